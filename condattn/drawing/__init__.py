@@ -1,0 +1,1 @@
+"""Attention as pictures. Takes plain numbers and strings, so that every other stage can use it."""

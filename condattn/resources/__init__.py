@@ -1,0 +1,1 @@
+"""Datasets, lexicons and word vectors: files in, plain records out."""

@@ -1,0 +1,66 @@
+"""What every reader returns."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from condattn.storage import fingerprint
+
+# Called with the share of a long task that is done, from 0 to 1.
+Progress = Callable[[float], None]
+
+
+def no_progress(share: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Split:
+    texts: tuple[str, ...]
+    labels: tuple[int, ...]  # positions in Dataset.labels
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[str, int]]) -> "Split":
+        pairs = list(rows)
+        return cls(tuple(text for text, _ in pairs), tuple(label for _, label in pairs))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    labels: tuple[str, ...]
+    train: Split
+    validation: Split
+    test: Split
+    metric: str = "macro_f1"
+
+    @property
+    def splits(self) -> dict[str, Split]:
+        return {"train": self.train, "validation": self.validation, "test": self.test}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint([self.labels, [(split.texts, split.labels) for split in self.splits.values()]])
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    name: str
+    columns: tuple[str, ...]
+    words: tuple[str, ...]  # distinct entries as written: not yet normalised, and phrases included
+    values: np.ndarray  # [words, columns], float32
+    wildcards: bool = False  # whether a final * stands for any ending
+    notes: tuple[str, ...] = ()  # what the reader merged or skipped, in sentences
+
+
+@dataclass(frozen=True, eq=False)
+class VectorTable:
+    words: list[str]  # distinct, in the file's order, which by custom is the most frequent first
+    matrix: np.ndarray  # [words, dimensions], float16, memory-mapped
+    fingerprint: str
+    notes: tuple[str, ...] = ()
