@@ -1,0 +1,142 @@
+"""Where a figure's boxes and words go, whatever the file format. Lengths are in CSS pixels."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+from condattn.drawing.fonts import GRAPHEME, drawable
+from condattn.drawing.panel import Panel, shared_scale, tint
+
+MARGIN = 16
+LINE_WIDTH = 640
+LINE_SPACING = 1.4
+MOST_GRAPHEMES_A_LINE = 250
+BOX_HEIGHT, BOX_PADDING, BOX_BASELINE, BOX_GAP = 26, 5, 17.5, 4
+PANEL_GAP = 14
+BAR_WIDTH, BAR_HEIGHT, BAR_STEPS = 180, 10, 60
+INK, GREY = "#1a1a1a", "#666666"
+LEXICON_NOTE = "underlined: a lexicon knows the word"
+
+Ruler = Callable[[str, bool], float]  # text and boldness to width in ems
+
+
+@dataclass(frozen=True)
+class Style:
+    size: int
+    colour: str = INK
+    bold: bool = False
+
+
+TITLE, SUBTITLE, TOKEN, LEGEND = Style(15, bold=True), Style(13, GREY), Style(14), Style(11, GREY)
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str
+    radius: int = 0
+
+
+@dataclass(frozen=True)
+class Label:
+    x: float
+    baseline: float
+    width: float
+    text: str
+    style: Style
+
+
+class Layout:
+    """Panels stacked above a legend. Draw `boxes`, then `labels`, on a white ground of `width` by `height`."""
+
+    def __init__(self, panels: Sequence[Panel], measure: str, ruler: Ruler) -> None:
+        self.boxes: list[Box] = []
+        self.labels: list[Label] = []
+        self._ruler = ruler
+        self._scale = shared_scale(panels)
+        self._y: float = MARGIN
+        for panel in panels:
+            self._add_paragraph(panel.title, TITLE)
+            self._add_paragraph(panel.subtitle, SUBTITLE)
+            self._add_tokens(panel)
+            self._y += PANEL_GAP
+        self._add_paragraph(measure, LEGEND)
+        self._add_colour_bar(signed=any(weight < 0 for panel in panels for weight in panel.weights))
+        if any(any(panel.in_lexicon) for panel in panels):
+            self._add_label(LEXICON_NOTE, MARGIN + BAR_WIDTH + 32, self._y + BAR_HEIGHT - 1, LEGEND)
+        shapes: list[Box | Label] = [*self.boxes, *self.labels]
+        self.width = ceil(max(shape.x + shape.width for shape in shapes)) + MARGIN
+        self.height = ceil(max(label.baseline for label in self.labels)) + MARGIN
+
+    def _add_paragraph(self, text: str, style: Style) -> None:
+        for line in self._wrap(text, style, LINE_WIDTH):
+            self._add_label(line, MARGIN, self._y + style.size, style)
+            self._y += style.size * LINE_SPACING
+
+    def _add_tokens(self, panel: Panel) -> None:
+        x: float = MARGIN
+        self._y += BOX_GAP
+        for token, weight, in_lexicon in zip(panel.tokens, panel.weights, panel.in_lexicon, strict=True):
+            for index, line in enumerate(self._wrap(token, TOKEN, LINE_WIDTH - 2 * BOX_PADDING) or [""]):
+                text_width = self._width(line, TOKEN)
+                box_width = text_width + 2 * BOX_PADDING
+                if index or x + box_width > MARGIN + LINE_WIDTH:
+                    # The lines of one token touch, so that they read as one box.
+                    x, self._y = MARGIN, self._y + BOX_HEIGHT + (0 if index else BOX_GAP)
+                self.boxes.append(Box(x, self._y, box_width, BOX_HEIGHT, self._colour(weight), radius=3))
+                self._add_label(line, x + BOX_PADDING, self._y + BOX_BASELINE, TOKEN)
+                if in_lexicon:
+                    self.boxes.append(Box(x + BOX_PADDING, self._y + BOX_HEIGHT - 4, text_width, 1, INK))
+                x += box_width + BOX_GAP
+        self._y += BOX_HEIGHT
+
+    def _add_colour_bar(self, signed: bool) -> None:
+        low, high = -self._scale if signed else 0.0, self._scale
+        step_width = BAR_WIDTH / BAR_STEPS
+        self._y += 3
+        self.boxes.append(Box(MARGIN - 1, self._y - 1, BAR_WIDTH + 2, BAR_HEIGHT + 2, "#cccccc"))
+        for step in range(BAR_STEPS):
+            colour = self._colour(low + (high - low) * step / (BAR_STEPS - 1))
+            # Each step runs on under the later ones: abutting edges would show as seams.
+            offset = step * step_width
+            self.boxes.append(Box(MARGIN + offset, self._y, BAR_WIDTH - offset, BAR_HEIGHT, colour))
+        for position in (0, 0.5, 1) if signed else (0, 1):
+            text = _percent(low + (high - low) * position)
+            x = MARGIN + (BAR_WIDTH - self._width(text, LEGEND)) * position
+            self._add_label(text, x, self._y + BAR_HEIGHT + LEGEND.size + 3, LEGEND)
+
+    def _add_label(self, text: str, x: float, baseline: float, style: Style) -> None:
+        if width := self._width(text, style):
+            self.labels.append(Label(x, baseline, width, text, style))
+
+    def _wrap(self, text: str, style: Style, width: float) -> list[str]:
+        """Break at spaces where there are any, else between graphemes, and inside one only if it outgrows a line."""
+        rest: list[str] = []
+        for grapheme in GRAPHEME.findall(drawable(text)):
+            rest += [grapheme] if self._width(grapheme, style) <= width else list(grapheme)
+        lines = []
+        while rest:
+            ends = range(1, min(len(rest), MOST_GRAPHEMES_A_LINE) + 1)
+            end = bisect_right(ends, width, key=lambda count: self._width("".join(rest[:count]), style)) or 1
+            if end < len(rest):
+                end = next((index for index in range(end, 0, -1) if rest[index] == " "), end)
+            lines.append("".join(rest[:end]).strip())
+            del rest[:end]
+        return lines
+
+    def _width(self, text: str, style: Style) -> float:
+        return self._ruler(text, style.bold) * style.size
+
+    def _colour(self, weight: float) -> str:
+        """The tint laid on white, since some journals refuse transparency."""
+        *channels, opacity = tint(weight, self._scale)
+        return "#" + bytes(round(255 + (channel - 255) * opacity) for channel in channels).hex()
+
+
+def _percent(fraction: float) -> str:
+    three_digits = float(f"{100 * abs(fraction):.3g}")
+    return ("−" if fraction < 0 else "") + f"{three_digits:g}%"
