@@ -1,0 +1,44 @@
+"""What people call their columns. Within a role, the likelier name comes first."""
+
+import re
+
+
+def _names(spaced: str) -> tuple[str, ...]:
+    return tuple(spaced.split())
+
+
+TEXT = _names(
+    "text sentence tweet review comment message content body utterance document post feedback response answer "
+    "description verbatim sms headline question phrase input texte texto testo tekst kommentar"
+)
+LABEL = _names(
+    "label class sentiment category emotion polarity target gold intent topic tag rating stars y score code "
+    "klasse kategorie classe clase categoria catégorie etiqueta"
+)
+SPLIT = _names("split set subset partition fold")
+INDEX = _names("id index idx row no nr number rank")
+WORD = _names("word term token lemma entry phrase keyword expression targetword dicterm wort mot palabra parola woord")
+SCORE = _names("score value weight valence rating intensity polarity sentiment")
+
+
+def rank(name: str, role: tuple[str, ...]) -> int | None:
+    """Lower is likelier: `text`, then `Reviews`, then `review_text`. None for a name that says nothing."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:80]).casefold())
+    if 1 <= len(words) <= 3:
+        for spelling in (words[-1], words[-1].removesuffix("s")):
+            if spelling in role:
+                return role.index(spelling) + (len(role) if len(words) > 1 else 0)
+    return None
+
+
+def suggests(name: str, role: tuple[str, ...]) -> bool:
+    return rank(name, role) is not None
+
+
+def is_exactly(name: str, role: tuple[str, ...]) -> bool:
+    """Stricter, for cells that may be data: `great review` is a text, and `review_text` is a name."""
+    return " " not in name and suggests(name, role)
+
+
+def names_an_index(name: str) -> bool:
+    return name in ("", "#") or name.startswith("Unnamed: ") or suggests(name, INDEX)

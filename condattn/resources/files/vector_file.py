@@ -1,0 +1,109 @@
+"""A user's word vectors: unpacked as a stream, converted once, and memory-mapped from then on."""
+
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, BinaryIO
+
+from condattn import limits, paths, storage
+from condattn.errors import UserError
+from condattn.resources.files.decoding import opened, too_large
+from condattn.resources.files.grid import listed
+from condattn.resources.files.vector_rows import vector_rows
+from condattn.resources.files.vector_store import FORMAT, open_vectors, store_vectors
+from condattn.resources.records import Progress, VectorTable, no_progress
+
+__all__ = ["open_vectors", "read_vectors", "store_vectors"]
+
+_CHUNK_BYTES = 2**20
+# A smaller file is hashed on every open: that is quick, and it can change twice within one tick of the clock.
+_REMEMBERED_BYTES = 16 * 2**20
+_DAMAGED_ARCHIVE = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+def read_vectors(path: Path, progress: Progress = no_progress) -> VectorTable:
+    with opened(path, limits.VECTOR_BYTES) as file:
+        folder = paths.cache("vectors") / f"{_content_key(path)}-v{FORMAT}"
+        storage.built_once(folder, lambda draft: _convert(file, path, draft, progress))
+    table = open_vectors(folder)
+    progress(1.0)
+    return table
+
+
+def _content_key(path: Path) -> str:
+    status = path.stat()
+    if status.st_size < _REMEMBERED_BYTES:
+        return storage.file_sha256(path)[:32]
+    stamp = storage.fingerprint([str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+    memo = paths.cache("vectors") / "hashes" / f"{stamp}.json"
+    with suppress(OSError, ValueError):
+        return str(storage.read_json(memo))
+    key = storage.file_sha256(path)[:32]
+    storage.write_json(memo, key)
+    return key
+
+
+def _convert(file: BinaryIO, path: Path, folder: Path, progress: Progress) -> None:
+    size = path.stat().st_size
+
+    def on_read(unpacked_bytes: int) -> None:
+        if unpacked_bytes > limits.VECTOR_BYTES:
+            raise too_large(path, limits.VECTOR_BYTES)
+        progress(file.tell() / size)
+
+    notes: list[str] = []
+    try:
+        stream: io.BufferedReader = io.BufferedReader(_Metered(_unpacked(file, path), on_read), _CHUNK_BYTES)
+        store_vectors(folder, vector_rows(stream, path, notes), notes)
+    except _DAMAGED_ARCHIVE as error:
+        raise UserError(f"{path.name} is damaged or cut short. Download it again.") from error
+
+
+def _unpacked(file: BinaryIO, path: Path) -> IO[bytes] | gzip.GzipFile:
+    signature = file.read(4)
+    file.seek(0)
+    if signature.startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=file)
+    if signature != b"PK\x03\x04":
+        return file
+    try:
+        archive = zipfile.ZipFile(file)
+        return archive.open(_vector_member(archive, path))
+    except (RuntimeError, OSError, UnicodeError) as error:
+        raise UserError(f"{path.name} is damaged, encrypted or packed in an unusual way. Unpack it first.") from error
+
+
+def _vector_member(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
+    members = [
+        member
+        for member in archive.infolist()
+        if member.file_size and not PurePosixPath(member.filename).name.lower().startswith((".", "readme", "licen"))
+    ]
+    # fastText ships its model beside the vectors.
+    members = [member for member in members if member.filename.endswith(".vec")] or members
+    if len(members) != 1:
+        held = listed(member.filename for member in members) or "no vectors"
+        raise UserError(f"{path.name} holds {held}. Unpack it, and name the one file that you want.")
+    if members[0].file_size > limits.VECTOR_BYTES:
+        raise too_large(path, limits.VECTOR_BYTES)
+    return members[0]
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, source: IO[bytes] | gzip.GzipFile, on_read: Callable[[int], None]) -> None:
+        self._source, self._on_read, self._total = source, on_read, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._source.read(len(buffer))
+        buffer[: len(data)] = data
+        self._total += len(data)
+        self._on_read(self._total)
+        return len(data)
