@@ -9,3 +9,10 @@ class UserError(ValueError):
 
 def unknown(kind: str, value: str, choices: Iterable[str]) -> UserError:
     return UserError(f"Unknown {kind} {value!r}. Choose one of: {', '.join(choices)}.")
+
+
+def plain_message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        place = f": {error.filename}" if error.filename else ""
+        return f"{error.strerror}{place}. Check the path, its permissions and the free space on the disk."
+    return str(error)

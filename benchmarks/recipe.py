@@ -1,0 +1,101 @@
+"""Compares training recipes on validation data alone. It never encodes a test text.
+
+    python benchmarks/recipe.py lstm|wordllama|encoders|head [JOBS]
+
+Every variant is trained once under each recipe, for a fixed number of epochs. A stopping rule picks its epoch on a
+random half of the validation rows and is scored on the other half, so that no rule gains from peeking.
+"""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from joblib import Memory, Parallel, delayed
+
+from condattn import paths
+from condattn.resources.encoders import SUGGESTED
+from condattn.runs.prepare import load_materials
+from condattn.training.config import Config
+from condattn.training.hardware import reproducible
+from condattn.training.loop import fit, logits_of, new_model
+from condattn.training.scores import Scores
+
+PAPER_LEXICONS = ("empath", "bing_liu", "afinn", "mpqa", "semeval15", "emolex")
+SMALL = {"psychexp": ("baseline", "gate+emb.conc."), "scv2": ("conc.", "emb.conc."), "irony18": ("gate", "affine")}
+HEADS = dict.fromkeys(("psychexp", "scv1", "scv2"), ("baseline", "gate", "gate+emb.conc."))
+TABLE = Config("starter", vectors="spacy-lg", lexicons=PAPER_LEXICONS, class_weights=True, epochs=36)
+PLAIN = {"embedding_dropout": 0.0, "normalise_vectors": False}
+STUDIES: dict[str, tuple[Config, dict[str, tuple[str, ...]], list[dict[str, Any]]]] = {
+    "lstm": (
+        replace(TABLE, **PLAIN),  # type: ignore[arg-type]
+        SMALL,
+        [{}, {"class_weights": False}, {"normalise_vectors": True}, *({"embedding_dropout": p} for p in (0.25, 0.5))],
+    ),
+    "wordllama": (
+        Config("starter", embedding_dropout=0.25, epochs=30),
+        {"psychexp": ("baseline", "gate+emb.conc.")},
+        [{"normalise_vectors": False}, {"normalise_vectors": True}],
+    ),
+    "encoders": (replace(TABLE, epochs=15), HEADS, [{"encoder": name} for name in SUGGESTED]),
+}
+RULES = [(stop_on, patience) for stop_on in ("metric", "loss") for patience in (50, 150, 300)]
+
+
+def validation_logits(config: Config) -> tuple[torch.Tensor, np.ndarray, np.ndarray]:
+    materials = load_materials(config)
+    features = materials.features_for(config)
+    with reproducible(config.seed):
+        train, validation = (materials.labelled(name, features) for name in ("train", "validation"))
+        model = new_model(config, train.texts, len(materials.dataset.labels))
+        epochs = fit(model, train, validation, materials.dataset.metric, config, materials.hardware)
+        return torch.stack([logits_of(model, validation.texts) for _ in epochs]), validation.labels, train.labels
+
+
+def held_out_scores(config: Config, logits: torch.Tensor, truth: np.ndarray, train: np.ndarray) -> dict[str, float]:
+    classes, steps = logits.shape[2], -(-len(train) // config.batch_size)
+    predicted, losses = logits.argmax(dim=2).numpy(), -logits.log_softmax(dim=2).numpy()[:, range(len(truth)), truth]
+    losses = losses / (np.bincount(train)[truth] if config.class_weights else 1)
+    results: dict[str, list[float]] = {}
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        choosing, scoring = np.array_split(random.permutation(len(truth)), 2)
+        curves = {
+            "metric": [Scores.of(truth[choosing], each[choosing], classes)["macro_f1"] for each in predicted],
+            "loss": list(-losses[:, choosing].mean(axis=1)),
+        }
+        for stop_on, patience in RULES:
+            best = 0
+            for epoch, value in enumerate(curves[stop_on]):
+                best = epoch if value > curves[stop_on][best] else best
+                if epoch - best >= max(patience / steps, 2):
+                    break
+            score = Scores.of(truth[scoring], predicted[best, scoring], classes)["macro_f1"]
+            results.setdefault(f"{stop_on}/{patience}", []).append(100 * score)
+    return {rule: float(np.mean(scores)) for rule, scores in results.items()}
+
+
+def main(study: str, jobs: int) -> None:
+    base, cells, recipes = STUDIES[study]
+    runs = [
+        (str(recipe), replace(base, dataset=dataset, variant=variant, patience_steps=10**6, **recipe))
+        for recipe in recipes
+        for dataset, variants in cells.items()
+        for variant in variants
+    ]
+    # irony18 has four times the steps in an epoch.
+    configs = [replace(c, epochs=c.epochs // 2) if c.dataset == "irony18" else c for _, c in runs]
+    train = Memory(paths.cache("recipes"), verbose=0).cache(validation_logits)
+    outputs = Parallel(jobs)(delayed(train)(config) for config in configs)
+    table = pd.DataFrame(
+        {"recipe": recipe, "dataset": config.dataset, **held_out_scores(config, *output)}
+        for (recipe, config), output in zip(runs, outputs, strict=True)
+    )
+    for keys in (["dataset", "recipe"], ["recipe"]):
+        print(table.groupby(keys).mean(numeric_only=True).round(1).to_string(), end="\n\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else -1)

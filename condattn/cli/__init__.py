@@ -1,0 +1,40 @@
+"""The `condattn` command. Commands import the library when they run, so that help and mistakes are answered at once."""
+
+import io
+import sys
+
+import typer
+
+from condattn.cli import app, models, predicting, resources, results, training
+from condattn.errors import UserError, plain_message
+
+program = typer.Typer(
+    help="See what a lexicon changes in a text classifier's attention, and whether it helps.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    app.app,
+    training.train,
+    predicting.predict,
+    predicting.explain,
+    predicting.compare,
+    training.experiment,
+    results.results,
+    results.examples,
+):
+    program.command()(command)
+program.add_typer(resources.program, name="resources")
+program.add_typer(models.program, name="models")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # redirected on Windows, it could hold no emoji
+    try:
+        program(arguments, prog_name="condattn")
+    except (UserError, OSError) as error:
+        print(f"Error: {plain_message(error)}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,54 @@
+"""Results to stdout and progress to stderr."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from condattn import escaping
+from condattn.resources import records
+
+Json = Annotated[bool, typer.Option("--json", help="Write JSON to stdout.")]
+_UNWRAPPED_WIDTH = 200
+
+
+def emit_json(value: Any) -> None:
+    print(json.dumps(value, default=str))
+
+
+def emit(text: str) -> None:
+    print(escaping.terminal(text))
+
+
+def tell(text: str) -> None:
+    print(escaping.terminal(text), file=sys.stderr, flush=True)
+
+
+def emit_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in header:
+        table.add_column(Text(escaping.terminal(name)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(escaping.terminal(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH).print(table)
+
+
+def bars() -> Progress:
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    shown = sys.stderr.isatty()
+    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=not shown)
+
+
+@contextmanager
+def bar(doing: str) -> Iterator[records.Progress]:
+    with bars() as progress:
+        task = progress.add_task(escaping.terminal(doing), total=1)
+        yield lambda share: progress.update(task, completed=share)

@@ -1,0 +1,122 @@
+"""`condattn predict`, `explain` and `compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from condattn.cli import options
+from condattn.cli.output import Json, emit, emit_json, emit_table, tell
+from condattn.errors import UserError
+from condattn.storage import whole
+
+
+def predict(
+    checkpoint: options.Checkpoint,
+    texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="One or more texts.")] = None,
+    input: Annotated[Path | None, Option(metavar="FILE", help="A table, or a .txt with one text a line.")] = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
+    json: Json = False,
+) -> None:
+    """Classify texts. A file gives CSV with a row for each of its rows; --json gives a line a text.
+
+    Example: condattn predict goemotions-gate-emb-conc "What a lovely surprise!"
+    """
+    if bool(texts) == bool(input):
+        raise UserError("Give either texts or --input FILE.")
+    from condattn.inference.batch import csv_lines
+    from condattn.inference.prediction import panel_of
+    from condattn.inference.predictor import stream_predictions
+    from condattn.inference.shelf import load
+    from condattn.resources.files.text_file import read_texts
+
+    predictor = load(checkpoint)
+    predictions = stream_predictions(predictor, read_texts(input, text_column, encoding) if input else texts or [])
+    if json:
+        for prediction in predictions:
+            emit_json(prediction.to_json())
+    elif input:
+        for line in csv_lines(predictor.labels, predictions):
+            print(line, end="")
+    else:
+        for prediction in predictions:
+            emit(f"{panel_of(prediction, '').subtitle}:  {prediction.text}")
+
+
+def explain(
+    checkpoint: options.Checkpoint,
+    text: str,
+    without_lexicon: Annotated[
+        list[str] | None, Option(metavar="WORD", help="Hide this word from the lexicons. Repeatable.")
+    ] = None,
+    lexicon_off: Annotated[list[str] | None, Option(metavar="NAME", help="Switch a lexicon off. Repeatable.")] = None,
+    edit: Annotated[
+        list[str] | None, Option(metavar="WORD:LEXICON:COLUMN=VALUE", help="Change a value. Repeatable.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """For each token: attention, lexicon evidence, the gate, and the effect of leaving it out.
+
+    Example: condattn explain sst5-gate-emb-conc "A dull plot" --without-lexicon dull
+    """
+    from condattn.explanations import tokens
+    from condattn.explanations.what_if import Edit, WhatIf, typed_words
+    from condattn.inference.prediction import panel_of
+    from condattn.inference.shelf import load
+
+    def parsed(written: str) -> Edit:
+        try:
+            place, value = written.rsplit("=", 1)
+            typed, lexicon, column = place.rsplit(":", 2)
+            (word,) = typed_words(typed)
+            return Edit(word, lexicon, column, float(value))
+        except ValueError as error:
+            raise UserError(f"Cannot read --edit {written!r}. Write it like dull:afinn:valence=3") from error
+
+    hidden = tuple(word for typed in without_lexicon or () for word in typed_words(typed))
+    what_if, predictor = WhatIf(hidden, tuple(lexicon_off or ()), tuple(map(parsed, edit or ()))), load(checkpoint)
+    what_if.check(predictor.checkpoint.features)
+    explanation = tokens.explain(what_if.applied_to(predictor), text)
+    for word in sorted(set(hidden) - set(explanation.prediction.tokens)):
+        tell(f"The text has no token {word!r}, so hiding it changes nothing.")
+    shown = explanation.to_json()
+    if json:
+        return emit_json(shown)
+    emit(panel_of(explanation.prediction, "").subtitle)
+    columns = {
+        "typed": shown["typed"],
+        "token": shown["tokens"],
+        "attention": [f"{weight:.1%}" for weight in shown["attention"]],
+        "leave-one-out": [f"{drop:+.1%}" for drop in shown["leave_one_out"]],
+        **{name: [f"{value:.2f}" for value in shown[name]] for name in ("gate", "shift") if None not in shown[name]},
+        "lexicons": list(map(tokens.describe, shown["lexicon"])),
+    }
+    emit_table(list(columns), zip(*columns.values(), strict=True))
+
+
+def compare(
+    checkpoints: Annotated[list[str], Argument(metavar="CHECKPOINT...", help="Folders or stored models' names.")],
+    text: Annotated[str, Option(help="The text that every model reads.")],
+    out: Annotated[Path, Option(metavar="FILE.{svg,png,html}", help="The figure to write.")],
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Draw this in place of attention.")] = False,
+    json: Json = False,
+) -> None:
+    """Draw how several models read one text.
+
+    Example: condattn compare sst5-baseline sst5-gate-emb-conc --text "Not bad at all" --out figure.svg
+    """
+    from condattn.drawing.export import figure_bytes
+    from condattn.explanations.examples import check_same_classes
+    from condattn.explanations.panels import ATTENTION, LEAVE_ONE_OUT, panels_of
+    from condattn.inference.shelf import load
+
+    predictors, measure = list(map(load, checkpoints)), LEAVE_ONE_OUT if leave_one_out else ATTENTION
+    check_same_classes(predictors)
+    panels = panels_of(predictors, text, measure)
+    if not panels[0].tokens:
+        raise UserError(f"The text {text!r} has no words. Give a sentence with --text.")
+    figure = figure_bytes(panels, out.suffix.lower().lstrip("."), measure)
+    with whole(out) as draft:
+        draft.write_bytes(figure)
+    return emit_json({"figure": out}) if json else emit(f"Wrote {out}")

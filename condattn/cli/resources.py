@@ -1,0 +1,137 @@
+"""`condattn resources`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Context, Option
+
+from condattn.cli import options
+from condattn.cli.output import Json, bar, emit, emit_json, emit_table
+from condattn.errors import UserError
+from condattn.resources import added, library
+from condattn.resources.catalogue import Kind
+from condattn.resources.files.dataset_file import read_labelled
+from condattn.resources.files.lexicon_file import read_lexicon
+from condattn.resources.files.vector_file import read_vectors
+
+program = typer.Typer(help="Datasets, lexicons and word vectors.", no_args_is_help=True)
+
+
+@program.command("list")
+def list_resources(json: Json = False) -> None:
+    """What is here, its terms, and how to get the rest."""
+    rows = [
+        {name: getattr(resource, name) for name in ("name", "kind", "about", "makers", "terms")}
+        | {"here": here, "how_to_get": None if here else resource.how_to_get}
+        for resource in library.resources()
+        for here in [library.location(resource) is not None]
+    ]
+    if json:
+        return emit_json(rows)
+    shown = (
+        [r["name"], r["kind"], f"{r['about']} ({r['makers']})", r["terms"], r["how_to_get"] or "here"] for r in rows
+    )
+    emit_table(["name", "kind", "what", "terms", "state"], shown)
+
+
+@program.command()
+def get(name: str, json: Json = False) -> None:
+    """Download a dataset or a lexicon into CONDATTN_DATA, and check its hashes."""
+    with bar(f"Downloading {name}") as progress:
+        place = library.get(name, progress)
+    return emit_json({"name": name, "path": place}) if json else emit(f"{name} is in {place}")
+
+
+@program.command()
+def add(
+    context: Context,
+    name: Annotated[str, Argument(help="spacy-lg, emolex, semeval15, liwc, or a name of your own.")],
+    path: str,
+    kind: Annotated[Kind | None, Option(help="Guessed if not given.")] = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    split_column: options.SplitColumn = None,
+    test_data: options.TestData = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    json: Json = False,
+) -> None:
+    """Read a file and keep it under a name."""
+    with bar(f"Reading {path}") as progress:
+        kind = library.add(name, options.data_file(path, context.params), kind, progress)
+    return emit_json({"name": name, "kind": kind}) if json else emit(f"Added the {kind} {name}.")
+
+
+@program.command()
+def remove(name: str) -> None:
+    """Delete a resource that you added. Models trained with it keep working."""
+    added.remove(name)
+    emit(f"Removed {name}.")
+
+
+@program.command()
+def inspect(
+    context: Context,
+    data: options.Data = None,
+    lexicon: Annotated[str | None, Option(metavar="NAME|FILE", help="With data too: its coverage of that.")] = None,
+    vectors: Annotated[Path | None, Option(metavar="FILE", help="fastText, word2vec or GloVe.")] = None,
+    dataset: Annotated[str | None, Option(metavar="NAME", help="A named dataset, in place of --data.")] = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    split_column: options.SplitColumn = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    json: Json = False,
+) -> None:
+    """Show how a file is read, without keeping it."""
+    file = options.data_file(data, context.params) if data else None
+    found: dict[str, Any]
+    if bool(vectors) == bool(data or dataset or lexicon) or (data and dataset):
+        raise UserError("Give one of --data FILE, --dataset NAME, --lexicon FILE or --vectors FILE.")
+    if vectors:
+        with bar("Reading") as progress:
+            table = read_vectors(vectors, progress)
+        found = {"words": len(table.words), "columns": table.matrix.shape[1], "notes": table.notes}
+    elif lexicon:
+        from condattn.explanations.coverage import coverage, notes_on
+
+        named, source = library.is_named("lexicon", lexicon), file or dataset
+        read = library.load_lexicon(lexicon) if named else read_lexicon(Path(lexicon), None if file else encoding)
+        found = {"words": len(read.words), "columns": len(read.columns), "column_names": read.columns}
+        found |= {"notes": notes_on(read)} | (asdict(coverage(read, library.load_dataset(source))) if source else {})
+    elif file:
+        rows = read_labelled(file)
+        found = {"rows": len(rows.texts), "labels": rows.counts, "text_column": rows.text_column}
+        found |= {"label_column": rows.label_column, "notes": rows.notes, "skipped": dict(rows.skipped)}
+    else:
+        whole = library.load_dataset(dataset or "")
+        labels = [label for split in whole.splits.values() for label in split.labels]
+        found = {"rows": len(labels), "labels": {name: labels.count(label) for label, name in enumerate(whole.labels)}}
+        found |= {"splits": {name: len(split) for name, split in whole.splits.items()}}
+    if json:
+        return emit_json(found)
+    for name, value in found.items():
+        emit(f"{name.replace('_', ' ')}: {_plain(value) or 'none'}")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_plain(each)}" for key, each in value.items())
+    if isinstance(value, list | tuple):
+        return ("; " if any(isinstance(each, tuple) for each in value) else " ").join(map(_plain, value))
+    return f"{value:.1%}" if isinstance(value, float) else str(value)
+
+
+@program.command()
+def lookup(word: str, json: Json = False) -> None:
+    """What every lexicon here says about a word."""
+    from condattn.explanations.coverage import lexicons_here, look_up
+    from condattn.explanations.tokens import describe
+
+    found = look_up(word, lexicons_here())
+    if json:
+        return emit_json(found)
+    for token, evidence in found.items():
+        emit(f"{token}: {describe(evidence) or 'in no lexicon'}")

@@ -1,0 +1,123 @@
+"""`condattn results` and `condattn examples`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option
+
+from condattn.cli import options
+from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
+from condattn.errors import unknown
+
+if TYPE_CHECKING:
+    from condattn.experiments.folder import Experiment
+
+_FORMATS = ("table", "csv", "markdown", "latex")
+_WORDS_SHOWN = 10
+
+
+def results(
+    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="An experiment. Default: the shipped ones.")] = None,
+    format: Annotated[str, Option(metavar="|".join(_FORMATS), help="How to write the table.")] = "table",
+    published: Annotated[bool, Option("--published", help="Add the paper's table.")] = False,
+    json: Json = False,
+) -> None:
+    """Show an experiment's table, and which gaps are real."""
+    if format not in _FORMATS:
+        raise unknown("format", format, _FORMATS)
+    from condattn.experiments.folder import experiments_at, shipped_experiments
+
+    show_results(experiments_at(folder) if folder else shipped_experiments(), "json" if json else format, published)
+
+
+def show_results(experiments: list["Experiment"], format: str, published: bool = False) -> None:
+    from condattn.experiments.formats import FORMATS, KEY, entries
+    from condattn.experiments.table import PUBLISHED, cells_of, published_cells
+    from condattn.experiments.verdict import verdicts
+
+    tables, answers = {}, {}
+    for experiment in experiments:
+        records, problems = experiment.records()
+        for problem in problems if records or problems else [f"{experiment.name} has no finished run yet."]:
+            tell(problem)
+        if records:
+            tables[experiment.name] = cells_of(experiment.name, records)
+            answers[experiment.name] = verdicts(experiment, tables[experiment.name])
+    if published:
+        tables[PUBLISHED] = published_cells()
+
+    if format == "json":
+        helps = {(name, verdict.dataset): asdict(verdict) for name, found in answers.items() for verdict in found}
+        cells = (cell for table in tables.values() for cell in table)
+        return emit_json([cell.to_json() | {"lexicon": helps.get((cell.experiment, cell.dataset))} for cell in cells])
+    if format in FORMATS:
+        return print(FORMATS[format](tables), end="")
+    for name, table in tables.items():
+        header, *rows = ([f"{e.text} {e.mark}{'*' * e.bold}".strip() for e in row] for row in entries(table))
+        emit(name)
+        emit_table(header, rows)
+        for verdict in answers.get(name, ()):
+            emit(f"The lexicon on {verdict.dataset}: {verdict.answer}. {verdict.reason}")
+            for other, difference in verdict.differences.items():
+                emit(f"  against {other}: {difference}")
+        emit("")
+    if tables:
+        emit(KEY.replace("is bold", "has a *"))
+
+
+def examples(
+    context: Context,
+    first: options.Checkpoint,
+    second: options.Checkpoint,
+    dataset: Annotated[str | None, Option(metavar="NAME", help="Its test set. Default: the first model's.")] = None,
+    data: options.Data = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    encoding: options.Encoding = None,
+    outcome: Annotated[list[str] | None, Option(help="Only: fixed, broken, 'both right' or 'both wrong'.")] = None,
+    label: Annotated[list[str] | None, Option(help="Only texts of this true class.")] = None,
+    word: Annotated[str, Option(help="Only texts with this word.")] = "",
+    top: Annotated[int, Option(min=0, help="How many texts to list, by attention moved.")] = 10,
+    faithfulness: Annotated[int, Option(min=0, metavar="N", help="Measure faithfulness on N sampled texts.")] = 0,
+    json: Json = False,
+) -> None:
+    """What the second model fixes and breaks on a test set, and whether its attention can be believed."""
+    from condattn.explanations import faithfulness as measures
+    from condattn.explanations.examples import OUTCOMES, compare_on, rows_to_compare
+    from condattn.explanations.movement import mean_moved
+    from condattn.inference.shelf import load
+
+    predictors = [load(first), load(second)]
+    for kind, values, known in (("outcome", outcome, OUTCOMES), ("label", label, predictors[0].labels)):
+        if strays := sorted(set(values or ()) - set(known)):
+            raise unknown(kind, strays[0], known)
+    source = options.data_file(data, context.params) if data else dataset
+    rows = rows_to_compare(source or predictors[0].checkpoint.record.config.source, predictors[0])
+    with bar("Predicting") as progress:
+        comparison = compare_on(predictors[0], predictors[1], rows, progress)
+    models: list[dict[str, Any]] = [scores.summary(comparison.labels) for scores in comparison.scores]
+    for model, predictor in zip(models, predictors, strict=True) if faithfulness else ():
+        with bar("Removing tokens") as progress:
+            sample = measures.sample_of(rows.texts, faithfulness)
+            model |= asdict(measures.faithfulness(predictor, sample, measures.lexicons_of(predictors), progress))
+    listed = [
+        {"text": e.first.text, "truth": e.truth, "first": e.first.label, "second": e.second.label, "moved": e.moved}
+        for e in comparison.select(outcome or (), label or (), word)[:top]
+    ]
+    overall = {"mcnemar_p": comparison.mcnemar_p, "attention_moved": mean_moved(*comparison.predictions)}
+    words = {"gained": comparison.shifts[:_WORDS_SHOWN], "lost": comparison.shifts[::-1][:_WORDS_SHOWN]}
+    if json:
+        matrices = [scores.confusion for scores in comparison.scores]
+        shifts = {side: list(map(asdict, found)) for side, found in words.items()}
+        summary = {"labels": comparison.labels, "counts": comparison.counts, "models": models, "confusions": matrices}
+        return emit_json(summary | overall | shifts | {"examples": listed})
+    emit(", ".join(f"{name} {_short(value)}" for name, value in (comparison.counts | overall).items()))
+    emit_table(["", first, second], ([name, *(_short(model[name]) for model in models)] for name in models[0]))
+    for side, found in words.items():
+        emit(f"Words that {side} most attention: {' '.join(shift.word for shift in found)}")
+    emit_table(["text", "truth", "first", "second", "moved"], ([*map(_short, row.values())] for row in listed))
+
+
+def _short(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

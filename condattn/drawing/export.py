@@ -1,0 +1,18 @@
+"""A figure as the bytes of a file."""
+
+from collections.abc import Sequence
+
+from condattn.drawing.figure import png, svg
+from condattn.drawing.markup import page_html
+from condattn.drawing.panel import Panel
+from condattn.errors import unknown
+
+MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "html": "text/html"}
+
+
+def figure_bytes(panels: Sequence[Panel], file_type: str, measure: str = "Attention") -> bytes:
+    if file_type not in MEDIA_TYPES:
+        raise unknown("type of figure", file_type, MEDIA_TYPES)
+    if file_type == "png":
+        return png(panels, measure)
+    return (svg if file_type == "svg" else page_html)(panels, measure).encode(errors="replace")

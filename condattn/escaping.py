@@ -1,0 +1,42 @@
+"""Keeping users' text as text, in each format that would read it as something else."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+import regex
+
+# Marks that are special anywhere, those that open a list, and the dot or bracket of a list's number.
+_MARKDOWN = regex.compile(r"[\\`*_{}\[\]<>#!|$~&:@]|^[-+=]|(?<=^\d+)[.)](?= |$)|(?<=www)\.")
+_LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: "{" + character + "}" for character in "[]*"},  # special after a row's closing \\
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+}  # fmt: skip
+
+
+def markdown(text: object) -> str:
+    """On one line, and escaped for GitHub's and Streamlit's additions too: tables, formulas and `:name:` icons."""
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(text).split()))
+
+
+def latex(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(_LATEX))
+
+
+def terminal(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def spreadsheet(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running a text as a formula."""
+    is_formula = isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) and not re.fullmatch(r"[+-]?[\d.]+", cell)
+    return f"'{cell}" if is_formula else cell
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(spreadsheet, cells))
+    return line.getvalue().removesuffix("\r\n") + "\n"

@@ -1,0 +1,114 @@
+"""An experiment on disk. A run is done when, and only when, its record is there."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock, FileLock
+
+from condattn import paths
+from condattn.errors import UserError
+from condattn.inference.checkpoint import Checkpoint, save_checkpoint
+from condattn.inference.shelf import current_record
+from condattn.runs.run import run_name
+from condattn.storage import read_json, visible_children, write_json
+from condattn.training.record import RunRecord, check_version
+
+FORMAT_VERSION = 1
+_SEEDS_WITH_CHECKPOINTS = 2
+
+
+@dataclass(frozen=True)
+class Experiment:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def manifest(self) -> Path:
+        return self.folder / "experiment.json"
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.resolve().parent == paths.BUNDLE / "results"
+
+    def lock(self, name: str) -> BaseFileLock:
+        return FileLock(self.folder / "locks" / name)
+
+    def claim(self, settings: dict[str, Any]) -> None:
+        """Adds settings that the folder has not fixed yet, such as a new dataset's, and refuses any that differ."""
+        with self.lock("experiment"):
+            fixed = self._settings() if self.manifest.exists() else {}
+            if clashes := [name for name, value in settings.items() if fixed.get(name, value) != value]:
+                details = "; ".join(f"{name} was {fixed[name]} and is now {settings[name]}" for name in clashes)
+                raise UserError(
+                    f"{self.folder} was made with other settings or files ({details}). "
+                    "Repeat the first command's flags, or choose another --out."
+                )
+            write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": fixed | settings}, indent=2)
+
+    def _settings(self) -> dict[str, Any]:
+        try:
+            stored = read_json(self.manifest)
+            version, settings = int(stored["format_version"]), dict(stored["settings"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise UserError(f"{self.manifest} is damaged. Restore it, or choose another --out.") from error
+        check_version(self.manifest, version, FORMAT_VERSION)
+        return settings
+
+    def has(self, name: str) -> bool:
+        return (self.folder / "runs" / f"{name}.json").exists()
+
+    def store(self, checkpoint: Checkpoint, truth: Sequence[int], predicted: list[int], words: Iterable[str]) -> None:
+        record = checkpoint.record
+        if record.config.seed < _SEEDS_WITH_CHECKPOINTS:
+            shutil.rmtree(self.checkpoint_of(record), ignore_errors=True)  # of a run killed just before its record
+            save_checkpoint(checkpoint, self.checkpoint_of(record), words)
+        write_json(self._file("predictions", record), {"truth": truth, "predicted": predicted})
+        write_json(self._file("runs", record), record.to_json())
+
+    def records(self) -> tuple[list[RunRecord], list[str]]:
+        """The records, and what is wrong with each file that cannot be read."""
+        records, problems = [], []
+        for path in visible_children(self.folder / "runs"):
+            try:
+                records.append(current_record(path))
+            except UserError as error:
+                problems.append(str(error))
+        return sorted(records, key=lambda record: record.config.seed), problems
+
+    def checkpoint_of(self, record: RunRecord) -> Path:
+        return self.folder / "checkpoints" / run_name(record.dataset, record.config)
+
+    def predictions_of(self, record: RunRecord) -> dict[str, list[int]] | None:
+        try:
+            return dict(read_json(self._file("predictions", record)))
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def _file(self, kind: str, record: RunRecord) -> Path:
+        return self.folder / kind / f"{run_name(record.dataset, record.config)}.json"
+
+
+def _experiments_in(folder: Path) -> list[Experiment]:
+    return [each for each in map(Experiment, visible_children(folder)) if each.manifest.exists()]
+
+
+def shipped_experiments() -> list[Experiment]:
+    return _experiments_in(paths.BUNDLE / "results")
+
+
+def own_experiments() -> list[Experiment]:
+    return _experiments_in(paths.home() / "experiments")
+
+
+def experiments_at(folder: Path) -> list[Experiment]:
+    """The experiment in a folder, or those in its subfolders."""
+    found = [Experiment(folder)] if (folder / "runs").is_dir() or Experiment(folder).manifest.exists() else []
+    if not (found := found or _experiments_in(folder)):
+        raise UserError(f"{folder} holds no experiment. Give the folder that `condattn experiment --out` made.")
+    return found

@@ -1,0 +1,47 @@
+"""Which runs an experiment consists of."""
+
+from dataclasses import dataclass, replace
+
+from condattn.errors import UserError
+from condattn.model.variants import BASELINE, DEFAULT_VARIANT, VARIANTS, variant_named
+from condattn.training.config import MAIN, SHUFFLED, WITHOUT, Config
+
+LEAST_RUNS_FOR_A_VERDICT = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    bases: tuple[Config, ...]  # one for each dataset
+    variants: tuple[str, ...] = ()  # none: all six or, with a control or an ablation, the two that it needs
+    seeds: int = 10
+    control: bool = False
+    ablate: bool = False
+
+    def __post_init__(self) -> None:
+        least = LEAST_RUNS_FOR_A_VERDICT if self.control else 1
+        if self.seeds < least:
+            reason = " for a verdict with --control" if self.control else ""
+            raise UserError(f"--seeds is {self.seeds}, and must be at least {least}{reason}.")
+        if self.ablate and len(self.bases[0].lexicons) < 2:
+            raise UserError("Leaving out one lexicon at a time needs at least two. Name another with --lexicon.")
+
+    @property
+    def all_variants(self) -> list[str]:
+        wanted = {variant_named(name).name for name in self.variants}
+        if self.control or self.ablate:
+            wanted |= {BASELINE, DEFAULT_VARIANT}
+        return [name for name in VARIANTS if name in wanted or not wanted]
+
+    def cells(self, lexicon_names: list[str]) -> list[tuple[str, str]]:
+        """Variant and arm."""
+        arms = [SHUFFLED] * self.control + [WITHOUT + name for name in lexicon_names] * self.ablate
+        return [(variant, MAIN) for variant in self.all_variants] + [(DEFAULT_VARIANT, arm) for arm in arms]
+
+    def runs(self, lexicon_names: list[str]) -> list[tuple[Config, Config]]:
+        """Each run's base and own config. Seed by seed, so that a table stopped at any point is balanced."""
+        return [
+            (base, replace(base, variant=variant, arm=arm, seed=seed))
+            for seed in range(self.seeds)
+            for base in self.bases
+            for variant, arm in self.cells(lexicon_names)
+        ]

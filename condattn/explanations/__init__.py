@@ -1,0 +1,1 @@
+"""Why attention moved, and whether it mattered."""

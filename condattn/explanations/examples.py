@@ -1,0 +1,121 @@
+"""Two models over the same labelled texts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from scipy import stats
+
+from condattn.errors import UserError
+from condattn.explanations.movement import WordShift, moved, word_shifts
+from condattn.explanations.what_if import typed_words
+from condattn.inference.prediction import Prediction
+from condattn.inference.predictor import Predictor, stream_predictions
+from condattn.resources import library
+from condattn.resources.files.class_names import class_identity
+from condattn.resources.files.dataset_file import DataFile, read_labelled
+from condattn.resources.records import Progress, Split, no_progress
+from condattn.text.tokenizer import tokenize
+from condattn.training.scores import Scores
+
+FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both right", "both wrong")
+_ROWS_PER_REPORT = 256
+
+
+@dataclass(frozen=True)
+class Example:
+    truth: str
+    first: Prediction
+    second: Prediction
+    moved: float
+
+    @property
+    def outcome(self) -> str:
+        if self.first.label == self.truth:
+            return BOTH_RIGHT if self.second.label == self.truth else BROKEN
+        return FIXED if self.second.label == self.truth else BOTH_WRONG
+
+
+@dataclass(frozen=True)
+class Comparison:
+    labels: list[str]
+    examples: list[Example]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        counts = Counter(example.outcome for example in self.examples)
+        return {outcome: counts[outcome] for outcome in OUTCOMES}
+
+    @property
+    def mcnemar_p(self) -> float:
+        """The exact test: were fixing and breaking as likely as each other?"""
+        changed = self.counts[FIXED] + self.counts[BROKEN]
+        return float(stats.binomtest(self.counts[FIXED], changed).pvalue) if changed else 1.0
+
+    @cached_property
+    def predictions(self) -> tuple[list[Prediction], list[Prediction]]:
+        return [example.first for example in self.examples], [example.second for example in self.examples]
+
+    @cached_property
+    def scores(self) -> list[Scores]:
+        truth = [self.labels.index(example.truth) for example in self.examples]
+        answers = ([self.labels.index(each.label or "") for each in side] for side in self.predictions)
+        return [Scores.of(truth, predicted, len(self.labels)) for predicted in answers]
+
+    @cached_property
+    def shifts(self) -> list[WordShift]:
+        # A word must recur for its mean to mean anything, but a small set has few words that recur often.
+        return word_shifts(*self.predictions, least=min(max(len(self.examples) // 300, 2), 10))
+
+    def select(self, outcomes: Sequence[str] = (), classes: Sequence[str] = (), word: str = "") -> list[Example]:
+        """An empty filter lets everything through. Those where attention moved most come first."""
+        words = set(typed_words(word))
+        chosen = (
+            example
+            for example in self.examples
+            if (not outcomes or example.outcome in outcomes)
+            and (not classes or example.truth in classes)
+            and words.issubset(example.first.tokens)
+        )
+        return sorted(chosen, key=lambda example: -example.moved)
+
+
+def rows_to_compare(source: str | DataFile, predictor: Predictor) -> Split:
+    """A dataset's test rows, or every row of a file, with labels as the model numbers them. Wordless rows are left out.
+
+    The file that the model was trained on gives its test rows alone.
+    """
+    if isinstance(source, DataFile) and source != predictor.checkpoint.record.config.data:
+        labelled = read_labelled(source)
+        texts, names = labelled.texts, labelled.labels
+    else:
+        dataset = library.load_dataset(source)
+        if isinstance(source, DataFile) and dataset.fingerprint != predictor.checkpoint.record.fingerprints["dataset"]:
+            raise UserError(f"{source.path} has changed since training, so its test rows are lost. Give another file.")
+        texts, names = dataset.test.texts, tuple(dataset.labels[label] for label in dataset.test.labels)
+    positions = {class_identity(label): position for position, label in enumerate(predictor.labels)}
+    if strangers := sorted(name for name in set(names) if class_identity(name) not in positions):
+        raise UserError(f"The model has no class {strangers[0]!r}. Use only these: {', '.join(predictor.labels)}.")
+    rows = zip(texts, (positions[class_identity(name)] for name in names), strict=True)
+    if not (split := Split.of(row for row in rows if tokenize(row[0]).tokens)):
+        raise UserError("These texts hold no words. Check the text column.")
+    return split
+
+
+def check_same_classes(predictors: Sequence[Predictor]) -> None:
+    for other in predictors[1:]:
+        if set(other.labels) != set(predictors[0].labels):
+            sets = " and ".join(f"({', '.join(each.labels)})" for each in (predictors[0], other))
+            raise UserError(f"The models have different classes: {sets}. Choose models of one task.")
+
+
+def compare_on(first: Predictor, second: Predictor, rows: Split, progress: Progress = no_progress) -> Comparison:
+    check_same_classes([first, second])
+    labels, examples = first.labels, []
+    answers = (stream_predictions(predictor, rows.texts) for predictor in (first, second))
+    for truth, before, after in zip(rows.labels, *answers, strict=True):
+        examples.append(Example(labels[truth], before, after, moved(before, after)))
+        if len(examples) % _ROWS_PER_REPORT == 0:
+            progress(len(examples) / len(rows))
+    return Comparison(labels, examples)

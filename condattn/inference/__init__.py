@@ -1,0 +1,1 @@
+"""Stored models, and predictions from them."""

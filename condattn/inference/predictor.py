@@ -1,0 +1,91 @@
+"""Texts in, predictions out. Always fp32, on the CPU."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from condattn.inference.checkpoint import Checkpoint
+from condattn.inference.prediction import Prediction
+from condattn.text.encoding import encode, scoring_batches
+from condattn.text.features import Features
+from condattn.text.tokenizer import tokenize
+from condattn.text.tokens import Tokenized
+from condattn.training.loop import logits_of
+
+_TEXTS_PER_CHUNK = 512
+
+
+@dataclass(frozen=True, repr=False)
+class Predictor:
+    """Never changes, so that one can serve many threads."""
+
+    checkpoint: Checkpoint
+
+    def __repr__(self) -> str:
+        return f"<Predictor: {self.checkpoint.record.config.variant} on {self.checkpoint.record.dataset}>"
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.checkpoint.record.labels)
+
+    def predict(self, texts: Iterable[str]) -> list[Prediction]:
+        """One prediction for each text, in order."""
+        return list(stream_predictions(self, [texts] if isinstance(texts, str) else texts))
+
+
+def stream_predictions(predictor: Predictor, texts: Iterable[str]) -> Iterator[Prediction]:
+    remaining = iter(texts)
+    while chunk := list(islice(remaining, _TEXTS_PER_CHUNK)):
+        yield from predict_tokenized(predictor, [tokenize(text) for text in chunk])
+
+
+def with_features(predictor: Predictor, features: Features) -> Predictor:
+    return Predictor(replace(predictor.checkpoint, features=features))
+
+
+def as_read(predictor: Predictor, text: Tokenized) -> Tokenized:
+    return text.first(predictor.checkpoint.record.config.max_tokens)
+
+
+def probabilities_of(predictor: Predictor, texts: Sequence[Tokenized]) -> np.ndarray:
+    """[texts, classes]. A text with no token gets what the model believes before reading anything."""
+    checkpoint = predictor.checkpoint
+    encoded = encode([as_read(predictor, text) for text in texts], checkpoint.embedder, checkpoint.features)
+    return logits_of(checkpoint.model, encoded).softmax(dim=1).numpy()
+
+
+@torch.no_grad()
+def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[Prediction]:
+    checkpoint, labels = predictor.checkpoint, predictor.labels
+    read = [as_read(predictor, text) for text in texts]
+    encoded = encode(read, checkpoint.embedder, checkpoint.features)
+    in_lexicon = dict(zip(encoded.corpus.words, encoded.lexicon.any(axis=1).tolist(), strict=True))
+    predictions = {}
+    for rows in scoring_batches(encoded.corpus.lengths):
+        logits, attended = checkpoint.model(*encoded.batch(rows))
+        probabilities = logits.softmax(dim=1)
+        gates, shifts = (None if each is None else each.mean(dim=2) for each in (attended.gate, attended.shift))
+        for position, row in enumerate(rows.tolist()):
+            words = read[row].words
+            predictions[row] = Prediction(
+                text=texts[row].text,
+                label=labels[int(probabilities[position].argmax())] if words else None,
+                probabilities=dict(zip(labels, probabilities[position].tolist(), strict=True)) if words else {},
+                tokens=words,
+                attention=_row(attended.weights, position, len(words)),
+                spans=tuple((token.start, token.end) for token in read[row].tokens),
+                in_lexicon=tuple(in_lexicon[word] for word in words),
+                unknown=tuple(not checkpoint.embedder.knows(word) for word in words),
+                gate=None if gates is None else _row(gates, position, len(words)),
+                shift=None if shifts is None else _row(shifts, position, len(words)),
+                tokens_cut=len(texts[row].tokens) - len(words),
+            )
+    return [predictions[row] for row in range(len(texts))]
+
+
+def _row(values: Tensor, position: int, length: int) -> tuple[float, ...]:
+    return tuple(values[position, :length].tolist())

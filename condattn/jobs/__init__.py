@@ -1,0 +1,1 @@
+"""Commands that run detached from the app, with their state on disk."""

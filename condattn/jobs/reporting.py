@@ -1,0 +1,78 @@
+"""A job from the inside: waiting for a core, and writing down how far each run is."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import joblib
+from filelock import FileLock, Timeout
+
+from condattn import paths
+from condattn.jobs.job import JOB_VARIABLE, RunProgress
+from condattn.runs.run import run_name
+from condattn.runs.watcher import Watcher
+from condattn.storage import write_json
+from condattn.training.config import MAIN, Config
+from condattn.training.loop import EpochReport
+
+_POLL_SECONDS = 0.3
+
+
+@contextmanager
+def free_core() -> Iterator[None]:
+    """Holds one of the machine's slots. The system frees a killed process's lock."""
+    slots = [FileLock(paths.cache("slots") / str(core)) for core in range(joblib.cpu_count())]
+    while True:
+        for slot in slots:
+            try:
+                slot.acquire(blocking=False)
+            except Timeout:
+                continue
+            try:
+                yield
+            finally:
+                slot.release()
+            return
+        time.sleep(_POLL_SECONDS)
+
+
+class JobWatcher(Watcher):
+    def __init__(self, step: Path) -> None:
+        self._step = step
+        self._file: Path | None = None
+        self._progress = RunProgress("", "", 0, [], False)
+        self._written = 0.0
+
+    @classmethod
+    def if_in_job(cls) -> "JobWatcher | None":
+        return cls(Path(os.environ[JOB_VARIABLE])) if JOB_VARIABLE in os.environ else None
+
+    @contextmanager
+    def running(self, config: Config) -> Iterator[None]:
+        title = config.variant + ("" if config.arm == MAIN else f", {config.arm}") + f", seed {config.seed}"
+        self._file = self._step / "runs" / f"{run_name(config.dataset or 'file', config)}.json"
+        self._write(RunProgress(title, "Waiting for a free core", 0, [], False))
+        try:
+            with free_core():
+                self.stage("Loading")
+                yield
+        finally:
+            self._write(replace(self._progress, ended=True))
+
+    def stage(self, doing: str, share: float = 0.0) -> None:
+        if doing != self._progress.doing or time.monotonic() - self._written > _POLL_SECONDS:
+            self._write(replace(self._progress, doing=doing, share=share))
+
+    def epoch(self, report: EpochReport) -> None:
+        self._write(replace(self._progress, epochs=[*self._progress.epochs, report]))
+
+    def succeeded(self, checkpoint: Path | None = None) -> None:
+        write_json(self._step / "outcome.json", {"ok": True, "checkpoint": checkpoint and str(checkpoint)})
+
+    def _write(self, progress: RunProgress) -> None:
+        self._progress, self._written = progress, time.monotonic()
+        if self._file:
+            write_json(self._file, asdict(progress))

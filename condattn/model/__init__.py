@@ -1,0 +1,1 @@
+"""Tensors in; logits, attention and gate out."""

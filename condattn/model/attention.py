@@ -1,0 +1,64 @@
+"""Equations 1 to 6 of Margatina et al. (2019)."""
+
+from typing import NamedTuple, get_args
+
+import torch
+from torch import Tensor, nn
+
+from condattn.errors import unknown
+from condattn.model.variants import Conditioning
+
+
+class Attended(NamedTuple):
+    pooled: Tensor  # [B, H]
+    weights: Tensor  # [B, T], zero on padding
+    gate: Tensor | None  # [B, T, H]: the gate's opening, or for "affine" the scale
+    shift: Tensor | None  # [B, T, H], for "affine"
+
+
+class ConditionedAttention(nn.Module):
+    """Pools any encoder's states, with weights that may depend on what is known about each token.
+
+    Call it with `states` [B, T, hidden_size], `features` [B, T, feature_size] and a `mask` [B, T] that is true or 1 on
+    real tokens. A row with no real token pools to zeros.
+    """
+
+    def __init__(self, hidden_size: int, feature_size: int = 0, conditioning: Conditioning = "gate") -> None:
+        super().__init__()
+        if conditioning not in get_args(Conditioning):
+            raise unknown("conditioning", conditioning, get_args(Conditioning))
+        if conditioning != "none" and feature_size < 1:
+            raise ValueError(f"Conditioning {conditioning!r} needs features. Give feature_size, or use 'none'.")
+        self.conditioning = conditioning
+        if conditioning == "none":
+            self.project = nn.Linear(hidden_size, hidden_size)
+        elif conditioning == "concat":
+            self.project = nn.Linear(hidden_size + feature_size, hidden_size)
+        elif conditioning == "gate":
+            self.gate = nn.Linear(feature_size, hidden_size)
+        else:
+            self.scale = nn.Linear(feature_size, hidden_size)
+            self.shift = nn.Linear(feature_size, hidden_size)
+        self.score = nn.Linear(hidden_size, 1, bias=False)  # v_a; a bias would cancel in the softmax
+
+    def forward(self, states: Tensor, features: Tensor | None = None, mask: Tensor | None = None) -> Attended:
+        gate = shift = None
+        if self.conditioning == "none":
+            conditioned = torch.tanh(self.project(states))  # [B, T, H]
+        elif features is None:
+            raise ValueError(f"Conditioning {self.conditioning!r} needs features of shape [batch, tokens, features].")
+        elif self.conditioning == "concat":
+            conditioned = torch.tanh(self.project(torch.cat([states, features], dim=-1)))  # Eq. 3
+        elif self.conditioning == "gate":
+            gate = torch.sigmoid(self.gate(features))
+            conditioned = gate * states  # Eq. 4
+        else:
+            gate, shift = self.scale(features), self.shift(features)  # Eq. 6
+            conditioned = gate * states + shift  # Eq. 5
+
+        scores = self.score(conditioned).squeeze(-1)  # [B, T]
+        real = torch.ones_like(scores, dtype=torch.bool) if mask is None else mask.bool()
+        # A finite floor, since a row of -inf would give NaN.
+        weights = scores.masked_fill(~real, torch.finfo(scores.dtype).min).softmax(dim=-1) * real  # Eq. 1
+        pooled = torch.bmm(weights.unsqueeze(1), states).squeeze(1)  # Eq. 2, over the plain states
+        return Attended(pooled, weights, gate, shift)

@@ -1,0 +1,86 @@
+"""`nn.LSTM`'s arithmetic, rearranged for training in fp32 on a CPU. Tests hold it to `nn.LSTM`, gradients included.
+
+It does no work on padding, none for the frozen inputs' gradient and none for the zero lexicon rows of most words, and
+it finds the recurrent weights' gradient in one large product instead of a small one for each step.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence
+
+
+def run_lstm(lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, lengths: Tensor) -> Tensor:
+    """The states [B, T, H] of `lstm` over `vectors` joined by `lexicon`; zero on padding."""
+    batch, steps, width = vectors.shape
+    cells = torch.arange(batch * steps).view(batch, steps)
+    packing = pack_padded_sequence(cells, lengths.clamp(min=1), batch_first=True, enforce_sorted=False)
+    order = packing.data  # [N]: the real tokens, step by step, the longest text first
+    input_weight, recurrent_weight, input_bias, recurrent_bias = lstm.parameters()
+
+    inputs = vectors.flatten(0, 1).index_select(0, order)  # [N, W]
+    gates = torch.addmm(input_bias + recurrent_bias, inputs, input_weight[:, :width].T)  # [N, 4H]
+    if lexicon is not None:
+        features = lexicon.flatten(0, 1).index_select(0, order)  # [N, C]
+        known = features.any(dim=1).nonzero().squeeze(1)
+        gates.index_add_(0, known, features[known] @ input_weight[:, width:].T)
+
+    states = _Recurrence.apply(gates, recurrent_weight, packing.batch_sizes.tolist())  # [N, H]
+    return states.new_zeros(batch * steps, lstm.hidden_size).index_copy_(0, order, states).view(batch, steps, -1)
+
+
+class _Recurrence(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, gates: Tensor, weight: Tensor, sizes: list[int]) -> Tensor:
+        # `gates` is overwritten with the activations: nothing else reads it, and a copy would cost a pass over memory.
+        gates, hidden = gates.detach(), weight.shape[1]
+        cells, squashed, states = gates.new_empty(3, len(gates), hidden)
+        transposed = weight.T.contiguous()
+        cell = state = gates.new_zeros(sizes[0], hidden)
+        steps = zip(*(tensor.split(sizes) for tensor in (gates, cells, squashed, states)), strict=True)
+        for step, (gate, new_cell, new_squashed, new_state) in enumerate(steps):
+            if step:
+                gate.addmm_(state[: len(gate)], transposed)
+            admit, forget, candidate, emit = gate.chunk(4, dim=1)
+            candidate.mul_(2)  # tanh x = 2σ(2x) − 1, so that one sigmoid, the faster kernel, covers all four gates
+            gate.sigmoid_()
+            candidate.mul_(2).sub_(1)
+            cell = torch.mul(forget, cell[: len(gate)], out=new_cell).addcmul_(admit, candidate)
+            state = torch.mul(emit, torch.tanh(cell, out=new_squashed), out=new_state)
+        ctx.save_for_backward(gates, cells, squashed, states, weight)
+        ctx.sizes = sizes
+        return states
+
+    @staticmethod
+    def backward(ctx: Any, *output_grads: Tensor) -> tuple[Tensor, Tensor, None]:
+        gates, cells, squashed, states, weight = ctx.saved_tensors
+        sizes, first = ctx.sizes, ctx.sizes[0]
+        counts = torch.tensor(sizes)
+        previous = torch.arange(first, len(gates)) - counts[:-1].repeat_interleave(counts[1:])  # each token's last step
+        admit, forget, candidate, emit = gates.chunk(4, dim=1)
+
+        # Whatever does not depend on later steps is worked out for all steps at once.
+        grads = torch.addcmul(gates, gates, gates, value=-1)  # σ′
+        by_admit, by_forget, by_candidate, by_emit = grads.chunk(4, dim=1)
+        by_admit.mul_(candidate)
+        by_forget[:first] = 0
+        by_forget[first:].mul_(cells.index_select(0, previous))
+        torch.addcmul(admit, admit * candidate, candidate, value=-1, out=by_candidate)
+        by_emit.mul_(squashed)
+        cell_grads = torch.addcmul(emit, states, squashed, value=-1)  # ∂h/∂c
+
+        state_grads = output_grads[0].clone()
+        later = None
+        steps = zip(*(tensor.split(sizes) for tensor in (grads, state_grads, cell_grads, forget)), strict=True)
+        for grad, state_grad, cell_grad, kept in reversed(list(steps)):
+            if later:
+                state_grad[: len(later[0])].addmm_(later[0], weight)
+            cell_grad.mul_(state_grad)
+            if later:
+                cell_grad[: len(later[0])].addcmul_(later[1], later[2])
+            by_gate = grad.view(len(grad), 4, -1)
+            by_gate[:, :3].mul_(cell_grad.unsqueeze(1))
+            by_gate[:, 3].mul_(state_grad)
+            later = (grad, cell_grad, kept)
+        return grads, grads[first:].T @ states.index_select(0, previous), None

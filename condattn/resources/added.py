@@ -1,0 +1,77 @@
+"""Resources that the user has added for good. They are stored as they were read, so that their files may go."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from safetensors.numpy import load_file, save_file
+
+from condattn import paths
+from condattn.errors import UserError
+from condattn.resources.catalogue import Kind, Resource
+from condattn.resources.records import Dataset, Lexicon, Split
+from condattn.storage import read_json, visible_children, whole, write_json
+
+FORMAT_VERSION = 1
+
+
+def folder_of(name: str) -> Path:
+    return paths.home() / "added" / paths.slug(name)
+
+
+def all_added() -> dict[str, Resource]:
+    resources = {}
+    for folder in visible_children(paths.home() / "added"):
+        try:
+            stored = read_json(folder / "resource.json")
+            if stored["format_version"] <= FORMAT_VERSION:
+                resources[stored["name"]] = Resource(
+                    stored["name"], stored["kind"], f"From {stored['file']}", "you", "your own", "added",
+                    shareable=stored["shareable"],
+                )  # fmt: skip
+        except (OSError, ValueError, KeyError):
+            continue  # a stray or damaged folder must not hide the other resources
+    return resources
+
+
+@contextmanager
+def adding(name: str, kind: Kind, file: Path, shareable: bool) -> Iterator[Path]:
+    if folder_of(name).exists():
+        raise UserError(f"A resource named {name!r}, or nearly so, is already here. Choose another name, or remove it.")
+    with whole(folder_of(name)) as draft:
+        about = {"format_version": FORMAT_VERSION, "name": name, "kind": kind, "file": file.name}
+        write_json(draft / "resource.json", {**about, "shareable": shareable}, indent=2)
+        yield draft
+
+
+def remove(name: str) -> None:
+    if name not in all_added():
+        raise UserError(f"{name!r} is not a resource that you added. See: condattn resources list")
+    shutil.rmtree(folder_of(name))
+
+
+def store_dataset(folder: Path, dataset: Dataset) -> None:
+    write_json(folder / "dataset.json", asdict(dataset))
+
+
+def open_dataset(name: str) -> Dataset:
+    stored = read_json(folder_of(name) / "dataset.json")
+    train, validation, test = (
+        Split(tuple(stored[part]["texts"]), tuple(stored[part]["labels"])) for part in ("train", "validation", "test")
+    )
+    return Dataset(name, tuple(stored["labels"]), train, validation, test, stored["metric"])
+
+
+def store_lexicon(folder: Path, lexicon: Lexicon) -> None:
+    fields = ("columns", "words", "wildcards", "notes")
+    write_json(folder / "lexicon.json", {field: getattr(lexicon, field) for field in fields})
+    save_file({"values": lexicon.values.copy(order="C")}, folder / "values.safetensors")
+
+
+def open_lexicon(name: str) -> Lexicon:
+    stored = read_json(folder_of(name) / "lexicon.json")
+    values = load_file(folder_of(name) / "values.safetensors")["values"]
+    columns, words, notes = (tuple(stored[field]) for field in ("columns", "words", "notes"))
+    return Lexicon(name, columns, words, values, stored["wildcards"], notes)

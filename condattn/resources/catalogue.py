@@ -1,0 +1,58 @@
+"""The datasets, lexicons and vectors that condattn knows by name."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["dataset", "lexicon", "vectors"]
+
+
+@dataclass(frozen=True)
+class Resource:
+    name: str
+    kind: Kind
+    about: str
+    makers: str
+    terms: str
+    source: Literal["included", "download", "manual", "added"]
+    where: str = ""  # for a manual one: where its makers hand it out
+    shareable: bool = True  # whether a model that carries it may be passed on
+
+    @property
+    def how_to_get(self) -> str:
+        if self.source == "download":
+            return f"Run: condattn resources get {self.name}"
+        return f"Get {self.where}, then run: condattn resources add {self.name} PATH"
+
+
+_UNSTATED = "none stated"
+# fmt: off
+CATALOGUE = {resource.name: resource for resource in (
+    Resource("starter", "dataset", "700 short texts, 7 emotions. A demonstration, no benchmark",
+             "model-written and model-labelled for condattn", "MIT", "included"),
+    Resource("goemotions", "dataset", "Reddit comments, 7 emotions", "Demszky et al. 2020", "CC BY 4.0", "download"),
+    Resource("sst5", "dataset", "Film reviews, 5 degrees of sentiment", "Socher et al. 2013", _UNSTATED, "download"),
+    Resource("sent17", "dataset", "Tweets, 3 sentiments", "Rosenthal et al. 2017", _UNSTATED, "download"),
+    Resource("psychexp", "dataset", "Personal experiences, 7 emotions",
+             "Wallbott and Scherer 1986; split by Felbo et al. 2017", _UNSTATED, "download"),
+    Resource("irony18", "dataset", "Tweets, 4 kinds of irony", "Van Hee et al. 2018",
+             "CC BY-NC-SA; academic use; no redistribution", "download"),
+    Resource("scv1", "dataset", "Debate posts, sarcastic or not",
+             "Lukin and Walker 2013; split by Felbo et al. 2017", "cite the makers", "download"),
+    Resource("scv2", "dataset", "Debate posts, sarcastic or not",
+             "Oraby et al. 2016; split by Felbo et al. 2017", "cite the makers", "download"),
+    Resource("afinn", "lexicon", "Valence of 2,477 words", "Nielsen 2011", "open (ODbL)", "included"),
+    Resource("vader", "lexicon", "Valence of 7,506 words and emoticons", "Hutto and Gilbert 2014", "MIT", "included"),
+    Resource("empath", "lexicon", "194 topics and feelings", "Fast et al. 2016", "MIT", "included"),
+    Resource("bing_liu", "lexicon", "Positive and negative words", "Hu and Liu 2004", "cite the makers", "download"),
+    Resource("mpqa", "lexicon", "Subjectivity and polarity", "Wilson et al. 2005", "see mpqa.cs.pitt.edu", "download"),
+    Resource("semeval15", "lexicon", "Valence of Twitter terms", "Kiritchenko et al. 2014", "research only", "manual",
+             "the SemEval-2015 English Twitter Lexicon at saifmohammad.com/WebPages/SCL.html", shareable=False),
+    Resource("emolex", "lexicon", "8 emotions and 2 sentiments", "Mohammad and Turney 2013", "research only", "manual",
+             "the word-level file at saifmohammad.com/WebPages/NRC-Emotion-Lexicon.htm", shareable=False),
+    Resource("liwc", "lexicon", "Psycholinguistic categories", "Tausczik and Pennebaker 2010", "proprietary", "manual",
+             "your own licensed LIWC .dic file", shareable=False),
+    Resource("wordllama", "vectors", "256 dimensions, built from word pieces", "Miller 2024", "MIT", "included"),
+    Resource("spacy-lg", "vectors", "300 dimensions, from en_core_web_lg 3.8.0", "Explosion", "CC0", "manual",
+             "the wheel in the release en_core_web_lg-3.8.0 of github.com/explosion/spacy-models"),
+)}
+# fmt: on

@@ -1,0 +1,128 @@
+"""Readers for the named datasets. Each takes the folder that holds its files."""
+
+import csv
+import html
+import pickle
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from condattn.resources.records import Dataset, Split
+from condattn.resources.splitting import hold_out
+from condattn.storage import read_json
+
+EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
+_VALIDATION_SHARE = 0.1
+
+
+def _tab_rows(path: Path) -> list[list[str]]:
+    # No quoting: a tweet may open a quotation and never close it.
+    return [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def read_starter(folder: Path) -> Dataset:
+    rows = _tab_rows(folder / "starter.tsv")
+    splits = [
+        Split.of((text, EMOTIONS.index(label)) for split, label, text in rows if split == name)
+        for name in ("train", "validation", "test")
+    ]
+    return Dataset("starter", EMOTIONS, splits[0], splits[1], splits[2])
+
+
+def read_goemotions(folder: Path) -> Dataset:
+    groups = {**read_json(folder / "ekman_mapping.json"), "neutral": ["neutral"]}
+    group_of = {emotion: EMOTIONS.index(group) for group, members in groups.items() for emotion in members}
+    label_of = [group_of[emotion] for emotion in (folder / "emotions.txt").read_text(encoding="utf-8").split()]
+
+    def split(name: str) -> Split:
+        with (folder / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
+            rows = [(row[0], {label_of[int(id)] for id in row[1].split(",")}) for row in csv.reader(file, "excel-tab")]
+        return Split.of((text, labels.pop()) for text, labels in rows if len(labels) == 1)
+
+    return Dataset("goemotions", EMOTIONS, split("train"), split("dev"), split("test"))
+
+
+def read_sst5(folder: Path) -> Dataset:
+    def split(name: str) -> Split:
+        trees = [tree for (tree,) in _tab_rows(folder / f"{name}.txt")]
+        return Split.of((undo_penn(re.findall(r"\(\d ([^()]+)\)", tree)), int(tree[1])) for tree in trees)
+
+    labels = ("very negative", "negative", "neutral", "positive", "very positive")
+    return Dataset("sst5", labels, split("train"), split("dev"), split("test"), metric="accuracy")
+
+
+def undo_penn(tokens: list[str]) -> str:
+    text = " ".join(tokens).replace("-LRB-", "(").replace("-RRB-", ")").replace("\\/", "/").replace("\\*", "*")
+    text = re.sub(r" (n't|'(?:s|re|ve|ll|d|m)|[.,;:!?%)]+|''?)(?= |$)", r"\1", text, flags=re.IGNORECASE)
+    text = re.sub(r"(``?|[($#]) ", r"\1", text)
+    text = re.sub(r"\b(gon|wan) na\b", r"\1na", text)
+    return text.replace("``", '"').replace("''", '"').replace("`", "'")
+
+
+def read_sent17(folder: Path) -> Dataset:
+    labels = ("negative", "neutral", "positive")
+
+    def rows(part: str) -> list[tuple[str, tuple[str, int]]]:
+        files = sorted(path for path in (folder / part).iterdir() if path.suffix in (".tsv", ".txt"))
+        return [(row[0], (unescape_tweet(row[2]), labels.index(row[1]))) for file in files for row in _tab_rows(file)]
+
+    # Some ids recur in the training files, with other labels: the last one wins.
+    train, validation = hold_out(Split.of(dict(rows("train")).values()), _VALIDATION_SHARE)
+    return Dataset("sent17", labels, train, validation, Split.of(row for _, row in rows("test")))
+
+
+def unescape_tweet(text: str) -> str:
+    text = text.strip()
+    if re.fullmatch(r'"(?:[^"]|"")*"', text):
+        text = text[1:-1].replace('""', '"')
+    text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text).replace('\\"', '"')
+    return html.unescape(text)
+
+
+def read_irony18(folder: Path) -> Dataset:
+    labelled = _tab_rows(folder / "SemEval2018-T3-train-taskB_emoji.txt")[1:]
+    train, validation = hold_out(Split.of((text, int(label)) for _, label, text in labelled), _VALIDATION_SHARE)
+    # The gold file's text still has the #irony, #sarcasm and #not that give its labels away.
+    gold = {row[0]: int(row[1]) for row in _tab_rows(folder / "SemEval2018-T3_gold_test_taskB_emoji.txt")[1:]}
+    test = Split.of(
+        (text, gold[id]) for id, text in _tab_rows(folder / "SemEval2018-T3_input_test_taskB_emoji.txt")[1:]
+    )
+    return Dataset("irony18", ("not ironic", "ironic by clash", "situational", "other"), train, validation, test)
+
+
+class _ArraysOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in (("numpy", "ndarray"), ("numpy", "dtype")):
+            return getattr(np, name)
+        if module == "numpy.core.multiarray" and name in ("_reconstruct", "scalar"):
+            return super().find_class("numpy._core.multiarray", name)
+        raise pickle.UnpicklingError(f"{module}.{name} has no place in a dataset")
+
+
+def _read_deepmoji(name: str, labels: tuple[str, ...], encoding: str, folder: Path) -> Dataset:
+    with (folder / "raw.pickle").open("rb") as file:
+        raw = _ArraysOnly(file, encoding=encoding).load()
+    classes = [int(np.argmax(info["label"]) if np.ndim(info["label"]) else info["label"]) for info in raw["info"]]
+    train, validation, test = (
+        Split.of((html.unescape(raw["texts"][row]), classes[row]) for row in raw[f"{part}_ind"])
+        for part in ("train", "val", "test")
+    )
+    return Dataset(name, labels, train, validation, test)
+
+
+_SARCASM = ("not sarcastic", "sarcastic")
+_EXPERIENCES = ("joy", "fear", "anger", "sadness", "disgust", "shame", "guilt")
+DATASET_READERS: dict[str, Callable[[Path], Dataset]] = {
+    "starter": read_starter,
+    "goemotions": read_goemotions,
+    "sst5": read_sst5,
+    "sent17": read_sent17,
+    "irony18": read_irony18,
+    "psychexp": partial(_read_deepmoji, "psychexp", _EXPERIENCES, "latin1"),
+    "scv1": partial(_read_deepmoji, "scv1", _SARCASM, "utf-8"),
+    "scv2": partial(_read_deepmoji, "scv2", _SARCASM, "utf-8"),
+}

@@ -1,0 +1,70 @@
+"""Finding a pretrained Transformer's files, in a folder or on the Hugging Face Hub."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from condattn.errors import UserError
+from condattn.resources.records import Progress, no_progress
+from condattn.storage import file_sha256, fingerprint
+
+LSTM = "lstm"
+# Hub name and megabytes to download. The first is the default.
+SUGGESTED = {
+    "sentence-transformers/all-mpnet-base-v2": 438,
+    "FacebookAI/roberta-base": 499,
+    "sentence-transformers/all-MiniLM-L6-v2": 91,
+}
+# Settings, vocabularies and weights only: never a pickle, and never the repository's code.
+_FILES = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "model*.safetensors*"]
+
+
+@dataclass(frozen=True)
+class EncoderFiles:
+    name: str  # a Hub name, or an absolute path
+    revision: str  # a Hub commit, or a fingerprint of the folder's files
+    folder: Path
+
+
+def require_transformers() -> None:
+    if find_spec("transformers") is None:
+        raise UserError(
+            "A Transformer encoder needs an extra. In condattn's folder, run: pip install '.[transformers]'"
+        )
+
+
+def find_encoder(name: str, revision: str | None = None, progress: Progress = no_progress) -> EncoderFiles:
+    require_transformers()
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        folder = _from_hub(name, revision, progress)
+        return EncoderFiles(name, folder.name, folder)
+    found = fingerprint([(file.name, file_sha256(file)) for file in sorted(_model_files(folder))])
+    if revision not in (None, found):
+        raise UserError(f"The encoder in {folder} is not the one this model was trained on. Put the original back.")
+    return EncoderFiles(str(folder.resolve()), found, folder)
+
+
+def _model_files(folder: Path) -> Iterator[Path]:
+    for pattern in _FILES:
+        yield from folder.glob(pattern)
+
+
+def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
+    from huggingface_hub import snapshot_download
+    from tqdm import tqdm
+
+    class Relay(tqdm):
+        def display(self, *args: Any, **kwargs: Any) -> None:
+            if self.unit == "B" and self.total:
+                progress(min(self.n / self.total, 1))
+
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES, tqdm_class=Relay))
+    except Exception as error:  # the client raises errors of its own, of httpx and of the system
+        raise UserError(
+            f"The encoder {name!r} is no folder here, and the Hugging Face Hub did not give it "
+            f"({type(error).__name__}). Check the name and the connection, or give a folder that holds the model."
+        ) from error

@@ -1,0 +1,55 @@
+"""The word vectors inside a spaCy model, read without spaCy."""
+
+import io
+import json
+import struct
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgpack
+import numpy as np
+
+from condattn import limits
+from condattn.errors import UserError
+from condattn.resources.records import Progress
+
+_FILES = ("key2row", "strings.json", "vectors")
+
+
+def spacy_rows(path: Path, progress: Progress) -> Iterator[tuple[str, np.ndarray]]:
+    """From the model's wheel, or a folder that holds it unpacked."""
+    try:
+        key2row, strings, vectors = (_vocab_file(path, name) for name in _FILES)
+        rows = msgpack.unpackb(key2row, strict_map_key=False)  # the most frequent word first
+        words = {string_key(word): word for word in json.loads(strings)}
+        matrix = np.load(io.BytesIO(vectors))
+    except (StopIteration, RuntimeError, ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise UserError(f"{path} holds no whole spaCy model. Give en_core_web_lg's wheel, or its folder.") from error
+    for done, (key, row) in enumerate(rows.items()):
+        if done % 10_000 == 0:
+            progress(done / len(rows))
+        if key in words:
+            yield words[key], matrix[row]
+
+
+def _vocab_file(path: Path, name: str) -> bytes:
+    if path.is_dir():
+        return next(path.glob(f"**/vocab/{name}")).read_bytes()
+    with zipfile.ZipFile(path) as wheel:
+        members = (each for each in wheel.infolist() if each.file_size <= limits.UNPACKED_BYTES)
+        return wheel.read(next(member for member in members if member.filename.endswith(f"vocab/{name}")))
+
+
+def string_key(word: str) -> int:
+    """spaCy's key for a string: MurmurHash64A of its UTF-8 bytes, with seed 1."""
+    data, factor, mask = word.encode(errors="surrogatepass"), 0xC6A4A7935BD1E995, 2**64 - 1
+    whole = len(data) - len(data) % 8
+    state = 1 ^ (len(data) * factor & mask)
+    for (block,) in struct.iter_unpack("<Q", data[:whole]):
+        block = block * factor & mask
+        state = (state ^ ((block ^ block >> 47) * factor & mask)) * factor & mask
+    if whole < len(data):
+        state = (state ^ int.from_bytes(data[whole:], "little")) * factor & mask
+    state = (state ^ state >> 47) * factor & mask
+    return state ^ state >> 47

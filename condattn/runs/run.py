@@ -1,0 +1,143 @@
+"""Training one model and scoring it."""
+
+import platform
+import shlex
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+import condattn
+from condattn import paths
+from condattn.errors import UserError
+from condattn.inference import shelf
+from condattn.inference.checkpoint import Checkpoint, round_as_saved, save_checkpoint
+from condattn.resources.files.dataset_file import DataFile
+from condattn.runs.prepare import Materials, load_materials, with_absolute_paths
+from condattn.runs.references import reference_scores
+from condattn.runs.watcher import Watcher
+from condattn.text.tokenizer import PIPELINE_VERSION
+from condattn.text.transformer import FrozenEncoder
+from condattn.training.config import MAIN, Config
+from condattn.training.hardware import reproducible
+from condattn.training.loop import fit, logits_of, new_model
+from condattn.training.record import RunRecord
+from condattn.training.scores import Scores
+
+
+@dataclass(frozen=True)
+class Trained:
+    checkpoint: Path
+    labels: list[str]
+    rows: dict[str, int]
+    best_epoch: int
+    test: dict[str, float]
+    references: dict[str, float]
+
+
+def run(config: Config, materials: Materials, watcher: Watcher) -> tuple[Checkpoint, list[int]]:
+    """The trained model, and its predictions for the test rows."""
+    dataset, hardware, features = materials.dataset, materials.hardware, materials.features_for(config)
+    with reproducible(config.seed):
+        train, validation, test = (
+            materials.labelled(name, features, partial(watcher.stage, f"Encoding the {name} texts"))
+            for name in dataset.splits
+        )
+        if not len(train.texts.corpus.ids):
+            raise UserError(f"The training texts of {dataset.name!r} hold no words. Check --text-column.")
+        watcher.stage("Scoring the simple references")
+        references = reference_scores(dataset, config)
+    # Seeded only now, since loading an encoder draws random numbers, and only a cold cache loads one.
+    with reproducible(config.seed):
+        watcher.stage("Training")
+        started, curves = time.perf_counter(), []
+        model = new_model(config, train.texts, len(dataset.labels))
+        for report in fit(model, train, validation, dataset.metric, config, hardware):
+            curves.append(report)
+            watcher.epoch(report)
+        watcher.stage("Scoring the test texts")
+        predicted = logits_of(round_as_saved(model), test.texts).argmax(dim=1).tolist()
+
+    record = RunRecord(
+        config=config,
+        command=shlex.join(["condattn", "train", *config.flags()]),
+        dataset=dataset.name,
+        labels=list(dataset.labels),
+        metric=dataset.metric,
+        rows={name: len(split) for name, split in dataset.splits.items()},
+        lexicons=[lexicon.name for lexicon in features.lexicons],
+        fingerprints=materials.fingerprints | ({} if features.lexicons else {"lexicons": ""}),
+        versions=_versions(materials),
+        hardware=hardware,
+        parameters=sum(parameter.numel() for parameter in model.parameters()),
+        curves=curves,
+        best_epoch=curves[-1].best_epoch,
+        test=Scores.of(test.labels, predicted, len(dataset.labels)),
+        references=references,
+        seconds=round(time.perf_counter() - started, 1),
+    )
+    return Checkpoint(model, materials.embedder, features, record), predicted
+
+
+def _versions(materials: Materials) -> dict[str, str]:
+    versions = {
+        "condattn": condattn.__version__,
+        "pipeline": str(PIPELINE_VERSION),
+        "python": platform.python_version(),
+    }
+    versions |= {package: version(package) for package in ("torch", "numpy")}
+    if isinstance(materials.embedder, FrozenEncoder):
+        versions |= {"transformers": version("transformers"), "encoder": materials.embedder.files.revision}
+    return versions
+
+
+def run_name(dataset: str, config: Config) -> str:
+    parts = (dataset, config.variant, *([] if config.arm == MAIN else [config.arm]), f"seed{config.seed}")
+    return "-".join(map(paths.slug, parts))
+
+
+def train_and_save(config: Config, out: Path | None, watcher: Watcher) -> Trained:
+    if out:
+        out = out.expanduser().resolve()
+        if out.is_file() or any(out.glob("*")):
+            raise UserError(f"{out} already exists, and nothing is overwritten. Choose another --out.")
+    (out.parent if out else shelf.own_folder()).mkdir(parents=True, exist_ok=True)  # fail before training, not after
+    config = with_absolute_paths(config)
+    with watcher.running(config):
+        materials = load_materials(config, partial(watcher.stage, "Loading"))
+        checkpoint, _ = run(config, materials, watcher)
+        record = checkpoint.record
+        with FileLock(paths.cache("naming.lock")):  # so that two runs that end together get two names
+            if out is None:
+                out = shelf.free_name(run_name(record.dataset, config).removesuffix("-seed0"))
+            elif any(out.glob("*")):
+                out = paths.unused(out.parent, out.name)
+            elif out.exists():
+                out.rmdir()
+            save_checkpoint(checkpoint, out, materials.word_counts)
+    scores = record.test.summary(record.labels)
+    return Trained(out, record.labels, record.rows, record.best_epoch, scores, record.references)
+
+
+def train(
+    dataset: str | None = None,
+    *,
+    data: str | Path | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    encoding: str | None = None,
+    out: str | Path | None = None,
+    **settings: Any,
+) -> Trained:
+    """Trains one model on a named dataset or a file, and saves it.
+
+    `settings` are `condattn train`'s other flags, with underscores: `variant`, `seed`, `epochs`, `vectors`, `encoder`
+    and so on, and `lexicons` as a list.
+    """
+    config = Config.from_json({"dataset": dataset or "-", **settings})
+    file = DataFile(str(data), text_column, label_column, encoding=encoding) if data else None
+    return train_and_save(replace(config, dataset=dataset, data=file), Path(out) if out else None, Watcher())

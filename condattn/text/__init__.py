@@ -1,0 +1,1 @@
+"""Strings to tokens, and tokens to the numbers that a model reads."""

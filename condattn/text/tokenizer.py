@@ -1,0 +1,170 @@
+"""ekphrasis' pre-processing as one scan from left to right.
+
+ekphrasis rewrites the whole text once for each rule, which loses the offsets and lets one rule break the next one's
+input (`<3`, `20th`). Here its patterns and its emoticon table are tried at each token's start instead, within a fixed
+window, so that every token keeps its span and time grows in line with length.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+from ekphrasis.classes.exmanager import ExManager
+from ekphrasis.dicts.emoticons import emoticons
+
+from condattn import limits
+from condattn.errors import UserError
+from condattn.text.spelling import segment, shorten
+from condattn.text.tokens import Token, Tokenized
+
+# Stored models depend on these exact rules. A change needs a new version, and the old rules kept for old checkpoints.
+PIPELINE_VERSION = 1
+
+_PLACEHOLDER_KINDS = ("url", "email", "percent", "money", "phone", "user", "time", "date", "number")
+PLACEHOLDERS = frozenset(f"<{kind}>" for kind in _PLACEHOLDER_KINDS)
+_ANNOTATIONS = ("hashtag", "/hashtag", "allcaps", "/allcaps", "elongated", "repeated", "emphasis", "censored")
+TAGS = PLACEHOLDERS | {f"<{name}>" for name in _ANNOTATIONS} | set(emoticons.values())
+
+_WINDOW = 80
+_LETTER = r"[\p{L}\p{N}_][\p{L}\p{N}\p{Mn}\p{Mc}_]*"
+_APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
+_PRESENTATION_SELECTORS = str.maketrans("", "", "\ufe0e\ufe0f")  # so that ❤ and its coloured form are one token
+_GAP = regex.compile(r"[\s\p{Cc}\p{Cf}\p{Cs}\ufe0e\ufe0f]*")
+_ELONGATED = re.compile(r"([a-z])\1\1")
+_HASHTAG_PIECE = regex.compile(r"\p{N}+|\p{Lu}\p{M}*(?:\p{Ll}\p{M}*)+|(?:\p{Lu}\p{M}*)+(?!\p{Ll})|[^\p{N}\p{Lu}_#-]+")
+_CONTRACTION = re.compile(r"(.+?)(n't|'ll|'re|'ve|'m|'s|'d)", re.IGNORECASE | re.ASCII)
+_ENDINGS = {"n't": "not", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am"}
+_IRREGULAR_STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+
+
+def _named(**patterns: str) -> str:
+    return "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
+
+
+def _faces() -> str:
+    # "8)", "xp" and "d:" are more often a list item or a word than a face.
+    faces = [face for face in emoticons if face.lower() == "xd" or not face[0].isalnum() or len(face) > 2]
+    choices = "|".join(re.escape(face) for face in sorted(faces, key=len, reverse=True))
+    return rf"(?!(?<=\w)[)\]}}>*@#]|0:3)(?:{choices})(?:(?<=\))\)+|(?<=\()\(+|(?<=3)3+|(?<=D)D+)?(?![\w/])"
+
+
+_EKPHRASIS = ExManager.expressions
+_UNBOUNDED = regex.compile(
+    _named(
+        url=r"(?i:https?://|www\.(?=\w))\S+",
+        hashtag=rf"(?<![\w&])#(?!\d+\b){_LETTER}(?:-{_LETTER})*",
+        overlong=rf"(?=\w{{{_WINDOW}}}){_LETTER}",
+        repeated=r"[!?.…]{2,}|…",
+    )
+)
+_WINDOWED = re.compile(
+    _named(
+        tag=_EKPHRASIS["TAG"],
+        **{kind: _EKPHRASIS[kind.upper()] for kind in ("email", "percent", "money", "phone", "user", "date")},
+        time=rf"(?:{_EKPHRASIS['TIME']})(?!\w)",
+        face=_faces(),
+        number=r"\d+(?:[.,']\d+)*(?![\w\ufe0f\u20e3])",
+        acronym=_EKPHRASIS["ACRONYM"],
+        emphasis=_EKPHRASIS["EMPHASIS"],
+        censored=r"[^\W\d]+\*+[^\W\d]+\b|[^\W\d]+\*{3,}",
+    )
+)
+_PLAIN = regex.compile(_named(word=rf"{_LETTER}(?:'{_LETTER})*\u20e3?", symbol=r"\X"))
+# Most tokens are such a word, and none of the slow patterns can match one, unless it is a month or a face.
+_ORDINARY = re.compile(r"(?!jan|feb|mar|apr|ju[nl]|aug|sep|oct|nov|dec|xd)(?P<word>[a-z]+)(?= |\Z)")
+
+
+def tokenize(text: str) -> Tokenized:
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise UserError(f"A text has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}. Split it.")
+    tokens: list[Token] = []
+    shouted: list[Token] = []
+    for kind, start, piece in _scan(text.translate(_APOSTROPHES)):
+        in_capitals = kind in ("word", "censored") and piece.isupper() and not any(map(str.isdigit, piece))
+        if shouted and not in_capitals:
+            tokens += _mark_capitals(shouted)
+            shouted = []
+        (shouted if in_capitals else tokens).extend(
+            Token(word, start + begin, start + end) for word, begin, end in _normalise(kind, piece)
+        )
+    return Tokenized(text, (*tokens, *_mark_capitals(shouted)))
+
+
+def _scan(text: str) -> Iterator[tuple[str, int, str]]:
+    position = 0
+    while (gap := _GAP.match(text, position)) and (start := gap.end()) < len(text):
+        match = (
+            _ORDINARY.match(text, start)
+            or _UNBOUNDED.match(text, start)
+            or _WINDOWED.match(text, start, start + _WINDOW)
+            or _PLAIN.match(text, start)
+        )
+        assert match and match.lastgroup  # \X matches anything
+        yield match.lastgroup, start, match.group()
+        position = match.end()
+
+
+def _mark_capitals(run: list[Token]) -> list[Token]:
+    if sum(token.end - token.start for token in run) < 3:  # "I", "OK" and "TV" are no shouting
+        return run
+    return _wrapped("allcaps", run, run[0].start, run[-1].end)
+
+
+def _wrapped(tag: str, tokens: list[Token], start: int, end: int) -> list[Token]:
+    return [Token(f"<{tag}>", start, start), *tokens, Token(f"</{tag}>", end, end)]
+
+
+@lru_cache(maxsize=2**16)
+def _normalise(kind: str, piece: str) -> list[Token]:
+    """One scanned piece as tokens, with spans counted from its own start."""
+    size = len(piece)
+    if kind in _PLACEHOLDER_KINDS:
+        return [Token(f"<{kind}>", 0, size)]
+    match kind:
+        case "word":
+            return _word(piece)
+        case "hashtag":
+            return _wrapped("hashtag", list(_hashtag_words(piece)), 0, size)
+        case "face":
+            face = next(piece[:end] for end in range(size, 0, -1) if piece[:end] in emoticons)
+            return [Token(emoticons[face], 0, size)]
+        case "repeated":
+            marks = sorted(set(piece.replace("…", ".")), reverse=True)
+            ends = [*range(1, len(marks)), size]
+            spans = zip(marks, range(len(marks)), ends, strict=True)
+            return [*(Token(*span) for span in spans), Token("<repeated>", size, size)]
+        case "emphasis":
+            return [Token(_folded(piece[1:-1]), 0, size), Token("<emphasis>", size, size)]
+        case "censored":
+            return [Token(_folded(piece), 0, size), Token("<censored>", size, size)]
+        case "overlong":
+            return [Token("<number>", 0, size)] if piece.isdigit() else _word(piece)
+    return [Token(_folded(piece), 0, size)]
+
+
+def _word(piece: str) -> list[Token]:
+    size = len(piece)
+    if "'" in piece and size < _WINDOW and (parts := _CONTRACTION.fullmatch(piece)):
+        stem, ending, cut = parts[1], parts[2].lower(), parts.end(1)
+        if ending == "n't" and stem.lower() in _IRREGULAR_STEMS:
+            return [Token(_IRREGULAR_STEMS[stem.lower()], 0, cut), Token("not", cut, size)]
+        return [*_word(stem), Token("us" if piece.lower() == "let's" else _ENDINGS.get(ending, ending), cut, size)]
+    word = _folded(piece)
+    if _ELONGATED.search(word) and word.isalpha() and word not in ("iii", "viii", "www", "xxx", "kkk"):
+        return [Token(shorten(word), 0, size), Token("<elongated>", size, size)]
+    return [Token(word, 0, size)]
+
+
+def _hashtag_words(hashtag: str) -> Iterator[Token]:
+    for piece in _HASHTAG_PIECE.finditer(hashtag):
+        letters, start = piece.group(), piece.start()
+        # Capitals at the start of a piece already show where the words are.
+        for word in (letters,) if letters.istitle() else segment(letters):
+            yield Token("<number>" if word.isdigit() else _folded(word), start, start + len(word))
+            start += len(word)
+
+
+def _folded(piece: str) -> str:
+    return unicodedata.normalize("NFC", piece[:_WINDOW].translate(_PRESENTATION_SELECTORS).lower())

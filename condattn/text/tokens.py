@@ -1,0 +1,40 @@
+"""A text and its tokens."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int  # equal to `start` for an inserted tag
+
+
+@dataclass(frozen=True)
+class Tokenized:
+    text: str
+    tokens: tuple[Token, ...]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(token.text for token in self.tokens)
+
+    def first(self, count: int) -> "Tokenized":
+        if len(self.tokens) <= count:
+            return self
+        return Tokenized(self.text[: self.tokens[count - 1].end], self.tokens[:count])
+
+    def without(self, positions: Collection[int]) -> "Tokenized":
+        """Drops tokens and their characters too, since a Transformer encoder reads the text."""
+        parts, tokens, cursor, removed = [], [], 0, 0
+        for position, token in enumerate(self.tokens):
+            if position not in positions:
+                tokens.append(Token(token.text, token.start - removed, token.end - removed))
+                continue
+            start = token.start
+            if cursor < start < token.end and self.text[start - 1] == " " and not self.text[token.end :][:1].isalnum():
+                start -= 1  # leave no double space behind
+            parts.append(self.text[cursor:start])
+            cursor, removed = token.end, removed + token.end - start
+        return Tokenized("".join(parts) + self.text[cursor:], tuple(tokens))

@@ -1,0 +1,114 @@
+"""A frozen Transformer's states, pooled from its pieces to our tokens."""
+
+import re
+import threading
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+
+from condattn.errors import UserError
+from condattn.resources.encoders import EncoderFiles
+from condattn.storage import fingerprint
+from condattn.text.tokens import Token, Tokenized
+
+_LAYERS_AVERAGED = 4
+_LONGEST_WINDOW = 512
+_PIECES_PER_BATCH = 512  # small, so that a batch's texts are of like length
+
+
+class FrozenEncoder:
+    def __init__(self, files: EncoderFiles, device: str = "cpu") -> None:
+        self.files, self.device = files, device
+        self.fingerprint = fingerprint([files.revision, _LAYERS_AVERAGED])
+        self._tokenizing = threading.Lock()  # a fast tokenizer cannot be used from two threads at once
+
+    @cached_property
+    def dimensions(self) -> int:
+        return int(self._load("AutoConfig").hidden_size)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        tokenizer = self._load("AutoTokenizer")
+        if not tokenizer.is_fast or tokenizer.pad_token_id is None or self._load("AutoConfig").is_encoder_decoder:
+            raise UserError(f"{self.files.name!r} is not a BERT-like encoder with a fast tokenizer. Choose another.")
+        return tokenizer
+
+    @cached_property
+    def _model(self) -> Any:
+        return self._load("AutoModel", use_safetensors=True, dtype=torch.float32).to(self.device).eval()
+
+    def _load(self, loader: str, **options: Any) -> Any:
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            return getattr(transformers, loader).from_pretrained(self.files.folder, trust_remote_code=False, **options)
+        except Exception as error:  # a foreign model can fail in any way
+            raise UserError(
+                f"Could not load the encoder {self.files.name!r}: {str(error).partition(chr(10))[0]} "
+                "Choose one with safetensors weights that needs no code of its own."
+            ) from error
+
+    def knows(self, word: str) -> bool:
+        return True
+
+    @torch.inference_mode()
+    def states(self, texts: Sequence[Tokenized], bf16: bool = False) -> np.ndarray:
+        """[tokens, dimensions] in half precision, text after text. The encoder reads each text as it was typed."""
+        windows = self._windows(texts)
+        pieces = [len(ids) for ids in windows["input_ids"]]
+        sums = [torch.zeros(len(text.tokens), self.dimensions) for text in texts]
+        counts = [torch.zeros(len(text.tokens), 1) for text in texts]
+        waiting = sorted(range(len(pieces)), key=pieces.__getitem__, reverse=True)
+        while waiting:
+            size = max(_PIECES_PER_BATCH // pieces[waiting[0]], 1)
+            batch, waiting = waiting[:size], waiting[size:]
+            hidden = self._run([windows["input_ids"][window] for window in batch], bf16)
+            for window, states in zip(batch, hidden, strict=True):
+                text = windows["overflow_to_sample_mapping"][window]
+                shares = alignment(texts[text].tokens, windows["offset_mapping"][window])
+                sums[text] += shares @ states[: pieces[window]]
+                counts[text] += shares.sum(dim=1, keepdim=True)
+        return (torch.cat(sums) / torch.cat(counts).clamp(min=1)).half().numpy()
+
+    def _windows(self, texts: Sequence[Tokenized]) -> Any:
+        """A text past the encoder's window is read in overlapping windows."""
+        positions = getattr(self._model.config, "max_position_embeddings", _LONGEST_WINDOW) - 2  # RoBERTa skips two
+        window = min(self._tokenizer.model_max_length, positions, _LONGEST_WINDOW)
+        with self._tokenizing:
+            return self._tokenizer(
+                [re.sub("[\ud800-\udfff]", " ", text.text) for text in texts],
+                truncation=True,
+                max_length=window,
+                stride=window // 8,
+                return_overflowing_tokens=True,
+                return_offsets_mapping=True,
+                split_special_tokens=True,  # a typed "<s>" or "[SEP]" is text
+            )
+
+    def _run(self, windows: list[list[int]], bf16: bool) -> torch.Tensor:
+        rows = [torch.tensor(ids) for ids in windows]
+        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self._tokenizer.pad_token_id)
+        mask = torch.arange(ids.shape[1]) < torch.tensor([[len(row)] for row in rows])
+        with torch.autocast(self.device, torch.bfloat16, enabled=bf16):
+            output = self._model(ids.to(self.device), mask.long().to(self.device), output_hidden_states=True)
+        return torch.stack(output.hidden_states[-_LAYERS_AVERAGED:]).float().mean(dim=0).cpu()
+
+
+def alignment(tokens: Sequence[Token], pieces: Sequence[tuple[int, int]]) -> torch.Tensor:
+    """[tokens, pieces]: 1 where the two share a character. An inserted tag takes the piece that opens the text."""
+    ours = torch.tensor([(token.start, token.end) for token in tokens], dtype=torch.long).view(-1, 2)
+    theirs = torch.tensor(pieces).view(-1, 2)
+    shares = torch.minimum(ours[:, 1:], theirs[:, 1]) > torch.maximum(ours[:, :1], theirs[:, 0])
+    shares[ours[:, 0] == ours[:, 1], 0] = True
+    return shares.float()
+
+
+@lru_cache(maxsize=2)
+def shared_encoder(files: EncoderFiles, device: str) -> FrozenEncoder:
+    """Models on one encoder share its half gigabyte."""
+    return FrozenEncoder(files, device)

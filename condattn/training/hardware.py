@@ -1,0 +1,47 @@
+"""Choosing where and how precisely a run computes."""
+
+import platform
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+
+from condattn.errors import UserError
+
+_PROCESS = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str
+    precision: str
+    cpu: str
+
+
+def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if device == "auto":
+        device = next(name for name, here in present.items() if here)
+    if not present[device]:
+        raise UserError(f"This machine has no {device!r} device that PyTorch can use. Use --device cpu.")
+    capabilities = torch.cpu.get_capabilities()
+    if precision == "auto":
+        # Emulated bf16 is slower than fp32, and on a GPU a model this small gains nothing from it.
+        native = device == "cpu" and (capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+        precision = "bf16" if native else "fp32"
+    return Hardware(device, precision, str(capabilities.get("cpu_name") or platform.machine()))
+
+
+@contextmanager
+def reproducible(seed: int) -> Iterator[None]:
+    """One seed, one thread, one result. Both are process-wide, so runs take turns and the caller's are put back."""
+    with _PROCESS, torch.random.fork_rng(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        torch.manual_seed(seed)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)

@@ -1,0 +1,66 @@
+"""What is known about one finished run. Every score that condattn shows comes from one of these."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from condattn.errors import UserError
+from condattn.storage import read_json
+from condattn.training.config import Config
+from condattn.training.hardware import Hardware
+from condattn.training.loop import EpochReport
+from condattn.training.scores import Scores
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    config: Config
+    command: str
+    dataset: str
+    labels: list[str]
+    metric: str
+    rows: dict[str, int]
+    lexicons: list[str]  # the names of those that the model reads
+    fingerprints: dict[str, str]
+    versions: dict[str, str]
+    hardware: Hardware
+    parameters: int
+    curves: list[EpochReport]
+    best_epoch: int
+    test: Scores
+    references: dict[str, float]  # simple classifiers' test scores in `metric`, by name
+    seconds: float
+
+    @property
+    def score(self) -> float:
+        return self.test[self.metric]
+
+    @property
+    def validation_score(self) -> float:
+        return self.curves[self.best_epoch - 1].validation_score
+
+    def to_json(self) -> dict[str, Any]:
+        test = {**self.test.summary(self.labels), "confusion": self.test.confusion}
+        return {"format_version": FORMAT_VERSION, **asdict(self), "test": test}
+
+
+def read_record(path: Path) -> RunRecord:
+    try:
+        stored = read_json(path)
+        check_version(path, stored.pop("format_version"), FORMAT_VERSION)
+        stored["config"] = Config.from_json(stored["config"])
+        stored["hardware"] = Hardware(**stored["hardware"])
+        stored["curves"] = [EpochReport(**report) for report in stored["curves"]]
+        stored["test"] = Scores(stored["test"]["confusion"])
+        return RunRecord(**stored)
+    except UserError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UserError(f"{path} is missing or damaged. Copy it again, or delete it and train again.") from error
+
+
+def check_version(path: Path, found: int, known: int, what: str = "format") -> None:
+    if found > known:
+        raise UserError(f"{path} has {what} version {found}, newer than this condattn's {known}. Upgrade condattn.")
