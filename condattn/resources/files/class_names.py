@@ -1,18 +1,18 @@
 """From labels as typed to classes."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from condattn.resources.files.grid import folded, listed, quoted
 from condattn.resources.files.numerals import number
 
+_FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0{1,2}$")
 
 
 def class_identity(label: str) -> str:
-    label = folded(unicodedata.normalize("NFC", label))
+    label = _FULL_STOP.sub("", folded(label))
     # One empty cell makes pandas write every 1 as 1.0.
     return _ZERO_DECIMALS.sub("", label) if number(label) is not None else label
 

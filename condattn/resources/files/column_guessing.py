@@ -30,6 +30,8 @@ def guess_text(table: Table, taken: Collection[int | None]) -> int | None:
     for column, rank in ranks.items():
         if rank == 0 and column not in taken:
             return column
+    if len(table.names) > 1:
+        free = {column: values for column, values in free.items() if not _is_named_otherwise(table.names[column])}
     wordy = [column for column, values in free.items() if not all(map(is_number, values))]
     candidates = [column for column in wordy if column in ranks] or wordy or list(free)
     # Words before characters: a link or an identifier is long, and is still no text.
@@ -59,6 +61,10 @@ def guess_label(table: Table, taken: Collection[int | None]) -> int | None:
         ),
         default=None,
     )
+
+
+def _is_named_otherwise(name: str) -> bool:
+    return folded(name) in ("label", "class", "sentiment", "split", "id", "index")
 
 
 def _free_columns(table: Table, taken: Collection[int | None]) -> dict[int, list[str]]:

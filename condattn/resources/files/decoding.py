@@ -1,5 +1,6 @@
 """From a path to lines of text."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,7 +36,10 @@ def read_lines(path: Path, encoding: str | None, notes: list[str]) -> list[str]:
         data = stream.read()
     text = _decode_as(encoding, data, path) if encoding else _decode(data, path, notes)
     if "\0" in text:
-        raise _not_text(path)
+        raise UserError(
+            f"{path.name} holds NUL characters, so it is not plain text. Save it as UTF-8 text or as .xlsx, "
+            "or name its encoding with --encoding."
+        )
     # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
     text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.removesuffix("\x1a").removesuffix("\n")
@@ -67,9 +71,16 @@ def too_long(path: Path, row: int) -> UserError:
 
 
 def _decode(data: bytes, path: Path, notes: list[str]) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Emoticons and minus signs look like noise to the library, which then ranks valid UTF-8 below Windows-1252.
+    matches = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
-        raise _not_text(path)
+        raise UserError(
+            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text or as .xlsx, "
+            "or name its encoding with --encoding."
+        )
     if match.encoding == "cp1252" and not data.isascii():
         notes.append("Read as Windows-1252. If letters look wrong, save the file as UTF-8 or use --encoding.")
     return str(match)
@@ -82,10 +93,3 @@ def _decode_as(encoding: str, data: bytes, path: Path) -> str:
         raise UserError(f"{path.name} is not in {encoding!r}. Give another --encoding, or leave it out.") from error
     except (LookupError, ValueError) as error:
         raise UserError(f"Unknown encoding {encoding!r}. Use a name such as utf-8, cp1251 or shift_jis.") from error
-
-
-def _not_text(path: Path) -> UserError:
-    return UserError(
-        f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text or as .xlsx, "
-        "or name its encoding with --encoding."
-    )

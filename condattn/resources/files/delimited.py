@@ -89,6 +89,9 @@ def _guess_delimiter(lines: list[str]) -> str:
     sample = lines[:SAMPLE_ROWS]
     fits = {delimiter: _fit(sample, delimiter) for delimiter in _DELIMITERS}
     best = max(fits, key=fits.__getitem__)
+    ending = [line for line in sample if line][-3:]
+    if fits["\t"][0] and all("\t" in line and best not in line for line in ending):
+        return "\t"  # the other delimiter is punctuation in a preamble that is longer than the table
     return best if fits[best][0] else ONE_COLUMN
 
 

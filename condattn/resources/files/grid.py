@@ -1,5 +1,6 @@
 """Rows of cells, as every table format gives them, before anything is known about a header."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -32,7 +33,7 @@ class Grid:
 
 
 def folded(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def quoted(value: str) -> str:

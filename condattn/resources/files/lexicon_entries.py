@@ -8,7 +8,8 @@ import numpy as np
 
 from condattn import limits
 from condattn.errors import UserError
-from condattn.resources.files.grid import counted, folded, listed, quoted
+from condattn.resources.files.class_names import class_identity
+from condattn.resources.files.grid import counted, listed, quoted
 from condattn.resources.records import Lexicon
 
 
@@ -23,7 +24,7 @@ class Entries:
         self._skipped: dict[str, list[int]] = defaultdict(list)
 
     def column(self, name: str) -> int:
-        position = self._columns.setdefault(folded(name), len(self._columns))
+        position = self._columns.setdefault(class_identity(name), len(self._columns))
         if position == len(self._column_names):
             self._column_names.append(" ".join(name.split()))
             self.check_size(len(self.words), len(self._columns))

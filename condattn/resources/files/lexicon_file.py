@@ -7,6 +7,7 @@ import numpy as np
 
 from condattn import limits
 from condattn.errors import UserError
+from condattn.resources.files.class_names import class_identity
 from condattn.resources.files.decoding import read_lines, too_many_rows
 from condattn.resources.files.delimited import ONE_COLUMN, cut
 from condattn.resources.files.grid import SAMPLE_ROWS, Grid, Row, counted, folded, quoted
@@ -115,7 +116,7 @@ def _has_a_list_per_column(rows: list[Row]) -> bool:
 def _read_rows(layout: Layout, entries: Entries) -> None:
     entries.notes += layout.notes
     values = _values_by_spelling(layout, entries)
-    if len(set(map(folded, layout.scores.values()))) < len(layout.scores):
+    if len(set(map(class_identity, layout.scores.values()))) < len(layout.scores):
         raise UserError(f"Two columns of {entries.path.name} have the same name. Rename one.")
     plain_columns = [] if layout.categories else [entries.column(name) for name in layout.scores.values() or ["listed"]]
     for row in layout.rows:
@@ -156,6 +157,10 @@ def _values_by_spelling(layout: Layout, entries: Entries) -> dict[str, float]:
             )
         if value is not None:
             values[cell] = value
+        elif any(map(str.isdigit, cell)) and not cell.startswith("#"):  # #DIV/0! is a missing score
+            raise UserError(
+                f"Line {row} of {entries.path.name} has the score {quoted(cell)}. Write a plain number, such as -1.5."
+            )
 
     decimal_marks = {max(".,", key=cell.rfind) for cell in values if {*cell} & {*".,"} and not could_be_thousands(cell)}
     for cell in filter(could_be_thousands, values):

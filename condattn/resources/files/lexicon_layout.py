@@ -1,13 +1,13 @@
 """Which rows of a lexicon's table are entries, and which columns hold words, categories and scores."""
 
-from collections import Counter
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from condattn.errors import UserError
 from condattn.resources.files import column_names
 from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, Grid, Row, folded, listed, preamble_note, quoted
-from condattn.resources.files.numerals import counts_rows, is_not_finite, is_number
+from condattn.resources.files.numerals import counts_rows, is_not_finite, is_number, number
 
 # How people tick the cells of a wide table.
 TICKS = {"x": 1.0, "✓": 1.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -32,7 +32,7 @@ def layout_of(grid: Grid, path: Path) -> Layout:
     rows = [row for row in grid.rows if row.filled]
     start, header = _find_entries(rows)
     notes = preamble_note(rows[: start - (header is not None)])
-    rows = [row for row in rows[start:] if header is None or row.cells != header.cells]
+    rows = [row for row in rows[start:] if header is None or header.filled == 1 or row.cells != header.cells]
     if not rows:
         raise UserError(f"{path.name} has a header and no entries. Write one word a line below it.")
     if header:
@@ -55,12 +55,17 @@ def layout_of(grid: Grid, path: Path) -> Layout:
     if len(scores) > 1:
         categories = []
     elif scores:
+        if header and len(set(columns[word])) == len(rows):
+            # With one row a word, an extra column is a remark unless its name says otherwise.
+            categories = [c for c in categories if column_names.suggests(names[c], column_names.LABEL)]
         categories = sorted(categories, key=lambda c: not column_names.suggests(names[c], column_names.LABEL))[:1]
 
     if not header:
         _refuse_doubtful(columns, scores, others if not scores and not categories else [], grid, path)
     if unused := [names[c] or f"column {c + 1}" for c in columns if c not in (word, *scores, *categories)]:
         notes.append(f"Left out {listed(map(quoted, unused))}.")
+    if scores and _ends_with_total(rows, word, scores[0]):
+        notes.append(f"Skipped the total in row {rows.pop().number}.")
     score_names = {
         column: names[column] or ("score" if len(scores) == 1 else f"column {column + 1}") for column in scores
     }
@@ -103,6 +108,13 @@ def _is_familiar_header(row: Row, above: list[Row], width: int) -> bool:
     if row.filled > 1 and any(column_names.suggests(cell, column_names.LABEL) for cell in row.cells):
         return True
     return all(other.filled < row.filled or " " in "".join(other.cells) for other in above)
+
+
+def _ends_with_total(rows: list[Row], word: int, score: int) -> bool:
+    if len(rows) < 3 or folded(rows[-1].cell(word)).rstrip(":") not in ("total", "grand total", "sum"):
+        return False
+    *values, last = (number(row.cell(score)) or 0 for row in rows)
+    return math.isclose(sum(values), last, rel_tol=1e-6)
 
 
 def _filled_columns(rows: list[Row], width: int) -> dict[int, list[str]]:
@@ -149,11 +161,11 @@ def _word_column(columns: dict[int, list[str]], names: dict[int, str], textual: 
         raise UserError(f"{path.name} has numbers and no words. Put the words in a column headed 'word'.")
 
     def looks_like_categories(column: int) -> bool:
-        kinds = Counter(map(folded, columns[column]))
+        kinds = set(map(folded, columns[column]))
         most_kinds = max(len(set(columns[other])) for other in textual)
         return (
             column_names.suggests(names[column], column_names.LABEL)
-            or kinds.keys() <= COMMON_CATEGORIES
+            or kinds <= COMMON_CATEGORIES
             or len(kinds) < _FEW_ROWS < most_kinds
         )
 

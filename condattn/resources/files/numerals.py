@@ -1,13 +1,14 @@
 """Numbers as people and spreadsheets spell them."""
 
 import re
+import unicodedata
 
 _PLAIN = re.compile(r"[-+]?(\d++([.,]\d*+)?|[.,]\d++)(e[-+]?\d++)?", re.IGNORECASE)
 # Digit groups that cannot be mistaken for decimals: 1 234, 1,234.5 and 1.234,5.
-_GROUPED = re.compile(
-    r"[-+]?\d{1,3}(?:(?:([ '’\xa0\u202f])\d{3})++(?:[.,]\d+)?|(?:(,)\d{3})++\.\d+|(?:(\.)\d{3})++,\d+)"
-)
+_GROUPED = re.compile(r"[-+]?\d{1,3}(?:(?:([ '’])\d{3})++(?:[.,]\d+)?|(?:(,)\d{3})++\.\d+|(?:(\.)\d{3})++,\d+)")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_DASHES = re.compile("[\u2010-\u2015\u2212]")
+_ACCOUNTING = re.compile(r"\(([\d.,]++)\)|([\d.,]++)-")
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -39,4 +40,6 @@ def counts_rows(cells: list[str]) -> bool:
 
 
 def _with_plain_sign(cell: str) -> str:
-    return cell.replace("−", "-").replace("–", "-")
+    cell = _DASHES.sub("-", unicodedata.normalize("NFKC", cell))
+    accounting = _ACCOUNTING.fullmatch(cell)
+    return f"-{accounting[1] or accounting[2]}" if accounting else cell

@@ -10,7 +10,7 @@ from condattn.resources.files import column_names
 from condattn.resources.files.column_guessing import guess_text
 from condattn.resources.files.decoding import read_lines, too_long, too_many_rows
 from condattn.resources.files.delimited import ONE_COLUMN, cut
-from condattn.resources.files.grid import SAMPLE_ROWS, Row
+from condattn.resources.files.grid import SAMPLE_ROWS, Row, listed, quoted
 from condattn.resources.files.json_lines import is_json, read_json_lines
 from condattn.resources.files.table import Table, table_of
 from condattn.resources.files.workbook import is_workbook, read_workbook
@@ -69,6 +69,9 @@ def _column(table: Table, text_column: str | None, all_rows: list[Row] | None = 
                 f"Row {row.number} of {table.path.name} has {len(row.cells)} cells in {len(table.names)} columns. "
                 "Put quotes around a text that holds the separator, or use a .txt file with one text a line."
             )
-    if not rows:
+    if column is None and rows:
+        choices = listed(map(quoted, table.names), most=30)
+        raise UserError(f"Found no text column in {table.path.name}. Give --text-column one of: {choices}.")
+    if column is None or not rows:
         raise UserError(f"{table.path.name} has a header and no rows. Add a text in each row below it.")
-    return [(row.number, row.cell(column or 0)) for row in rows]
+    return [(row.number, row.cell(column)) for row in rows]

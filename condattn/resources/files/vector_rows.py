@@ -70,6 +70,8 @@ def _raw_rows(stream: io.BufferedReader, path: Path, notes: list[str]) -> _RawRo
 
 def _lines(stream: io.BufferedReader, path: Path) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(iter(lambda: stream.readline(_LINE_BYTES), b""), 1):
+        if number == 1 and re.search(rb"\d ?\r[^\r\n]", line):
+            raise UserError(f"{path.name} has old Mac line endings (CR). Save it with LF or CRLF.")
         if len(line) == _LINE_BYTES:
             raise UserError(
                 f"Line {number} of {path.name} is too long for a word and up to {limits.VECTOR_DIMENSIONS:,} numbers. "

@@ -1,0 +1,217 @@
+import csv
+import io
+import json
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from condattn import limits
+from condattn.errors import UserError
+from condattn.resources.files.dataset_file import DataFile, columns_of, read_dataset, read_labelled
+from condattn.resources.files.lexicon_file import read_lexicon
+from condattn.resources.files.text_file import read_texts
+from condattn.resources.files.vector_file import read_vectors
+
+ROWS = [
+    ("I loved it, truly", "good"),
+    ("The café was awful; really", "bad"),
+    ('She said "wow"\nand left', "good"),
+    ("NA", "bad"),
+    ("007", "good"),
+    ("null", "bad"),
+]
+seeded = settings(
+    derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+
+
+def as_csv(rows, **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+def pairs(file):
+    rows = read_labelled(file)
+    return list(zip(rows.texts, rows.labels, strict=True))
+
+
+def many(count, start=0):
+    return [(f"text number {row}", "ab"[row % 2]) for row in range(start, start + count)]
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONDATTN_HOME", str(tmp_path / "home"))
+
+    def save(content, name="reviews.csv"):
+        content = as_csv(content) if isinstance(content, list) else content
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+CLEAN = as_csv([("text", "label"), *ROWS])
+FORMS = {
+    **{name: CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")},
+    "semicolons": as_csv([("text", "label"), *ROWS], delimiter=";"),
+    "tabs": as_csv([("text", "label"), *ROWS], delimiter="\t"),
+    "no header": as_csv(ROWS),
+    "title": "Survey, March\n\n" + CLEAN,
+    "padded title": "Reviews,\n,\n" + CLEAN,
+    "index": as_csv([("", "Label ", "Text"), *((i, label, text) for i, (text, label) in enumerate(ROWS))]),
+    "unfamiliar names": as_csv([("Aussage", "Urteil"), *ROWS]),
+    "json lines": "\n".join(json.dumps({"text": text, "label": label}) for text, label in ROWS),
+    "json array": json.dumps([{"text": text, "label": label} for text, label in ROWS], indent=1),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_ordinary_files_read_as_the_clean_one(save, form):
+    path = save(FORMS[form])
+    assert pairs(DataFile(str(path))) == ROWS
+    assert list(read_texts(path)) == [text for text, _ in ROWS]
+
+
+def test_a_workbook_is_read_from_its_fullest_or_named_sheet(tmp_path):
+    book = Workbook()
+    for row in [("text", "label"), ("only one", 2.0)]:
+        book.active.append(row)
+    sheet = book.create_sheet("Data")
+    for row in [("My survey",), (), ("text", "label"), *ROWS]:
+        sheet.append(row)
+    book.save(path := tmp_path / "book.xlsx")
+    assert pairs(DataFile(str(path))) == ROWS
+    assert pairs(DataFile(str(path), sheet="sheet")) == [("only one", "2")]
+
+
+@pytest.mark.parametrize("texts", [['"Great" she said', "fine"], ['"opens', "middle", 'closes"'], ['"never', "ends"]])
+def test_stray_quotes_between_tabs_are_text(save, texts):
+    path = save("text\tlabel\n" + "".join(f"{text}\ta\n" for text in texts))
+    assert list(read_labelled(DataFile(str(path))).texts) == texts
+
+
+@pytest.mark.parametrize(
+    "text", ["😀😀 ❤️ 🔥🔥🔥 !!! :-) ;) <3", "最高です！素晴らしい", "ужасно", "coding: cp1252 é", "½ © ¿? «ñ»"]
+)
+def test_valid_utf8_is_never_taken_for_something_else(save, text):
+    assert pairs(DataFile(str(save([("text", "label"), (text, "a")])))) == [(text, "a")]
+
+
+def test_every_skipped_row_has_its_number_and_reason(save):
+    rows = read_labelled(DataFile(str(save("text,label\nfine,a\n\n,a\nno label,\nx,y,z\ntext,label\nok,a\n\n"))))
+    reasons = [(number, reason[:10]) for number, reason in rows.skipped]
+    assert reasons == [(3, "empty row"), (4, "no text"), (5, "no label"), (6, "3 cells in"), (7, "repeats th")]
+
+
+def test_spellings_merge_and_numbers_sort_as_numbers(save):
+    labels = [" Positive", "positive", "positive.", "10", "2", "2.0", "007", "None"]
+    rows = read_labelled(DataFile(str(save([("text", "label"), *(("t", label) for label in labels)]))))
+    assert list(rows.counts.items()) == [("2", 2), ("007", 1), ("10", 1), ("None", 1), ("positive", 3)]
+    assert any("'Positive'" in note for note in rows.notes)
+
+
+def test_columns_are_guessed_or_named(save):
+    path = str(save([("ID", "Review text", "Stars", "Set"), (1, "so good", 5, "train"), (2, "so bad", 1, "test")]))
+    columns = columns_of(DataFile(path, text_column="gone"))
+    assert (columns.text, columns.label, columns.split) == ("Review text", "Stars", "Set")
+    assert columns.sample[0] == ("1", "so good", "5", "train")
+    assert columns_of(DataFile(path, split_column="")).split is None
+    assert pairs(DataFile(path, " review TEXT", "1")) == [("so good", "1"), ("so bad", "2")]
+
+
+def test_the_split_is_70_10_20_by_class(save):
+    dataset = read_dataset(DataFile(str(save(many(200)))))
+    assert (dataset.name, dataset.labels) == ("reviews", ("a", "b"))
+    assert [Counter(split.labels) for split in dataset.splits.values()] == [{0: n, 1: n} for n in (70, 10, 20)]
+
+
+def test_a_split_column_or_a_test_file_gives_the_test_rows(save):
+    marked = [(*row, "Train" if index < 40 else "test") for index, row in enumerate(many(44))]
+    by_column = read_dataset(DataFile(str(save([("text", "label", "split"), *marked]))))
+    test = save([("label", "text"), *((label.upper(), text) for text, label in many(4, start=40))], "test.csv")
+    by_file = read_dataset(DataFile(str(save([("text", "label"), *many(40)])), test_path=str(test)))
+    assert by_column == by_file
+    assert [len(split) for split in by_file.splits.values()] == [36, 4, 4]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ([("a text", "a"), ("another", "a")], {}, "only one class"),
+        ([*many(20), ("lonely text", "rare")], {}, "'rare' has 1"),
+        ([("text", "label"), *((f"t {row}", f"c{row}") for row in range(300))], {}, "300 different values"),
+        (CLEAN, {"label_column": "mood"}, "--label-column one of: 'text', 'label'"),
+        (CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
+        (CLEAN, {"encoding": "ascii"}, "not in 'ascii'"),
+        ('text,label\n"open,a\nnext,b\n', {}, "Row 2 .* quotation mark"),
+        ("text,label,split\nx,a,train\ny,b,later\n", {}, "'later'"),
+        ('{"text": "a", "label": 1}\n{"text": ', {}, "line 2"),
+        ("text,label\n" + "long " * 21_000 + ",a\n", {}, "100,000 characters"),
+        ("text,label\n", {}, "no rows"),
+        (b"", {}, "empty"),
+        (bytes(range(256)), {}, "UTF-8"),
+        (b"PK\x03\x04 broken", {}, "damaged"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals_name_the_cause(save, content, options, message):
+    with pytest.raises(UserError, match=message):
+        read_dataset(DataFile(str(save(content)), **options))
+
+
+@pytest.mark.parametrize("limit", ["ROWS", "FILE_BYTES"])
+def test_a_file_past_a_limit_is_refused(save, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 10)
+    with pytest.raises(UserError, match="limit"):
+        read_labelled(DataFile(str(save(many(12)))))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.txt", 'text\n\n"one", two\n', ["text", "", '"one", two']),
+        ("a.csv", "id,text\n1,one\n2,\n3,three\n", ["one", "", "three"]),
+        ("a.csv", "text\nWell, fine\n\nNo, never\n", ["Well, fine", "", "No, never"]),
+        ("a.csv", "Well, fine\nNo, never\n", ["Well, fine", "No, never"]),
+        ("a.csv", 'text\n"Well, fine"\nplain\n', ["Well, fine", "plain"]),
+        ("a.jsonl", '{"text": "one"}\n{"text": null}\n', ["one", ""]),
+    ],
+)
+def test_texts_to_predict_keep_every_row(save, name, content, texts):
+    assert list(read_texts(save(content, name))) == texts
+
+
+@seeded
+@given(st.lists(st.text('ab ,;"\n|é', min_size=1).map(str.strip).filter(bool), min_size=1), st.sampled_from(",;\t"))
+def test_what_a_csv_writer_wrote_is_read_back(save, texts, delimiter):
+    rows = [(text, "yes") for text in texts]
+    assert pairs(DataFile(str(save(as_csv([("text", "label"), *rows], delimiter=delimiter))))) == rows
+
+
+PIECES = [*',;\t\n\n\n" %#{}[:', "text", "label", "word", "a", "1", "0,5", "nan", "1.5", "train"]
+
+
+@settings(seeded, max_examples=150)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.binary(max_size=30))
+def test_any_file_is_read_or_refused_with_a_message(save, content):
+    path = save(content)
+    for read in (read_texts, read_lexicon, read_vectors):
+        with suppress(UserError):
+            read(path)
+    for read in (columns_of, read_dataset):
+        with suppress(UserError):
+            read(DataFile(str(path)))
+
+
+@pytest.mark.parametrize("read", [read_texts, read_lexicon, read_vectors])
+def test_a_folder_or_a_missing_file_is_named(tmp_path, read):
+    with pytest.raises(UserError, match="is a folder"):
+        read(tmp_path)
+    with pytest.raises(UserError, match="no file"):
+        read(tmp_path / "gone")

@@ -1,0 +1,128 @@
+import os
+from pathlib import Path
+
+import pytest
+from openpyxl import Workbook
+
+from condattn.errors import UserError
+from condattn.paths import package_file
+from condattn.resources.files.lexicon_file import read_lexicon
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "mine.txt").write_bytes(text.encode())
+        return read_lexicon(tmp_path / "mine.txt")
+
+    return read
+
+
+def entries(lexicon):
+    return dict(zip(lexicon.words, lexicon.values.tolist(), strict=True))
+
+
+def real(pattern):
+    folder = os.environ.get("CONDATTN_DATA")
+    files = list(Path(folder).glob(pattern)) if folder else []
+    return files[0] if files else pytest.skip(f"CONDATTN_DATA holds no {pattern}")
+
+
+@pytest.mark.parametrize("top", ["", "word\n", ";;;;\n; A list, by me\n;\n\n", "# my list\n", "My own word list\n\n"])
+def test_a_word_list(read, top):
+    lexicon = read(top + "#happy\n;-)\nnull\nwell done\nword\n")
+    assert lexicon.name == "mine"
+    assert entries(lexicon) == {word: [1] for word in ("#happy", ";-)", "null", "well done", "word")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "good\t1.5\nnot good\t-2\nnan\t0.25\n",
+        "1.5\tgood\n-2\tnot good\n0.25\tnan\n",
+        "good 1.5\nnot good -2\nnan 0.25\n",
+        "good 1,5\nnot good -2\nnan 0,25\n",
+        "Begriff;Wert\ngood;1,5\nnot good;−2\nnan;0,25\n",
+        "My scores\n\n,word,score,checked\n0,good,1.5,ok\n1,not good,(2),ok\n2,nan,.25,ok\n,Total,-0.25,\n",
+    ],
+)
+def test_words_with_scores(read, text):
+    assert entries(read(text)) == {"good": [1.5], "not good": [-2], "nan": [0.25]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gift,joy\nghost,fear\nride,Joy\nride,fear\n",
+        "category,word\njoy,gift\nfear,ghost\njoy;fear,ride\n",
+        "word,joy,fear\ngift,1,0\nghost,,1\nride,1,1\n",
+        "word,joy,fear\ngift,x,\nghost,,x\nride,x,x\n",
+        "joy,fear\ngift,ghost\nride,ride\n",
+        "term\temotion\tflag\ngift\tjoy\t1\ngift\tfear\t0\nghost\tfear\t1\nride\tjoy\t1\nride\tfear\t1\n",
+        "A line of preamble, in prose.\n" * 28 + "gift\tjoy\t1\nghost\tfear\t1\nride\tjoy\t1\nride\tfear\t1\n",
+        "%\n1\tjoy (Joy)\n02\tfear\n%\ngift\t1\nghost\t(1 2)1/2\nride\t01\t2\n",
+    ],
+)
+def test_words_with_categories(read, text):
+    lexicon = read(text)
+    assert lexicon.columns == ("joy", "fear")
+    assert entries(lexicon) == {"gift": [1, 0], "ghost": [0, 1], "ride": [1, 1]}
+
+
+def test_a_workbook(tmp_path):
+    book = Workbook()
+    for row in [("Title",), ("Word", "Score"), ("good", 1.5), ("bad", -2)]:
+        book.active.append(row)
+    book.save(tmp_path / "mine.xlsx")
+    assert entries(read_lexicon(tmp_path / "mine.xlsx")) == {"good": [1.5], "bad": [-2]}
+
+
+def test_stems_are_wildcards_and_emoticons_are_not(read):
+    assert read("%\n1 joy\n%\nhapp* 1\n").wildcards
+    assert read("happ*\nglad\n").wildcards
+    assert not read(":*\nglad\n").wildcards
+
+
+def test_what_was_merged_or_skipped_is_noted(read):
+    lexicon = read("good;1\ngood;1,5\nbad;n/a\nsad;\nfine;1\n")
+    assert entries(lexicon) == {"good": [1.25], "fine": [1]}
+    for phrase in ("decimal commas", "no number: 3", "no score: 4", "1 duplicated word"):
+        assert phrase in " ".join(lexicon.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("good,NaN\nbad,1\n", "Line 1 .* finite"),
+        ("good,1\nbad,1e99\n", "Line 2 .* finite"),
+        ("good\t1,234\nbad\t2\n", "decimals or thousands"),
+        ("good,0,5\nbad,-1,5\n", "decimal comma"),
+        ("word,score\ngood,0,5\nbad,-1\n", "more cells"),
+        ("good,1\nbad,about 2\nfine,1\n", "plain number"),
+        ("%\n1\tjoy\n%\ngift\t7\n", "category '7'"),
+        ("; only a comment\n", "no entries"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, message):
+    with pytest.raises(UserError, match=message):
+        read(text)
+
+
+def test_the_files_of_afinn_and_vader():
+    afinn = entries(read_lexicon(package_file("afinn", "data/AFINN-111.txt")))
+    vader = entries(read_lexicon(package_file("vaderSentiment", "vader_lexicon.txt")))
+    assert (len(afinn), afinn["abandon"]) == (2477, [-2])
+    assert (len(vader), vader["$:"]) == (7506, [-1.5])
+
+
+def test_emolex():
+    lexicon = read_lexicon(real("emolex/NRC*.txt"))
+    assert lexicon.values.shape == (14182, 10)
+    assert {"null", "true"} <= set(lexicon.words)
+
+
+def test_semeval15():
+    lexicon = read_lexicon(real("semeval15/SemEval*.txt"))
+    assert lexicon.values.shape == (1515, 1)
+    assert sum(word.startswith("#") for word in lexicon.words) == 323
+    assert sum(" " in word for word in lexicon.words) == 254
