@@ -66,9 +66,13 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
     in_lexicon = dict(zip(encoded.corpus.words, encoded.lexicon.any(axis=1).tolist(), strict=True))
     predictions = {}
     for rows in scoring_batches(encoded.corpus.lengths):
-        logits, attended = checkpoint.model(*encoded.batch(rows))
-        probabilities = logits.softmax(dim=1)
-        gates, shifts = (None if each is None else each.mean(dim=2) for each in (attended.gate, attended.shift))
+        batch = encoded.batch(rows)
+        logits, attended = checkpoint.model(*batch)
+        probabilities, attention = logits.softmax(dim=1), _by_text(attended.weights, batch.lengths)
+        gates, shifts = (
+            None if each is None else _by_text(each.mean(dim=1), batch.lengths)
+            for each in (attended.gate, attended.shift)
+        )
         for position, row in enumerate(rows.tolist()):
             words = read[row].words
             predictions[row] = Prediction(
@@ -76,16 +80,16 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
                 label=labels[int(probabilities[position].argmax())] if words else None,
                 probabilities=dict(zip(labels, probabilities[position].tolist(), strict=True)) if words else {},
                 tokens=words,
-                attention=_row(attended.weights, position, len(words)),
+                attention=attention[position],
                 spans=tuple((token.start, token.end) for token in read[row].tokens),
                 in_lexicon=tuple(in_lexicon[word] for word in words),
                 unknown=tuple(not checkpoint.embedder.knows(word) for word in words),
-                gate=None if gates is None else _row(gates, position, len(words)),
-                shift=None if shifts is None else _row(shifts, position, len(words)),
+                gate=None if gates is None else gates[position],
+                shift=None if shifts is None else shifts[position],
                 tokens_cut=len(texts[row].tokens) - len(words),
             )
     return [predictions[row] for row in range(len(texts))]
 
 
-def _row(values: Tensor, position: int, length: int) -> tuple[float, ...]:
-    return tuple(values[position, :length].tolist())
+def _by_text(values: Tensor, lengths: Tensor) -> list[tuple[float, ...]]:
+    return [tuple(part.tolist()) for part in values.split(lengths.tolist())]

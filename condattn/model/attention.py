@@ -42,9 +42,15 @@ class ConditionedAttention(nn.Module):
         self.score = nn.Linear(hidden_size, 1, bias=False)  # v_a; a bias would cancel in the softmax
 
     def forward(self, states: Tensor, features: Tensor | None = None, mask: Tensor | None = None) -> Attended:
+        scores, gate, shift = self._score(states, features)
+        real = torch.ones_like(scores, dtype=torch.bool) if mask is None else mask.bool()
+        return Attended(*pool(scores, states, real), gate, shift)
+
+    def _score(self, states: Tensor, features: Tensor | None) -> tuple[Tensor, Tensor | None, Tensor | None]:
+        """Each token on its own, so the leading dimensions may be any."""
         gate = shift = None
         if self.conditioning == "none":
-            conditioned = torch.tanh(self.project(states))  # [B, T, H]
+            conditioned = torch.tanh(self.project(states))  # [..., H]
         elif features is None:
             raise ValueError(f"Conditioning {self.conditioning!r} needs features of shape [batch, tokens, features].")
         elif self.conditioning == "concat":
@@ -55,10 +61,10 @@ class ConditionedAttention(nn.Module):
         else:
             gate, shift = self.scale(features), self.shift(features)  # Eq. 6
             conditioned = gate * states + shift  # Eq. 5
+        return self.score(conditioned).squeeze(-1), gate, shift
 
-        scores = self.score(conditioned).squeeze(-1)  # [B, T]
-        real = torch.ones_like(scores, dtype=torch.bool) if mask is None else mask.bool()
-        # A finite floor, since a row of -inf would give NaN.
-        weights = scores.masked_fill(~real, torch.finfo(scores.dtype).min).softmax(dim=-1) * real  # Eq. 1
-        pooled = torch.bmm(weights.unsqueeze(1), states).squeeze(1)  # Eq. 2, over the plain states
-        return Attended(pooled, weights, gate, shift)
+
+def pool(scores: Tensor, states: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+    # A finite floor, since a row of -inf would give NaN.
+    weights = scores.masked_fill(~real, torch.finfo(scores.dtype).min).softmax(dim=-1) * real  # Eq. 1; [B, T]
+    return torch.bmm(weights.unsqueeze(1), states).squeeze(1), weights  # Eq. 2, over the plain states; [B, H]

@@ -1,11 +1,15 @@
-"""The one model: an encoder, conditioned attention and a linear layer."""
+"""The one model: an encoder, conditioned attention and a linear layer.
+
+A batch is its N real tokens, text after text, with the B texts' lengths. Only pooling needs padding, to T steps.
+"""
 
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from condattn.model.attention import Attended, ConditionedAttention
+from condattn.model.attention import Attended, ConditionedAttention, pool
+from condattn.model.layout import Layout
 from condattn.model.recurrence import run_lstm
 from condattn.model.variants import VARIANTS
 
@@ -26,14 +30,14 @@ class Recurrent(nn.Module):
         super().__init__()
         self.lstm = nn.LSTM(input_size, hidden_size, batch_first=True)
 
-    def forward(self, vectors: Tensor, lexicon: Tensor | None, lengths: Tensor) -> Tensor:
+    def forward(self, vectors: Tensor, lexicon: Tensor | None, layout: Layout) -> Tensor:
         device = vectors.device.type
         mixed = torch.is_autocast_enabled(device)
         if self.training and device == "cpu" and not mixed:
-            return run_lstm(self.lstm, vectors, lexicon, lengths)
-        inputs = _joined(vectors, lexicon)
+            return run_lstm(self.lstm, vectors, lexicon, layout)
+        inputs = layout.pad(_joined(vectors, lexicon))
         # Padding comes after the text, so a one-way LSTM's real states never see it.
-        return self.lstm(inputs.to(torch.get_autocast_dtype(device)) if mixed else inputs)[0]
+        return layout.unpad(self.lstm(inputs.to(torch.get_autocast_dtype(device)) if mixed else inputs)[0])
 
 
 class Projection(nn.Module):
@@ -41,7 +45,7 @@ class Projection(nn.Module):
         super().__init__()
         self.linear = nn.Linear(input_size, hidden_size)
 
-    def forward(self, vectors: Tensor, lexicon: Tensor | None, lengths: Tensor) -> Tensor:
+    def forward(self, vectors: Tensor, lexicon: Tensor | None, layout: Layout) -> Tensor:
         return nn.functional.gelu(self.linear(_joined(vectors, lexicon)))
 
 
@@ -64,16 +68,18 @@ class Classifier(nn.Module):
 
     def forward(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Attended]:
         if not self.shape.recurrent:
-            vectors = (vectors - self.centre).div_(self.spread)  # [B, T, W]
+            vectors = (vectors - self.centre).div_(self.spread)  # [N, W]
         elif self.shape.normalise_vectors:
             vectors = nn.functional.normalize(vectors, dim=-1).mul_(_NORMALISED_RMS * self.shape.input_size**0.5)
         if self.training and self.noise:
             vectors = torch.randn_like(vectors).mul_(self.noise).add_(vectors)
         vectors = self._drop(vectors, self.input_dropout)
-        states = self.encoder(vectors, lexicon if self.variant.joins_embedding else None, lengths)  # [B, T, H]
-        mask = torch.arange(vectors.shape[1], device=lengths.device) < lengths.unsqueeze(1)  # [B, T]
-        attended = self.attention(self._drop(states, self.dropout), lexicon, mask)
-        return self.output(attended.pooled), attended  # [B, classes]
+        layout = Layout(lengths)
+        states = self.encoder(vectors, lexicon if self.variant.joins_embedding else None, layout)  # [N, H]
+        states = self._drop(states, self.dropout)
+        scores, gate, shift = self.attention._score(states, lexicon)  # [N], and [N, H] each
+        pooled, weights = pool(layout.pad(scores), layout.pad(states), layout.real)  # [B, H], [B, T]
+        return self.output(pooled), Attended(pooled, layout.unpad(weights), gate, shift)  # [B, classes]
 
     def _drop(self, values: Tensor, share: float) -> Tensor:
         # On a CPU this takes half the time of nn.Dropout, whose Bernoulli sampler is slow.

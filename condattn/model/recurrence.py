@@ -8,26 +8,20 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence
+
+from condattn.model.layout import Layout
 
 
-def run_lstm(lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, lengths: Tensor) -> Tensor:
-    """The states [B, T, H] of `lstm` over `vectors` joined by `lexicon`; zero on padding."""
-    batch, steps, width = vectors.shape
-    cells = torch.arange(batch * steps).view(batch, steps)
-    packing = pack_padded_sequence(cells, lengths.clamp(min=1), batch_first=True, enforce_sorted=False)
-    order = packing.data  # [N]: the real tokens, step by step, the longest text first
+def run_lstm(lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, layout: Layout) -> Tensor:
+    """The states [N, H] of `lstm` over `vectors` [N, W] joined by `lexicon` [N, C]."""
+    (order, sizes), width = layout.by_step(), vectors.shape[1]
     input_weight, recurrent_weight, input_bias, recurrent_bias = lstm.parameters()
-
-    inputs = vectors.flatten(0, 1).index_select(0, order)  # [N, W]
-    gates = torch.addmm(input_bias + recurrent_bias, inputs, input_weight[:, :width].T)  # [N, 4H]
+    gates = torch.addmm(input_bias + recurrent_bias, vectors[order], input_weight[:, :width].T)  # [N, 4H]
     if lexicon is not None:
-        features = lexicon.flatten(0, 1).index_select(0, order)  # [N, C]
-        known = features.any(dim=1).nonzero().squeeze(1)
-        gates.index_add_(0, known, features[known] @ input_weight[:, width:].T)
-
-    states = _Recurrence.apply(gates, recurrent_weight, packing.batch_sizes.tolist())  # [N, H]
-    return states.new_zeros(batch * steps, lstm.hidden_size).index_copy_(0, order, states).view(batch, steps, -1)
+        known = lexicon.any(dim=1)[order].nonzero().squeeze(1)
+        gates.index_add_(0, known, lexicon[order[known]] @ input_weight[:, width:].T)
+    states = _Recurrence.apply(gates, recurrent_weight, sizes)
+    return torch.empty_like(states).index_copy_(0, order, states)
 
 
 class _Recurrence(torch.autograd.Function):

@@ -23,8 +23,8 @@ _TOKENS_PER_SCORING_BATCH = 2048
 
 
 class Batch(NamedTuple):
-    vectors: Tensor  # [B, T, W]
-    lexicon: Tensor  # [B, T, C]
+    vectors: Tensor  # [N, W]: the tokens, text after text
+    lexicon: Tensor  # [N, C]
     lengths: Tensor  # [B]
 
 
@@ -41,16 +41,10 @@ class Encoded:
     def batch(self, rows: np.ndarray, device: torch.device | str = "cpu") -> Batch:
         starts = self.corpus.offsets[rows]
         lengths = self.corpus.offsets[rows + 1] - starts
-        steps = max(int(lengths.max()), 1)
-        if not len(self.corpus.ids):
-            vectors, lexicon = (np.zeros((len(rows), 1, t.shape[1]), t.dtype) for t in (self.vectors, self.lexicon))
-        else:
-            # Padding holds whichever tokens come next: the mask hides them, and zeroing them would take a pass.
-            tokens = np.minimum(starts[:, None] + np.arange(steps), len(self.corpus.ids) - 1)
-            ids = self.corpus.ids[tokens]
-            vectors, lexicon = self.vectors[tokens if self.contextual else ids], self.lexicon[ids]
-        tensors = (torch.from_numpy(array).to(device) for array in (vectors, lexicon, lengths))
-        return Batch(next(tensors).float(), next(tensors), next(tensors))
+        tokens = np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+        ids = self.corpus.ids[tokens]
+        vectors = torch.from_numpy(self.vectors[tokens if self.contextual else ids]).to(device).float()
+        return Batch(vectors, torch.from_numpy(self.lexicon[ids]).to(device), torch.from_numpy(lengths).to(device))
 
 
 def encode(texts: Sequence[Tokenized], embedder: Embedder, features: Features) -> Encoded:

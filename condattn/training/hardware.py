@@ -1,5 +1,6 @@
 """Choosing where and how precisely a run computes."""
 
+import ctypes
 import platform
 import threading
 from collections.abc import Iterator
@@ -45,3 +46,11 @@ def reproducible(seed: int) -> Iterator[None]:
             yield
         finally:
             torch.set_num_threads(threads)
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, and faulting it in again takes a seventh of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 512 * 2**20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 256 * 2**20)

@@ -16,7 +16,7 @@ from condattn.model.classifier import Classifier, Shape
 from condattn.resources.encoders import LSTM
 from condattn.text.encoding import Encoded, scoring_batches
 from condattn.training.config import Config
-from condattn.training.hardware import Hardware
+from condattn.training.hardware import Hardware, keep_freed_memory
 from condattn.training.scores import Scores
 
 _LEAST_PATIENCE_EPOCHS = 2
@@ -55,6 +55,7 @@ def fit(
 ) -> Iterator[EpochReport]:
     """Once exhausted, `model` holds the best epoch's weights."""
     device, classes = hardware.device, model.shape.classes
+    keep_freed_memory()
     model.to(device)
     optimizer = torch.optim.Adam(model.parameters(), config.learning_rate, fused=True)
     weights = _class_weights(train.labels, classes, config.class_weights)
