@@ -17,7 +17,7 @@ _DARK_TEXT_FROM = 0.6  # a strong tint is bright on any page, so light text woul
 def tokens_html(panel: Panel, scale: float, unknown: Sequence[bool] = ()) -> str:
     spans = []
     for position, (token, weight) in enumerate(zip(panel.tokens, panel.weights, strict=True)):
-        style = f"{_TOKEN}background:{_colour(weight, scale)};"
+        style = f"{_TOKEN}background:{colour(weight, scale)};"
         style += "color:#111;" if abs(weight) / scale >= _DARK_TEXT_FROM else ""
         style += _UNDERLINE if panel.in_lexicon[position] else ""
         style += _NO_VECTOR if unknown and unknown[position] else ""
@@ -28,7 +28,7 @@ def tokens_html(panel: Panel, scale: float, unknown: Sequence[bool] = ()) -> str
 def legend_html(panels: Sequence[Panel], measure: str, any_unknown: bool = False) -> str:
     scale = shared_scale(panels)
     low = -scale if any(weight < 0 for panel in panels for weight in panel.weights) else 0.0
-    stops = ",".join(_colour(weight, scale) for weight in ((low, 0, scale) if low else (0, scale)))
+    stops = ",".join(colour(weight, scale) for weight in ((low, 0, scale) if low else (0, scale)))
     bar = f"width:110px;height:10px;border-radius:5px;border:1px solid #8884;background:linear-gradient(90deg,{stops})"
     parts = [f'{escape(measure)}: {low:.0%} <span style="display:inline-block;{bar}"></span> {scale:.0%}']
     if any(any(panel.in_lexicon) for panel in panels):
@@ -74,6 +74,6 @@ def page_html(panels: Sequence[Panel], measure: str = "Attention") -> str:
     )
 
 
-def _colour(weight: float, scale: float) -> str:
+def colour(weight: float, scale: float) -> str:
     red, green, blue, opacity = tint(weight, scale)
     return f"rgba({red},{green},{blue},{opacity:.3f})"

@@ -12,7 +12,7 @@ from condattn.experiments.statistics import TOO_FEW, Gap, Summary, gaps
 from condattn.model.variants import BASELINE, VARIANTS
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import LSTM
-from condattn.training.config import MAIN
+from condattn.training.config import MAIN, model_name
 from condattn.training.record import RunRecord
 
 PUBLISHED = "published (Margatina et al. 2019)"
@@ -46,7 +46,7 @@ class Cell:
 
     @property
     def model(self) -> str:
-        return self.variant if self.arm == MAIN else f"{self.variant}, {self.arm}"
+        return model_name(self.variant, self.arm)
 
     @property
     def is_baseline(self) -> bool:

@@ -12,7 +12,7 @@ from condattn.inference.checkpoint import RECORD, load_checkpoint
 from condattn.inference.predictor import Predictor
 from condattn.model.variants import VARIANTS
 from condattn.storage import visible_children
-from condattn.training.config import MAIN, SHUFFLED, Config
+from condattn.training.config import Config, model_name
 from condattn.training.record import RunRecord, read_record
 
 SHIPPED = tuple(
@@ -84,8 +84,7 @@ def load(path: str | Path) -> Predictor:
 
 
 def title_of(config: Config) -> str:
-    arm = {MAIN: "", SHUFFLED: ", shuffled"}.get(config.arm, f", {config.arm}")
-    return f"{VARIANTS[config.variant].plain_words}{arm}"
+    return model_name(VARIANTS[config.variant].plain_words, config.arm)
 
 
 def other_seed(model: StoredModel, models: list[StoredModel]) -> StoredModel | None:

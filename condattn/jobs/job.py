@@ -26,7 +26,8 @@ _LOG_TAIL = 4000
 
 @dataclass(frozen=True)
 class RunProgress:
-    title: str
+    model: str
+    seed: int
     doing: str
     share: float
     epochs: list[EpochReport]

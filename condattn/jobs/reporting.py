@@ -15,7 +15,7 @@ from condattn.jobs.job import JOB_VARIABLE, RunProgress
 from condattn.runs.run import run_name
 from condattn.runs.watcher import Watcher
 from condattn.storage import write_json
-from condattn.training.config import MAIN, Config
+from condattn.training.config import Config, model_name
 from condattn.training.loop import EpochReport
 
 _POLL_SECONDS = 0.3
@@ -43,7 +43,7 @@ class JobWatcher(Watcher):
     def __init__(self, step: Path) -> None:
         self._step = step
         self._file: Path | None = None
-        self._progress = RunProgress("", "", 0, [], False)
+        self._progress = RunProgress("", 0, "", 0, [], False)
         self._written = 0.0
 
     @classmethod
@@ -52,9 +52,10 @@ class JobWatcher(Watcher):
 
     @contextmanager
     def running(self, config: Config) -> Iterator[None]:
-        title = config.variant + ("" if config.arm == MAIN else f", {config.arm}") + f", seed {config.seed}"
         self._file = self._step / "runs" / f"{run_name(config.dataset or 'file', config)}.json"
-        self._write(RunProgress(title, "Waiting for a free core", 0, [], False))
+        self._write(
+            RunProgress(model_name(config.variant, config.arm), config.seed, "Waiting for a free core", 0, [], False)
+        )
         try:
             with free_core():
                 self.stage("Loading")

@@ -102,3 +102,7 @@ class Config:
             elif value is not None:
                 flags.insert(0, f"--{flag}={value}")  # joined, so that a value that starts with - stays a value
         return flags
+
+
+def model_name(variant: str, arm: str) -> str:
+    return variant if arm == MAIN else f"{variant}, {arm}"

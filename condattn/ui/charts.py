@@ -1,0 +1,118 @@
+"""The Altair charts. Users' names go in as values, never as field names, which Vega would parse."""
+
+from collections.abc import Iterable, Sequence
+
+import altair as alt
+import pandas as pd
+
+from condattn.experiments.table import Cell
+from condattn.model.variants import VARIANTS
+from condattn.training.loop import EpochReport
+from condattn.training.scores import METRIC_NAMES, Scores
+
+# Okabe and Ito's colours: grey for the baseline, and the attention's orange for the paper's best model.
+_COLOURS = ("#8a8f98", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#2f7fc1", "#b8a900")
+_OURS, _PUBLISHED = "our runs", "published"
+_ROW_PIXELS = 34
+
+
+def _by_model(models: Iterable[str], legend: alt.Legend | None) -> alt.Color:
+    present = list(dict.fromkeys(models))
+    order = list(dict.fromkeys([*VARIANTS, *present]))
+    colours = [_COLOURS[order.index(model) % len(_COLOURS)] for model in present]
+    return alt.Color("model:N", scale=alt.Scale(domain=present, range=colours), legend=legend)
+
+
+def curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: str) -> list[alt.Chart]:
+    """From each run's model, seed and epochs: the validation score, and the two losses."""
+    table = pd.DataFrame({"model": model, "seed": seed, **vars(each)} for model, seed, run in runs for each in run)
+    base = alt.Chart(table, height=230).encode(
+        alt.X("epoch:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False)),
+        detail="seed:N",
+    )
+    free, legend = alt.Scale(zero=False), alt.Legend(orient="bottom", title=None, columns=2)
+    score = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
+        alt.Y("validation_score:Q", title=f"validation {METRIC_NAMES[metric]}", scale=free, axis=alt.Axis(format="%")),
+        _by_model(table["model"], legend),
+        tooltip=["model:N", "seed:N", "epoch:Q", alt.Tooltip("validation_score:Q", format=".1%")],
+    )
+    losses = base.transform_calculate(validation="datum.validation_loss", training="datum.train_loss")
+    loss = losses.transform_fold(["validation", "training"]).mark_line().encode(
+        alt.Y("value:Q", title="loss", scale=free),
+        _by_model(table["model"], None),
+        alt.StrokeDash("key:N", sort=["validation", "training"], legend=legend),
+    )  # fmt: skip
+    return [score, loss]
+
+
+def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
+    table = pd.DataFrame(
+        {"model": cell.model, "seed": run.config.seed, "score": 100 * run.score}
+        for cell in cells
+        for run in cell.records
+    )
+    base = alt.Chart(table).encode(_rows([cell.model for cell in cells]))
+    title, scale = f"test {METRIC_NAMES[cells[0].metric]} (%)", alt.Scale(zero=False, padding=12)
+    dots = base.mark_circle(size=70, opacity=0.7).encode(
+        alt.X("score:Q", title=title, scale=scale),
+        _by_model(table["model"], None),
+        tooltip=["model:N", "seed:N", alt.Tooltip("score:Q", format=".1f")],
+    )
+    means = base.mark_tick(thickness=2, size=22, color="#888").encode(alt.X("mean(score):Q", title=title))
+    return (dots + means).properties(height=_height(cells))
+
+
+def gains(cells: Sequence[Cell], published: Sequence[Cell]) -> alt.LayerChart:
+    models = [cell.model for cell in cells]
+    table = pd.DataFrame(
+        {"model": cell.model, "source": source, **vars(cell.gap)}
+        for source, column in ((_OURS, cells), (_PUBLISHED, published))
+        for cell in column
+        if cell.gap and cell.model in models
+    )
+    sources = alt.Scale(domain=[_OURS, _PUBLISHED], range=["#2f7fc1", "#8a8f98"])
+    base = alt.Chart(table).encode(
+        _rows(models),
+        alt.YOffset("source:N"),
+        alt.Color("source:N", scale=sources, legend=alt.Legend(orient="bottom", title=None) if published else None),
+        tooltip=[
+            "model:N",
+            "source:N",
+            "verdict:N",
+            *(alt.Tooltip(f"{n}:Q", format="+.1f") for n in ("gain", "low", "high")),
+        ],
+    )
+    title = "gain over the baseline (points)"
+    zero = (
+        alt.Chart(pd.DataFrame({"gain": [0]}))
+        .mark_rule(strokeDash=[3, 3], color="#888")
+        .encode(alt.X("gain:Q", title=title))
+    )
+    bars = base.mark_rule(size=2).encode(alt.X("low:Q", title=title), alt.X2("high:Q"))
+    points = base.mark_circle(size=60, opacity=1).encode(alt.X("gain:Q", title=title))
+    return alt.LayerChart(layer=[zero, bars, points], height=_height(cells) + (40 if published else 0))
+
+
+def _rows(models: list[str]) -> alt.Y:
+    return alt.Y("model:N", title=None, scale=alt.Scale(domain=models), axis=alt.Axis(labelLimit=220))
+
+
+def _height(cells: Sequence[Cell]) -> int:
+    return 60 + _ROW_PIXELS * len(cells)
+
+
+def confusion(scores: Scores, labels: list[str]) -> alt.LayerChart:
+    table = pd.DataFrame(
+        {"true": true, "predicted": predicted, "rows": count, "share": count / max(sum(row), 1)}
+        for true, row in zip(labels, scores.confusion, strict=True)
+        for predicted, count in zip(labels, row, strict=True)
+    )
+    order = alt.Scale(domain=labels)
+    base = alt.Chart(table).encode(
+        alt.X("predicted:N", scale=order, axis=alt.Axis(labelAngle=-30, labelOverlap=False)),
+        alt.Y("true:N", scale=order, axis=alt.Axis(labelOverlap=False)),
+        tooltip=["true:N", "predicted:N", "rows:Q", alt.Tooltip("share:Q", format=".0%", title="of the true class")],
+    )
+    shade = alt.Color("share:Q", scale=alt.Scale(domain=[0, 1], range=["#eef4fa", "#4a9ad8"]), legend=None)
+    numbers = base.mark_text(color="#111", fontSize=11).encode(text="rows:Q")
+    return (base.mark_rect().encode(shade) + numbers).properties(height=110 + 30 * len(labels))

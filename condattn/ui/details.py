@@ -1,0 +1,136 @@
+"""What lies below the cards on Compare: the heatmap, the evidence, what-ifs and batch prediction."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from condattn.drawing.export import MEDIA_TYPES, figure_bytes
+from condattn.explanations.panels import ATTENTION, LEAVE_ONE_OUT, panels_of
+from condattn.explanations.tokens import describe
+from condattn.explanations.what_if import Edit, WhatIf
+from condattn.inference.batch import csv_lines
+from condattn.inference.prediction import Prediction
+from condattn.inference.predictor import Predictor, stream_predictions
+from condattn.resources.files.dataset_file import DataFile, columns_of
+from condattn.resources.files.text_file import read_texts
+from condattn.text.features import Features
+from condattn.ui.cards import say_what_moved, show_cards
+from condattn.ui.frame import plain, progress_bar, read_only
+from condattn.ui.heatmap import show_heatmap
+from condattn.ui.uploads import TABLE_TYPES, upload
+
+_MEASURES = {
+    ATTENTION: "Each token's share of a model's attention. The lower rows show the change from the first model.",
+    LEAVE_ONE_OUT: "How far the predicted class's probability drops when a token is removed. Orange tokens support "
+    "the prediction, and blue ones speak against it.",
+}
+
+
+def where_it_moved(names: list[str], predictors: Sequence[Predictor], text: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        measure = st.segmented_control(
+            "Measure", list(_MEASURES), default=ATTENTION, required=True, label_visibility="collapsed", key="measure"
+        )
+        panels = panels_of(predictors, text, measure)
+        st.space("stretch")
+        for kind, media_type in MEDIA_TYPES.items():
+            figure = partial(figure_bytes, panels, kind, measure)  # drawn only when asked for
+            st.download_button(
+                kind.upper(), figure, f"attention.{kind}", media_type, on_click="ignore", icon=":material/download:"
+            )
+    st.caption(_MEASURES[measure])
+    show_heatmap(names, panels)
+
+
+def _pick(names: list[str], candidates: list[int], key: str) -> int:
+    if len(candidates) == 1:
+        return candidates[0]
+    return names.index(st.selectbox("Model", [names[index] for index in reversed(candidates)], key=key, width=420))
+
+
+def _pick_conditioned(names: list[str], predictors: Sequence[Predictor], key: str) -> int | None:
+    conditioned = [index for index, predictor in enumerate(predictors) if predictor.checkpoint.features.lexicons]
+    if not conditioned:
+        st.info("None of these models reads a lexicon. Add one that does under **Models**, above.")
+    return _pick(names, conditioned, key) if conditioned else None
+
+
+def why(names: list[str], predictors: Sequence[Predictor], predictions: Sequence[Prediction]) -> None:
+    index = _pick_conditioned(names, predictors, "why_model") or 0
+    prediction, features = predictions[index], predictors[index].checkpoint.features
+    table: dict[str, Sequence[object]] = {
+        "You typed": [prediction.text[start:end] or "(added tag)" for start, end in prediction.spans],
+        "The model read": prediction.tokens,
+        "Attention": prediction.attention,
+    }
+    caption = "Pre-processing lowers the case, unpacks contractions and hashtags, and adds tags for emphasis."
+    if prediction.gate and prediction.shift:
+        table |= {"Scale": prediction.gate, "Shift": prediction.shift}
+        caption += " Scale and shift are means over the state's dimensions."
+    elif prediction.gate:
+        table["Gate"] = prediction.gate
+        caption += " The gate is the mean opening, from 0 to 1; all words that no lexicon knows get the same."
+    table["What the lexicons say"] = [describe(features.evidence(token)) for token in prediction.tokens]
+    st.caption(caption)
+    columns = {name: st.column_config.NumberColumn(format="%.3f") for name in ("Gate", "Scale", "Shift")}
+    bars = st.column_config.ProgressColumn(format="percent", max_value=max(prediction.attention), color="#e69f00")
+    wide = {"Attention": bars, "What the lexicons say": st.column_config.TextColumn(width="large")}
+    st.dataframe(pd.DataFrame(table), hide_index=True, column_config={**columns, **wide})
+
+
+def what_if(names: list[str], predictors: Sequence[Predictor], predictions: Sequence[Prediction]) -> None:
+    index = _pick_conditioned(names, predictors, "what_if_model")
+    if index is None:
+        return
+    before, features = predictions[index], predictors[index].checkpoint.features
+    words = list(dict.fromkeys(before.tokens))
+    hide_column, off_column, edit_column = st.columns([2, 2, 1], vertical_alignment="bottom")
+    known = [word for word in words if features.evidence(word)]
+    hidden = hide_column.multiselect("Hide words from the lexicons", known, key="hidden")
+    off = off_column.multiselect("Switch lexicons off", [lexicon.name for lexicon in features.lexicons], key="off")
+    with edit_column.popover("Edit a value", width="stretch"):
+        edits = _ask_for_edit(features, words)
+    change = WhatIf(tuple(hidden), tuple(off), edits)
+    if not change:
+        st.caption("Change what the lexicons say, and see what the model then does. Only your view changes.")
+        return
+    (after,) = change.applied_to(predictors[index]).predict([before.text])
+    edited = "".join(f", {edit.word}: {edit.lexicon} {edit.column} = {edit.value:g}" for edit in edits)
+    show_cards(["As trained", "What if"], [names[index], names[index] + edited], [before, after])
+    say_what_moved(before, after)
+
+
+def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:
+    word = st.selectbox("Word", words, index=None, key="edit_word")
+    lexicons = {lexicon.name: lexicon for lexicon in features.lexicons}
+    lexicon = lexicons[st.selectbox("Lexicon", list(lexicons), key="edit_lexicon")]
+    column = st.selectbox("Column", list(lexicon.scales), key="edit_column")
+    if word is None:
+        return ()
+    stored, scale = float(lexicon.row(word).get(column, 0)), float(lexicon.scales[column])
+    key = f"edit {word} {lexicon.name} {column}"
+    value = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", key=key)
+    return (Edit(word, lexicon.name, column, value),) if value != stored else ()
+
+
+def many_texts(names: list[str], predictors: Sequence[Predictor]) -> None:
+    if read_only():
+        st.info("This demo takes no uploads. Run condattn on your own machine to classify a file.")
+        return
+    predictor = predictors[_pick(names, list(range(len(names))), "batch_model")]
+    path = upload("A table, or a .txt file with one text a line", TABLE_TYPES, "batch_file")
+    if not path:
+        return
+    columns = () if path.suffix.lower() == ".txt" else columns_of(DataFile(str(path))).names
+    column = st.selectbox("Text column", columns, index=None, placeholder="Guess") if len(columns) > 1 else None
+    if st.button("Classify", type="primary"):
+        texts, lines = list(read_texts(path, column)), []
+        with progress_bar("Classifying") as progress:
+            for done, line in enumerate(csv_lines(predictor.labels, stream_predictions(predictor, texts))):
+                lines.append(line)
+                progress(done / max(len(texts), 1))
+        data = "".join(lines).encode("utf-8-sig", errors="replace")  # Excel needs the mark to read UTF-8
+        label = plain(f"Download {len(texts):,} predictions")
+        st.download_button(label, data, "predictions.csv", "text/csv", on_click="ignore", icon=":material/download:")

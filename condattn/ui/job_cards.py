@@ -1,0 +1,116 @@
+"""The jobs on the Train page."""
+
+from pathlib import Path
+
+import joblib
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from condattn import paths
+from condattn.experiments.folder import Experiment
+from condattn.experiments.table import cells_of
+from condattn.inference.checkpoint import RECORD
+from condattn.inference.shelf import current_record
+from condattn.jobs.job import Job, RunProgress, all_jobs
+from condattn.runs.watcher import seconds_left
+from condattn.training.config import MAIN
+from condattn.ui import charts
+from condattn.ui.frame import go_to, plain, reported
+from condattn.ui.models import open_in_compare
+from condattn.ui.results_table import show_table, show_verdicts
+
+_BADGES = {"running": "blue", "done": "green", "failed": "red", "cancelled": "gray"}
+_MOST_SHOWN = 8
+
+
+def show_jobs() -> None:
+    jobs = all_jobs()
+    if not jobs:
+        st.info(
+            "Press **Start**, and the learning curves appear here. On `starter` a pair takes under a minute. "
+            "Training goes on if you close this tab.",
+            icon=":material/show_chart:",
+        )
+    for position, job in enumerate(jobs):
+        running = job.state() == "running"
+        if running or position < _MOST_SHOWN:
+            with st.container(border=True, key=f"job-{job.folder.name}"):
+                (_follow if running else _show_ended)(job)
+
+
+@st.fragment(run_every=1.5)
+def _follow(job: Job) -> None:
+    if job.state() != "running":
+        st.rerun()
+    with _title_row(job, "running"):
+        st.button("Cancel", key=f"cancel {job.folder.name}", on_click=job.cancel)
+    runs = job.progress()
+    ended, active = [run for run in runs if run.ended], [run for run in runs if not run.ended]
+    shares = (run.epochs[-1].epoch / run.epochs[-1].last_epoch for run in active if run.epochs)
+    done = f"{len(ended)} of {job.runs} runs done. {_time_left(job, runs)}"
+    st.progress(min((len(ended) + sum(shares)) / job.runs, 1.0), done)
+    for run in active:
+        doing = f"{run.doing} ({run.share:.0%})" if run.share else run.doing
+        st.caption(plain(f"{run.model}, seed {run.seed}: {doing.lower()}"))
+    _show_curves(job, runs)
+
+
+def _time_left(job: Job, runs: list[RunProgress]) -> str:
+    begun = [run for run in runs if run.epochs]
+    if not begun:
+        return "Getting ready…"
+    left = [0.0 if run.ended else seconds_left(run.epochs) for run in begun]
+    typical = (sum(left) + sum(report.seconds for run in begun for report in run.epochs)) / len(begun)
+    seconds = max((sum(left) + typical * (job.runs - len(begun))) / joblib.cpu_count(), *left)
+    amount = f"{seconds / 60:.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s"
+    return f"About {amount} left, or more if the scores keep rising."
+
+
+def _title_row(job: Job, state: str) -> DeltaGenerator:
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.markdown(f"**{plain(job.title)}** :{_BADGES[state]}-badge[{state}]", width="stretch")
+    return row
+
+
+def _show_curves(job: Job, runs: list[RunProgress]) -> None:
+    if drawn := [(run.model, run.seed, run.epochs) for run in runs if run.epochs]:
+        for column, chart in zip(st.columns(2), charts.curves(drawn, job.metric), strict=True):
+            column.altair_chart(chart)
+
+
+def _show_ended(job: Job) -> None:
+    state, key = job.state(), job.folder.name
+    with _title_row(job, state):
+        st.button("Dismiss", key=f"dismiss {key}", on_click=job.forget, type="tertiary", help="Its models stay.")
+    if state == "failed":
+        st.error("This job stopped before it was finished. The end of its log is below.")
+        st.code(
+            job.log() or "(The log is empty: the process was killed, or the machine was shut down.)", None, height=160
+        )
+    with reported():
+        models = _show_scores(job)
+        with st.container(horizontal=True):
+            if models and st.button("Compare these", key=f"compare {key}", type="primary"):
+                open_in_compare(models)
+            if models and job.experiment and st.button("See the results", key=f"results {key}"):
+                go_to("results", experiments=[job.experiment])
+        folded = st.expander("Learning curves", key=f"curves {key}", on_change="rerun", expanded=job == all_jobs()[0])
+        with folded:
+            _show_curves(job, job.progress() if folded.open else [])
+
+
+def _show_scores(job: Job) -> list[Path]:
+    """Gives the models that are worth comparing."""
+    if not job.experiment:
+        folders = [folder for folder in job.checkpoints() if folder.is_dir()]
+        if folders:
+            show_table(cells_of("", [current_record(folder / RECORD) for folder in folders]))
+            st.caption("Test scores in percent. One run each cannot tell a real gap from seed noise.")
+        return folders
+    experiment = Experiment(paths.home() / "experiments" / job.experiment)
+    cells = cells_of(experiment.name, experiment.records()[0])
+    if cells:
+        show_verdicts(experiment, cells)
+        show_table(cells)
+    folders = [experiment.checkpoint_of(cell.records[0]) for cell in cells if cell.arm == MAIN]
+    return [folder for folder in folders if folder.is_dir()]

@@ -1,0 +1,101 @@
+"""Choosing stored models by task, and keeping a few of them loaded."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+import torch
+
+from condattn.inference.checkpoint import load_checkpoint
+from condattn.inference.predictor import Predictor
+from condattn.inference.shelf import StoredModel, other_seed, stored_models
+from condattn.model.variants import BASELINE, DEFAULT_VARIANT
+from condattn.resources.catalogue import CATALOGUE
+from condattn.training.config import MAIN
+from condattn.ui.frame import go_to, plain, reported
+
+MOST_MODELS = 6
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    own: list[StoredModel]  # trained on its dataset
+    comparable: list[StoredModel]  # all with the same classes
+
+    @property
+    def dataset(self) -> str:
+        return self.own[0].record.dataset
+
+    @property
+    def default_pair(self) -> list[str]:
+        def rank(model: StoredModel) -> tuple[bool, bool, int, float]:
+            config = model.record.config
+            return model.origin != "shipped", config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
+
+        ranked = sorted(self.own, key=rank)
+        pair = [
+            next((model.name for model in ranked if model.record.config.variant == variant), None)
+            for variant in (BASELINE, DEFAULT_VARIANT)
+        ]
+        return list(dict.fromkeys(filter(None, [*pair, *(model.name for model in ranked)])))[:2]
+
+    def named(self, names: list[str]) -> list[StoredModel]:
+        return [model for name in names for model in self.comparable if model.name == name]
+
+    def reseeded(self, model: StoredModel) -> Predictor | None:
+        """The same model from another seed, if there is one."""
+        other = other_seed(model, self.comparable)
+        return next((predictor for _, predictor in loaded([other] if other else [])), None)
+
+
+def all_tasks() -> dict[str, Task]:
+    models, _ = stored_models()
+    groups: dict[tuple[str, frozenset[str]], list[StoredModel]] = {}
+    for model in models:
+        groups.setdefault((model.record.dataset, frozenset(model.record.labels)), []).append(model)
+    tasks: dict[str, Task] = {}
+    for (dataset, labels), own in groups.items():
+        name = f"{dataset} ({len(tasks) + 1})" if dataset in tasks else dataset  # two files of one name
+        tasks[name] = Task(name, own, [model for model in models if set(model.record.labels) == labels])
+    return tasks
+
+
+def pick_task() -> Task:
+    tasks = all_tasks()
+    if not tasks:
+        st.info("There are no models yet. Train a pair on the Train page.")
+        st.stop()
+    current = tasks.get(st.session_state.get("task") or st.query_params.get("task", ""), next(iter(tasks.values())))
+    about = CATALOGUE[current.dataset].about.partition(".")[0] if current.dataset in CATALOGUE else "Your own data"
+    return tasks[st.selectbox(plain(f"Task: {about}"), list(tasks), key="task", bind="query-params")]
+
+
+def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, Predictor]]:
+    """A model that cannot be opened gets a message and is left out."""
+    pairs = []
+    for model in models:
+        with reported():
+            pairs.append((model, _load(*identity(model))))
+    return pairs
+
+
+def identity(model: StoredModel) -> tuple[str, int]:
+    """A key for caches, which changes when a model is replaced or damaged."""
+    return str(model.folder), max(file.stat().st_mtime_ns for file in model.folder.iterdir())
+
+
+@st.cache_resource(max_entries=2 * MOST_MODELS, show_spinner="Opening a model…")
+def _load(folder: str, modified: int) -> Predictor:
+    torch.set_num_threads(1)  # a second thread only waits for a core while a job trains
+    return Predictor(load_checkpoint(Path(folder)))
+
+
+def open_in_compare(folders: list[Path], text: str | None = None) -> None:
+    for task in all_tasks().values():
+        names = {model.folder.resolve(): model.name for model in task.comparable}
+        if any(model.folder.resolve() == folder.resolve() for model in task.own for folder in folders[-1:]):
+            chosen = list(dict.fromkeys(names[each.resolve()] for each in folders if each.resolve() in names))
+            wanted = {"task": task.name, "shown_task": task.name, "models": chosen[:MOST_MODELS]}
+            go_to("compare", **wanted, **({} if text is None else {"text": text}))
+    st.warning("Those models have been renamed or deleted. Choose them on the Compare page.")

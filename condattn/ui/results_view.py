@@ -1,0 +1,83 @@
+"""The Results page's body, which redraws itself while an experiment runs."""
+
+import streamlit as st
+
+from condattn.experiments.folder import Experiment, own_experiments, shipped_experiments
+from condattn.experiments.formats import FORMATS, KEY
+from condattn.experiments.table import DIFFERENCES_FROM_THE_PAPER, Cell, cells_of, published_cells
+from condattn.jobs.job import all_jobs
+from condattn.resources.encoders import LSTM
+from condattn.ui.frame import plain
+from condattn.ui.results_detail import show_cell, show_gaps
+from condattn.ui.results_table import show_table, show_verdicts
+
+_DOWNLOADS = {"csv": ("CSV", "csv"), "markdown": ("Markdown", "md"), "latex": ("LaTeX", "tex")}
+
+
+def pick_experiments() -> dict[str, Experiment]:
+    own = sorted(own_experiments(), key=lambda experiment: -experiment.manifest.stat().st_mtime)
+    shipped = {f"{experiment.name} (shipped)": experiment for experiment in shipped_experiments()}
+    known = {experiment.name: experiment for experiment in own} | shipped
+    st.session_state.setdefault("experiments", [*(experiment.name for experiment in own[:1]), *shipped])
+    return {name: known[name] for name in st.multiselect("Experiments", list(known), key="experiments")}
+
+
+def show_results(experiments: dict[str, Experiment]) -> None:
+    running = {job.experiment for job in all_jobs() if job.state() == "running"} & set(experiments)
+    st.fragment(_show, run_every=4 if running else None)(experiments)
+
+
+def _show(experiments: dict[str, Experiment]) -> None:
+    published, tables = published_cells(), {}
+    overview, closer = st.tabs(["Tables", "Seeds, gaps and runs"], key="results_tab", on_change="rerun")
+    for name, experiment in experiments.items():
+        records, problems = experiment.records()
+        for problem in problems:
+            st.warning(plain(problem))
+        if records:
+            tables[name] = cells_of(experiment.name, records)
+        else:
+            st.info(plain(f"{name} has no finished run yet. Its table grows here as runs end."))
+    if not tables:
+        return
+    with overview:
+        if overview.open:
+            _show_tables(experiments, tables, published)
+    with closer:
+        if closer.open:
+            _show_closer(experiments, tables, published)
+
+
+def _on_the_same_data(cells: list[Cell], published: list[Cell]) -> list[Cell]:
+    """A user's file that happens to be called sst5.csv is not the paper's dataset."""
+    named = {cell.dataset for cell in cells if cell.records[0].config.dataset}
+    return [cell for cell in published if cell.dataset in named]
+
+
+def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell]], published: list[Cell]) -> None:
+    st.caption(KEY)
+    for name, cells in tables.items():
+        config = cells[0].records[0].config
+        encoder = f"LSTM on {config.vectors}" if config.encoder == LSTM else f"frozen {config.encoder}"
+        st.markdown(f"**{plain(name)}** · {plain(encoder)}")
+        show_verdicts(experiments[name], cells)
+        show_table(cells, _on_the_same_data(cells, published))
+    with st.container(horizontal=True):
+        for format, (label, suffix) in _DOWNLOADS.items():
+            text = FORMATS[format](tables)
+            st.download_button(label, text, f"results.{suffix}", on_click="ignore", icon=":material/download:")
+    with st.expander("The paper's whole table, as published"):
+        st.caption("Margatina et al. (2019), Table 3, with our test applied to its means and deviations.")
+        show_table(published)
+    with st.expander("Where our set-up differs from the paper's"):
+        st.markdown("\n".join(f"- {difference}" for difference in DIFFERENCES_FROM_THE_PAPER))
+
+
+def _show_closer(experiments: dict[str, Experiment], tables: dict[str, list[Cell]], published: list[Cell]) -> None:
+    left, right = st.columns(2)
+    name = left.selectbox("Experiment", list(tables))
+    dataset = right.selectbox("Dataset", list(dict.fromkeys(cell.dataset for cell in tables[name])))
+    column = {cell.model: cell for cell in tables[name] if cell.dataset == dataset}
+    show_gaps(list(column.values()), _on_the_same_data(tables[name], published))
+    cell = column[st.selectbox("One cell's runs", list(column), len(column) - 1, width=420)]
+    show_cell(experiments[name], cell, next((each for each in column.values() if each.is_baseline), None))

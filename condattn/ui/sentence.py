@@ -1,0 +1,67 @@
+"""The Compare page's controls: the task, the sentence and the models."""
+
+import streamlit as st
+
+from condattn import limits
+from condattn.inference.shelf import StoredModel
+from condattn.ui.frame import plain
+from condattn.ui.models import MOST_MODELS, Task, pick_task
+
+# Model-written. Chosen for what they show (negation, contrast, an unspoken feeling), not for what the models answer.
+_EMOTIONS = (
+    "I waited all week for this concert and now I am heartbroken that it was cancelled",
+    "Wow, I never expected that ending!",
+    "The fridge smells absolutely revolting",
+    "Thanks sooo much, you made my day :)",
+)
+EXAMPLES = {
+    "goemotions": _EMOTIONS,
+    "starter": _EMOTIONS,
+    "sst5": (
+        "The plot is thin, but the acting is warm, funny and quietly moving",
+        "A dull, lifeless sequel",
+        "Not as bad as I feared",
+        "This blender is a superb little machine",
+    ),
+    "psychexp": (
+        "When I heard footsteps behind me in the dark car park and panicked",
+        "I lied to my sister about the money",
+        "The day I passed my driving test",
+        "A colleague took credit for my work",
+    ),
+}
+
+
+def ask() -> tuple[Task, str, list[StoredModel]]:
+    state = st.session_state
+    task_column, text_column = st.columns([1, 3], vertical_alignment="bottom")
+    with task_column:
+        task = pick_task()
+    examples = EXAMPLES.get(task.dataset, _EMOTIONS[:1])
+    if state.setdefault("shown_task", task.name) != task.name:
+        state["shown_task"], state["models"] = task.name, task.default_pair
+        if any(state.get("text") in each for each in EXAMPLES.values()):  # what the visitor typed stays
+            state["text"] = examples[0]
+    for key, default in (("text", examples[0]), ("models", task.default_pair)):
+        if key not in state and key not in st.query_params:
+            state[key] = default
+    text = text_column.text_input(
+        "Type a sentence", key="text", bind="query-params", live="80ms", placeholder="Type a sentence"
+    )
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for example in EXAMPLES.get(task.dataset, ())[1:]:
+            st.button(plain(example), on_click=state.update, kwargs={"text": example}, size="small")
+        st.space("stretch")
+        with st.popover("Models", icon=":material/tune:"):
+            names = st.multiselect(
+                f"Two to {MOST_MODELS} models with the same classes",
+                [model.name for model in task.comparable],
+                key="models",
+                bind="query-params",
+                max_selections=MOST_MODELS,
+                width=520,
+            )
+    if len(text) > limits.TEXT_CHARACTERS:
+        st.warning(f"Only the first {limits.TEXT_CHARACTERS:,} characters are read.")
+    return task, text[: limits.TEXT_CHARACTERS], task.named(names or task.default_pair)

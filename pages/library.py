@@ -1,0 +1,25 @@
+import streamlit as st
+
+from condattn.ui.frame import heading
+from condattn.ui.model_library import show_models
+from condattn.ui.resources import show_lookup, show_resources
+
+heading("Library", "What is on this machine, on what terms, and how to get more.")
+models, datasets, lexicons, vectors, lookup = st.tabs(
+    ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"], key="library_tab", on_change="rerun"
+)
+with models:
+    if models.open:
+        show_models()
+with datasets:
+    if datasets.open:
+        show_resources("dataset")
+with lexicons:
+    if lexicons.open:
+        show_resources("lexicon")
+with vectors:
+    if vectors.open:
+        show_resources("vectors")
+with lookup:
+    if lookup.open:
+        show_lookup()

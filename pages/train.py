@@ -1,0 +1,16 @@
+import streamlit as st
+
+from condattn.ui.frame import heading, read_only
+from condattn.ui.job_cards import show_jobs
+from condattn.ui.train_form import show_form
+
+heading("Train", "Train models with and without a lexicon, on a ready dataset or on your own.")
+if read_only():
+    st.info("This demo does not train. Run condattn on your own machine to train on your data.")
+    st.stop()
+
+form, jobs = st.columns([5, 6], gap="large")
+with form:
+    show_form()
+with jobs:
+    show_jobs()
