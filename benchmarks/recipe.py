@@ -1,6 +1,6 @@
 """Compares training recipes on validation data alone. It never encodes a test text.
 
-    python benchmarks/recipe.py lstm|wordllama|encoders|head [JOBS]
+    python benchmarks/recipe.py lstm|wordllama|encoders [JOBS]
 
 Every variant is trained once under each recipe, for a fixed number of epochs. A stopping rule picks its epoch on a
 random half of the validation rows and is scored on the other half, so that no rule gains from peeking.
@@ -26,22 +26,14 @@ from condattn.training.scores import Scores
 PAPER_LEXICONS = ("empath", "bing_liu", "afinn", "mpqa", "semeval15", "emolex")
 SMALL = {"psychexp": ("baseline", "gate+emb.conc."), "scv2": ("conc.", "emb.conc."), "irony18": ("gate", "affine")}
 HEADS = dict.fromkeys(("psychexp", "scv1", "scv2"), ("baseline", "gate", "gate+emb.conc."))
-TABLE = Config("starter", vectors="spacy-lg", lexicons=PAPER_LEXICONS, class_weights=True, epochs=36)
-PLAIN = {"embedding_dropout": 0.0, "normalise_vectors": False}
+PLAIN = Config("starter", embedding_dropout=0.0, normalise_vectors=False, patience_steps=10**6)
+TABLE = replace(PLAIN, vectors="spacy-lg", lexicons=PAPER_LEXICONS, class_weights=True, epochs=36)
 STUDIES: dict[str, tuple[Config, dict[str, tuple[str, ...]], list[dict[str, Any]]]] = {
-    "lstm": (
-        replace(TABLE, **PLAIN),  # type: ignore[arg-type]
-        SMALL,
-        [{}, {"class_weights": False}, {"normalise_vectors": True}, *({"embedding_dropout": p} for p in (0.25, 0.5))],
-    ),
-    "wordllama": (
-        Config("starter", embedding_dropout=0.25, epochs=30),
-        {"psychexp": ("baseline", "gate+emb.conc.")},
-        [{"normalise_vectors": False}, {"normalise_vectors": True}],
-    ),
+    "lstm": (TABLE, SMALL, [{}, {"class_weights": False}, {"normalise_vectors": True}, {"embedding_dropout": 0.25}]),
+    "wordllama": (replace(PLAIN, epochs=22), {"psychexp": SMALL["psychexp"]}, [{}, {"normalise_vectors": True}]),
     "encoders": (replace(TABLE, epochs=15), HEADS, [{"encoder": name} for name in SUGGESTED]),
 }
-RULES = [(stop_on, patience) for stop_on in ("metric", "loss") for patience in (50, 150, 300)]
+RULES = [(stop_on, patience) for stop_on in ("metric", "loss") for patience in (50, 100, 150, 300)]
 
 
 def validation_logits(config: Config) -> tuple[torch.Tensor, np.ndarray, np.ndarray]:
@@ -80,7 +72,7 @@ def held_out_scores(config: Config, logits: torch.Tensor, truth: np.ndarray, tra
 def main(study: str, jobs: int) -> None:
     base, cells, recipes = STUDIES[study]
     runs = [
-        (str(recipe), replace(base, dataset=dataset, variant=variant, patience_steps=10**6, **recipe))
+        (str(recipe), replace(base, dataset=dataset, variant=variant, **recipe))
         for recipe in recipes
         for dataset, variants in cells.items()
         for variant in variants

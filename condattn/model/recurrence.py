@@ -73,7 +73,7 @@ class _Recurrence(torch.autograd.Function):
             cell_grad.mul_(state_grad)
             if later:
                 cell_grad[: len(later[0])].addcmul_(later[1], later[2])
-            by_gate = grad.view(len(grad), 4, -1)
+            by_gate = grad.unflatten(1, (4, weight.shape[1]))
             by_gate[:, :3].mul_(cell_grad.unsqueeze(1))
             by_gate[:, 3].mul_(state_grad)
             later = (grad, cell_grad, kept)

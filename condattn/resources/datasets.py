@@ -80,16 +80,19 @@ def unescape_tweet(text: str) -> str:
     if re.fullmatch(r'"(?:[^"]|"")*"', text):
         text = text[1:-1].replace('""', '"')
     text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text).replace('\\"', '"')
-    return html.unescape(text)
+    return html.unescape(html.unescape(text))  # some were escaped twice
 
 
 def read_irony18(folder: Path) -> Dataset:
     labelled = _tab_rows(folder / "SemEval2018-T3-train-taskB_emoji.txt")[1:]
-    train, validation = hold_out(Split.of((text, int(label)) for _, label, text in labelled), _VALIDATION_SHARE)
+    train, validation = hold_out(
+        Split.of((html.unescape(text), int(label)) for _, label, text in labelled), _VALIDATION_SHARE
+    )
     # The gold file's text still has the #irony, #sarcasm and #not that give its labels away.
     gold = {row[0]: int(row[1]) for row in _tab_rows(folder / "SemEval2018-T3_gold_test_taskB_emoji.txt")[1:]}
     test = Split.of(
-        (text, gold[id]) for id, text in _tab_rows(folder / "SemEval2018-T3_input_test_taskB_emoji.txt")[1:]
+        (html.unescape(text), gold[id])
+        for id, text in _tab_rows(folder / "SemEval2018-T3_input_test_taskB_emoji.txt")[1:]
     )
     return Dataset("irony18", ("not ironic", "ironic by clash", "situational", "other"), train, validation, test)
 

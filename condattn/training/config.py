@@ -52,7 +52,7 @@ class Config:
     # Our choices; docs/method.md says how they were made.
     learning_rate: float = 1e-3
     epochs: int = 50
-    patience_steps: int = 150
+    patience_steps: int = 100
     stop_on: str = "metric"
     embedding_dropout: float = 0.0
     normalise_vectors: bool = False

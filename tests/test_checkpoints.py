@@ -1,0 +1,163 @@
+import csv
+import errno
+import io
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, TINY, write_reviews
+
+import condattn
+from condattn import limits
+from condattn.inference import archive, checkpoint, shelf
+from condattn.storage import size_on_disk
+from condattn.training.record import read_record
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def test_a_model_outlives_the_files_it_was_trained_on(tmp_path, home):
+    (sources := tmp_path / "sources").mkdir()
+    files = write_reviews(sources)
+    with files["lexicons"][0].open("a") as lexicon, files["vectors"].open("a") as vectors:
+        lexicon.write("splendid,4\n")
+        vectors.write("sofa 1 1 1 1 1 1\n")
+    folder, text = condattn.train(**files, **TINY, out=tmp_path / "m").checkpoint, ["good splendid sofa"]
+    (before,) = condattn.load(folder).predict(text)
+    shutil.rmtree(sources)
+    shutil.rmtree(home)
+    assert condattn.load(folder.rename(tmp_path / "moved")).predict(text) == [before]
+    assert (before.in_lexicon, before.unknown) == ((True, True, False), (False, True, False))
+
+
+def test_checkpoints_and_records_of_format_1_still_open():
+    expected = json.loads((FIXTURES / "format-1" / "expected.json").read_text())
+    (prediction,) = condattn.load(FIXTURES / "format-1" / "checkpoint").predict([expected["text"]])
+    assert list(prediction.tokens) == expected["tokens"]
+    assert prediction.attention == pytest.approx(expected["attention"], abs=1e-5)
+    assert prediction.probabilities == pytest.approx(expected["probabilities"], abs=1e-5)
+    stored = json.loads((FIXTURES / "format-1" / "checkpoint" / "run.json").read_text())
+    assert read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").score == stored["test"]["macro_f1"]
+
+
+@pytest.mark.parametrize("name", checkpoint.FILES)
+@pytest.mark.parametrize("fault", ["truncated", "missing"])
+def test_a_damaged_checkpoint_gets_one_message(own_model, cli, name, fault):
+    file = own_model / name
+    file.write_bytes(file.read_bytes()[:40]) if fault == "truncated" else file.unlink()
+    assert cli("predict", own_model, "good").refused(name, "again")
+
+
+@pytest.mark.parametrize("field", ["format_version", "pipeline_version"])
+def test_a_newer_checkpoint_asks_for_an_upgrade(own_model, cli, field):
+    config = own_model / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {field: 99}))
+    assert cli("predict", own_model, "good").refused("99", "Upgrade")
+
+
+def test_a_full_disk_leaves_no_half_written_model(files, cli, home, monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(checkpoint, "write_json", full)
+    assert cli("train", "--data", files["data"], "--epochs=1", "--hidden-size=4", "--variant=baseline").refused(
+        "No space"
+    )
+    assert list((home / "checkpoints").iterdir()) == []
+
+
+@pytest.mark.parametrize("text", ["good", "the cat the dog", "👨‍👩‍👧 <b> $5-$10", "これは ペン です", "good " * 300])
+def test_predictions_are_parallel_to_tokens_whatever_their_neighbours(tiny, text):
+    model = condattn.load(tiny())
+    (alone,), (_, among, _) = model.predict([text]), model.predict(["bad " * 40, text, ""])
+    assert len(alone.tokens) == len(alone.attention) == len(alone.gate) == len(alone.spans)
+    assert sum(alone.attention) == pytest.approx(1, abs=1e-5) == sum(alone.probabilities.values())
+    assert among.attention == pytest.approx(alone.attention, abs=1e-6)
+    assert among.probabilities == pytest.approx(alone.probabilities, abs=1e-6)
+
+
+def test_cutting_is_said_and_an_empty_text_gets_no_label(tiny):
+    long, empty = condattn.load(tiny()).predict(["good " * 600, " "])
+    assert (len(long.tokens), long.tokens_cut) == (512, 88)
+    assert "88 tokens were not read" in long._repr_html_()
+    assert (empty.label, empty.probabilities, empty.tokens) == (None, {}, ())
+
+
+def test_a_file_of_texts_keeps_every_row_in_order(tiny, cli, tmp_path):
+    texts = ["good", "", "=1+1", *(f"bad {'film ' * (row % 7)}{row}" for row in range(600))]
+    (tmp_path / "in.txt").write_text("\n".join(texts) + "\n")
+    lines = cli("predict", tiny(), "--input", tmp_path / "in.txt", "--json").out.splitlines()
+    assert [json.loads(line)["text"] for line in lines] == texts
+    rows = list(csv.DictReader(io.StringIO(cli("predict", tiny(), "--input", tmp_path / "in.txt").out)))
+    assert [row["text"] for row in rows] == ["good", "", "'=1+1", *texts[3:]]
+    assert [row["label"] or None for row in rows] == [json.loads(line)["label"] for line in lines]
+
+
+def test_export_import_rename_delete(own_model, cli, tmp_path, home):
+    assert cli("models", "export", "mine", tmp_path / "mine.zip").err == ""
+    assert cli("models", "import", tmp_path / "mine.zip").out == "Imported as mine-2\n"
+    assert cli("models", "rename", "mine-2", "mine").refused("already here")
+    assert cli("models", "rename", "mine-2", "../x").out == "Renamed to x\n"
+    assert condattn.load("x").predict(["so good"]) == condattn.load(own_model).predict(["so good"])
+    assert cli("models", "delete", "x", "--yes").status == 0
+    assert list((home / "checkpoints").iterdir()) == [own_model]
+    assert cli("models", "delete", tmp_path, "--yes").refused("not among")
+
+
+def test_a_shipped_model_cannot_be_deleted(tiny, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("condattn.paths.BUNDLE", tmp_path.resolve())
+    shipped = shutil.copytree(tiny(), tmp_path / "checkpoints" / shelf.SHIPPED[0])
+    assert cli("models", "delete", shelf.SHIPPED[0], "--yes").refused("ships with")
+    assert shipped.is_dir()
+
+
+def test_an_import_takes_a_models_own_files_alone(tiny, tmp_path, home):
+    with zipfile.ZipFile(tmp_path / "odd.zip", "w") as packed:
+        for file in tiny().iterdir():
+            packed.write(file, f"../up/{file.name}")
+        packed.writestr("../../stray.py", "print()")
+    folder = archive.import_model(tmp_path / "odd.zip", "../../odd")
+    assert folder == home / "checkpoints" / "odd"
+    assert sorted(file.name for file in folder.iterdir()) == sorted(checkpoint.FILES)
+    assert not [*tmp_path.rglob("stray.py"), *tmp_path.rglob("up")]
+
+
+def test_bad_zips_are_refused_and_leave_nothing(own_model, cli, tmp_path, home, monkeypatch):
+    archive.export_model(own_model, tmp_path / "whole.zip")
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "whole.zip").read_bytes()[:500])
+    assert cli("models", "import", tmp_path / "cut.zip").refused("not a readable zip")
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
+    assert cli("models", "import", tmp_path / "whole.zip").refused("unpacks to more")
+    assert list((home / "checkpoints").iterdir()) == [own_model]
+
+
+def test_export_warns_of_a_lexicon_that_may_not_be_passed_on(files, cli, tmp_path):
+    cli("resources", "add", "emolex", files["lexicons"][0])
+    folder = condattn.train(**files | {"lexicons": ["emolex"]}, **TINY).checkpoint
+    assert "emolex, whose terms forbid" in cli("models", "export", folder, tmp_path / "m.zip").err
+
+
+@pytest.mark.parametrize("name", shelf.SHIPPED)
+def test_shipped_models_are_small_and_made_with_the_defaults(name):
+    record = condattn.load(name).checkpoint.record
+    assert size_on_disk(ROOT / "checkpoints" / name) < 4_000_000
+    assert {flag.partition("=")[0] for flag in record.config.flags()} <= {"--dataset", "--variant", "--seed"}
+    assert record.score > 1.5 * record.references["majority class"]
+
+
+@pytest.mark.parametrize("name", ["sst5-baseline", "sst5-gate-emb-conc"])
+def test_the_shipped_sentiment_pair_is_sensible_on_unseen_reviews(name):
+    reviews = {  # model-written
+        "A wonderful film with a brilliant cast.": "positive",
+        "One of the most moving dramas I have seen in years.": "positive",
+        "Great headphones, comfortable and beautifully made.": "positive",
+        "I love this camera, it takes excellent pictures.": "positive",
+        "A boring, badly written mess.": "negative",
+        "The jokes fall flat and the ending makes no sense.": "negative",
+        "Terrible vacuum cleaner, a complete waste of money.": "negative",
+        "The zip broke after a week and the fabric feels cheap.": "negative",
+    }
+    labels = [each.label.removeprefix("very ") for each in condattn.load(name).predict(reviews)]
+    assert labels == list(reviews.values())

@@ -1,0 +1,176 @@
+import json
+import random
+import subprocess
+import sys
+from collections import Counter
+
+import psutil
+import pytest
+from conftest import ROOT, flags_for, wait_for
+
+from condattn.experiments import runner
+from condattn.experiments.plan import Plan
+from condattn.runs.shuffling import shuffled
+from condattn.text.features import Features, TokenLexicon
+from condattn.training.config import Config
+
+RUNS = ["--variant=baseline", "--variant=gate", "--seeds=3", "--epochs=12"]
+
+
+def outcomes(folder):
+    """Whatever in the records does not depend on the clock."""
+    records = {path.stem: json.loads(path.read_text()) for path in (folder / "runs").glob("[!.]*.json")}
+    return {name: (r["test"], [epoch["validation_loss"] for epoch in r["curves"]]) for name, r in records.items()}
+
+
+def start(files, folder, *flags):
+    command = [sys.executable, "-m", "condattn", "experiment", *flags_for(files), *RUNS, f"--out={folder}", *flags]
+    return psutil.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL)
+
+
+@pytest.fixture
+def experiment(files, cli, tmp_path):
+    return lambda *flags, out="e": cli("experiment", *flags_for(files), "--jobs=1", *flags, "--out", tmp_path / out)
+
+
+@pytest.fixture
+def unbroken(experiment, tmp_path):
+    assert experiment(*RUNS, out="unbroken").status == 0
+    return outcomes(tmp_path / "unbroken")
+
+
+def test_what_an_experiment_leaves(unbroken, cli, tmp_path):
+    folder = tmp_path / "unbroken"
+    assert len(unbroken) == len({json.dumps(each) for each in unbroken.values()}) == 6
+    assert [len(list((folder / kind).iterdir())) for kind in ("predictions", "checkpoints")] == [6, 4]
+    baseline, gate = cli("results", folder, "--json").json
+    scores = [100 * unbroken[f"reviews-gate-seed{seed}"][0]["macro_f1"] for seed in range(3)]
+    mean = sum(scores) / 3
+    assert (gate["mean"], gate["sd"]) == pytest.approx((mean, (sum((s - mean) ** 2 for s in scores) / 2) ** 0.5))
+    names = {"experiment": "unbroken", "dataset": "reviews", "encoder": "lstm", "arm": "main", "metric": "macro_f1"}
+    assert gate.items() >= (names | {"variant": "gate", "n": 3, "verdict": "too few runs"}).items()
+    assert baseline["p_adjusted"] is None
+    assert "TF-IDF" in cli("results", folder).out
+    assert cli("results", tmp_path / "home").refused("holds no experiment")
+
+
+def test_killed_with_two_workers_and_resumed_with_one(files, unbroken, experiment, tmp_path):
+    process = start(files, tmp_path / "e", "--jobs=2")
+    wait_for(lambda: outcomes(tmp_path / "e"))
+    workers = process.children()
+    process.kill()
+    wait_for(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in workers))
+    (tmp_path / "e/runs/reviews-gate-seed1.json").unlink(missing_ok=True)  # as if killed between its files
+    kept = {path: path.stat().st_mtime_ns for path in (tmp_path / "e/runs").glob("[!.]*")}
+    assert f"{6 - len(kept)} runs to do" in experiment(*RUNS).err
+    assert outcomes(tmp_path / "e") == unbroken
+    assert all(path.stat().st_mtime_ns == modified for path, modified in kept.items())
+
+
+def test_two_processes_on_one_folder(files, unbroken, tmp_path):
+    processes = [start(files, tmp_path / "e", f"--jobs={jobs}") for jobs in (1, 2)]
+    assert [process.wait(180) for process in processes] == [0, 0]
+    assert outcomes(tmp_path / "e") == unbroken
+
+
+def test_a_dask_cluster_that_loses_a_worker_in_mid_run(files, unbroken, tmp_path):
+    distributed = pytest.importorskip("distributed", reason="Dask is not installed")
+    locks, runs = tmp_path / "e/locks", tmp_path / "e/runs"
+
+    def caught_in_a_run():
+        for worker in workers:
+            worker.suspend()
+            held = [file.path.rpartition("/")[2] for file in worker.open_files() if str(locks) in file.path]
+            if held and not (runs / f"{held[0]}.json").exists():
+                return worker
+            worker.resume()
+
+    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        options = ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
+        workers = [psutil.Popen([*command, *options], cwd=ROOT) for _ in range(2)]
+        try:
+            process = start(files, tmp_path / "e", f"--scheduler={cluster.scheduler_address}")
+            wait_for(caught_in_a_run).kill()
+            assert process.wait(180) == 0
+        finally:
+            for worker in workers:
+                if worker.poll() is None:
+                    worker.kill()
+    assert outcomes(tmp_path / "e") == unbroken
+
+
+def test_more_seeds_and_variants_add_runs_and_other_settings_are_refused(experiment, tmp_path):
+    assert "1 runs to do" in experiment("--variant=baseline", "--seeds=1").err
+    assert "3 runs to do" in experiment("--variant=baseline", "--variant=gate", "--seeds=2", "--precision=bf16").err
+    assert experiment("--epochs=4").refused("epochs was 3 and is now 4")
+    assert experiment("--lexicon=afinn").refused("lexicons was")
+    assert len(outcomes(tmp_path / "e")) == 4
+
+
+def test_one_failed_run_does_not_stop_the_rest(experiment, monkeypatch, tmp_path):
+    real = runner.run
+    monkeypatch.setattr(runner, "run", lambda config, *rest: real(config, *rest) if config.seed else 1 / 0)
+    result = experiment("--variant=gate", "--seeds=3")
+    assert (result.status, "1 of 3 runs failed" in result.err) == (1, True)
+    assert sorted(outcomes(tmp_path / "e")) == ["reviews-gate-seed1", "reviews-gate-seed2"]
+
+
+def test_a_damaged_record_is_named_and_the_rest_are_shown(unbroken, cli, tmp_path):
+    (tmp_path / "unbroken/runs/reviews-gate-seed0.json").write_text("{")
+    result = cli("results", tmp_path / "unbroken", "--json")
+    assert ([cell["n"] for cell in result.json], "reviews-gate-seed0.json" in result.err) == ([3, 2], True)
+
+
+def test_runs_go_seed_by_seed():
+    runs = Plan((Config("a"), Config("b")), seeds=2).runs([])
+    assert [config.seed for _, config in runs] == [0] * 12 + [1] * 12
+
+
+def test_shuffling_deals_rows_to_other_words_of_like_frequency():
+    counts = {f"common{n}": 100 for n in range(60)} | {f"rare{n}": 1 for n in range(200)}
+    rows = {word: {"id": n + 1} for n, word in enumerate(counts) if n % 4 == 0}
+    features, owner = Features((TokenLexicon("mine", {"id": 1}, rows, {}),)), {r["id"]: w for w, r in rows.items()}
+    first, again, second = (shuffled(features, counts, seed).lexicons[0].rows for seed in (0, 0, 1))
+    assert first == again != second
+    assert Counter(row["id"] for row in first.values()) == Counter(list(owner))
+    assert all(owner[row["id"]] != word and counts[owner[row["id"]]] == counts[word] for word, row in first.items())
+
+
+@pytest.fixture
+def made_up_task(tmp_path):
+    """Each text has one word that decides it, occurs nowhere else and has no vector."""
+    draw = random.Random(0)
+    words = ["".join(draw.choice("bdfgklmnprst") + draw.choice("aeiou") for _ in range(4)) for _ in range(400)]
+    texts = (f"{draw.choice(['the', 'a'])} {word} {draw.choice(['film', 'plot'])}" for word in words)
+    (tmp_path / "task.csv").write_text("text,label\n" + "".join(f"{t},{'ny'[n % 2]}\n" for n, t in enumerate(texts)))
+    (tmp_path / "knows.txt").write_text("\n".join(words[::2]))
+    (tmp_path / "irrelevant.txt").write_text("\n".join(draw.sample(words, 200)))
+    return tmp_path
+
+
+@pytest.mark.parametrize(("lexicon", "answer"), [("knows", "helps"), ("irrelevant", "no clear difference")])
+def test_the_verdict(made_up_task, files, cli, lexicon, answer):
+    flags = flags_for(files | {"data": made_up_task / "task.csv", "lexicons": [made_up_task / f"{lexicon}.txt"]})
+    cells = cli(
+        "experiment", *flags, "--control", "--seeds=5", "--epochs=6", "--jobs=1", "--json", "--out", made_up_task / "e"
+    ).json
+    arms = [("baseline", "main", 5), ("gate+emb.conc.", "main", 5), ("gate+emb.conc.", "shuffled", 5)]
+    assert [(cell["variant"], cell["arm"], cell["n"]) for cell in cells] == arms
+    assert cells[0]["lexicon"]["answer"] == answer
+    assert f"The lexicon on task: {answer}." in cli("results", made_up_task / "e").out
+
+
+def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
+    flags = flags_for(files | {"data": made_up_task / "task.csv", "lexicons": [made_up_task / "knows.txt"]})
+    flags += [f"--lexicon={made_up_task / 'irrelevant.txt'}", "--ablate", "--epochs=6", "--jobs=1", "--json"]
+    means = {
+        cell["arm"]: cell["mean"] for cell in cli("experiment", *flags, "--seeds=1", "--out", made_up_task / "e").json
+    }
+    assert means["without irrelevant"] > 95 > 70 > means["without knows"]
+    assert cli("experiment", *flags, "--control", "--seeds=4", "--out", made_up_task / "e").refused("at least 5")
+
+
+def test_the_shipped_table_has_ten_runs_of_every_variant_on_scv1(cli):
+    cells = [cell for cell in cli("results", "--json").json if (cell["dataset"], cell["encoder"]) == ("scv1", "lstm")]
+    assert [cell["n"] for cell in cells] == [10] * 6

@@ -1,0 +1,131 @@
+import json
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import condattn
+from condattn.explanations import faithfulness as measures
+from condattn.explanations.examples import Comparison, Example
+from condattn.explanations.movement import moved, word_shifts
+from condattn.explanations.tokens import explain
+from condattn.explanations.what_if import Edit, WhatIf
+from condattn.model.variants import VARIANTS
+
+TEXT = "the good plot was so dull"
+
+
+def test_leave_one_out_equals_a_second_prediction(tiny):
+    model, words = condattn.load(tiny()), TEXT.split()
+    explanation = explain(model, TEXT)
+    label = explanation.prediction.label
+    shortened = model.predict(" ".join(words[:gone] + words[gone + 1 :]) for gone in range(len(words)))
+    expected = [explanation.prediction.probabilities[label] - each.probabilities[label] for each in shortened]
+    assert explanation.leave_one_out == pytest.approx(expected, abs=1e-6)
+    assert max(map(abs, expected)) > 1e-3
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_hiding_a_word_moves_every_models_attention_but_the_baselines(tiny, variant):
+    model = condattn.load(tiny(variant))
+    before = model.predict([TEXT])
+    (hidden,) = WhatIf(hidden_words=("dull",)).applied_to(model).predict([TEXT])
+    assert (hidden.attention != before[0].attention) == (variant != "baseline")
+    assert model.predict([TEXT]) == before
+
+
+def test_three_ways_to_silence_the_lexicon_agree(tiny):
+    model = condattn.load(tiny())
+    zeros = tuple(Edit(word, "words", "score", 0) for word in ("good", "dull"))
+    ways = (WhatIf(hidden_words=("good", "dull")), WhatIf(lexicons_off=("words",)), WhatIf(edits=zeros))
+    first, second, third = (way.applied_to(model).predict([TEXT]) for way in ways)
+    assert first == second == third != model.predict([TEXT])
+
+
+def test_explain_command(tiny, cli):
+    shown = cli(
+        "explain", tiny(), "GOOD but dull", "--without-lexicon", "Dull", "--edit=but:words:score=1", "--json"
+    ).json
+    assert shown["tokens"] == ["<allcaps>", "good", "</allcaps>", "but", "dull"]
+    assert shown["lexicon"] == [{}, {"words": {"score": 2}}, {}, {"words": {"score": 1}}, {}]
+    assert shown["gate"][0] == pytest.approx(shown["gate"][4]) != shown["gate"][1]
+    assert len(shown["leave_one_out"]) == 5
+    assert cli("explain", tiny("baseline"), "so good", "--json").json["gate"] == [None, None]
+    assert "shift" in cli("explain", tiny("affine"), "so good").out
+    assert cli("explain", tiny(), "", "--json").json["leave_one_out"] == []
+    assert cli("explain", tiny(), "good", "--lexicon-off=afinn").refused("afinn", "words")
+    assert cli("explain", tiny(), "good", "--edit=good=1").refused("good=1")
+
+
+def test_faithfulness_on_a_case_worked_out_by_hand(tiny, monkeypatch):
+    """The probability is 0.5 plus each present word's worth. Of four tokens, the top sets hold 1, 1, 1, 1 and 2."""
+    worth, attention = {"good": 0.25, "plot": 0.10, "so": -0.05, "the": 0.01}, (0.4, 0.1, 0.3, 0.2)
+
+    def probabilities(predictor, texts):
+        chances = np.array([0.5 + sum(worth[word] for word in text.words) for text in texts])
+        return np.stack([chances, 1 - chances], axis=1)
+
+    monkeypatch.setattr("condattn.explanations.tokens.probabilities_of", probabilities)
+    monkeypatch.setattr(measures, "predict_tokenized", lambda *_: [SimpleNamespace(attention=attention)])
+    model = condattn.load(tiny())
+    found = measures.faithfulness(model, ["good plot so the"] * 400 + [""], model.checkpoint.features)
+    assert found.texts == 400
+    assert found.comprehensiveness == pytest.approx((4 * 0.25 + 0.20) / 5)
+    assert found.sufficiency == pytest.approx((4 * 0.06 + 0.11) / 5)
+    assert found.comprehensiveness_random == pytest.approx(0.31 / 4 * 6 / 5, abs=0.015)
+    assert found.sufficiency_random == pytest.approx(0.31 - found.comprehensiveness_random)
+    assert found.kendall_tau == pytest.approx((4 - 2) / 6)  # "plot" is out of order with "so" and with "the"
+    assert (found.attention_on_lexicon_words, found.share_of_lexicon_words) == pytest.approx((0.4, 0.25))
+
+
+def reading(label, attention=(0.5, 0.5), tokens=("a", "b")):
+    return SimpleNamespace(label=label, attention=attention, tokens=tokens)
+
+
+def test_movement():
+    first, second = reading("x", (0.7, 0.2, 0.1), ("a", "b", "a")), reading("x", (0.2, 0.6, 0.2), ("a", "b", "a"))
+    assert moved(first, second) == pytest.approx(0.5)
+    shifts = [(each.word, each.count, round(each.mean_change, 6)) for each in word_shifts([first], [second], least=1)]
+    assert shifts == [("b", 1, 0.4), ("a", 2, -0.2)]
+
+
+def test_counts_mcnemar_and_filters():
+    answers = [("y", "x")] * 5 + [("x", "y"), ("x", "x"), ("x", "x"), ("y", "y")]
+    examples = [
+        Example("x", reading(first, tokens=("a", "odd" if row % 2 else "b")), reading(second), row)
+        for row, (first, second) in enumerate(answers)
+    ]
+    comparison = Comparison(["x", "y"], examples)
+    assert comparison.counts == {"fixed": 5, "broken": 1, "both right": 2, "both wrong": 1}
+    assert comparison.mcnemar_p == pytest.approx(2 * (1 + 6) / 2**6)
+    assert [scores.confusion for scores in comparison.scores] == [[[3, 6], [0, 0]], [[7, 2], [0, 0]]]
+    assert [each.moved for each in comparison.select(["fixed"], ["x"], "ODD")] == [3, 1]
+    assert comparison.select(classes=["y"]) == []
+
+
+def test_examples_command_agrees_with_the_records(tiny, cli, tmp_path):
+    pair = (tiny("baseline"), tiny())
+    shown = cli("examples", *pair, "--faithfulness=5", "--json").json
+    assert shown["confusions"] == [json.loads((each / "run.json").read_text())["test"]["confusion"] for each in pair]
+    assert shown["models"][0]["share_of_lexicon_words"] == shown["models"][1]["share_of_lexicon_words"] > 0
+    assert "mcnemar_p" in cli("examples", *pair).out
+    (tmp_path / "other.csv").write_text("text,label\nso good, Positive\nso bad,NEGATIVE\n")
+    assert sum(cli("examples", *pair, "--data", tmp_path / "other.csv", "--json").json["counts"].values()) == 2
+    assert cli("examples", *pair, "--dataset=starter").refused("no class 'anger'")
+
+
+def test_compare_writes_figures_in_which_text_stays_text(tiny, cli, tmp_path):
+    def figure(name):
+        cli("compare", tiny("baseline"), tiny(), "--text", "@ann <script> & good", "--out", tmp_path / name)
+        return (tmp_path / name).read_bytes()
+
+    assert {"<user>", "<script>", "&"} <= {text.strip() for text in ElementTree.fromstring(figure("f.svg")).itertext()}
+    page = figure("f.HTML").decode()
+    assert "&lt;script&gt;" in page
+    assert not any(sign in page for sign in ("<script", "http", "src="))
+    assert figure("f.png").startswith(b"\x89PNG")
+    assert cli("compare", tiny(), "--text=good", "--out", tmp_path / "f.pdf").refused("pdf", "svg")
+    assert cli("compare", tiny(), "sst5-baseline", "--text=good", "--out", tmp_path / "f.svg").refused(
+        "different classes"
+    )

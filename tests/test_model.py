@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+import condattn
+from condattn.errors import UserError
+from condattn.model.classifier import Classifier, Shape
+from condattn.model.layout import Layout
+from condattn.model.recurrence import run_lstm
+from condattn.model.variants import VARIANTS, variant_named
+
+LENGTHS = [3, 7, 0, 1, 7, 4]
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def inputs(lengths=LENGTHS):
+    tokens = sum(lengths)
+    return torch.randn(tokens, 5), torch.randn(tokens, 3) * (torch.rand(tokens, 1) < 0.5), torch.tensor(lengths)
+
+
+def classifier(variant, recurrent=True, **regularisers):
+    return Classifier(Shape(variant, recurrent, 5, 3, 4, 2, normalise_vectors=False), **regularisers).eval()
+
+
+@pytest.mark.parametrize("conditioning", ["none", "concat", "gate", "affine"])
+def test_equations_against_numpy(conditioning):
+    attention = condattn.ConditionedAttention(4, 3, conditioning)
+    p = {name: value.detach().numpy().astype(float) for name, value in attention.named_parameters()}
+    states, features = torch.randn(1, 6, 4), torch.randn(1, 6, 3)
+
+    def f(h, c):
+        if conditioning == "none":
+            return np.tanh(p["project.weight"] @ h + p["project.bias"])
+        if conditioning == "concat":
+            return np.tanh(p["project.weight"] @ np.concatenate([h, c]) + p["project.bias"])
+        if conditioning == "gate":
+            return h / (1 + np.exp(-(p["gate.weight"] @ c + p["gate.bias"])))
+        return (p["scale.weight"] @ c + p["scale.bias"]) * h + p["shift.weight"] @ c + p["shift.bias"]
+
+    pairs = list(zip(states[0].numpy(), features[0].numpy(), strict=True))
+    exponentials = np.array([np.exp(p["score.weight"][0] @ f(h, c)) for h, c in pairs])
+    weights = exponentials / exponentials.sum()
+    attended = attention(states, features)
+    assert attended.weights[0].tolist() == pytest.approx(weights, abs=1e-6)
+    assert attended.pooled[0].tolist() == pytest.approx(
+        sum(a * h for a, (h, _) in zip(weights, pairs, strict=True)), abs=1e-6
+    )
+
+    padded = [torch.cat([each, 99 * torch.randn(1, 2, each.shape[2])], dim=1) for each in (states, features)]
+    masked = attention(*padded, torch.tensor([[1] * 6 + [0] * 2]))
+    assert masked.weights[0].tolist() == pytest.approx([*weights, 0, 0], abs=1e-6)
+    torch.testing.assert_close(masked.pooled, attended.pooled)
+
+
+@pytest.mark.parametrize("recurrent", [True, False])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_padding_and_neighbours_change_nothing(variant, recurrent):
+    model, (vectors, lexicon, lengths) = classifier(variant, recurrent), inputs()
+    logits, attended = model(vectors, lexicon, lengths)
+    texts = zip(vectors.split(LENGTHS), lexicon.split(LENGTHS), lengths.split(1), strict=True)
+    alone = [model(*text) for text in texts]
+    torch.testing.assert_close(logits, torch.cat([each for each, _ in alone]))
+    torch.testing.assert_close(attended.weights, torch.cat([each.weights for _, each in alone]))
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_with_uniform_attention_only_the_embedding_can_carry_the_lexicon(variant):
+    model, (vectors, lexicon, lengths) = classifier(variant), inputs()
+
+    def lexicon_matters():
+        return not torch.allclose(model(vectors, lexicon, lengths)[0], model(vectors, -lexicon, lengths)[0], atol=1e-7)
+
+    assert lexicon_matters() == (variant != "baseline")
+    nn.init.zeros_(model.attention.score.weight)
+    assert lexicon_matters() == ("emb.conc." in variant)
+
+
+@pytest.mark.parametrize("lengths", [LENGTHS, [1], [1, 1], [0, 0], [5]])
+@pytest.mark.parametrize("joined", [True, False])
+def test_the_training_lstm_equals_pytorchs_with_its_gradients(lengths, joined):
+    vectors, lexicon, sizes = inputs(lengths)
+    vectors, lexicon, layout = vectors.double(), lexicon.double(), Layout(sizes)
+    lstm, target = nn.LSTM(8 if joined else 5, 4, batch_first=True).double(), torch.randn(sum(lengths), 4)
+    ours = run_lstm(lstm, vectors, lexicon if joined else None, layout)
+    theirs = layout.unpad(lstm(layout.pad(torch.cat([vectors, lexicon], dim=1) if joined else vectors))[0])
+    torch.testing.assert_close(ours, theirs)
+    gradients = [torch.autograd.grad((states * target).sum(), list(lstm.parameters())) for states in (ours, theirs)]
+    torch.testing.assert_close(*gradients)
+
+
+@pytest.mark.parametrize("regulariser", ["noise", "input_dropout", "dropout"])
+def test_regularisers_act_in_training_alone_and_leave_the_input_be(regulariser):
+    model, batch = classifier("gate", **{regulariser: 0.3}), inputs()
+    before = batch[0].clone()
+    assert torch.equal(model(*batch)[0], model(*batch)[0])
+    assert not torch.equal(model.train()(*batch)[0], model(*batch)[0])
+    assert torch.equal(batch[0], before)
+
+
+def test_variant_names():
+    assert [variant_named(name).name for name in ("gate+embconc", "conc", "Emb.Conc")] == [
+        "gate+emb.conc.",
+        "conc.",
+        "emb.conc.",
+    ]
+    with pytest.raises(UserError, match=r"'gates'.*baseline"):
+        variant_named("gates")

@@ -1,0 +1,171 @@
+import socket
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from condattn.errors import UserError
+from condattn.resources.records import Lexicon
+from condattn.text import spelling, tokenizer
+from condattn.text.features import Features, match_to_tokens
+from condattn.text.tokenizer import tokenize
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the 20th time", "the 20th time"),
+        ("I <3 it :))) xD", "i <heart> it <happy> <laugh>"),
+        ("I DON'T care", "<allcaps> i do not </allcaps> care"),
+        ("it’s Ann’s, can’t, won't, shouldn't've", "it 's ann 's , can not , will not , should not have"),
+        ("👨‍👩‍👧👍🏽❤️🇬🇷", "👨‍👩‍👧 👍🏽 ❤ 🇬🇷"),
+        ("cafe\u0301 नमस्ते", "café नमस्ते"),
+        ("#ilovethis #NoWay2020", "<hashtag> i love this </hashtag> <hashtag> no way <number> </hashtag>"),
+        ("#café", "<hashtag> café </hashtag>"),
+        ("sooooo goood?!?", "so <elongated> good <elongated> ? ! <repeated>"),
+        ("*very* f**k", "very <emphasis> f**k <censored>"),
+        ("$5-$10, 5% at 5pm on May 5, 2020", "<money> - <money> , <percent> at <time> on <date>"),
+        ("@bob a@b.com www.x.org/a 555-123-4567 1,000.50", "<user> <email> <url> <phone> <number>"),
+        ("<b> (see this): Windows XP", "<b> ( see this ) : windows xp"),
+        (" \t\n\u200b\x00", ""),
+    ],
+)
+def test_tokens(text, expected):
+    assert " ".join(tokenize(text).words) == expected
+
+
+def test_spans_point_at_what_was_typed():
+    text = "I can’t, SOOO #badday"
+    typed = [(token.text, text[token.start : token.end]) for token in tokenize(text).tokens]
+    assert typed == [
+        ("i", "I"), ("can", "ca"), ("not", "n’t"), (",", ","), ("<allcaps>", ""), ("so", "SOOO"), ("<elongated>", ""),
+        ("</allcaps>", ""), ("<hashtag>", ""), ("bad", "bad"), ("day", "day"), ("</hashtag>", ""),
+    ]  # fmt: skip
+
+
+def test_agrees_with_ekphrasis_where_that_has_no_fault(monkeypatch):
+    monkeypatch.setattr("colorama.init", lambda **options: None)  # it would wrap stdout for good
+    from ekphrasis.classes.preprocessor import TextPreProcessor
+    from ekphrasis.classes.tokenizer import SocialTokenizer
+    from ekphrasis.dicts.emoticons import emoticons
+
+    original = TextPreProcessor(
+        mode="fast",
+        normalize=["url", "email", "percent", "money", "phone", "user", "time", "date", "number"],
+        annotate={"hashtag", "elongated", "allcaps", "repeated", "emphasis", "censored"},
+        unpack_contractions=True,
+        tokenizer=SocialTokenizer(lowercase=True).tokenize,
+        dicts=[emoticons],
+    )
+    original.mode, original.unpack_hashtags, original.spell_corrector = "normal", True, spelling._corrector()
+    original.spell_corrector.N = 1  # the total count, which only scales the odds
+    original.segmenter = type("Segmenter", (), {"segment": staticmethod(lambda text: " ".join(spelling.segment(text)))})
+    for text in (
+        "CANT WAIT for the new season of #TwinPeaks!!! #davidlynch :)))",
+        "@ann I didn't pay $10 for this, it was *really* baaaad :-( http://example.com/a",
+        "We'll meet on Dec 3rd at 10:30, and 45% of the 12 guests won't come. Sh*t.",
+    ):
+        assert list(tokenize(text).words) == original.pre_process_doc(text)
+
+
+def test_needs_no_network(monkeypatch):
+    monkeypatch.setattr(socket, "socket", None)
+    spelling._segmenter.cache_clear()
+    spelling._corrector.cache_clear()
+    assert tokenize("#offlinetest yesssss").words[1:5] == ("offline", "test", "</hashtag>", "yes")
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("7" * 50_000, 1),
+        ("a" * 50_000, 2),
+        ("aaabbbcccdddeeefffggghhhiiijjjkkklllmmmnnnoooppp", 2),
+        ("#" + "ab" * 25_000, 3),
+    ],
+    ids=["digits", "letters", "elongations", "hashtag"],
+)
+def test_input_that_would_take_ekphrasis_hours(text, count):
+    assert len(tokenize(text).tokens) == count
+
+
+def test_refuses_a_text_past_the_limit():
+    with pytest.raises(UserError, match="100,001 characters"):
+        tokenize("a" * 100_001)
+
+
+PIECES = [
+    "#",
+    "@",
+    "'",
+    "’",
+    "n't",
+    " ",
+    "A",
+    "ooo",
+    "İ",
+    "ß",
+    "1",
+    ":",
+    ")",
+    "!",
+    "…",
+    "*",
+    "\u0301",
+    "\ufe0f",
+    "😀",
+    "-",
+]
+TEXTS = st.text() | st.lists(st.sampled_from(PIECES)).map("".join)
+
+
+@given(TEXTS)
+def test_spans_are_in_order_and_only_tags_are_empty(text):
+    tokens = tokenize(text).tokens
+    assert all(token.text and 0 <= token.start <= token.end <= len(text) for token in tokens)
+    assert all(token.text in tokenizer.TAGS for token in tokens if token.start == token.end)
+    assert all(before.end <= after.start for before, after in pairwise(tokens))
+    covered = {position for token in tokens for position in range(token.start, token.end)}
+    assert all(position in covered for position, character in enumerate(text) if character.isalnum())
+
+
+@given(TEXTS, st.sets(st.integers(0, 8)))
+def test_removing_tokens_keeps_the_others_on_their_characters(text, removed):
+    whole = tokenize(text)
+    rest = whole.without(removed)
+    kept = [token for position, token in enumerate(whole.tokens) if position not in removed]
+    assert [(t.text, rest.text[t.start : t.end]) for t in rest.tokens] == [
+        (t.text, text[t.start : t.end]) for t in kept
+    ]
+
+
+def lexicon_of(entries, wildcards=False):
+    values = np.array(list(entries.values()), np.float32)
+    return match_to_tokens(Lexicon("mine", ("a", "b"), tuple(entries), values, wildcards))
+
+
+def test_entries_meet_tokens_after_the_same_normalisation():
+    entries = {
+        ":)": (1, 0),
+        ":-)": (3, 0),
+        "GOOD": (2, 0),
+        "#good": (9, 0),
+        "#sad": (-1, 0),
+        "143": (5, 0),
+        "no fun": (1, 1),
+    }
+    lexicon, unmatchable = lexicon_of(entries)
+    assert lexicon.rows == {"<happy>": {"a": 2}, "good": {"a": 2}, "sad": {"a": -1}}
+    assert unmatchable == ["143", "no fun"]
+
+
+def test_columns_are_scaled_and_unknown_words_are_zero():
+    lexicon, _ = lexicon_of({"good": (2, 100), "bad": (-4, 50)})
+    assert Features((lexicon,)).matrix(["good", "bad", "cat"]).tolist() == [[0.5, 1], [-1, 0.5], [0, 0]]
+
+
+def test_the_longest_wildcard_wins_and_a_whole_word_beats_it():
+    lexicon, _ = lexicon_of({"ha*": (1, 0), "happ*": (2, 0), "happen": (0, 0)}, wildcards=True)
+    assert [lexicon.row(word) for word in ("hat", "happy", "happen", "h")] == [{"a": 1}, {"a": 2}, {}, {}]

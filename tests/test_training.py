@@ -1,0 +1,128 @@
+import shlex
+
+import numpy as np
+import pytest
+import torch
+from conftest import TINY, flags_for
+from sklearn import metrics
+
+import condattn
+from condattn.errors import UserError
+from condattn.model.variants import VARIANTS
+from condattn.resources import library
+from condattn.training.config import Config
+from condattn.training.hardware import choose_hardware
+from condattn.training.loop import _class_weights, training_batches
+from condattn.training.record import read_record
+from condattn.training.scores import Scores
+
+
+def weights_of(folder):
+    return (folder / "weights.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_variant_learns_and_scores_as_saved(files, tmp_path, variant):
+    trained = condattn.train(**files, **TINY | {"epochs": 25}, variant=variant, out=tmp_path / "m")
+    model = condattn.load(trained.checkpoint)
+    test = library.load_dataset(model.checkpoint.record.config.source).test
+    predicted = [model.labels.index(each.label) for each in model.predict(test.texts)]
+    assert model.checkpoint.record.test.confusion == metrics.confusion_matrix(test.labels, predicted).tolist()
+    assert trained.test["accuracy"] > 0.8
+    assert trained.references["majority class"] == pytest.approx(1 / 3, abs=0.02)
+    assert trained.references["TF-IDF logistic regression"] > 0.8
+
+
+def test_one_seed_gives_one_result_and_the_recorded_command_repeats_it(tiny, cli, tmp_path):
+    state = torch.get_rng_state()
+    command = shlex.split(read_record(tiny() / "run.json").command)
+    assert cli(*command[1:], "--out", tmp_path / "again").status == 0
+    assert weights_of(tmp_path / "again") == weights_of(tiny()) != weights_of(tiny(seed=1))
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(files, tmp_path):
+    settings = {**files, **TINY, "learning_rate": 0.5, "patience_steps": 6}  # two steps an epoch
+    long = condattn.train(**settings | {"epochs": 50}, out=tmp_path / "long")
+    curves = read_record(long.checkpoint / "run.json").curves
+    assert len(curves) == long.best_epoch + 3 < 50
+    assert curves[long.best_epoch - 1].validation_score == max(report.validation_score for report in curves)
+    short = condattn.train(**settings | {"epochs": long.best_epoch}, out=tmp_path / "short")
+    assert weights_of(short.checkpoint) == weights_of(long.checkpoint)
+
+
+def test_bf16_trains_too(files, tmp_path):
+    trained = condattn.train(**files, **TINY | {"epochs": 25}, precision="bf16", device="cpu", out=tmp_path / "m")
+    assert read_record(trained.checkpoint / "run.json").hardware.precision == "bf16"
+    assert trained.test["accuracy"] > 0.8
+
+
+@pytest.mark.parametrize(("capabilities", "precision"), [({"avx512_bf16": True}, "bf16"), ({"avx2": True}, "fp32")])
+def test_bf16_is_chosen_only_where_the_cpu_has_it(monkeypatch, capabilities, precision):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    assert choose_hardware("cpu").precision == precision
+
+
+def test_batches_hold_every_row_once_with_little_padding():
+    random = np.random.default_rng(0)
+    lengths = random.integers(1, 60, 2000)
+    batches = training_batches(lengths, 64, random)
+    assert sorted(np.concatenate(batches)) == list(range(2000))
+    assert max(map(len, batches)) <= 64
+    assert sum(len(rows) * lengths[rows].max() for rows in batches) < 1.2 * lengths.sum()
+
+
+def test_class_weights_make_classes_count_alike():
+    assert _class_weights(np.array([0, 0, 0, 1]), 2, balanced=True).tolist() == pytest.approx([2 / 3, 2])
+
+
+@pytest.mark.parametrize("used", [3, 2])
+def test_scores_match_scikit_learn(used):
+    truth, predicted = np.random.default_rng(0).integers(0, used, (2, 50))
+    scores = Scores.of(truth, predicted, 3)
+    assert scores["accuracy"] == pytest.approx(metrics.accuracy_score(truth, predicted))
+    assert scores["macro_f1"] == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
+    own = scores.summary(["negative", "neutral", "positive"])
+    options = {"average": "macro", "zero_division": 0}
+    assert own["average_recall"] == pytest.approx(metrics.recall_score(truth, predicted, labels=[0, 1, 2], **options))
+    assert own["f1_positive_negative"] == pytest.approx(metrics.f1_score(truth, predicted, labels=[0, 2], **options))
+
+
+def test_train_json_and_default_names_never_overwrite(files, cli, home):
+    first, second = (cli("train", *flags_for(files), "--json").json for _ in range(2))
+    assert [first["checkpoint"], second["checkpoint"]] == [
+        str(home / "checkpoints" / name) for name in ("reviews-gate-emb-conc", "reviews-gate-emb-conc-2")
+    ]
+    assert first["labels"] == ["negative", "positive"]
+    assert sum(first["rows"][part] for part in ("train", "validation", "test")) == 120
+    assert cli("train", *flags_for(files), "--out", first["checkpoint"]).refused("already exists")
+
+
+def test_a_baseline_ignores_lexicons(files, cli):
+    assert cli("train", *flags_for(files), "--variant=baseline", "--lexicon=absent.txt").status == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--dataset=sst5"], ["sst5", "resources get sst5"]),
+        (["--dataset=sst6"], ["sst6", "sst5"]),
+        (["--dataset=starter", "--variant=gates"], ["gates", "gate+emb.conc."]),
+        (["--dataset=starter", "--lexicon=absent.txt"], ["absent.txt", "afinn"]),
+        (["--dataset=starter", "--vectors=spacy-lg", "--variant=baseline"], ["resources add spacy-lg"]),
+        (["--dataset=starter", "--epochs=0"], ["epochs is 0", "at least 1"]),
+        (["--dataset=starter", "--device=tpu"], ["tpu", "cuda"]),
+        (["--data=absent.csv"], ["absent.csv"]),
+        ([], ["--dataset", "--data"]),
+    ],
+)
+def test_mistakes_get_one_message(cli, no_downloads, flags, words):
+    result = cli("train", *flags)
+    assert result.refused(*words)
+    assert len(result.err.splitlines()) == 1
+
+
+def test_unknown_settings_are_refused():
+    with pytest.raises(UserError, match="'epoch'"):
+        condattn.train("starter", epoch=3)
+    assert Config("starter", lexicons="afinn").lexicons == ("afinn",)

@@ -1,0 +1,140 @@
+import re
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from conftest import BAD, FILLER, GOOD, ROOT, TINY
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+
+import condattn
+from condattn.errors import UserError
+from condattn.explanations.tokens import explain
+from condattn.model.variants import VARIANTS
+from condattn.resources import encoders, library
+from condattn.text import state_cache
+from condattn.text.encoding import encode_cached
+from condattn.text.tokenizer import tokenize
+from condattn.text.transformer import FrozenEncoder, alignment
+
+transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
+TEXT = "the cat the dog: I don't 😀 #goodfilm SOOO"
+WINDOW = 32
+
+
+@pytest.fixture(scope="module", params=["WordPiece", "byte-level"])
+def folder(request, tmp_path_factory):
+    """A real tokenizer of each family, under a tiny untrained encoder."""
+    special, options = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"], {"vocab_size": 320, "show_progress": False}
+    ends = processors.TemplateProcessing("[CLS] $A [SEP]", special_tokens=[("[CLS]", 2), ("[SEP]", 3)])
+    if request.param == "WordPiece":
+        tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
+        tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
+        trainer = trainers.WordPieceTrainer(special_tokens=special, **options)
+    else:
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        trainer = trainers.BpeTrainer(
+            special_tokens=special, initial_alphabet=pre_tokenizers.ByteLevel.alphabet(), **options
+        )
+    tokenizer.train_from_iterator([" ".join(GOOD + BAD + FILLER), "cat dog i don't # :"], trainer)
+    tokenizer.post_processor = ends
+    folder = tmp_path_factory.mktemp("encoder")
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 16}
+    config = transformers.BertConfig(vocab_size=320, max_position_embeddings=WINDOW + 2, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def encoder(folder):
+    return FrozenEncoder(encoders.find_encoder(str(folder)))
+
+
+def test_each_token_gets_the_pieces_that_spell_it(encoder):
+    tokens, pieces = tokenize(TEXT).tokens, encoder._tokenizer(TEXT, return_offsets_mapping=True)["offset_mapping"]
+    shares = alignment(tokens, pieces)
+    spelled = ["".join(dict.fromkeys(TEXT[slice(*pieces[p])] for p in row.nonzero()[:, 0])).strip() for row in shares]
+    found = dict(zip((token.text for token in tokens), spelled, strict=True))
+    assert [found[word] for word in ("the", "dog", "😀", "good", "film", "<hashtag>")] == [
+        "the",
+        "dog",
+        "😀",
+        "good",
+        "film",
+        "",
+    ]
+    assert (found["do"][:2], found["not"][-2:]) == ("do", "'t")
+    assert shares.any(dim=1).all()
+    assert not (shares[0] * shares[2]).any()  # each "the" has its own
+
+
+def test_a_text_past_the_window_is_read_to_its_end(encoder):
+    long, other_end = (encoder.states([tokenize("the film was good " * 40 + last)]) for last in ("plot", "cast"))
+    assert long.shape == (161, 16)
+    assert np.abs(long).sum(axis=1).all()
+    assert np.array_equal(long[:20], other_end[:20])
+    assert not np.allclose(long[-1], other_end[-1], atol=0.01)
+
+
+def test_the_cache_resumes_and_equals_live_encoding(encoder, monkeypatch):
+    texts = [TEXT, "", "good film", "so dull " * 30, "a plot"]
+    live = np.concatenate([encoder.states([tokenize(text)]) for text in texts])
+    monkeypatch.setattr(state_cache, "_TEXTS_PER_CHUNK", 2)
+    with pytest.raises(ZeroDivisionError):
+        encode_cached(texts, 512, encoder, progress=lambda share: 1 / 0)
+    shares = []
+    assert np.allclose(encode_cached(texts, 512, encoder, progress=shares.append).vectors, live, atol=4e-3)
+    assert shares == [0.8, 1.0]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_variant_predicts_live_as_it_scored_from_the_cache(folder, files, tmp_path, variant):
+    model = condattn.load(
+        condattn.train(**files, **TINY, encoder=folder, variant=variant, out=tmp_path / "m").checkpoint
+    )
+    record = model.checkpoint.record
+    test = library.load_dataset(record.config.source).test
+    right = [
+        each.label == model.labels[label] for each, label in zip(model.predict(test.texts), test.labels, strict=True)
+    ]
+    assert np.mean(right) == pytest.approx(record.test["accuracy"])
+    explanation = explain(model, "a good film")
+    label, (shortened,) = explanation.prediction.label, model.predict(["a film"])
+    expected = explanation.prediction.probabilities[label] - shortened.probabilities[label]
+    assert explanation.leave_one_out[1] == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_changed_encoder_is_noticed(folder, files, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "encoder")
+    trained = condattn.train(**files, **TINY, encoder=copy)
+    (copy / "model.safetensors").write_bytes(b"other")
+    with pytest.raises(UserError, match="not the one this model was trained on"):
+        condattn.load(trained.checkpoint)
+
+
+def test_a_repositorys_own_code_is_never_run(tmp_path, cli):
+    (tmp_path / "config.json").write_text('{"model_type": "mine", "auto_map": {"AutoConfig": "mine.Config"}}')
+    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert cli("train", "--dataset=starter", "--variant=baseline", "--encoder", tmp_path).refused("no code of its own")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_offline_or_without_the_extra_the_message_says_what_to_do(cli, monkeypatch):
+    command = ("train", "--dataset=starter", "--variant=baseline", "--encoder=nobody/nothing")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert cli(*command).refused("nobody/nothing", "connection")
+    monkeypatch.setattr(encoders, "find_spec", lambda name: None)
+    assert cli(*command).refused("[transformers]")
+
+
+def test_the_manuals_example_of_a_foreign_encoder_runs():
+    manual = (ROOT / "docs" / "command-line-and-python.md").read_text(encoding="utf-8")
+    (example,) = (
+        code for code in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "ConditionedAttention" in code
+    )
+    exec(example, names := {})
+    assert names["logits"].shape == (2, 3)
+    assert names["model"].attention.gate.weight.grad.abs().sum() > 0
