@@ -1,6 +1,6 @@
 """Compares training recipes on validation data alone. It never encodes a test text.
 
-    python benchmarks/recipe.py lstm|wordllama|encoders [JOBS]
+    python -m benchmarks.recipe lstm|wordllama|encoders [JOBS]
 
 Every variant is trained once under each recipe, for a fixed number of epochs. A stopping rule picks its epoch on a
 random half of the validation rows and is scored on the other half, so that no rule gains from peeking.

@@ -1,4 +1,4 @@
-"""Time and peak memory to convert and reopen a large vector file: python benchmarks/vectors.py [--words N]."""
+"""Time and peak memory to convert and reopen a large vector file: python -m benchmarks.vectors [--words N]."""
 
 import argparse
 import os

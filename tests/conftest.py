@@ -54,7 +54,10 @@ def write_reviews(folder, labels=("negative", "positive"), rows=120):
     (folder / "words.csv").write_text(
         "word,score\n" + "".join(f"{g},2\n{b},-4\n" for g, b in zip(GOOD, BAD, strict=True))
     )
-    vectors = (f"{word} {' '.join(f'{draw.gauss(0, 1):.3f}' for _ in range(6))}\n" for word in GOOD + BAD + FILLER)
+    vectors = (
+        f"{word} {(word in GOOD) - (word in BAD)} {' '.join(f'{draw.gauss(0, 0.3):.3f}' for _ in range(5))}\n"
+        for word in GOOD + BAD + FILLER
+    )
     (folder / "vectors.vec").write_text("".join(vectors))
     return {"data": folder / "reviews.csv", "lexicons": [folder / "words.csv"], "vectors": folder / "vectors.vec"}
 

@@ -12,7 +12,9 @@ from conftest import ROOT, TINY, write_reviews
 import condattn
 from condattn import limits
 from condattn.inference import archive, checkpoint, shelf
+from condattn.runs.prepare import load_materials
 from condattn.storage import size_on_disk
+from condattn.training.config import Config
 from condattn.training.record import read_record
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -161,3 +163,9 @@ def test_the_shipped_sentiment_pair_is_sensible_on_unseen_reviews(name):
     }
     labels = [each.label.removeprefix("very ") for each in condattn.load(name).predict(reviews)]
     assert labels == list(reviews.values())
+
+
+def test_added_resources_of_format_1_still_open(home):
+    shutil.copytree(FIXTURES / "format-1" / "added", home / "added")
+    found = load_materials(Config("reviews", lexicons=("words",), vectors="toy-vectors")).fingerprints
+    assert found == read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").fingerprints

@@ -24,7 +24,7 @@ def summary(scores):
 
 def test_gaps_match_scipy_on_the_raw_scores():
     random = np.random.default_rng(0)
-    baseline, *others = (random.normal(*each) for each in ((50, 1, 10), (53, 2, 7), (50.2, 0.5, 10), (48, 1, 5)))
+    baseline, *others = (random.normal(*each) for each in ((50, 1, 10), (55, 2, 7), (50.2, 0.5, 10), (48, 1, 5)))
     tests = [stats.ttest_ind(other, baseline, equal_var=False) for other in others]
     found = gaps(summary(baseline), list(map(summary, others)))
     low, middle, high = sorted(test.pvalue for test in tests)

@@ -49,7 +49,10 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
         return
     listed = chosen[:_MOST_ROWS_LISTED]
     first = f", the first {len(listed):,} listed" if len(listed) < len(chosen) else ""
-    st.caption(f"{len(chosen):,} texts{first}, by how far attention moved. Pick a row to see both readings below.")
+    having = f" with “{plain(word)}”" if word.strip() else ""
+    st.caption(
+        f"{len(chosen):,} texts{having}{first}, by how far attention moved. Pick a row to see both readings below."
+    )
     table = pd.DataFrame(
         [
             (each.first.text, each.truth, each.first.label, each.second.label, each.outcome, each.moved)

@@ -1,0 +1,59 @@
+"""Finished runs an hour on the whole machine: condattn against the usual recipe, in alternating rounds.
+
+    python -m benchmarks.training_speed
+
+In a round the usual recipe does one run on its default threads, and condattn one run a core through the experiment
+runner, with its records and checkpoints. An untimed round first starts the workers and fills the caches.
+"""
+
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean, stdev
+
+import joblib
+import torch
+
+from benchmarks.usual_recipe import UsualRecipe
+from condattn.experiments.folder import Experiment
+from condattn.experiments.plan import Plan
+from condattn.experiments.runner import missing_tasks, run_tasks
+from condattn.runs.prepare import load_materials
+from condattn.runs.references import reference_scores
+from condattn.runs.watcher import Watcher
+from condattn.training.config import Config
+
+EPOCHS_AND_ROUNDS = {"psychexp": (8, 5), "sst5": (2, 2)}
+
+
+def measure(config: Config, rounds: int, folder: Path) -> None:
+    cores, materials, experiment = joblib.cpu_count(), load_materials(config), Experiment(folder / "timed")
+    usual, plan = UsualRecipe(materials), Plan((config,), (config.variant,), rounds * cores)
+    reference_scores(materials.dataset, config)
+    warm_up = replace(plan, bases=(replace(config, dataset="starter", epochs=1),), seeds=cores)
+    list(run_tasks(missing_tasks(warm_up, Experiment(folder / "warm-up"), Watcher()), Watcher(), cores))
+
+    tasks, theirs, ours, their_scores = missing_tasks(plan, experiment, Watcher()), [], [], []
+    for turn in range(rounds):
+        started = time.perf_counter()
+        their_scores.append(100 * usual.run(replace(config, seed=turn)))
+        theirs.append(time.perf_counter() - started)
+        started = time.perf_counter()
+        errors = [each.error for each in run_tasks(tasks[turn * cores :][:cores], Watcher(), cores) if each.error]
+        ours.append((time.perf_counter() - started) / cores)
+        assert not errors, errors
+
+    our_scores = [100 * record.validation_score for record in experiment.records()[0]]
+    print(f"{config.dataset}, {config.epochs} epochs, {materials.hardware}, {torch.get_num_threads()} default threads")
+    for name, seconds, scores in (("usual", theirs, their_scores), ("condattn", ours, our_scores)):
+        validation = f"validation {fmean(scores):.1f} (sd {stdev(scores):.1f}, n={len(scores)})"
+        print(f"  {name:9}{3600 / fmean(seconds):5.0f} runs an hour, {validation}")
+    by_round = " ".join(f"{slow / fast:.2f}" for slow, fast in zip(theirs, ours, strict=True))
+    print(f"  ratio {fmean(theirs) / fmean(ours):.2f} (by round: {by_round})", flush=True)
+
+
+if __name__ == "__main__":
+    for dataset, (epochs, rounds) in EPOCHS_AND_ROUNDS.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(Config(dataset, epochs=epochs, patience_steps=10**6, device="cpu"), rounds, Path(scratch))

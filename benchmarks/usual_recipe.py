@@ -1,0 +1,104 @@
+"""gate+emb.conc. as it is usually written: a DataLoader, a packed LSTM, fp32, plain Adam and the default threads.
+
+It gets its texts tokenised and looked up for free, and batches them by length as condattn does.
+"""
+
+import copy
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from sklearn.metrics import accuracy_score, f1_score
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+from torch.utils.data import DataLoader, Sampler
+
+from condattn.runs.prepare import Materials
+from condattn.training.config import Config
+from condattn.training.loop import training_batches
+
+Row = tuple[Tensor, int]
+
+
+class UsualModel(nn.Module):
+    def __init__(self, vectors: Tensor, lexicon: Tensor, classes: int, config: Config) -> None:
+        super().__init__()
+        self.vectors, self.lexicon = nn.Embedding.from_pretrained(vectors), nn.Embedding.from_pretrained(lexicon)
+        self.lstm = nn.LSTM(vectors.shape[1] + lexicon.shape[1], config.hidden_size, batch_first=True)
+        self.noise, self.dropout = config.noise, nn.Dropout(config.dropout)
+        self.gate = nn.Linear(lexicon.shape[1], config.hidden_size)
+        self.score = nn.Linear(config.hidden_size, 1, bias=False)
+        self.output = nn.Linear(config.hidden_size, classes)
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        vectors, lexicon = self.vectors(ids), self.lexicon(ids)
+        if self.training:
+            vectors = vectors + self.noise * torch.randn_like(vectors)
+        packed = pack_padded_sequence(torch.cat([vectors, lexicon], dim=2), lengths, True, enforce_sorted=False)
+        states = self.dropout(pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0])
+        scores = self.score(torch.sigmoid(self.gate(lexicon)) * states).squeeze(2)
+        weights = scores.masked_fill(torch.arange(ids.shape[1]) >= lengths[:, None], -torch.inf).softmax(dim=1)
+        return self.output((weights.unsqueeze(2) * states).sum(dim=1))
+
+
+class Buckets(Sampler[list[int]]):
+    def __init__(self, rows: list[Row], size: int, seed: int) -> None:
+        self.lengths, self.size, self.random = (
+            np.array([len(ids) for ids, _ in rows]),
+            size,
+            np.random.default_rng(seed),
+        )
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return (batch.tolist() for batch in training_batches(self.lengths, self.size, self.random))
+
+
+def collate(rows: list[Row]) -> tuple[Tensor, Tensor, Tensor]:
+    texts = [ids for ids, _ in rows]
+    return pad_sequence(texts, batch_first=True), torch.tensor([*map(len, texts)]), torch.tensor([y for _, y in rows])
+
+
+class UsualRecipe:
+    def __init__(self, materials: Materials) -> None:
+        words = sorted(materials.word_counts)
+        ids = {word: index for index, word in enumerate(words)}
+        self.dataset = materials.dataset
+        self.vectors = torch.tensor(materials.embedder.matrix(words)).float()  # type: ignore[union-attr]
+        self.lexicon = torch.tensor(materials.features.matrix(words))
+        self.splits: list[list[Row]] = []
+        for name, split in materials.dataset.splits.items():
+            texts = materials.labelled(name, materials.features).texts.corpus.texts()
+            rows = zip(texts, split.labels, strict=True)
+            self.splits.append([(torch.tensor([ids[word] for word in text] or [0]), label) for text, label in rows])
+
+    def run(self, config: Config) -> float:
+        """Trains, scores the best epoch on the test set, and gives its validation score."""
+        torch.manual_seed(config.seed)
+        train, validation, test = (
+            DataLoader(rows, batch_sampler=Buckets(rows, config.batch_size, config.seed), collate_fn=collate)  # type: ignore[arg-type, var-annotated]
+            for rows in self.splits
+        )
+        model = UsualModel(self.vectors, self.lexicon, len(self.dataset.labels), config)
+        trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        optimizer, best, best_weights = torch.optim.Adam(trained, config.learning_rate), -1.0, {}
+        for _ in range(config.epochs):
+            model.train()
+            for ids, lengths, labels in train:
+                optimizer.zero_grad()
+                nn.functional.cross_entropy(model(ids, lengths), labels).backward()
+                nn.utils.clip_grad_norm_(trained, config.clip_norm)
+                optimizer.step()
+            if (score := self._score(model, validation)) > best:
+                best, best_weights = score, copy.deepcopy(model.state_dict())
+        model.load_state_dict(best_weights)
+        self._score(model, test)
+        return best
+
+    @torch.no_grad()
+    def _score(self, model: UsualModel, batches: DataLoader) -> float:
+        model.eval()
+        pairs = [(labels, model(ids, lengths).argmax(dim=1)) for ids, lengths, labels in batches]
+        truth, predicted = (torch.cat(side) for side in zip(*pairs, strict=True))
+        if self.dataset.metric == "accuracy":
+            return float(accuracy_score(truth, predicted))
+        return float(f1_score(truth, predicted, average="macro"))

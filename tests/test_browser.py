@@ -1,0 +1,205 @@
+"""The real app in the system's Chromium."""
+
+import csv
+import io
+import re
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlparse
+
+import psutil
+import pytest
+from conftest import TINY, wait_for, write_reviews
+from playwright.sync_api import expect
+
+import condattn
+from benchmarks.browser import CHROMIUM, chromium, serving
+from condattn.jobs.job import all_jobs, start
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+expect.set_options(timeout=60_000)
+TRAINING = 240_000
+ODD_CLASSES = ("<img src=x>", "![a](b) :smile: $5-$10")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, home, no_downloads):
+    """Starts a cold app and opens a page of it. Whatever happens there must stay on loopback and raise nothing."""
+
+    @contextmanager
+    def visiting(path="", **options):
+        with serving(**options) as server, browser.new_page(viewport={"width": 1280, "height": 800}) as page:
+            asked = []
+            page.on("request", lambda request: asked.append(urlparse(request.url)))
+            page.set_default_timeout(60_000)
+            page.goto(f"{server.url}/{path}")
+            yield page
+            assert not page.get_by_test_id("stException").count()
+            assert {url.hostname for url in asked if url.scheme.startswith("http")} == {"127.0.0.1"}
+            assert not [url for url in asked if url.path in ("/x", "/b")]  # as ODD_CLASSES would, if read as markup
+
+    yield visiting
+    for job in all_jobs():
+        job.cancel()
+
+
+def idle(page):
+    page.wait_for_timeout(300)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=re.compile(rf"(^|\s){re.escape(name)}$")).first.click()
+    idle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=re.compile(label)).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+    idle(page)
+
+
+def set_number(page, label, value):
+    page.get_by_label(label, exact=True).fill(str(value))
+    page.keyboard.press("Enter")
+    idle(page)
+
+
+def send(page, label, path):
+    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
+    expect(page.get_by_text(path.name, exact=True)).to_be_visible()
+    idle(page)
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        press(page, name)
+    return download.value.path().read_text(encoding="utf-8-sig")
+
+
+def expect_tokens(page, tokens):
+    for card in (0, 1):
+        expect(page.locator(".card").nth(card).locator(".token")).to_have_text(tokens)
+
+
+def test_type_compare_train_and_compare_again(visit):
+    with visit(command=[sys.executable, "-m", "streamlit", "run", "app.py"]) as page:
+        expect(page.locator(".card")).to_have_count(2)
+        expect(page.get_by_text("another random seed")).to_be_in_viewport()
+        sentence, words = page.get_by_label("Type a sentence"), ["the", "awful", "cat", "the", "<b>", "😀"]
+        sentence.fill("")
+        expect(page.get_by_text("Type a sentence above")).to_be_visible()
+        sentence.press_sequentially("the awful cat the <b> 😀")
+        expect_tokens(page, words)
+        expect(page.locator(".js-plotly-plot .xtick")).to_have_text(words)
+        page.goto(page.url)  # the address holds the view
+        expect_tokens(page, words)
+        assert "&lt;b&gt;" in downloaded(page, "SVG")
+
+        press(page, "What if", "tab")
+        choose(page, "Hide words", "awful")
+        before, after = (page.locator(".card").nth(card).locator(".token").nth(1) for card in (2, 3))
+        assert before.get_attribute("title") != after.get_attribute("title")
+
+        press(page, "Train", "link")
+        page.get_by_text("More settings").click()
+        set_number(page, "Epochs, at most", 3)
+        press(page, "Start")
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        page.reload()
+        expect(page.get_by_role("button", name="Compare these")).to_be_visible(timeout=TRAINING)
+        press(page, "Compare these")
+        expect(page.locator(".card")).to_have_count(2)
+        expect(page).to_have_url(re.compile("models=starter-baseline&models=starter-gate-emb-conc"))
+
+
+def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
+    files = write_reviews(tmp_path, ODD_CLASSES)
+    with visit("train") as page:
+        page.get_by_text("Your own file", exact=True).click()
+        send(page, "A table with a text", files["data"])
+        expect(page.get_by_role("tab", name="120 rows")).to_be_visible()
+        send(page, "your own word list", files["lexicons"][0])
+        expect(page.get_by_text("some in 100% of the texts")).to_be_visible()
+        page.get_by_text("More settings").click()
+        set_number(page, "Epochs, at most", 2)
+        press(page, "Does the lexicon help?")
+        expect(page.get_by_role("button", name="See the results")).to_be_visible(timeout=TRAINING)
+        expect(page.get_by_text("Against the lexicon shuffled")).to_be_visible()
+
+        press(page, "Compare these")
+        for name in ODD_CLASSES:
+            expect(page.locator(".card").nth(1)).to_contain_text(name)
+        press(page, "Examples", "link")
+        press(page, "Classes", "tab")
+        press(page, "Results", "link")
+        expect(page.locator("table.results").first.get_by_text("n=5")).to_have_count(3)
+        assert "gate+emb.conc., shuffled" in downloaded(page, "LaTeX")
+        press(page, "Seeds, gaps and runs", "tab")
+        press(page, "Open in Compare")
+        expect(page.locator(".card").nth(1)).to_contain_text("shuffled")
+
+
+def test_examples_filters_on_starter_in_a_fresh_clone(visit):
+    with visit("examples") as page:
+        expect(page.get_by_text("140 texts")).to_be_visible()
+        expect(page.get_by_text("resources get goemotions")).to_be_visible()
+        choose(page, "True class", "fear")
+        expect(page.get_by_text("20 texts")).to_be_visible()
+        page.get_by_label("With the word").fill("THE")
+        expect(page.get_by_text("with “THE”")).to_be_visible()
+        idle(page)
+        tokens = page.locator(".card").first.locator(".token").all_inner_texts()
+        assert "the" in tokens
+        press(page, "Open in Compare")
+        expect(page.get_by_label("Type a sentence")).to_be_visible()
+        expect_tokens(page, tokens)
+
+
+def test_results_by_a_cold_link(visit):
+    with visit("results") as page:
+        table = page.locator("table.results").first
+        expect(table).to_contain_text("n=10")
+        expect(table).to_contain_text("published 64.1 (0.5)")
+        expect(page.get_by_role("link", name="Library")).to_be_visible()
+
+
+def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, home):
+    cli("models", "export", condattn.train(**files, **TINY, out=tmp_path / "m").checkpoint, tmp_path / "gift.zip")
+    (tmp_path / "texts.txt").write_text("I love it\n\n=1+1\n")
+    with visit("library") as page:
+        page.locator("input[type=file]").set_input_files(tmp_path / "gift.zip")
+        expect(page.get_by_text("Imported as gift")).to_be_visible()
+        choose(page, "Export, rename or delete", "gift")
+        press(page, "Delete…")
+        assert (home / "checkpoints/gift").exists()
+        press(page, "Delete")
+        wait_for(lambda: not (home / "checkpoints/gift").exists())
+
+        press(page, "Compare", "link")
+        press(page, "Many texts", "tab")
+        send(page, "one text a line", tmp_path / "texts.txt")
+        press(page, "Classify")
+        rows = list(csv.reader(io.StringIO(downloaded(page, "Download 3 predictions"))))
+        assert [row[0] for row in rows] == ["text", "I love it", "", "'=1+1"]
+
+
+def test_a_job_outlives_the_app_and_is_cancelled_or_shown_as_failed(visit):
+    with visit("train") as page:
+        press(page, "Start")
+        (job,) = wait_for(all_jobs)
+        for pid, _ in job.processes:
+            psutil.Process(pid).suspend()  # so that it cannot finish first
+    killed = start("killed", [["train", "--dataset=starter"]], 1, "macro_f1")
+    psutil.Process(killed.processes[0][0]).kill()
+    with visit("train") as page:
+        expect(page.get_by_text("This job stopped before it was finished")).to_be_visible()
+        press(page, "Cancel")
+        expect(page.get_by_text("cancelled", exact=True)).to_be_visible()
