@@ -21,8 +21,8 @@ WORDS = ["off", "short", "silly", "great", "dull", "odd", "fine", "grim", "sweet
 STOPWATCH = """([selector, count, text]) => { window.elapsed = new Promise(resolve => {
     let typed = performance.now()
     document.addEventListener("input", () => typed = performance.now(), true)
-    const check = () => [...document.querySelectorAll(selector)].filter(e => e.textContent.includes(text)).length >= count
-        ? resolve(performance.now() - typed) : requestAnimationFrame(check)
+    const found = () => [...document.querySelectorAll(selector)].filter(each => each.textContent.includes(text))
+    const check = () => found().length >= count ? resolve(performance.now() - typed) : requestAnimationFrame(check)
     check()
 }) }"""
 

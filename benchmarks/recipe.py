@@ -7,6 +7,7 @@ random half of the validation rows and is scored on the other half, so that no r
 """
 
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +29,7 @@ SMALL = {"psychexp": ("baseline", "gate+emb.conc."), "scv2": ("conc.", "emb.conc
 HEADS = dict.fromkeys(("psychexp", "scv1", "scv2"), ("baseline", "gate", "gate+emb.conc."))
 PLAIN = Config("starter", embedding_dropout=0.0, normalise_vectors=False, patience_steps=10**6)
 TABLE = replace(PLAIN, vectors="spacy-lg", lexicons=PAPER_LEXICONS, class_weights=True, epochs=36)
-STUDIES: dict[str, tuple[Config, dict[str, tuple[str, ...]], list[dict[str, Any]]]] = {
+STUDIES: dict[str, tuple[Config, Mapping[str, tuple[str, ...]], list[dict[str, Any]]]] = {
     "lstm": (TABLE, SMALL, [{}, {"class_weights": False}, {"normalise_vectors": True}, {"embedding_dropout": 0.25}]),
     "wordllama": (replace(PLAIN, epochs=22), {"psychexp": SMALL["psychexp"]}, [{}, {"normalise_vectors": True}]),
     "encoders": (replace(TABLE, epochs=15), HEADS, [{"encoder": name} for name in SUGGESTED]),

@@ -5,6 +5,7 @@ It gets its texts tokenised and looked up for free, and batches them by length a
 
 import copy
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
@@ -58,6 +59,10 @@ def collate(rows: list[Row]) -> tuple[Tensor, Tensor, Tensor]:
     return pad_sequence(texts, batch_first=True), torch.tensor([*map(len, texts)]), torch.tensor([y for _, y in rows])
 
 
+def loader(rows: Any, config: Config) -> DataLoader:
+    return DataLoader(rows, batch_sampler=Buckets(rows, config.batch_size, config.seed), collate_fn=collate)
+
+
 class UsualRecipe:
     def __init__(self, materials: Materials) -> None:
         words = sorted(materials.word_counts)
@@ -74,10 +79,7 @@ class UsualRecipe:
     def run(self, config: Config) -> float:
         """Trains, scores the best epoch on the test set, and gives its validation score."""
         torch.manual_seed(config.seed)
-        train, validation, test = (
-            DataLoader(rows, batch_sampler=Buckets(rows, config.batch_size, config.seed), collate_fn=collate)  # type: ignore[arg-type, var-annotated]
-            for rows in self.splits
-        )
+        train, validation, test = (loader(rows, config) for rows in self.splits)
         model = UsualModel(self.vectors, self.lexicon, len(self.dataset.labels), config)
         trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer, best, best_weights = torch.optim.Adam(trained, config.learning_rate), -1.0, {}

@@ -30,7 +30,7 @@ if len(models) == 1:
     st.info("Add a second model under **Models** to see where attention moves.")
 else:
     reseeded = task.reseeded(models[0][0])
-    say_what_moved(predictions[0], predictions[1], reseeded and reseeded.predict([text])[0])
+    say_what_moved(predictions[0], predictions[1], reseeded.predict([text])[0] if reseeded else None)
 
 where, why, what_if, many = st.tabs(["Where it moved", "Why", "What if", "Many texts"], key="tab", on_change="rerun")
 with where, reported():

@@ -92,13 +92,13 @@ def expect_tokens(page, tokens):
 def test_type_compare_train_and_compare_again(visit):
     with visit(command=[sys.executable, "-m", "streamlit", "run", "app.py"]) as page:
         expect(page.locator(".card")).to_have_count(2)
-        expect(page.get_by_text("another random seed")).to_be_in_viewport()
+        expect(page.get_by_text("of the attention moved")).to_be_in_viewport()
         sentence, words = page.get_by_label("Type a sentence"), ["the", "awful", "cat", "the", "<b>", "😀"]
         sentence.fill("")
         expect(page.get_by_text("Type a sentence above")).to_be_visible()
         sentence.press_sequentially("the awful cat the <b> 😀")
         expect_tokens(page, words)
-        expect(page.locator(".js-plotly-plot .xtick")).to_have_text(words)
+        expect(page.locator(".js-plotly-plot .xtick text")).to_have_text(words)
         page.goto(page.url)  # the address holds the view
         expect_tokens(page, words)
         assert "&lt;b&gt;" in downloaded(page, "SVG")
@@ -112,12 +112,12 @@ def test_type_compare_train_and_compare_again(visit):
         page.get_by_text("More settings").click()
         set_number(page, "Epochs, at most", 3)
         press(page, "Start")
-        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-        page.reload()
+        expect(page.get_by_role("button", name="Cancel")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Compare these")).to_be_visible(timeout=TRAINING)
         press(page, "Compare these")
         expect(page.locator(".card")).to_have_count(2)
         expect(page).to_have_url(re.compile("models=starter-baseline&models=starter-gate-emb-conc"))
+        expect_tokens(page, words)
 
 
 def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
@@ -139,10 +139,10 @@ def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
             expect(page.locator(".card").nth(1)).to_contain_text(name)
         press(page, "Examples", "link")
         press(page, "Classes", "tab")
+        expect(page.locator("svg text", has_text=ODD_CLASSES[0]).first).to_be_attached()
         press(page, "Results", "link")
         expect(page.locator("table.results").first.get_by_text("n=5")).to_have_count(3)
         assert "gate+emb.conc., shuffled" in downloaded(page, "LaTeX")
-        press(page, "Seeds, gaps and runs", "tab")
         press(page, "Open in Compare")
         expect(page.locator(".card").nth(1)).to_contain_text("shuffled")
 

@@ -13,7 +13,7 @@ from condattn.ui.heatmap import heatmap
 TABS = {
     "compare": ("tab", ["Where it moved", "Why", "What if", "Many texts"]),
     "train": ("unused", [""]),
-    "results": ("results_tab", ["Tables", "Seeds, gaps and runs"]),
+    "results": ("unused", [""]),
     "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
     "library": ("library_tab", ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
 }

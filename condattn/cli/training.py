@@ -62,7 +62,8 @@ def _with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
 def _config(flags: dict[str, Any], **own: Any) -> Config:
     settings = {field.name: flags[field.name] for field in fields(Config) if field.name in flags}
     data = options.data_file(flags["data"], flags) if flags["data"] else None
-    return Config(**settings | own | {"data": data, "lexicons": flags["lexicon"] or DEFAULT_LEXICONS})
+    settings |= {"data": data, "lexicons": flags["lexicon"] or DEFAULT_LEXICONS}
+    return Config(**settings, **own)
 
 
 @_with_shared_flags

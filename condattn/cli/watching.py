@@ -8,7 +8,7 @@ from condattn.cli.output import tell
 from condattn.explanations.coverage import notes_on
 from condattn.model.variants import VARIANTS
 from condattn.resources import library
-from condattn.resources.files.dataset_file import read_labelled
+from condattn.resources.files.dataset_file import read_labelled, read_test_file
 from condattn.runs.watcher import Watcher, seconds_left
 from condattn.training.config import Config
 from condattn.training.loop import EpochReport
@@ -37,8 +37,11 @@ def tell_about_files(config: Config) -> None:
         rows = read_labelled(config.data)
         for note in rows.notes:
             tell(note)
-        if rows.skipped:
-            tell(f"Skipped {len(rows.skipped):,} rows. `condattn resources inspect --data FILE` says which and why.")
+        skipped = {config.data.path: rows.skipped}
+        if config.data.test_path:
+            skipped[config.data.test_path] = read_test_file(config.data, rows).skipped
+        for path in filter(skipped.get, skipped):
+            tell(f"Skipped {len(skipped[path]):,} rows of {path}. `condattn resources inspect` says which and why.")
     for lexicon in config.lexicons if VARIANTS[config.variant].uses_lexicons else ():
         if not library.is_named("lexicon", lexicon) and Path(lexicon).is_file():
             for note in notes_on(library.load_lexicon(lexicon)):

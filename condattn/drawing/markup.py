@@ -43,7 +43,8 @@ def probabilities_html(probabilities: Mapping[str, float]) -> str:
     best = max(probabilities.values(), default=0)
     cut = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
     rows = "".join(
-        f'<span title="{escape(label)}" style="{cut};font-weight:{600 if value == best else 400}">{escape(label)}</span>'
+        f'<span title="{escape(label)}" style="{cut};font-weight:{600 if value == best else 400}">'
+        f"{escape(label)}</span>"
         f'<span style="background:#8882;border-radius:4px"><span style="display:block;height:8px;border-radius:4px;'
         f'width:{value:.1%};background:{"#2f7fc1" if value == best else "#8889"}"></span></span>'
         f'<span style="text-align:right">{value:.0%}</span>'

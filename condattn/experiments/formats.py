@@ -41,7 +41,7 @@ def _entry(cell: Cell | None) -> Entry:
 
 def as_csv(tables: dict[str, list[Cell]]) -> str:
     rows = [cell.to_json() for cells in tables.values() for cell in cells]
-    return "".join(map(escaping.csv_line, [*(row.keys() for row in rows[:1]), *(row.values() for row in rows)]))
+    return escaping.csv_line(rows[0]) + "".join(escaping.csv_line(row.values()) for row in rows) if rows else ""
 
 
 def as_markdown(tables: dict[str, list[Cell]]) -> str:

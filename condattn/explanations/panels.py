@@ -10,6 +10,7 @@ from condattn.inference.predictor import Predictor, predict_tokenized
 from condattn.inference.shelf import title_of
 from condattn.resources.encoders import LSTM
 from condattn.text.tokenizer import tokenize
+from condattn.training.config import model_name
 
 ATTENTION, LEAVE_ONE_OUT = "Attention", "Leave-one-out"
 
@@ -18,10 +19,9 @@ def short_names(predictors: Sequence[Predictor]) -> list[str]:
     """The variant, and whatever else it takes to tell these models apart."""
     records = [predictor.checkpoint.record for predictor in predictors]
     details = [
-        [record.config.variant for record in records],
+        [model_name(record.config.variant, record.config.arm) for record in records],
         ["LSTM" if record.config.encoder == LSTM else record.config.encoder.rpartition("/")[2] for record in records],
         [record.dataset for record in records],
-        [record.config.arm for record in records],
         [f"seed {record.config.seed}" for record in records],
     ]
     telling = [details[0], *(detail for detail in details[1:] if len(set(detail)) > 1)]

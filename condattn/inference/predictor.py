@@ -63,7 +63,7 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
     checkpoint, labels = predictor.checkpoint, predictor.labels
     read = [as_read(predictor, text) for text in texts]
     encoded = encode(read, checkpoint.embedder, checkpoint.features)
-    in_lexicon = dict(zip(encoded.corpus.words, encoded.lexicon.any(axis=1).tolist(), strict=True))
+    in_lexicon = dict(zip(encoded.corpus.words, map(bool, np.count_nonzero(encoded.lexicon, axis=1)), strict=True))
     predictions = {}
     for rows in scoring_batches(encoded.corpus.lengths):
         batch = encoded.batch(rows)

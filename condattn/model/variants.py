@@ -24,12 +24,12 @@ class Variant:
 VARIANTS = {
     variant.name: variant
     for variant in (
-        Variant("baseline", "none", False, "No lexicon"),
-        Variant("emb.conc.", "none", True, "Lexicon joins the input"),
-        Variant("conc.", "concat", False, "Lexicon joins the attention"),
-        Variant("gate", "gate", False, "Lexicon gates the attention"),
-        Variant("affine", "affine", False, "Lexicon scales and shifts the attention"),
-        Variant("gate+emb.conc.", "gate", True, "Lexicon gates attention and joins the input"),
+        Variant("baseline", "none", False, "Without a lexicon"),
+        Variant("emb.conc.", "none", True, "With a lexicon in its input"),
+        Variant("conc.", "concat", False, "With a lexicon in its attention"),
+        Variant("gate", "gate", False, "With a lexicon gating its attention"),
+        Variant("affine", "affine", False, "With a lexicon scaling its attention"),
+        Variant("gate+emb.conc.", "gate", True, "With a lexicon in its input and attention"),
     )
 }
 BASELINE = "baseline"

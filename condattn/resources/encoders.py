@@ -11,7 +11,7 @@ from condattn.resources.records import Progress, no_progress
 from condattn.storage import file_sha256, fingerprint
 
 LSTM = "lstm"
-# Hub name and megabytes to download. The first is the default.
+# Hub name and megabytes to download.
 SUGGESTED = {
     "sentence-transformers/all-mpnet-base-v2": 438,
     "FacebookAI/roberta-base": 499,

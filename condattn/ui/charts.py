@@ -55,6 +55,7 @@ def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
     title, scale = f"test {METRIC_NAMES[cells[0].metric]} (%)", alt.Scale(zero=False, padding=12)
     dots = base.mark_circle(size=70, opacity=0.7).encode(
         alt.X("score:Q", title=title, scale=scale),
+        alt.YOffset("seed:Q", scale=alt.Scale(range=[9, _ROW_PIXELS - 9])),  # equal scores would hide each other
         _by_model(table["model"], None),
         tooltip=["model:N", "seed:N", alt.Tooltip("score:Q", format=".1f")],
     )
@@ -98,7 +99,7 @@ def _rows(models: list[str]) -> alt.Y:
 
 
 def _height(cells: Sequence[Cell]) -> int:
-    return 60 + _ROW_PIXELS * len(cells)
+    return 75 + _ROW_PIXELS * len(cells)
 
 
 def confusion(scores: Scores, labels: list[str]) -> alt.LayerChart:

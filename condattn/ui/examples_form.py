@@ -16,6 +16,7 @@ from condattn.ui.models import Task, identity, loaded, pick_task
 from condattn.ui.resources import offer, version_of
 from condattn.ui.uploads import upload_labelled
 
+_STARTER = "starter (a model-written demo)"
 _UPLOAD = "A file of yours"
 
 
@@ -44,15 +45,16 @@ def ask() -> Choice | None:
         return None
 
     record = models[0][0].record
-    sources: dict[str, str | DataFile | None] = {f"{record.dataset} test set": record.config.source}
+    own = _STARTER if record.config.dataset == "starter" else f"{record.dataset} test set"
+    sources: dict[str, str | DataFile | None] = {own: record.config.source}
     named = {resource.name: resource for resource in library.resources("dataset")}
     resource = named.get(record.config.dataset or "")
     here = library.location(resource) if resource else record.config.data and Path(record.config.data.path).exists()
     if set(record.labels) == set(EMOTIONS):
-        sources["starter test set"] = "starter"
+        sources[_STARTER] = "starter"
     if not read_only():
         sources[_UPLOAD] = None
-    default = 0 if here or "starter test set" not in sources else 1
+    default = 0 if here or _STARTER not in sources else 1
     source = sources[data_column.selectbox("Texts", list(sources), default, key=f"texts {task.name} {bool(here)}")]
     if not here and resource:
         offer(resource)
@@ -61,8 +63,6 @@ def ask() -> Choice | None:
     source = source or upload_labelled("examples_file", for_training=False)
     if source is None or (source == record.config.source and not here):
         return None
-    if source == "starter":
-        st.caption("`starter` is model-written and model-labelled: a demonstration, and no benchmark.")
     return Choice(task, [model for model, _ in models], [predictor for _, predictor in models], source)
 
 

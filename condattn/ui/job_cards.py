@@ -35,7 +35,10 @@ def show_jobs() -> None:
         running = job.state() == "running"
         if running or position < _MOST_SHOWN:
             with st.container(border=True, key=f"job-{job.folder.name}"):
-                (_follow if running else _show_ended)(job)
+                if running:
+                    _follow(job)
+                else:
+                    _show_ended(job, newest=position == 0)
 
 
 @st.fragment(run_every=1.5)
@@ -78,7 +81,7 @@ def _show_curves(job: Job, runs: list[RunProgress]) -> None:
             column.altair_chart(chart)
 
 
-def _show_ended(job: Job) -> None:
+def _show_ended(job: Job, newest: bool) -> None:
     state, key = job.state(), job.folder.name
     with _title_row(job, state):
         st.button("Dismiss", key=f"dismiss {key}", on_click=job.forget, type="tertiary", help="Its models stay.")
@@ -94,7 +97,7 @@ def _show_ended(job: Job) -> None:
                 open_in_compare(models)
             if models and job.experiment and st.button("See the results", key=f"results {key}"):
                 go_to("results", experiments=[job.experiment])
-        folded = st.expander("Learning curves", key=f"curves {key}", on_change="rerun", expanded=job == all_jobs()[0])
+        folded = st.expander("Learning curves", key=f"curves {key}", on_change="rerun", expanded=newest)
         with folded:
             _show_curves(job, job.progress() if folded.open else [])
 

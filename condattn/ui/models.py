@@ -66,9 +66,13 @@ def pick_task() -> Task:
     if not tasks:
         st.info("There are no models yet. Train a pair on the Train page.")
         st.stop()
-    current = tasks.get(st.session_state.get("task") or st.query_params.get("task", ""), next(iter(tasks.values())))
-    about = CATALOGUE[current.dataset].about.partition(".")[0] if current.dataset in CATALOGUE else "Your own data"
-    return tasks[st.selectbox(plain(f"Task: {about}"), list(tasks), key="task", bind="query-params")]
+    state = st.session_state
+    wanted = state.get("task") or st.query_params.get("task") or state.get("last_task", "")
+    task = tasks.get(wanted, next(iter(tasks.values())))
+    state["task"] = state["last_task"] = task.name  # so that the choice follows a visitor from page to page
+    about = CATALOGUE[task.dataset].about.partition(".")[0] if task.dataset in CATALOGUE else "Your own data"
+    st.selectbox(plain(f"Task: {about}"), list(tasks), key="task", bind="query-params")
+    return task
 
 
 def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, Predictor]]:

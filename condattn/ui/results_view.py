@@ -29,7 +29,6 @@ def show_results(experiments: dict[str, Experiment]) -> None:
 
 def _show(experiments: dict[str, Experiment]) -> None:
     published, tables = published_cells(), {}
-    overview, closer = st.tabs(["Tables", "Seeds, gaps and runs"], key="results_tab", on_change="rerun")
     for name, experiment in experiments.items():
         records, problems = experiment.records()
         for problem in problems:
@@ -38,14 +37,10 @@ def _show(experiments: dict[str, Experiment]) -> None:
             tables[name] = cells_of(experiment.name, records)
         else:
             st.info(plain(f"{name} has no finished run yet. Its table grows here as runs end."))
-    if not tables:
-        return
-    with overview:
-        if overview.open:
-            _show_tables(experiments, tables, published)
-    with closer:
-        if closer.open:
-            _show_closer(experiments, tables, published)
+    if tables:
+        _show_tables(experiments, tables, published)
+        st.subheader("A closer look", anchor=False)
+        _show_closer(experiments, tables, published)
 
 
 def _on_the_same_data(cells: list[Cell], published: list[Cell]) -> list[Cell]:
@@ -55,13 +50,13 @@ def _on_the_same_data(cells: list[Cell], published: list[Cell]) -> list[Cell]:
 
 
 def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell]], published: list[Cell]) -> None:
-    st.caption(KEY)
     for name, cells in tables.items():
         config = cells[0].records[0].config
         encoder = f"LSTM on {config.vectors}" if config.encoder == LSTM else f"frozen {config.encoder}"
         st.markdown(f"**{plain(name)}** · {plain(encoder)}")
         show_verdicts(experiments[name], cells)
         show_table(cells, _on_the_same_data(cells, published))
+    st.caption(KEY)
     with st.container(horizontal=True):
         for format, (label, suffix) in _DOWNLOADS.items():
             text = FORMATS[format](tables)

@@ -66,7 +66,11 @@ def show_form() -> None:
             plan = Plan((Config(lexicons=lexicons, **data, **settings),), tuple(variants), seeds, ablate=ablate)
             if control:
                 plan = replace(plan, variants=(), seeds=max(seeds, LEAST_RUNS_FOR_A_VERDICT), control=True)
-            start_plan(plan, dataset)
+            job = start_plan(plan, dataset)
+            # After a long form, the new job would be out of sight.
+            card = f'document.querySelector(".st-key-job-{job.folder.name}")'
+            scroll = f'setTimeout(() => {card}?.scrollIntoView({{behavior: "smooth", block: "center"}}), 700)'
+            st.html(f"<script>{scroll}</script>", unsafe_allow_javascript=True)
 
 
 def _ask_for_data() -> str | DataFile | None:
@@ -145,7 +149,7 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "Encoder",
         list(encoders),
         accept_new_options=True,
-        help="A pretrained Transformer is downloaded once and stays frozen. You may type another Hub name, or a folder.",
+        help="A pretrained Transformer is downloaded once and stays frozen. Or type a Hub name or a folder.",
     )
     settings = {
         "encoder": encoders.get(encoder, encoder),

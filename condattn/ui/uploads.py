@@ -10,7 +10,14 @@ import streamlit as st
 
 from condattn import paths
 from condattn.errors import UserError
-from condattn.resources.files.dataset_file import Columns, DataFile, LabelledRows, columns_of, read_labelled
+from condattn.resources.files.dataset_file import (
+    Columns,
+    DataFile,
+    LabelledRows,
+    columns_of,
+    read_labelled,
+    read_test_file,
+)
 from condattn.storage import whole
 from condattn.ui.frame import plain, read_only
 
@@ -54,12 +61,16 @@ def upload_labelled(key: str, for_training: bool = True) -> DataFile | None:
 
     text, label = pick(0, "Text column", names, columns.text), pick(1, "Label column", names, columns.label)
     split = pick(2, "Split column", [_NO_SPLIT, *names], columns.split or _NO_SPLIT) if for_training else _NO_SPLIT
-    file = DataFile(str(path), text, label, "" if split == _NO_SPLIT else split, test and str(test), encoding, sheet)
+    split, test_path = "" if split == _NO_SPLIT else split, str(test) if test else None
+    file = DataFile(str(path), text, label, split, test_path, encoding, sheet)
     try:
         _preview(_rows(file))
     except UserError:
         st.dataframe(pd.DataFrame(list(columns.sample), columns=names), hide_index=True)
         raise
+    if test:
+        st.caption("The test file:")
+        _preview(read_test_file(file, _rows(file)))
     return file
 
 

@@ -85,7 +85,7 @@ def read_dataset(file: DataFile) -> Dataset:
                 f"The column {rows.split_column!r} of {path.name} already marks test rows. "
                 'Leave out --test-data, or ignore that column with --split-column "".'
             )
-        given["test"] = _read_test_file(replace(file, path=file.test_path), rows)
+        given["test"] = _test_rows(read_test_file(file, rows), rows, Path(file.test_path))
 
     train, validation, test = (Split.of(given[part]) for part in ("train", "validation", "test"))
     _check_class_sizes(train, rows, path, least=1 + (not validation) + (not test))
@@ -215,15 +215,19 @@ def _notes_on_copies(texts: tuple[str, ...], labels: tuple[str, ...], parts: tup
     return notes
 
 
-def _read_test_file(file: DataFile, training: LabelledRows) -> list[tuple[str, int]]:
-    file = replace(file, text_column=training.text_column, label_column=training.label_column, split_column="")
-    table = _table(replace(file, sheet=None))
-    rows = _labelled_rows(table, _names_in(table, file))
+def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
+    """The rows at `file.test_path`, from columns of the training file's names where it has them."""
+    test = DataFile(str(file.test_path), training.text_column, training.label_column, "", encoding=file.encoding)
+    table = _table(test)
+    return _labelled_rows(table, _names_in(table, test))
+
+
+def _test_rows(rows: LabelledRows, training: LabelledRows, path: Path) -> list[tuple[str, int]]:
     known = {class_identity(name): position for position, name in enumerate(training.classes)}
     positions = {name: known.get(class_identity(name), -1) for name in rows.classes}
     if strangers := [quoted(name) for name, position in positions.items() if position < 0]:
         raise UserError(
-            f"{table.path.name} has labels that the training file lacks: {listed(strangers)}. "
+            f"{path.name} has labels that the training file lacks: {listed(strangers)}. "
             f"Use the same labels in both ({listed(map(quoted, training.classes))}), or remove those rows."
         )
     return [(text, positions[label]) for text, label in zip(rows.texts, rows.labels, strict=True)]
