@@ -27,7 +27,7 @@ class Resource:
 _UNSTATED = "none stated"
 # fmt: off
 CATALOGUE = {resource.name: resource for resource in (
-    Resource("starter", "dataset", "700 short texts, 7 emotions. A demonstration, no benchmark",
+    Resource("starter", "dataset", "700 model-written texts, 7 emotions. A demo, no benchmark",
              "model-written and model-labelled for condattn", "MIT", "included"),
     Resource("goemotions", "dataset", "Reddit comments, 7 emotions", "Demszky et al. 2020", "CC BY 4.0", "download"),
     Resource("sst5", "dataset", "Film reviews, 5 degrees of sentiment", "Socher et al. 2013", _UNSTATED, "download"),

@@ -1,5 +1,6 @@
 """Finding a pretrained Transformer's files, in a folder or on the Hugging Face Hub."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -57,6 +58,9 @@ def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
     from tqdm import tqdm
 
     class Relay(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"file": io.StringIO()})  # it would end each bar with a blank line
+
         def display(self, *args: Any, **kwargs: Any) -> None:
             if self.unit == "B" and self.total:
                 progress(min(self.n / self.total, 1))
