@@ -25,7 +25,8 @@ if not predictions[0].tokens:
     st.stop()
 
 names = short_names(predictors)
-show_cards([title_of(model.record.config) for model, _ in models], names, predictions)
+notes = [f"{name} · test {model.record.score_text}" for name, (model, _) in zip(names, models, strict=True)]
+show_cards([title_of(model.record.config) for model, _ in models], notes, predictions)
 if len(models) == 1:
     st.info("Add a second model under **Models** to see where attention moves.")
 else:

@@ -169,3 +169,12 @@ def test_added_resources_of_format_1_still_open(home):
     shutil.copytree(FIXTURES / "format-1" / "added", home / "added")
     found = load_materials(Config("reviews", lexicons=("words",), vectors="toy-vectors")).fingerprints
     assert found == read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").fingerprints
+
+
+@pytest.mark.parametrize("change", [{"curves": []}, {"test": {"confusion": "none"}}, {"config": 3}])
+def test_a_record_that_parses_but_makes_no_sense_is_set_aside(own_model, change):
+    record = own_model / "run.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | change))
+    models, broken = shelf.stored_models()
+    assert "damaged" in broken[own_model]
+    assert [model.name for model in models] == list(shelf.SHIPPED)

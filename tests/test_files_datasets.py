@@ -215,3 +215,11 @@ def test_a_folder_or_a_missing_file_is_named(tmp_path, read):
         read(tmp_path)
     with pytest.raises(UserError, match="no file"):
         read(tmp_path / "gone")
+
+
+def test_training_reports_the_skipped_rows_of_a_test_file(files, cli, tmp_path):
+    (tmp_path / "test.csv").write_text("text,label\nso good,positive\nno label,\nso bad,negative\n")
+    flags = ("--variant=baseline", "--epochs=1", "--hidden-size=4", "--json")
+    result = cli("train", "--data", files["data"], "--test-data", tmp_path / "test.csv", *flags)
+    assert result.json["rows"]["test"] == 2
+    assert f"Skipped 1 rows of {tmp_path / 'test.csv'}" in result.err

@@ -9,7 +9,7 @@ from condattn.storage import read_json
 from condattn.training.config import Config
 from condattn.training.hardware import Hardware
 from condattn.training.loop import EpochReport
-from condattn.training.scores import Scores
+from condattn.training.scores import METRIC_NAMES, Scores
 
 FORMAT_VERSION = 1
 
@@ -38,6 +38,10 @@ class RunRecord:
         return self.test[self.metric]
 
     @property
+    def score_text(self) -> str:
+        return f"{METRIC_NAMES[self.metric]} {self.score:.1%}"
+
+    @property
     def validation_score(self) -> float:
         return self.curves[self.best_epoch - 1].validation_score
 
@@ -54,10 +58,13 @@ def read_record(path: Path) -> RunRecord:
         stored["hardware"] = Hardware(**stored["hardware"])
         stored["curves"] = [EpochReport(**report) for report in stored["curves"]]
         stored["test"] = Scores(stored["test"]["confusion"])
-        return RunRecord(**stored)
+        record = RunRecord(**stored)
+        if not (record.score_text and 0 <= record.validation_score <= 1):  # found now, not on some page
+            raise ValueError(record.score)
+        return record
     except UserError:
         raise
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"{path} is missing or damaged. Copy it again, or delete it and train again.") from error
 
 

@@ -42,10 +42,10 @@ def say_what_moved(first: Prediction, second: Prediction, reseeded: Prediction |
     if share < _SMALL_MOVE:
         st.markdown("**Attention hardly moved** from the first card to the second.")
         return
-    gainer = max(first.tokens, second.tokens, key=len)[gains.index(max(gains))]
-    line = (
-        f"**{share:.0%} of the attention moved** from the first card to the second, most of all to “{plain(gainer)}”."
-    )
+    tokens = max(first.tokens, second.tokens, key=len)
+    loser, gainer = (plain(tokens[gains.index(extreme(gains))]) for extreme in (min, max))
+    line = f"**{share:.0%} of the attention moved** from the first card to the second: “{loser}” lost most, "
+    line += f"and “{gainer}” gained most."
     if reseeded:
-        line += f" For scale, retraining the first with another random seed moves {moved(first, reseeded):.0%}."
+        line += f" Another random seed alone moves {moved(first, reseeded):.0%}."
     st.markdown(line)

@@ -26,7 +26,7 @@ def _by_model(models: Iterable[str], legend: alt.Legend | None) -> alt.Color:
 def curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: str) -> list[alt.Chart]:
     """From each run's model, seed and epochs: the validation score, and the two losses."""
     table = pd.DataFrame({"model": model, "seed": seed, **vars(each)} for model, seed, run in runs for each in run)
-    base = alt.Chart(table, height=230).encode(
+    base = alt.Chart(table, height=300).encode(
         alt.X("epoch:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False)),
         detail="seed:N",
     )
@@ -55,7 +55,7 @@ def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
     title, scale = f"test {METRIC_NAMES[cells[0].metric]} (%)", alt.Scale(zero=False, padding=12)
     dots = base.mark_circle(size=70, opacity=0.7).encode(
         alt.X("score:Q", title=title, scale=scale),
-        alt.YOffset("seed:Q", scale=alt.Scale(range=[9, _ROW_PIXELS - 9])),  # equal scores would hide each other
+        alt.YOffset("seed:Q", scale=alt.Scale(range=[12, _ROW_PIXELS - 12])),  # equal scores would hide each other
         _by_model(table["model"], None),
         tooltip=["model:N", "seed:N", alt.Tooltip("score:Q", format=".1f")],
     )
@@ -74,7 +74,7 @@ def gains(cells: Sequence[Cell], published: Sequence[Cell]) -> alt.LayerChart:
     sources = alt.Scale(domain=[_OURS, _PUBLISHED], range=["#2f7fc1", "#8a8f98"])
     base = alt.Chart(table).encode(
         _rows(models),
-        alt.YOffset("source:N"),
+        alt.YOffset("source:N", scale=alt.Scale(paddingOuter=0.7)),
         alt.Color("source:N", scale=sources, legend=alt.Legend(orient="bottom", title=None) if published else None),
         tooltip=[
             "model:N",

@@ -11,7 +11,6 @@ from condattn import paths
 from condattn.inference import archive, shelf
 from condattn.resources.catalogue import CATALOGUE
 from condattn.storage import size_on_disk
-from condattn.training.scores import METRIC_NAMES
 from condattn.ui.frame import plain, read_only, reported, size_text
 from condattn.ui.resources import confirm_deletion
 
@@ -23,7 +22,7 @@ def show_models() -> None:
             "name": model.name,
             "from": model.origin,
             "variant": model.record.config.variant,
-            "test score": f"{model.record.score:.1%} {METRIC_NAMES[model.record.metric]}",
+            "test score": model.record.score_text,
             "lexicons": ", ".join(model.record.lexicons),
             "size": size_text(size_on_disk(model.folder)),
             "its data's terms": known.terms

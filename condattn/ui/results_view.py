@@ -1,5 +1,7 @@
 """The Results page's body, which redraws itself while an experiment runs."""
 
+from collections import Counter
+
 import streamlit as st
 
 from condattn.experiments.folder import Experiment, own_experiments, shipped_experiments
@@ -54,6 +56,9 @@ def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell
         config = cells[0].records[0].config
         encoder = f"LSTM on {config.vectors}" if config.encoder == LSTM else f"frozen {config.encoder}"
         st.markdown(f"**{plain(name)}** · {plain(encoder)}")
+        if tally := Counter(cell.verdict for cell in cells if cell.verdict):
+            counts = ", ".join(f"**{verdict}** in {count}" for verdict, count in tally.most_common())
+            st.markdown(f"Against the baseline, over seeds: {counts} of {tally.total()} comparisons.")
         show_verdicts(experiments[name], cells)
         show_table(cells, _on_the_same_data(cells, published))
     st.caption(KEY)

@@ -38,6 +38,7 @@ def show_form() -> None:
         "Variants",
         list(VARIANTS),
         selection_mode="multi",
+        wrap=True,
         default=[BASELINE, DEFAULT_VARIANT],
         help="\n".join(f"- **{variant.name}**: {variant.plain_words}" for variant in VARIANTS.values()),
     )
