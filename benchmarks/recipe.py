@@ -1,9 +1,12 @@
 """Compares training recipes on validation data alone. It never encodes a test text.
 
-    python -m benchmarks.recipe lstm|wordllama|encoders [JOBS]
+    python -m benchmarks.recipe lstm|wordllama|encoders|heads [JOBS]
 
 Every variant is trained once under each recipe, for a fixed number of epochs. A stopping rule picks its epoch on a
 random half of the validation rows and is scored on the other half, so that no rule gains from peeking.
+
+A Transformer's recipes differ by less than 100 validation rows can show. So each of its three variants instead holds
+out another third of the training rows.
 """
 
 import sys
@@ -17,24 +20,37 @@ import torch
 from joblib import Memory, Parallel, delayed
 
 from condattn import paths
-from condattn.resources.encoders import SUGGESTED
+from condattn.resources.encoders import LSTM, SUGGESTED
 from condattn.runs.prepare import load_materials
 from condattn.training.config import Config
 from condattn.training.hardware import reproducible
-from condattn.training.loop import fit, logits_of, new_model
+from condattn.training.loop import Labelled, fit, logits_of, new_model
 from condattn.training.scores import Scores
 
 PAPER_LEXICONS = ("empath", "bing_liu", "afinn", "mpqa", "semeval15", "emolex")
 SMALL = {"psychexp": ("baseline", "gate+emb.conc."), "scv2": ("conc.", "emb.conc."), "irony18": ("gate", "affine")}
-HEADS = dict.fromkeys(("psychexp", "scv1", "scv2"), ("baseline", "gate", "gate+emb.conc."))
+HEAD_VARIANTS = ("baseline", "gate", "gate+emb.conc.")
+HEADS = dict.fromkeys(("psychexp", "scv1", "scv2"), HEAD_VARIANTS)
 PLAIN = Config("starter", embedding_dropout=0.0, normalise_vectors=False, patience_steps=10**6)
 TABLE = replace(PLAIN, vectors="spacy-lg", lexicons=PAPER_LEXICONS, class_weights=True, epochs=36)
 STUDIES: dict[str, tuple[Config, Mapping[str, tuple[str, ...]], list[dict[str, Any]]]] = {
     "lstm": (TABLE, SMALL, [{}, {"class_weights": False}, {"normalise_vectors": True}, {"embedding_dropout": 0.25}]),
     "wordllama": (replace(PLAIN, epochs=22), {"psychexp": SMALL["psychexp"]}, [{}, {"normalise_vectors": True}]),
     "encoders": (replace(TABLE, epochs=15), HEADS, [{"encoder": name} for name in SUGGESTED]),
+    "heads": (
+        replace(TABLE, epochs=15, encoder="FacebookAI/roberta-base"),
+        HEADS,
+        [{}, *({"hidden_size": size, "noise": 0.0} for size in (128, 64))],
+    ),
 }
 RULES = [(stop_on, patience) for stop_on in ("metric", "loss") for patience in (50, 100, 150, 300)]
+
+
+def some_rows(split: Labelled, kept: np.ndarray) -> Labelled:
+    corpus = split.texts.corpus
+    tokens = np.repeat(kept, corpus.lengths)
+    corpus = replace(corpus, ids=corpus.ids[tokens], offsets=np.append(0, corpus.lengths[kept].cumsum()))
+    return Labelled(replace(split.texts, corpus=corpus, vectors=split.texts.vectors[tokens]), split.labels[kept])
 
 
 def validation_logits(config: Config) -> tuple[torch.Tensor, np.ndarray, np.ndarray]:
@@ -42,6 +58,11 @@ def validation_logits(config: Config) -> tuple[torch.Tensor, np.ndarray, np.ndar
     features = materials.features_for(config)
     with reproducible(config.seed):
         train, validation = (materials.labelled(name, features) for name in ("train", "validation"))
+        if config.encoder != LSTM:
+            held_out = np.random.default_rng(0).permutation(len(train.labels)) % 3 == HEAD_VARIANTS.index(
+                config.variant
+            )
+            train, validation = some_rows(train, ~held_out), some_rows(train, held_out)
         model = new_model(config, train.texts, len(materials.dataset.labels))
         epochs = fit(model, train, validation, materials.dataset.metric, config, materials.hardware)
         return torch.stack([logits_of(model, validation.texts) for _ in epochs]), validation.labels, train.labels

@@ -35,7 +35,7 @@ class Recurrent(nn.Module):
         mixed = torch.is_autocast_enabled(device)
         if self.training and device == "cpu" and not mixed:
             return run_lstm(self.lstm, vectors, lexicon, layout)
-        inputs = layout.pad(_joined(vectors, lexicon))
+        inputs = layout.pad(vectors if lexicon is None else torch.cat([vectors, lexicon], dim=-1))
         # Padding comes after the text, so a one-way LSTM's real states never see it.
         return layout.unpad(self.lstm(inputs.to(torch.get_autocast_dtype(device)) if mixed else inputs)[0])
 
@@ -46,7 +46,12 @@ class Projection(nn.Module):
         self.linear = nn.Linear(input_size, hidden_size)
 
     def forward(self, vectors: Tensor, lexicon: Tensor | None, layout: Layout) -> Tensor:
-        return nn.functional.gelu(self.linear(_joined(vectors, lexicon)))
+        # Two products, since joining the inputs would copy them all.
+        weight, width = self.linear.weight, vectors.shape[1]
+        projected = torch.addmm(self.linear.bias, vectors, weight[:, :width].T)
+        if lexicon is not None:
+            projected = torch.addmm(projected, lexicon, weight[:, width:].T)
+        return nn.functional.gelu(projected)
 
 
 class Classifier(nn.Module):
@@ -68,7 +73,7 @@ class Classifier(nn.Module):
 
     def forward(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Attended]:
         if not self.shape.recurrent:
-            vectors = (vectors - self.centre).div_(self.spread)  # [N, W]
+            vectors = torch.addcmul(-self.centre / self.spread, vectors, 1 / self.spread)  # [N, W], in one pass
         elif self.shape.normalise_vectors:
             vectors = nn.functional.normalize(vectors, dim=-1).mul_(_NORMALISED_RMS * self.shape.input_size**0.5)
         if self.training and self.noise:
@@ -90,7 +95,3 @@ class Classifier(nn.Module):
 
 # About the size of common word vectors, against which the paper's noise of 0.1 is set.
 _NORMALISED_RMS = 0.4
-
-
-def _joined(vectors: Tensor, lexicon: Tensor | None) -> Tensor:
-    return vectors if lexicon is None else torch.cat([vectors, lexicon], dim=-1)

@@ -14,8 +14,8 @@ from condattn.storage import file_sha256, fingerprint
 LSTM = "lstm"
 # Hub name and megabytes to download.
 SUGGESTED = {
-    "sentence-transformers/all-mpnet-base-v2": 438,
     "FacebookAI/roberta-base": 499,
+    "sentence-transformers/all-mpnet-base-v2": 438,
     "sentence-transformers/all-MiniLM-L6-v2": 91,
 }
 # Settings, vocabularies and weights only: never a pickle, and never the repository's code.

@@ -42,9 +42,11 @@ def reproducible(seed: int) -> Iterator[None]:
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
         torch.manual_seed(seed)
+        torch.set_flush_denormal(True)  # late epochs' vanishing gradients would halve an Intel CPU's speed
         try:
             yield
         finally:
+            torch.set_flush_denormal(False)
             torch.set_num_threads(threads)
 
 
