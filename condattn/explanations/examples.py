@@ -11,7 +11,7 @@ from condattn.errors import UserError
 from condattn.explanations.movement import WordShift, moved, word_shifts
 from condattn.explanations.what_if import typed_words
 from condattn.inference.prediction import Prediction
-from condattn.inference.predictor import Predictor, stream_predictions
+from condattn.inference.predictor import TEXTS_PER_CHUNK, Predictor, predict_tokenized
 from condattn.resources import library
 from condattn.resources.files.class_names import class_identity
 from condattn.resources.files.dataset_file import DataFile, read_labelled
@@ -20,7 +20,6 @@ from condattn.text.tokenizer import tokenize
 from condattn.training.scores import Scores
 
 FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both right", "both wrong")
-_ROWS_PER_REPORT = 256
 
 
 @dataclass(frozen=True)
@@ -113,9 +112,11 @@ def check_same_classes(predictors: Sequence[Predictor]) -> None:
 def compare_on(first: Predictor, second: Predictor, rows: Split, progress: Progress = no_progress) -> Comparison:
     check_same_classes([first, second])
     labels, examples = first.labels, []
-    answers = (stream_predictions(predictor, rows.texts) for predictor in (first, second))
-    for truth, before, after in zip(rows.labels, *answers, strict=True):
-        examples.append(Example(labels[truth], before, after, moved(before, after)))
-        if len(examples) % _ROWS_PER_REPORT == 0:
-            progress(len(examples) / len(rows))
+    for start in range(0, len(rows), TEXTS_PER_CHUNK):
+        chunk = slice(start, start + TEXTS_PER_CHUNK)
+        texts = [tokenize(text) for text in rows.texts[chunk]]
+        answers = (predict_tokenized(predictor, texts) for predictor in (first, second))
+        for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
+            examples.append(Example(labels[truth], before, after, moved(before, after)))
+        progress(len(examples) / len(rows))
     return Comparison(labels, examples)

@@ -16,7 +16,7 @@ from condattn.text.tokenizer import tokenize
 from condattn.text.tokens import Tokenized
 from condattn.training.loop import logits_of
 
-_TEXTS_PER_CHUNK = 512
+TEXTS_PER_CHUNK = 512
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +39,7 @@ class Predictor:
 
 def stream_predictions(predictor: Predictor, texts: Iterable[str]) -> Iterator[Prediction]:
     remaining = iter(texts)
-    while chunk := list(islice(remaining, _TEXTS_PER_CHUNK)):
+    while chunk := list(islice(remaining, TEXTS_PER_CHUNK)):
         yield from predict_tokenized(predictor, [tokenize(text) for text in chunk])
 
 
