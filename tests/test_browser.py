@@ -60,7 +60,10 @@ def press(page, name, role="button"):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=re.compile(label)).click()
+    field = page.get_by_role("combobox", name=re.compile(label))
+    field.evaluate("field => field.scrollIntoView({block: 'center'})")  # a scroll after the click would shut the list
+    idle(page)
+    field.click()
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
     idle(page)
