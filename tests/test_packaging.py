@@ -46,6 +46,10 @@ def test_the_public_surface():
     assert [callable(getattr(condattn, name)) for name in condattn.__all__] == [True] * 3
 
 
+def records_in(folder):
+    return {path.relative_to(folder) for path in folder.glob("results/*/runs/*.json")}
+
+
 def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_path):
     from hatchling.builders.wheel import WheelBuilder
 
@@ -53,7 +57,8 @@ def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_
         wheel.extractall(tmp_path / "site")
     bundle = tmp_path / "site/condattn/bundle"
     assert sorted(path.name for path in (bundle / "checkpoints").iterdir()) == sorted(SHIPPED)
-    assert all((bundle / part).exists() for part in ("pages/compare.py", ".streamlit/config.toml", "results/lstm/runs"))
+    assert all((bundle / part).exists() for part in ("pages/compare.py", ".streamlit/config.toml"))
+    assert records_in(bundle) == records_in(ROOT) != set()
     script = (
         "import sys; sys.modules.update(streamlit=None, transformers=None, distributed=None)\n"
         "from condattn import cli, paths; assert paths.BUNDLE.name == 'bundle'\n"
