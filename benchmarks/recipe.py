@@ -1,6 +1,6 @@
 """Compares training recipes on validation data alone. It never encodes a test text.
 
-    python -m benchmarks.recipe lstm|wordllama|encoders|heads [JOBS]
+    python -m benchmarks.recipe lstm|wordllama|encoders|heads|text [JOBS]
 
 Every variant is trained once under each recipe, for a fixed number of epochs. A stopping rule picks its epoch on a
 random half of the validation rows and is scored on the other half, so that no rule gains from peeking.
@@ -21,7 +21,9 @@ from joblib import Memory, Parallel, delayed
 
 from condattn import paths
 from condattn.resources.encoders import LSTM, SUGGESTED
+from condattn.resources.records import Split
 from condattn.runs.prepare import load_materials
+from condattn.text.tokenizer import tokenize
 from condattn.training.config import Config
 from condattn.training.hardware import reproducible
 from condattn.training.loop import Labelled, fit, logits_of, new_model
@@ -42,6 +44,11 @@ STUDIES: dict[str, tuple[Config, Mapping[str, tuple[str, ...]], list[dict[str, A
         HEADS,
         [{}, *({"hidden_size": size, "noise": 0.0} for size in (128, 64))],
     ),
+    "text": (
+        replace(TABLE, epochs=15, encoder="FacebookAI/roberta-base", hidden_size=64, noise=0.0),
+        dict.fromkeys(("irony18", "scv1"), HEAD_VARIANTS),
+        [{}, {"tagged": True}],
+    ),
 }
 RULES = [(stop_on, patience) for stop_on in ("metric", "loss") for patience in (50, 100, 150, 300)]
 
@@ -53,8 +60,14 @@ def some_rows(split: Labelled, kept: np.ndarray) -> Labelled:
     return Labelled(replace(split.texts, corpus=corpus, vectors=split.texts.vectors[tokens]), split.labels[kept])
 
 
-def validation_logits(config: Config) -> tuple[torch.Tensor, np.ndarray, np.ndarray]:
+def with_tags(split: Split) -> Split:
+    return replace(split, texts=tuple(" ".join(tokenize(text).words) for text in split.texts))
+
+
+def validation_logits(config: Config, tagged: bool) -> tuple[torch.Tensor, np.ndarray, np.ndarray]:
     materials = load_materials(config)
+    if tagged:
+        materials.dataset = replace(materials.dataset, train=with_tags(materials.dataset.train))
     features = materials.features_for(config)
     with reproducible(config.seed):
         train, validation = (materials.labelled(name, features) for name in ("train", "validation"))
@@ -94,7 +107,7 @@ def held_out_scores(config: Config, logits: torch.Tensor, truth: np.ndarray, tra
 def main(study: str, jobs: int) -> None:
     base, cells, recipes = STUDIES[study]
     runs = [
-        (str(recipe), replace(base, dataset=dataset, variant=variant, **recipe))
+        (recipe, replace(base, dataset=dataset, variant=variant, **{k: v for k, v in recipe.items() if k != "tagged"}))
         for recipe in recipes
         for dataset, variants in cells.items()
         for variant in variants
@@ -102,9 +115,11 @@ def main(study: str, jobs: int) -> None:
     # irony18 has four times the steps in an epoch.
     configs = [replace(c, epochs=c.epochs // 2) if c.dataset == "irony18" else c for _, c in runs]
     train = Memory(paths.cache("recipes"), verbose=0).cache(validation_logits)
-    outputs = Parallel(jobs)(delayed(train)(config) for config in configs)
+    outputs = Parallel(jobs)(
+        delayed(train)(c, "tagged" in recipe) for (recipe, _), c in zip(runs, configs, strict=True)
+    )
     table = pd.DataFrame(
-        {"recipe": recipe, "dataset": config.dataset, **held_out_scores(config, *output)}
+        {"recipe": str(recipe), "dataset": config.dataset, **held_out_scores(config, *output)}
         for (recipe, config), output in zip(runs, outputs, strict=True)
     )
     for keys in (["dataset", "recipe"], ["recipe"]):
