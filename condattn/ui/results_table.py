@@ -14,6 +14,7 @@ from condattn.training.scores import METRIC_NAMES
 from condattn.ui.frame import plain
 
 _CELL = "padding:4px 12px;border-bottom:1px solid #8883;white-space:nowrap;text-align:right"
+_ROW_NAME = "text-align:left;font-weight:400;padding-left:0;white-space:normal"
 _FAINT = "opacity:.65;font-size:.82rem;font-weight:400"
 _ANSWERS = {
     HELPS: (st.success, "The lexicon helps."),
@@ -36,7 +37,7 @@ def show_table(cells: list[Cell], published: Sequence[Cell] = ()) -> None:
     if any(best_known):
         rows.append([_faint(STATE_OF_THE_ART), *(_figures(None, cell) for cell in best_known)])
     body = "".join(
-        f'<tr><th scope="row" style="{_CELL};text-align:left;font-weight:400;padding-left:0">{name}</th>'
+        f'<tr><th scope="row" style="{_CELL};{_ROW_NAME}">{name}</th>'
         + "".join(f'<td style="{_CELL}">{figure}</td>' for figure in figures)
         + "</tr>"
         for name, *figures in rows

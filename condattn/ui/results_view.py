@@ -60,7 +60,10 @@ def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell
             counts = ", ".join(f"**{verdict}** in {count}" for verdict, count in tally.most_common())
             st.markdown(f"Against the baseline, over seeds: {counts} of {tally.total()} comparisons.")
         show_verdicts(experiments[name], cells)
-        show_table(cells, _on_the_same_data(cells, published))
+        beside = _on_the_same_data(cells, published)
+        show_table(cells, beside)
+        if beside and config.encoder != LSTM:
+            st.caption("The published figure under each of ours is that of the paper's LSTM.")
     st.caption(KEY)
     with st.container(horizontal=True):
         for format, (label, suffix) in _DOWNLOADS.items():
