@@ -32,10 +32,6 @@ class Experiment:
     def manifest(self) -> Path:
         return self.folder / "experiment.json"
 
-    @property
-    def is_shipped(self) -> bool:
-        return self.folder.resolve().parent == paths.BUNDLE / "results"
-
     def lock(self, name: str) -> BaseFileLock:
         return FileLock(self.folder / "locks" / name)
 

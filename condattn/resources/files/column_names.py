@@ -18,7 +18,6 @@ LABEL = _names(
 SPLIT = _names("split set subset partition fold")
 INDEX = _names("id index idx row no nr number rank")
 WORD = _names("word term token lemma entry phrase keyword expression targetword dicterm wort mot palabra parola woord")
-SCORE = _names("score value weight valence rating intensity polarity sentiment")
 
 
 def rank(name: str, role: tuple[str, ...]) -> int | None:
