@@ -11,14 +11,14 @@ import pandas as pd
 
 import condattn
 from condattn import paths
+from condattn.resources.datasets import tab_rows
 from condattn.resources.library import load_dataset
 from condattn.training.scores import Scores
 
 
 def main(checkpoints: list[str]) -> None:
     dataset = load_dataset("irony18")
-    gold = (paths.downloads() / "irony18" / "SemEval2018-T3_gold_test_taskB_emoji.txt").read_text(encoding="utf-8")
-    rows = [line.split("\t", 2) for line in gold.rstrip("\n").split("\n")[1:]]
+    rows = tab_rows(paths.downloads() / "irony18" / "SemEval2018-T3_gold_test_taskB_emoji.txt")[1:]
     assert tuple(int(label) for _, label, _ in rows) == dataset.test.labels
     versions = {"clean": dataset.test.texts, "leaking": [html.unescape(text) for _, _, text in rows]}
     table = pd.DataFrame(index=checkpoints, columns=list(versions), dtype=float)

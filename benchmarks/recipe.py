@@ -104,23 +104,25 @@ def held_out_scores(config: Config, logits: torch.Tensor, truth: np.ndarray, tra
     return {rule: float(np.mean(scores)) for rule, scores in results.items()}
 
 
+def arguments_for(base: Config, tagged: bool = False, **settings: Any) -> tuple[Config, bool]:
+    config = replace(base, **settings)
+    # irony18 has four times the steps in an epoch.
+    return replace(config, epochs=config.epochs // 2) if config.dataset == "irony18" else config, tagged
+
+
 def main(study: str, jobs: int) -> None:
     base, cells, recipes = STUDIES[study]
     runs = [
-        (recipe, replace(base, dataset=dataset, variant=variant, **{k: v for k, v in recipe.items() if k != "tagged"}))
+        (str(recipe), *arguments_for(base, dataset=dataset, variant=variant, **recipe))
         for recipe in recipes
         for dataset, variants in cells.items()
         for variant in variants
     ]
-    # irony18 has four times the steps in an epoch.
-    configs = [replace(c, epochs=c.epochs // 2) if c.dataset == "irony18" else c for _, c in runs]
     train = Memory(paths.cache("recipes"), verbose=0).cache(validation_logits)
-    outputs = Parallel(jobs)(
-        delayed(train)(c, "tagged" in recipe) for (recipe, _), c in zip(runs, configs, strict=True)
-    )
+    outputs = Parallel(jobs)(delayed(train)(config, tagged) for _, config, tagged in runs)
     table = pd.DataFrame(
-        {"recipe": str(recipe), "dataset": config.dataset, **held_out_scores(config, *output)}
-        for (recipe, config), output in zip(runs, outputs, strict=True)
+        {"recipe": recipe, "dataset": config.dataset, **held_out_scores(config, *output)}
+        for (recipe, config, _), output in zip(runs, outputs, strict=True)
     )
     for keys in (["dataset", "recipe"], ["recipe"]):
         print(table.groupby(keys).mean(numeric_only=True).round(1).to_string(), end="\n\n")

@@ -19,13 +19,13 @@ EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
 _VALIDATION_SHARE = 0.1
 
 
-def _tab_rows(path: Path) -> list[list[str]]:
+def tab_rows(path: Path) -> list[list[str]]:
     # No quoting: a tweet may open a quotation and never close it.
     return [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
 def read_starter(folder: Path) -> Dataset:
-    rows = _tab_rows(folder / "starter.tsv")
+    rows = tab_rows(folder / "starter.tsv")
     splits = [
         Split.of((text, EMOTIONS.index(label)) for split, label, text in rows if split == name)
         for name in ("train", "validation", "test")
@@ -48,7 +48,7 @@ def read_goemotions(folder: Path) -> Dataset:
 
 def read_sst5(folder: Path) -> Dataset:
     def split(name: str) -> Split:
-        trees = [tree for (tree,) in _tab_rows(folder / f"{name}.txt")]
+        trees = [tree for (tree,) in tab_rows(folder / f"{name}.txt")]
         return Split.of((undo_penn(re.findall(r"\(\d ([^()]+)\)", tree)), int(tree[1])) for tree in trees)
 
     labels = ("very negative", "negative", "neutral", "positive", "very positive")
@@ -68,7 +68,7 @@ def read_sent17(folder: Path) -> Dataset:
 
     def rows(part: str) -> list[tuple[str, tuple[str, int]]]:
         files = sorted(path for path in (folder / part).iterdir() if path.suffix in (".tsv", ".txt"))
-        return [(row[0], (unescape_tweet(row[2]), labels.index(row[1]))) for file in files for row in _tab_rows(file)]
+        return [(row[0], (unescape_tweet(row[2]), labels.index(row[1]))) for file in files for row in tab_rows(file)]
 
     # Some ids recur in the training files, with other labels: the last one wins.
     train, validation = hold_out(Split.of(dict(rows("train")).values()), _VALIDATION_SHARE)
@@ -84,15 +84,15 @@ def unescape_tweet(text: str) -> str:
 
 
 def read_irony18(folder: Path) -> Dataset:
-    labelled = _tab_rows(folder / "SemEval2018-T3-train-taskB_emoji.txt")[1:]
+    labelled = tab_rows(folder / "SemEval2018-T3-train-taskB_emoji.txt")[1:]
     train, validation = hold_out(
         Split.of((html.unescape(text), int(label)) for _, label, text in labelled), _VALIDATION_SHARE
     )
     # The gold file's text still has the #irony, #sarcasm and #not that give its labels away.
-    gold = {row[0]: int(row[1]) for row in _tab_rows(folder / "SemEval2018-T3_gold_test_taskB_emoji.txt")[1:]}
+    gold = {row[0]: int(row[1]) for row in tab_rows(folder / "SemEval2018-T3_gold_test_taskB_emoji.txt")[1:]}
     test = Split.of(
         (html.unescape(text), gold[id])
-        for id, text in _tab_rows(folder / "SemEval2018-T3_input_test_taskB_emoji.txt")[1:]
+        for id, text in tab_rows(folder / "SemEval2018-T3_input_test_taskB_emoji.txt")[1:]
     )
     return Dataset("irony18", ("not ironic", "ironic by clash", "situational", "other"), train, validation, test)
 
