@@ -6,6 +6,7 @@ from openpyxl import Workbook
 
 from condattn.errors import UserError
 from condattn.paths import package_file
+from condattn.resources import library
 from condattn.resources.files.lexicon_file import read_lexicon
 
 
@@ -126,3 +127,14 @@ def test_semeval15():
     assert lexicon.values.shape == (1515, 1)
     assert sum(word.startswith("#") for word in lexicon.words) == 323
     assert sum(" " in word for word in lexicon.words) == 254
+
+
+def test_a_list_in_another_encoding_is_told_a_remedy_that_reaches_it(tmp_path, cli):
+    path, remedy = tmp_path / "words.txt", "resources add NAME FILE --encoding E"
+    path.write_bytes("хорошо\nплохо\n".encode("cp1251"))
+    assert remedy in " ".join(read_lexicon(path).notes)
+    cli("resources", "add", "russian", path, "--encoding", "cp1251")
+    assert library.load_lexicon("russian").words == ("хорошо", "плохо")
+    path.write_bytes("良い、\n悪い\n".encode("shift_jis"))
+    with pytest.raises(UserError, match=remedy):
+        read_lexicon(path)

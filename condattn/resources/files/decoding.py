@@ -31,14 +31,15 @@ def opened(path: Path, most_bytes: int) -> Iterator[BinaryIO]:
         yield stream
 
 
-def read_lines(path: Path, encoding: str | None, notes: list[str]) -> list[str]:
+def read_lines(path: Path, encoding: str | None, notes: list[str], naming: str = "--encoding") -> list[str]:
+    """`naming` is how a user names this kind of file's encoding."""
     with opened(path, limits.FILE_BYTES) as stream:
         data = stream.read()
-    text = _decode_as(encoding, data, path) if encoding else _decode(data, path, notes)
+    text = _decode_as(encoding, data, path) if encoding else _decode(data, path, notes, naming)
     if "\0" in text:
         raise UserError(
             f"{path.name} holds NUL characters, so it is not plain text. Save it as UTF-8 text or as .xlsx, "
-            "or name its encoding with --encoding."
+            f"or name its encoding with {naming}."
         )
     # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
     text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -70,7 +71,7 @@ def too_long(path: Path, row: int) -> UserError:
     )
 
 
-def _decode(data: bytes, path: Path, notes: list[str]) -> str:
+def _decode(data: bytes, path: Path, notes: list[str], naming: str) -> str:
     # Emoticons and minus signs look like noise to the library, which then ranks valid UTF-8 below Windows-1252.
     matches = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
@@ -79,10 +80,10 @@ def _decode(data: bytes, path: Path, notes: list[str]) -> str:
     if match is None:
         raise UserError(
             f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text or as .xlsx, "
-            "or name its encoding with --encoding."
+            f"or name its encoding with {naming}."
         )
     if match.encoding == "cp1252" and not data.isascii():
-        notes.append("Read as Windows-1252. If letters look wrong, save the file as UTF-8 or use --encoding.")
+        notes.append(f"Read as Windows-1252. If letters look wrong, save the file as UTF-8 or use {naming}.")
     return str(match)
 
 

@@ -23,12 +23,13 @@ from condattn.resources.records import Lexicon
 _COMMENT = re.compile(r"\s*+(?:[;#]++(?: (?![-+\d.,\s]+$).*)?|[;#]++\w++(?: [^\s\d,;]++){2,}|#[-=*#]{3,})")
 _STEM = re.compile(r"[\w' -]*[^\W\d_]['-]?\*")
 _LARGEST = float(np.finfo(np.float32).max)
+_NAMING = "`condattn resources add NAME FILE --encoding E`"  # in `train`, --encoding is the data's
 
 
 def read_lexicon(path: Path, encoding: str | None = None) -> Lexicon:
     notes: list[str] = []
     workbook = read_workbook(path, None) if is_workbook(path) else None
-    lines = ["\t".join(row.cells) for row in workbook.rows] if workbook else read_lines(path, encoding, notes)
+    lines = ["\t".join(row.cells) for row in workbook.rows] if workbook else read_lines(path, encoding, notes, _NAMING)
     if len(lines) > limits.ROWS:
         raise too_many_rows(path)
     if is_json(lines, path):
