@@ -97,6 +97,13 @@ def test_a_file_of_texts_keeps_every_row_in_order(tiny, cli, tmp_path):
     assert [row["label"] or None for row in rows] == [json.loads(line)["label"] for line in lines]
 
 
+def test_predicting_a_file_says_what_it_guessed(tiny, cli, tmp_path):
+    (tmp_path / "in.csv").write_bytes("id,remark\n1,a good café\n2,so very bad\n".encode("cp1252"))
+    told = cli("predict", tiny(), "--input", tmp_path / "in.csv").err
+    assert "Windows-1252" in told and "'remark' as the text" in told
+    assert not cli("predict", tiny(), "--input", tmp_path / "in.csv", "--encoding=cp1252", "--text-column=remark").err
+
+
 def test_export_import_rename_delete(own_model, cli, tmp_path, home):
     assert cli("models", "export", "mine", tmp_path / "mine.zip").err == ""
     assert cli("models", "import", tmp_path / "mine.zip").out == "Imported as mine-2\n"

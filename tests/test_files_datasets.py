@@ -75,7 +75,7 @@ FORMS = {
 def test_ordinary_files_read_as_the_clean_one(save, form):
     path = save(FORMS[form])
     assert pairs(DataFile(str(path))) == ROWS
-    assert list(read_texts(path)) == [text for text, _ in ROWS]
+    assert read_texts(path).texts == [text for text, _ in ROWS]
 
 
 def test_a_workbook_is_read_from_its_fullest_or_named_sheet(tmp_path):
@@ -184,7 +184,7 @@ def test_a_file_past_a_limit_is_refused(save, monkeypatch, limit):
     ],
 )
 def test_texts_to_predict_keep_every_row(save, name, content, texts):
-    assert list(read_texts(save(content, name))) == texts
+    assert read_texts(save(content, name)).texts == texts
 
 
 @seeded

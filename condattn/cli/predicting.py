@@ -32,7 +32,10 @@ def predict(
     from condattn.resources.files.text_file import read_texts
 
     predictor = load(checkpoint)
-    predictions = stream_predictions(predictor, read_texts(input, text_column, encoding) if input else texts or [])
+    texts, notes = read_texts(input, text_column, encoding) if input else (texts or [], [])
+    for note in notes:
+        tell(note)
+    predictions = stream_predictions(predictor, texts)
     if json:
         for prediction in predictions:
             emit_json(prediction.to_json())

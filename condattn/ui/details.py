@@ -126,7 +126,9 @@ def many_texts(names: list[str], predictors: Sequence[Predictor]) -> None:
     columns = () if path.suffix.lower() == ".txt" else columns_of(DataFile(str(path))).names
     column = st.selectbox("Text column", columns, index=None, placeholder="Guess") if len(columns) > 1 else None
     if st.button("Classify", type="primary"):
-        texts, lines = list(read_texts(path, column)), []
+        (texts, notes), lines = read_texts(path, column), []
+        for note in notes:
+            st.caption(plain(note))
         with progress_bar("Classifying") as progress:
             for done, line in enumerate(csv_lines(predictor.labels, stream_predictions(predictor, texts))):
                 lines.append(line)
