@@ -77,6 +77,14 @@ def test_helps_needs_a_gain_over_both_other_arms():
     assert answers == ["helps", "no clear difference", "no clear difference", "hurts"]
 
 
+def test_the_reason_blames_the_lexicon_only_for_what_shuffling_takes_away():
+    level, down, same = Difference(1, -1, 3), Difference(-3, -5, -1), Difference(0, 0, 0)
+    assert "worse than with a shuffled copy" in verdict.judge(down, down)[1]
+    assert "not clearly to a shuffled copy" in verdict.judge(down, level)[1]
+    assert "changed no score" in verdict.judge(level, same)[1]
+    assert "More test rows" in verdict.judge(level, level)[1]
+
+
 @pytest.fixture
 def odd_tables(tiny):
     records = [read_record(tiny(variant, seed) / "run.json") for variant in ("baseline", "gate") for seed in (0, 1)]

@@ -79,14 +79,18 @@ def _is_an_arm(cell: Cell) -> bool:
 def judge(over_baseline: Difference, over_shuffled: Difference) -> tuple[str, str]:
     if over_baseline.low > 0 and over_shuffled.low > 0:
         return HELPS, "It beats both no lexicon and a shuffled copy, so the gain comes from what the lexicon knows."
+    if over_baseline.high < 0 and over_shuffled.high < 0:
+        return HURTS, "The model does worse with the lexicon than without it, and worse than with a shuffled copy."
     if over_baseline.high < 0:
-        return HURTS, "The model does worse with the lexicon than without it."
+        return HURTS, "It loses to no lexicon but not clearly to a shuffled copy, so the model's shape may be to blame."
+    if over_shuffled.low == over_shuffled.high == 0:
+        return UNCLEAR, (
+            "Shuffling the lexicon changed no score, so the models gained nothing from what it knows. It may match "
+            "too few words, or training may have been too short to learn them."
+        )
     if over_baseline.low > 0:
         return UNCLEAR, "It beats no lexicon but not clearly a shuffled copy, so the gain may come from a larger model."
-    return (
-        UNCLEAR,
-        "The gap to no lexicon is within the noise of seeds and test rows. More test rows would narrow that.",
-    )
+    return UNCLEAR, "The gap to no lexicon is within the noise of seeds and test rows. More test rows would narrow it."
 
 
 def bootstrap(truth: np.ndarray, predicted: dict[str, np.ndarray], metric: str, classes: int) -> dict[str, Difference]:
