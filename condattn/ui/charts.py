@@ -1,9 +1,11 @@
 """The Altair charts. Users' names go in as values, never as field names, which Vega would parse."""
 
 from collections.abc import Iterable, Sequence
+from html import escape
 
 import altair as alt
 import pandas as pd
+import streamlit as st
 
 from condattn.experiments.table import Cell
 from condattn.model.variants import VARIANTS
@@ -16,33 +18,42 @@ _OURS, _PUBLISHED = "our runs", "published"
 _ROW_PIXELS = 34
 
 
-def _by_model(models: Iterable[str], legend: alt.Legend | None) -> alt.Color:
+def _colours_of(models: Iterable[str]) -> dict[str, str]:
     present = list(dict.fromkeys(models))
     order = list(dict.fromkeys([*VARIANTS, *present]))
-    colours = [_COLOURS[order.index(model) % len(_COLOURS)] for model in present]
-    return alt.Color("model:N", scale=alt.Scale(domain=present, range=colours), legend=legend)
+    return {model: _COLOURS[order.index(model) % len(_COLOURS)] for model in present}
 
 
-def curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: str) -> list[alt.Chart]:
+def _by_model(models: Iterable[str]) -> alt.Color:
+    colours = _colours_of(models)
+    return alt.Color("model:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=None)
+
+
+def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: str) -> None:
     """From each run's model, seed and epochs: the validation score, and the two losses."""
     table = pd.DataFrame({"model": model, "seed": seed, **vars(each)} for model, seed, run in runs for each in run)
-    base = alt.Chart(table, height=300).encode(
+    base = alt.Chart(table, height=250).encode(
         alt.X("epoch:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False)),
+        _by_model(table["model"]),
         detail="seed:N",
     )
-    free, legend = alt.Scale(zero=False), alt.Legend(orient="bottom", title=None, columns=2)
+    free = alt.Scale(zero=False)
     score = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
         alt.Y("validation_score:Q", title=f"validation {METRIC_NAMES[metric]}", scale=free, axis=alt.Axis(format="%")),
-        _by_model(table["model"], legend),
         tooltip=["model:N", "seed:N", "epoch:Q", alt.Tooltip("validation_score:Q", format=".1%")],
     )
-    losses = base.transform_calculate(validation="datum.validation_loss", training="datum.train_loss")
-    loss = losses.transform_fold(["validation", "training"]).mark_line().encode(
+    losses = base.transform_fold(["validation_loss", "train_loss"]).mark_line()
+    loss = losses.encode(
         alt.Y("value:Q", title="loss", scale=free),
-        _by_model(table["model"], None),
-        alt.StrokeDash("key:N", sort=["validation", "training"], legend=legend),
-    )  # fmt: skip
-    return [score, loss]
+        alt.StrokeDash("key:N", sort=["validation_loss", "train_loss"], legend=None),
+    )
+    for column, chart in zip(st.columns(2), (score, loss), strict=True):
+        column.altair_chart(chart)
+    # Vega's own legend cannot wrap, and a narrow column cuts it off.
+    dot = '<span style="display:inline-block;width:10px;height:10px;border-radius:50%;background:{}"></span> '
+    keys = [dot.format(colour) + escape(model) for model, colour in _colours_of(table["model"]).items()]
+    items = "".join(f"<span>{key}</span>" for key in (*keys, "dashed: training loss"))
+    st.html(f'<div style="display:flex;flex-wrap:wrap;gap:2px 16px;font-size:.85rem">{items}</div>')
 
 
 def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
@@ -56,7 +67,7 @@ def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
     dots = base.mark_circle(size=70, opacity=0.7).encode(
         alt.X("score:Q", title=title, scale=scale),
         alt.YOffset("seed:Q", scale=alt.Scale(range=[12, _ROW_PIXELS - 12])),  # equal scores would hide each other
-        _by_model(table["model"], None),
+        _by_model(table["model"]),
         tooltip=["model:N", "seed:N", alt.Tooltip("score:Q", format=".1f")],
     )
     means = base.mark_tick(thickness=2, size=22, color="#888").encode(alt.X("mean(score):Q", title=title))

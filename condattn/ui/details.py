@@ -29,15 +29,15 @@ _MEASURES = {
 
 
 def where_it_moved(names: list[str], predictors: Sequence[Predictor], text: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         measure = st.segmented_control(
             "Measure", list(_MEASURES), default=ATTENTION, required=True, label_visibility="collapsed", key="measure"
         )
         panels = panels_of(predictors, text, measure)
-        st.space("stretch")
+        downloads = st.container(horizontal=True, width="content")
         for kind, media_type in MEDIA_TYPES.items():
             figure = partial(figure_bytes, panels, kind, measure)  # drawn only when asked for
-            st.download_button(
+            downloads.download_button(
                 kind.upper(), figure, f"attention.{kind}", media_type, on_click="ignore", icon=":material/download:"
             )
     st.caption(_MEASURES[measure])

@@ -30,8 +30,10 @@ _MEASURES = {
 
 def show_counts(comparison: Comparison) -> None:
     counts, p = comparison.counts, comparison.mcnemar_p
-    for column, (outcome, count) in zip(st.columns(4), counts.items(), strict=True):
-        column.metric(f"{outcome.capitalize()}{' by the second' if outcome in (FIXED, BROKEN) else ''}", f"{count:,}")
+    row = st.container(horizontal=True)  # on a phone, columns would stack one a line
+    for outcome, count in counts.items():
+        label = f"{outcome.capitalize()}{' by the second' if outcome in (FIXED, BROKEN) else ''}"
+        row.metric(label, f"{count:,}", width=168)
     direction = "fixes more than it breaks" if counts[FIXED] > counts[BROKEN] else "breaks more than it fixes"
     answer = f"**The second model {direction}**" if p < ALPHA else "**No clear difference** between fixed and broken"
     st.markdown(f"{answer} (McNemar's test, p = {p:.2g}). That holds for these two models: other seeds may differ.")

@@ -20,13 +20,14 @@ def heatmap(names: Sequence[str], panels: Sequence[Panel]) -> go.Figure:
     tokens = max((panel.tokens for panel in panels), key=len)
     values = {name: list(panel.weights) for name, panel in zip(names, panels, strict=True)}
     differences = {
-        f"{name} − {names[0]}": changes(panels[0].weights, panel.weights)
+        f"{name} − {names[0]}" if len(names) > 2 else "change": changes(panels[0].weights, panel.weights)
         for name, panel in zip(names[1:], panels[1:], strict=True)
     }
     rows = len(values) + len(differences)
     split, gap = len(differences) / rows, 0.15 / rows
-    traces = [_trace(values, tokens, "y", 1.0, ".1%")]
-    traces += [_trace(differences, tokens, "y2", 1.08, "+.1%")] if differences else []
+    upper, lower = (split + gap, 1), (0, max(split - gap, 0.01))
+    traces = [_trace(values, tokens, "y", upper, "")]
+    traces += [_trace(differences, tokens, "y2", lower, "+")] if differences else []
     ticks = [token if len(token) <= _LONGEST_TICK else token[: _LONGEST_TICK - 1] + "…" for token in tokens]
     rows_axis = {"autorange": "reversed", "fixedrange": True, "showgrid": False, "type": "category"}
     layout = {
@@ -39,8 +40,8 @@ def heatmap(names: Sequence[str], panels: Sequence[Panel]) -> go.Figure:
             "showgrid": False,
             "zeroline": False,
         },
-        "yaxis": {**rows_axis, "domain": [split + gap, 1]},
-        "yaxis2": {**rows_axis, "domain": [0, max(split - gap, 0.01)], "anchor": "x"},
+        "yaxis": {**rows_axis, "domain": upper},
+        "yaxis2": {**rows_axis, "domain": lower, "anchor": "x"},
         "height": 90 + _ROW_PIXELS * rows,
         "margin": {"l": 0, "r": 0, "t": 50, "b": 10},
         "dragmode": "pan",
@@ -48,7 +49,9 @@ def heatmap(names: Sequence[str], panels: Sequence[Panel]) -> go.Figure:
     return go.Figure(traces, layout)
 
 
-def _trace(rows: dict[str, list[float]], tokens: Sequence[str], axis: str, bar_x: float, digits: str) -> dict[str, Any]:
+def _trace(
+    rows: dict[str, list[float]], tokens: Sequence[str], axis: str, domain: tuple[float, float], sign: str
+) -> dict[str, Any]:
     flat = [value for row in rows.values() for value in row]
     scale, signed = max(map(abs, flat)) or 1.0, min(flat) < 0
     stops = (-1, -1e-9, 0, 1) if signed else (0, 1)
@@ -58,11 +61,15 @@ def _trace(rows: dict[str, list[float]], tokens: Sequence[str], axis: str, bar_x
         "y": [escape(name, quote=False) for name in rows],
         "yaxis": axis,
         "customdata": [[escape(token, quote=False) for token in tokens]] * len(rows),
-        "hovertemplate": f"%{{customdata}}<br>%{{y}}: %{{z:{digits.replace('1', '2')}}}<extra></extra>",
+        "hovertemplate": f"%{{customdata}}<br>%{{y}}: %{{z:{sign}.2%}}<extra></extra>",
         "zmin": -scale if signed else 0,
         "zmax": scale,
         "colorscale": [[(stop + 1) / 2 if signed else stop, colour(stop, 1)] for stop in stops],
-        "colorbar": {"x": bar_x, "thickness": 8, "tickformat": digits.replace("1", "0"), "nticks": 4, "len": 1},
+        "colorbar": {
+            **{"x": 1, "y": domain[0], "yanchor": "bottom", "len": domain[1] - domain[0], "ypad": 5, "thickness": 8},
+            **{"tickvals": [-scale if signed else 0, scale], "tickformat": f"{sign}.{0 if scale >= 0.05 else 1}%"},
+            "outlinewidth": 0,
+        },
         "xgap": 2,
         "ygap": 2,
     }

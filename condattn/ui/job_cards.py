@@ -77,8 +77,7 @@ def _title_row(job: Job, state: str) -> DeltaGenerator:
 
 def _show_curves(job: Job, runs: list[RunProgress]) -> None:
     if drawn := [(run.model, run.seed, run.epochs) for run in runs if run.epochs]:
-        for column, chart in zip(st.columns(2), charts.curves(drawn, job.metric), strict=True):
-            column.altair_chart(chart)
+        charts.show_curves(drawn, job.metric)
 
 
 def _show_ended(job: Job, newest: bool) -> None:

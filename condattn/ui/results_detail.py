@@ -9,7 +9,7 @@ import streamlit as st
 from condattn.experiments.folder import Experiment
 from condattn.experiments.table import Cell
 from condattn.inference.shelf import stored_models
-from condattn.training.scores import Scores
+from condattn.training.scores import METRIC_NAMES, Scores
 from condattn.ui import charts
 from condattn.ui.frame import plain
 from condattn.ui.models import open_in_compare
@@ -52,15 +52,15 @@ def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None
     runs, curves, classes, settings = st.tabs(["Runs", "Curves", "Classes", "Settings"])
     table = pd.DataFrame(
         {"seed": run.config.seed}
-        | {f"test {name}": round(100 * score, 1) for name, score in run.test.summary(run.labels).items()}
-        | {"validation": round(100 * run.validation_score, 1), "best epoch": run.best_epoch, "seconds": run.seconds}
+        | {f"test {METRIC_NAMES.get(name, name)}": 100 * score for name, score in run.test.summary(run.labels).items()}
+        | {"validation": 100 * run.validation_score, "best epoch": run.best_epoch, "seconds": run.seconds}
         | asdict(run.hardware)
         for run in cell.records
     )
-    runs.dataframe(table, hide_index=True)
-    drawn = charts.curves([(cell.model, run.config.seed, run.curves) for run in cell.records], cell.metric)
-    for column, chart in zip(curves.columns(2), drawn, strict=True):
-        column.altair_chart(chart)
+    decimal = dict.fromkeys(table.select_dtypes(float), st.column_config.NumberColumn(format="%.1f"))
+    runs.dataframe(table, hide_index=True, column_config=decimal)
+    with curves:
+        charts.show_curves([(cell.model, run.config.seed, run.curves) for run in cell.records], cell.metric)
     with classes:
         st.caption("Over the test predictions of all runs together.")
         show_scores_by_class(

@@ -134,7 +134,7 @@ def _show_coverage(value: str, dataset: Dataset) -> None:
     tokens, texts = found.overall.tokens, found.overall.texts
     st.markdown(f"**{plain(name)}** matches {tokens:.1%} of the training tokens, and some in {texts:.0%} of the texts.")
     table = pd.DataFrame({"class": name, **vars(shares)} for name, shares in found.by_class.items())
-    percent = st.column_config.NumberColumn(format="percent")
+    percent = st.column_config.NumberColumn(format="percent", step=0.001)
     st.dataframe(table, hide_index=True, column_config={"tokens": percent, "texts": percent})
     for title, words in (("Commonest matches", found.matches), ("Commonest misses", found.misses)):
         st.caption(f"**{title}:** " + (plain(", ".join(f"{word} ({count:,})" for word, count in words)) or "none"))
