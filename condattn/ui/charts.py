@@ -24,17 +24,17 @@ def _colours_of(models: Iterable[str]) -> dict[str, str]:
     return {model: _COLOURS[order.index(model) % len(_COLOURS)] for model in present}
 
 
-def _by_model(models: Iterable[str]) -> alt.Color:
-    colours = _colours_of(models)
+def _by_model(colours: dict[str, str]) -> alt.Color:
     return alt.Color("model:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=None)
 
 
 def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: str) -> None:
     """From each run's model, seed and epochs: the validation score, and the two losses."""
     table = pd.DataFrame({"model": model, "seed": seed, **vars(each)} for model, seed, run in runs for each in run)
+    colours = _colours_of(table["model"])
     base = alt.Chart(table, height=250).encode(
         alt.X("epoch:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False)),
-        _by_model(table["model"]),
+        _by_model(colours),
         detail="seed:N",
     )
     free = alt.Scale(zero=False)
@@ -51,7 +51,7 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
         column.altair_chart(chart)
     # Vega's own legend cannot wrap, and a narrow column cuts it off.
     dot = '<span style="display:inline-block;width:10px;height:10px;border-radius:50%;background:{}"></span> '
-    keys = [dot.format(colour) + escape(model) for model, colour in _colours_of(table["model"]).items()]
+    keys = [dot.format(colour) + escape(model) for model, colour in colours.items()]
     items = "".join(f"<span>{key}</span>" for key in (*keys, "dashed: training loss"))
     st.html(f'<div style="display:flex;flex-wrap:wrap;gap:2px 16px;font-size:.85rem">{items}</div>')
 
@@ -67,7 +67,7 @@ def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
     dots = base.mark_circle(size=70, opacity=0.7).encode(
         alt.X("score:Q", title=title, scale=scale),
         alt.YOffset("seed:Q", scale=alt.Scale(range=[12, _ROW_PIXELS - 12])),  # equal scores would hide each other
-        _by_model(table["model"]),
+        _by_model(_colours_of(table["model"])),
         tooltip=["model:N", "seed:N", alt.Tooltip("score:Q", format=".1f")],
     )
     means = base.mark_tick(thickness=2, size=22, color="#888").encode(alt.X("mean(score):Q", title=title))

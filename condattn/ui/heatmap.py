@@ -54,6 +54,7 @@ def _trace(
 ) -> dict[str, Any]:
     flat = [value for row in rows.values() for value in row]
     scale, signed = max(map(abs, flat)) or 1.0, min(flat) < 0
+    lowest = -scale if signed else 0
     stops = (-1, -1e-9, 0, 1) if signed else (0, 1)
     return {
         "type": "heatmap",
@@ -62,12 +63,18 @@ def _trace(
         "yaxis": axis,
         "customdata": [[escape(token, quote=False) for token in tokens]] * len(rows),
         "hovertemplate": f"%{{customdata}}<br>%{{y}}: %{{z:{sign}.2%}}<extra></extra>",
-        "zmin": -scale if signed else 0,
+        "zmin": lowest,
         "zmax": scale,
         "colorscale": [[(stop + 1) / 2 if signed else stop, colour(stop, 1)] for stop in stops],
         "colorbar": {
-            **{"x": 1, "y": domain[0], "yanchor": "bottom", "len": domain[1] - domain[0], "ypad": 5, "thickness": 8},
-            **{"tickvals": [-scale if signed else 0, scale], "tickformat": f"{sign}.{0 if scale >= 0.05 else 1}%"},
+            "x": 1,
+            "y": domain[0],
+            "yanchor": "bottom",
+            "len": domain[1] - domain[0],
+            "ypad": 5,
+            "thickness": 8,
+            "tickvals": [lowest, scale],
+            "tickformat": f"{sign}.{0 if scale >= 0.05 else 1}%",
             "outlinewidth": 0,
         },
         "xgap": 2,
