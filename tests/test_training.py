@@ -1,3 +1,4 @@
+import os
 import shlex
 
 import numpy as np
@@ -55,6 +56,13 @@ def test_bf16_trains_too(files, tmp_path):
     trained = condattn.train(**files, **TINY | {"epochs": 25}, precision="bf16", device="cpu", out=tmp_path / "m")
     assert read_record(trained.checkpoint / "run.json").hardware.precision == "bf16"
     assert trained.test["accuracy"] > 0.8
+
+
+def test_bf16_limits_the_kernel_caches_unless_the_user_has(files, tmp_path, monkeypatch):
+    monkeypatch.delenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", raising=False)
+    monkeypatch.setenv("LRU_CACHE_CAPACITY", "500")
+    condattn.train(**files, **TINY | {"epochs": 1}, precision="bf16", device="cpu", out=tmp_path / "m")
+    assert (os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"], os.environ["LRU_CACHE_CAPACITY"]) == ("64", "500")
 
 
 @pytest.mark.parametrize(("capabilities", "precision"), [({"avx512_bf16": True}, "bf16"), ({"avx2": True}, "fp32")])

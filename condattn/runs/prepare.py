@@ -19,7 +19,7 @@ from condattn.text.encoding import Embedder, Encoded, encode_cached
 from condattn.text.features import Features, TokenLexicon, match_to_tokens
 from condattn.text.transformer import shared_encoder
 from condattn.training.config import MAIN, SHUFFLED, WITHOUT, Config
-from condattn.training.hardware import Hardware, choose_hardware
+from condattn.training.hardware import Hardware, choose_hardware, limit_kernel_caches
 from condattn.training.loop import Labelled
 
 
@@ -67,6 +67,8 @@ class Materials:
 
 def load_materials(config: Config, progress: Progress = no_progress) -> Materials:
     hardware = choose_hardware(config.device, config.precision)
+    if hardware.precision == "bf16":
+        limit_kernel_caches()
     dataset = library.load_dataset(config.source)
     needed = config.lexicons if VARIANTS[config.variant].uses_lexicons else ()
     lexicons: dict[str, TokenLexicon] = {}

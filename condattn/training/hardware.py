@@ -1,6 +1,7 @@
 """Choosing where and how precisely a run computes."""
 
 import ctypes
+import os
 import platform
 import threading
 from collections.abc import Iterator
@@ -48,6 +49,15 @@ def reproducible(seed: int) -> Iterator[None]:
         finally:
             torch.set_flush_denormal(False)
             torch.set_num_threads(threads)
+
+
+def limit_kernel_caches() -> None:
+    """In bf16, oneDNN keeps a kernel for each of the last 1,024 shapes. Batches all differ, so that fills a gigabyte.
+
+    The limits are read once, when the process first uses oneDNN.
+    """
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):  # its own cache, and PyTorch's on top
+        os.environ.setdefault(variable, "64")
 
 
 def keep_freed_memory() -> None:
