@@ -57,7 +57,7 @@ def open_compare(browser: Browser, server: Server) -> Page:
 
 
 def time_typing(page: Page, title: str) -> None:
-    report(title, [timed_fill(page, "Type a sentence", f"{SENTENCE} {w}", (".card", 2, f"called {w}")) for w in WORDS])
+    report(title, [timed_fill(page, "Type a sentence", f"{SENTENCE} {w}", (".card", 3, f"called {w}")) for w in WORDS])
 
 
 def time_examples(page: Page) -> None:
@@ -91,7 +91,7 @@ def main() -> None:
     time_prediction()
     with serving() as server, chromium() as browser:
         page = open_compare(browser, server)
-        time_typing(page, "From the last key to both cards")
+        time_typing(page, "From the last key to all cards")
         print(f"The app holds {megabytes(server)} MB")
         time_examples(page)
         print(f"The app holds {megabytes(server)} MB")

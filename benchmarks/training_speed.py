@@ -3,7 +3,8 @@
     python -m benchmarks.training_speed
 
 In a round the usual recipe does one run on its default threads, and condattn one run a core through the experiment
-runner, with its records and checkpoints. An untimed round first starts the workers and fills the caches.
+runner, with its records and checkpoints. An untimed round first starts the workers and fills the caches. Both train
+with the paper's settings, which is all that the usual recipe has.
 """
 
 import tempfile
@@ -15,6 +16,7 @@ from statistics import fmean, stdev
 import joblib
 import torch
 
+from benchmarks.recipe import FIRST_RECIPE
 from benchmarks.usual_recipe import UsualRecipe
 from condattn.experiments.folder import Experiment
 from condattn.experiments.plan import Plan
@@ -56,4 +58,5 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
 if __name__ == "__main__":
     for dataset, (epochs, rounds) in EPOCHS_AND_ROUNDS.items():
         with tempfile.TemporaryDirectory() as scratch:
-            measure(Config(dataset, epochs=epochs, patience_steps=10**6, device="cpu"), rounds, Path(scratch))
+            settings = FIRST_RECIPE | {"epochs": epochs, "patience_steps": 10**6}
+            measure(Config(dataset, device="cpu", **settings), rounds, Path(scratch))

@@ -67,9 +67,10 @@ class UsualRecipe:
     def __init__(self, materials: Materials) -> None:
         words = sorted(materials.word_counts)
         ids = {word: index for index, word in enumerate(words)}
+        lexicon, rows_of_words = materials.features.table([word] for word in words)
         self.dataset = materials.dataset
         self.vectors = torch.tensor(materials.embedder.matrix(words)).float()  # type: ignore[union-attr]
-        self.lexicon = torch.tensor(materials.features.matrix(words))
+        self.lexicon = torch.tensor(lexicon[rows_of_words])
         self.splits: list[list[Row]] = []
         for name, split in materials.dataset.splits.items():
             texts = materials.labelled(name, materials.features).texts.corpus.texts()

@@ -7,33 +7,35 @@ from condattn.ui.cards import say_what_moved, show_cards
 from condattn.ui.frame import heading, reported
 from condattn.ui.models import loaded
 
-heading(
-    "What does a word list change?",
-    "Two classifiers read your sentence. One is also told what lexicons (word lists) know about each word. "
-    "The stronger a word's colour, the more attention it gets.",
-)
-task, text, chosen = sentence.ask()
-models = loaded(chosen)
-if not models:
-    st.info("Choose other models under **Models**, or train some on the Train page.")
-    st.stop()
+with st.container(gap="xsmall"):  # close together, so that the heatmap is in the first view
+    heading(
+        "What does a word list change?",
+        "Classifiers read your sentence, with and without what lexicons (word lists) know about each word. "
+        "The stronger a word's colour, the more attention it gets.",
+    )
+    task, text, chosen = sentence.ask()
+    models = loaded(chosen)
+    if not models:
+        st.info("Choose other models under **Models**, or train some on the Train page.")
+        st.stop()
 
-predictors = [predictor for _, predictor in models]
-predictions = [predictor.predict([text])[0] for predictor in predictors]
-if not predictions[0].tokens:
-    st.info("Type a sentence above, or press one of the examples.", icon=":material/edit:")
-    st.stop()
+    predictors, records = [predictor for _, predictor in models], [model.record for model, _ in models]
+    predictions = [predictor.predict([text])[0] for predictor in predictors]
+    if not all(prediction.tokens for prediction in predictions):
+        st.info("Type a sentence above, or press one of the examples.", icon=":material/edit:")
+        st.stop()
 
-names = short_names(predictors)
-notes = [f"{name} · test {model.record.score_text}" for name, (model, _) in zip(names, models, strict=True)]
-show_cards([title_of(model.record.config) for model, _ in models], notes, predictions)
-if len(models) == 1:
-    st.info("Add a second model under **Models** to see where attention moves.")
-else:
-    reseeded = task.reseeded(models[0][0])
-    say_what_moved(predictions[0], predictions[1], reseeded.predict([text])[0] if reseeded else None)
+    names = short_names(predictors)
+    show_cards([title_of(record.config) for record in records], names, predictions, records)
+    if len(models) == 1:
+        st.info("Add a second model under **Models** to see where attention moves.")
+    else:
+        reseeded = task.reseeded(models[0][0])
+        say_what_moved(predictions, reseeded.predict([text])[0] if reseeded else None)
 
-where, why, what_if, many = st.tabs(["Where it moved", "Why", "What if", "Many texts"], key="tab", on_change="rerun")
+    tabs = st.tabs(["Where it moved", "Why", "What if", "Many texts"], key="tab", on_change="rerun")
+
+where, why, what_if, many = tabs
 with where, reported():
     if where.open:
         details.where_it_moved(names, predictors, text)

@@ -94,8 +94,8 @@ def expect_tokens(page, tokens):
 
 def test_type_compare_train_and_compare_again(visit):
     with visit(command=[sys.executable, "-m", "streamlit", "run", "app.py"]) as page:
-        expect(page.locator(".card")).to_have_count(2)
-        expect(page.get_by_text("of the attention moved")).to_be_in_viewport()
+        expect(page.locator(".card")).to_have_count(3)
+        expect(page.locator(".js-plotly-plot")).to_be_in_viewport(ratio=1)
         sentence, words = page.get_by_label("Type a sentence"), ["the", "awful", "cat", "the", "<b>", "😀"]
         sentence.fill("")
         expect(page.get_by_text("Type a sentence above")).to_be_visible()
@@ -108,7 +108,7 @@ def test_type_compare_train_and_compare_again(visit):
 
         press(page, "What if", "tab")
         choose(page, "Hide words", "awful")
-        before, after = (page.locator(".card").nth(card).locator(".token").nth(1) for card in (2, 3))
+        before, after = (page.locator(".card").nth(card).locator(".token").nth(1) for card in (3, 4))
         assert before.get_attribute("title") != after.get_attribute("title")
 
         press(page, "Train", "link")
@@ -118,7 +118,7 @@ def test_type_compare_train_and_compare_again(visit):
         expect(page.get_by_role("button", name="Cancel")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Compare these")).to_be_visible(timeout=TRAINING)
         press(page, "Compare these")
-        expect(page.locator(".card")).to_have_count(2)
+        expect(page.locator(".card")).to_have_count(3)
         expect(page).to_have_url(re.compile("models=starter-baseline&models=starter-gate-emb-conc"))
         expect_tokens(page, words)
 
@@ -145,7 +145,7 @@ def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
         expect(page.locator("svg text", has_text=ODD_CLASSES[0]).first).to_be_attached()
         press(page, "Results", "link")
         expect(page.locator("table.results").first.get_by_text("n=5")).to_have_count(3)
-        assert "gate+emb.conc., shuffled" in downloaded(page, "LaTeX")
+        assert "guided (ours), shuffled" in downloaded(page, "LaTeX")
         press(page, "Open in Compare")
         expect(page.locator(".card").nth(1)).to_contain_text("shuffled")
 

@@ -34,14 +34,16 @@ def test_a_model_outlives_the_files_it_was_trained_on(tmp_path, home):
     assert (before.in_lexicon, before.unknown) == ((True, True, False), (False, True, False))
 
 
-def test_checkpoints_and_records_of_format_1_still_open():
-    expected = json.loads((FIXTURES / "format-1" / "expected.json").read_text())
-    (prediction,) = condattn.load(FIXTURES / "format-1" / "checkpoint").predict([expected["text"]])
+@pytest.mark.parametrize(
+    "file", ["format-1/expected.json", "format-1/expected-web-text.json", "format-2/expected.json"]
+)
+def test_checkpoints_and_records_of_every_format_still_open(file):
+    expected, folder = json.loads((FIXTURES / file).read_text()), (FIXTURES / file).with_name("checkpoint")
+    (prediction,) = condattn.load(folder).predict([expected["text"]])
     assert list(prediction.tokens) == expected["tokens"]
     assert prediction.attention == pytest.approx(expected["attention"], abs=1e-5)
     assert prediction.probabilities == pytest.approx(expected["probabilities"], abs=1e-5)
-    stored = json.loads((FIXTURES / "format-1" / "checkpoint" / "run.json").read_text())
-    assert read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").score == stored["test"]["macro_f1"]
+    assert read_record(folder / "run.json").score == json.loads((folder / "run.json").read_text())["test"]["macro_f1"]
 
 
 @pytest.mark.parametrize("name", checkpoint.FILES)
@@ -152,12 +154,18 @@ def test_export_warns_of_a_lexicon_that_may_not_be_passed_on(files, cli, tmp_pat
 def test_shipped_models_are_small_and_made_with_the_defaults(name):
     record = condattn.load(name).checkpoint.record
     assert size_on_disk(ROOT / "checkpoints" / name) < 4_000_000
-    assert {flag.partition("=")[0] for flag in record.config.flags()} <= {"--dataset", "--variant", "--seed"}
+    flags = {flag.partition("=")[0] for flag in record.config.flags()}
+    assert flags <= {
+        "--dataset",
+        "--variant",
+        "--seed",
+        "--phrases",
+    }
     assert record.score > 1.5 * record.references["majority class"]
 
 
-@pytest.mark.parametrize("name", ["sst5-baseline", "sst5-gate-emb-conc"])
-def test_the_shipped_sentiment_pair_is_sensible_on_unseen_reviews(name):
+@pytest.mark.parametrize("name", ["sst5-baseline", "sst5-gate-emb-conc", "sst5-guided"])
+def test_the_shipped_sentiment_models_are_sensible_on_unseen_reviews(name):
     reviews = {  # model-written
         "A wonderful film with a brilliant cast.": "positive",
         "One of the most moving dramas I have seen in years.": "positive",

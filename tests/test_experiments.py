@@ -1,8 +1,10 @@
 import json
 import random
+import shutil
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import asdict
 
 import psutil
 import pytest
@@ -11,10 +13,13 @@ from conftest import ROOT, flags_for, wait_for
 from condattn.experiments import runner
 from condattn.experiments.plan import Plan
 from condattn.runs.shuffling import shuffled
-from condattn.text.features import Features, TokenLexicon
-from condattn.training.config import Config
+from condattn.text.features import Features
+from condattn.text.matching import TokenLexicon
+from condattn.training.config import EARLIER_SETTINGS, Config
+from condattn.training.record import read_record
 
 RUNS = ["--variant=baseline", "--variant=gate", "--seeds=3", "--epochs=12"]
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 
 
 def outcomes(folder):
@@ -108,6 +113,39 @@ def test_more_seeds_and_variants_add_runs_and_other_settings_are_refused(experim
     assert len(outcomes(tmp_path / "e")) == 4
 
 
+@pytest.fixture
+def released(home, tmp_path):
+    """An experiment that the first release began."""
+    shutil.copytree(FORMAT_1 / "added", home / "added")
+    return shutil.copytree(FORMAT_1 / "experiment", tmp_path / "old")
+
+
+def test_an_experiment_of_format_1_resumes_with_the_settings_it_had(released, cli):
+    before = outcomes(released)
+    (released / "runs/reviews-gate-emb-conc-seed0.json").unlink()
+    flags = ["--dataset=reviews", "--variant=gate+emb.conc.", "--seeds=1", "--precision=fp32", "--out", released]
+    assert cli("experiment", *flags, "--word-dropout=0.1").refused("word_dropout was 0.0 and is now 0.1")
+    assert cli("experiment", *flags, "--encoder=conv").refused("encoder was lstm and is now conv")
+    assert "1 runs to do" in cli("experiment", *flags, "--lexicon=words", "--hidden-size=8").err
+    scores, losses = before["reviews-gate-emb-conc-seed0"]
+    assert outcomes(released)["reviews-gate-emb-conc-seed0"] == (scores, pytest.approx(losses, abs=2e-4))
+
+
+def test_every_setting_that_old_records_lack_has_its_earlier_value():
+    path = FORMAT_1 / "checkpoint" / "run.json"
+    config = asdict(read_record(path).config)
+    assert {name: config[name] for name in config.keys() - json.loads(path.read_text())["config"]} == EARLIER_SETTINGS
+
+
+def test_resuming_takes_what_is_unsaid_from_the_folder(experiment, files, cli, tmp_path):
+    assert experiment("--variant=gate", "--seeds=1", "--encoder=conv", "--noise=0").status == 0
+    again = ["experiment", "--data", files["data"], "--variant=gate", "--seeds=2", "--jobs=1", "--out", tmp_path / "e"]
+    assert cli(*again, f"--noise={Config.noise}").refused("noise was 0")
+    assert cli(*again).status == 0
+    first, second = (asdict(read_record(path).config) for path in sorted((tmp_path / "e/runs").iterdir()))
+    assert second == first | {"seed": 1}
+
+
 def test_one_failed_run_does_not_stop_the_rest(experiment, monkeypatch, tmp_path):
     real = runner.run
     monkeypatch.setattr(runner, "run", lambda config, *rest: real(config, *rest) if config.seed else 1 / 0)
@@ -149,15 +187,17 @@ def made_up_task(tmp_path):
     return tmp_path
 
 
+@pytest.mark.parametrize("variant", ["gate+emb.conc.", "guided"])
 @pytest.mark.parametrize(("lexicon", "answer"), [("knows", "helps"), ("irrelevant", "no clear difference")])
-def test_the_verdict(made_up_task, files, cli, lexicon, answer):
+def test_the_verdict(made_up_task, files, cli, lexicon, answer, variant):
     flags = flags_for(files | {"data": made_up_task / "task.csv", "lexicons": [made_up_task / f"{lexicon}.txt"]})
+    flags += ["--variant=guided"] * (variant == "guided")
     cells = cli(
         "experiment", *flags, "--control", "--seeds=5", "--epochs=6", "--jobs=1", "--json", "--out", made_up_task / "e"
     ).json
-    arms = [("baseline", "main", 5), ("gate+emb.conc.", "main", 5), ("gate+emb.conc.", "shuffled", 5)]
+    arms = [("baseline", "main", 5), (variant, "main", 5), (variant, "shuffled", 5)]
     assert [(cell["variant"], cell["arm"], cell["n"]) for cell in cells] == arms
-    assert cells[0]["lexicon"]["answer"] == answer
+    assert cells[0]["lexicon"].items() >= {"answer": answer, "variant": variant}.items()
     assert f"The lexicon on task: {answer}." in cli("results", made_up_task / "e").out
 
 

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from conftest import BAD, GOOD
 
 import condattn
 from condattn.explanations import faithfulness as measures
@@ -12,6 +13,7 @@ from condattn.explanations.movement import moved, word_shifts
 from condattn.explanations.tokens import explain
 from condattn.explanations.what_if import Edit, WhatIf
 from condattn.model.variants import VARIANTS
+from condattn.resources import library
 
 TEXT = "the good plot was so dull"
 
@@ -56,6 +58,26 @@ def test_explain_command(tiny, cli):
     assert cli("explain", tiny(), "", "--json").json["leave_one_out"] == []
     assert cli("explain", tiny(), "good", "--lexicon-off=afinn").refused("afinn", "words")
     assert cli("explain", tiny(), "good", "--edit=good=1").refused("good=1")
+
+
+def test_explain_shows_phrases_and_negation(tiny, cli):
+    shown = cli("explain", tiny(), "not good, so so", "--edit=so-so:words:score=-1", "--json").json
+    assert shown["negated"] == [False, True, False, False, False]
+    assert shown["entry"] == [{}, {"words": "good"}, {}, {"words": "so so"}, {"words": "so so"}]
+    assert "words (negated): score 2" in cli("explain", tiny(), "not good").out
+    assert not any(cli("explain", tiny(), "not good", "--without-lexicon=not", "--json").json["negated"])
+
+
+@pytest.mark.parametrize("variant", ["baseline", "guided"])
+def test_the_record_gives_the_test_texts_attention_on_lexicon_words(tiny, variant):
+    model = condattn.load(tiny(variant))
+    record = model.checkpoint.record
+    readings = model.predict(library.load_dataset(record.config.source).test.texts)
+    known = [np.isin(each.tokens, GOOD + BAD) for each in readings]
+    attention = np.mean([np.dot(each.attention, marks) for each, marks in zip(readings, known, strict=True)])
+    found = record.lexicon_words
+    assert found.lexicons == ["words"]
+    assert (found.attention, found.tokens) == pytest.approx((attention, np.mean([*map(np.mean, known)])), abs=1e-3)
 
 
 def test_faithfulness_on_a_case_worked_out_by_hand(tiny, monkeypatch):

@@ -6,6 +6,7 @@ from torch import nn
 import condattn
 from condattn.errors import UserError
 from condattn.model.classifier import Classifier, Shape
+from condattn.model.encoders import ENCODERS
 from condattn.model.layout import Layout
 from condattn.model.recurrence import run_lstm
 from condattn.model.variants import VARIANTS, variant_named
@@ -23,18 +24,22 @@ def inputs(lengths=LENGTHS):
     return torch.randn(tokens, 5), torch.randn(tokens, 3) * (torch.rand(tokens, 1) < 0.5), torch.tensor(lengths)
 
 
-def classifier(variant, recurrent=True, **regularisers):
-    return Classifier(Shape(variant, recurrent, 5, 3, 4, 2, normalise_vectors=False), **regularisers).eval()
+def classifier(variant, encoder="lstm", **regularisers):
+    return Classifier(Shape(variant, encoder, 5, 3, 4, 2, normalise_vectors=False), **regularisers).eval()
 
 
-@pytest.mark.parametrize("conditioning", ["none", "concat", "gate", "affine"])
+@pytest.mark.parametrize("conditioning", ["none", "concat", "gate", "affine", "guided"])
 def test_equations_against_numpy(conditioning):
     attention = condattn.ConditionedAttention(4, 3, conditioning)
+    salience = np.array([2, 0, 0.5]) * (conditioning == "guided")
+    if conditioning == "guided":
+        attention.salience.copy_(torch.from_numpy(salience))
+        nn.init.constant_(attention.prior_strength, 0.7)
     p = {name: value.detach().numpy().astype(float) for name, value in attention.named_parameters()}
     states, features = torch.randn(1, 6, 4), torch.randn(1, 6, 3)
 
     def f(h, c):
-        if conditioning == "none":
+        if conditioning in ("none", "guided"):
             return np.tanh(p["project.weight"] @ h + p["project.bias"])
         if conditioning == "concat":
             return np.tanh(p["project.weight"] @ np.concatenate([h, c]) + p["project.bias"])
@@ -43,7 +48,7 @@ def test_equations_against_numpy(conditioning):
         return (p["scale.weight"] @ c + p["scale.bias"]) * h + p["shift.weight"] @ c + p["shift.bias"]
 
     pairs = list(zip(states[0].numpy(), features[0].numpy(), strict=True))
-    exponentials = np.array([np.exp(p["score.weight"][0] @ f(h, c)) for h, c in pairs])
+    exponentials = np.array([np.exp(p["score.weight"][0] @ f(h, c) + 0.7 * salience @ abs(c)) for h, c in pairs])
     weights = exponentials / exponentials.sum()
     attended = attention(states, features)
     assert attended.weights[0].tolist() == pytest.approx(weights, abs=1e-6)
@@ -57,10 +62,10 @@ def test_equations_against_numpy(conditioning):
     torch.testing.assert_close(masked.pooled, attended.pooled)
 
 
-@pytest.mark.parametrize("recurrent", [True, False])
+@pytest.mark.parametrize("encoder", ENCODERS)
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_padding_and_neighbours_change_nothing(variant, recurrent):
-    model, (vectors, lexicon, lengths) = classifier(variant, recurrent), inputs()
+def test_padding_and_neighbours_change_nothing(variant, encoder):
+    model, (vectors, lexicon, lengths) = classifier(variant, encoder), inputs()
     logits, attended = model(vectors, lexicon, lengths)
     texts = zip(vectors.split(LENGTHS), lexicon.split(LENGTHS), lengths.split(1), strict=True)
     alone = [model(*text) for text in texts]
@@ -77,7 +82,25 @@ def test_with_uniform_attention_only_the_embedding_can_carry_the_lexicon(variant
 
     assert lexicon_matters() == (variant != "baseline")
     nn.init.zeros_(model.attention.score.weight)
-    assert lexicon_matters() == ("emb.conc." in variant)
+    assert lexicon_matters() == ("emb.conc." in variant or variant == "guided")
+
+
+@pytest.mark.parametrize(
+    ("encoder", "reached"), [("lstm", [3, 4, 5, 6]), ("bilstm", [*range(7)]), ("conv", [2, 3, 4]), ("projection", [3])]
+)
+def test_which_states_a_token_reaches(encoder, reached):
+    (vectors, _, lengths), states_of = inputs([7, 2]), ENCODERS[encoder](5, 4).eval()
+    changed = vectors.index_fill(0, torch.tensor(3), 2)
+    before, after = (states_of(each, None, Layout(lengths)) for each in (vectors, changed))
+    assert (before != after).any(dim=1).nonzero().flatten().tolist() == reached
+
+
+def test_the_two_way_lstm_equals_pytorchs():
+    (vectors, _, lengths), ours = inputs([6]), ENCODERS["bilstm"](5, 4).eval()
+    theirs = nn.LSTM(5, 2, bidirectional=True)
+    backwards = {f"{name}_reverse": value for name, value in ours.backwards.lstm.state_dict().items()}
+    theirs.load_state_dict(ours.forwards.lstm.state_dict() | backwards)
+    torch.testing.assert_close(ours(vectors, None, Layout(lengths)), theirs(vectors)[0])
 
 
 @pytest.mark.parametrize("lengths", [LENGTHS, [1], [1, 1], [0, 0], [5]])
@@ -93,7 +116,7 @@ def test_the_training_lstm_equals_pytorchs_with_its_gradients(lengths, joined):
     torch.testing.assert_close(*gradients)
 
 
-@pytest.mark.parametrize("regulariser", ["noise", "input_dropout", "dropout"])
+@pytest.mark.parametrize("regulariser", ["noise", "input_dropout", "dropout", "word_dropout"])
 def test_regularisers_act_in_training_alone_and_leave_the_input_be(regulariser):
     model, batch = classifier("gate", **{regulariser: 0.3}), inputs()
     before = batch[0].clone()

@@ -185,3 +185,10 @@ def test_coverage():
     assert (found.overall.tokens, found.overall.texts) == (3 / 7, 2 / 4)
     assert [(each.tokens, each.texts) for each in found.by_class.values()] == [(1 / 4, 1 / 2), (2 / 3, 1 / 2)]
     assert (found.matches, found.misses) == ([("good", 2), ("dull", 1)], [("film", 3)])
+
+
+def test_ssts_phrases_are_the_short_ones_inside_the_training_sentences(tmp_path):
+    (tmp_path / "train.txt").write_text("(3 (2 It) (3 (2 (2 is) (2 n't)) (0 bad)))\n(0 (2 It) (0 stinks))\n")
+    phrases = datasets.read_sst_phrases(tmp_path)
+    expected = {"It": 2, "is": 2, "n't": 2, "isn't": 2, "bad": 0, "isn't bad": 3, "stinks": 0}
+    assert list(zip(phrases.texts, phrases.labels, strict=True)) == list(expected.items())

@@ -1,15 +1,12 @@
 import socket
 from itertools import pairwise
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from condattn.errors import UserError
-from condattn.resources.records import Lexicon
 from condattn.text import spelling, tokenizer
-from condattn.text.features import Features, match_to_tokens
 from condattn.text.tokenizer import tokenize
 
 
@@ -29,6 +26,9 @@ from condattn.text.tokenizer import tokenize
         ("$5-$10, 5% at 5pm on May 5, 2020", "<money> - <money> , <percent> at <time> on <date>"),
         ("@bob a@b.com www.x.org/a 555-123-4567 1,000.50", "<user> <email> <url> <phone> <number>"),
         ("<b> (see this): Windows XP", "<b> ( see this ) : windows xp"),
+        ("tea &amp; cake &lt;3 I don&#39;t mind<br />ok", "tea & cake <heart> i do not mind ok"),
+        ("don&amp;#x27;t&nbsp;go&lt;BR&gt;R&D; a&b", "do not go r & d ; a & b"),
+        ("won\u00adder&shy;ful", "wonderful"),
         (" \t\n\u200b\x00", ""),
     ],
 )
@@ -43,6 +43,14 @@ def test_spans_point_at_what_was_typed():
         ("i", "I"), ("can", "ca"), ("not", "n’t"), (",", ","), ("<allcaps>", ""), ("so", "SOOO"), ("<elongated>", ""),
         ("</allcaps>", ""), ("<hashtag>", ""), ("bad", "bad"), ("day", "day"), ("</hashtag>", ""),
     ]  # fmt: skip
+
+
+def test_spans_reach_over_what_was_repaired():
+    text = "don&#39;t<br>won\u00adderful &lt;3"
+    assert [text[token.start : token.end] for token in tokenize(text).tokens] == [
+        "do", "n&#39;t", "won\u00adderful", "&lt;3",
+    ]  # fmt: skip
+    assert tokenize("a&amp;b<br>", pipeline=1).words == ("a", "&", "amp", ";", "b", "<br>")
 
 
 def test_agrees_with_ekphrasis_where_that_has_no_fault(monkeypatch):
@@ -117,6 +125,9 @@ PIECES = [
     "\ufe0f",
     "😀",
     "-",
+    "&#39;",
+    "&amp;",
+    "\u00ad",
 ]
 TEXTS = st.text() | st.lists(st.sampled_from(PIECES)).map("".join)
 
@@ -139,33 +150,3 @@ def test_removing_tokens_keeps_the_others_on_their_characters(text, removed):
     assert [(t.text, rest.text[t.start : t.end]) for t in rest.tokens] == [
         (t.text, text[t.start : t.end]) for t in kept
     ]
-
-
-def lexicon_of(entries, wildcards=False):
-    values = np.array(list(entries.values()), np.float32)
-    return match_to_tokens(Lexicon("mine", ("a", "b"), tuple(entries), values, wildcards))
-
-
-def test_entries_meet_tokens_after_the_same_normalisation():
-    entries = {
-        ":)": (1, 0),
-        ":-)": (3, 0),
-        "GOOD": (2, 0),
-        "#good": (9, 0),
-        "#sad": (-1, 0),
-        "143": (5, 0),
-        "no fun": (1, 1),
-    }
-    lexicon, unmatchable = lexicon_of(entries)
-    assert lexicon.rows == {"<happy>": {"a": 2}, "good": {"a": 2}, "sad": {"a": -1}}
-    assert unmatchable == ["143", "no fun"]
-
-
-def test_columns_are_scaled_and_unknown_words_are_zero():
-    lexicon, _ = lexicon_of({"good": (2, 100), "bad": (-4, 50)})
-    assert Features((lexicon,)).matrix(["good", "bad", "cat"]).tolist() == [[0.5, 1], [-1, 0.5], [0, 0]]
-
-
-def test_the_longest_wildcard_wins_and_a_whole_word_beats_it():
-    lexicon, _ = lexicon_of({"ha*": (1, 0), "happ*": (2, 0), "happen": (0, 0)}, wildcards=True)
-    assert [lexicon.row(word) for word in ("hat", "happy", "happen", "h")] == [{"a": 1}, {"a": 2}, {}, {}]

@@ -43,7 +43,7 @@ def test_one_seed_gives_one_result_and_the_recorded_command_repeats_it(tiny, cli
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(files, tmp_path):
-    settings = {**files, **TINY, "learning_rate": 0.5, "patience_steps": 6}  # two steps an epoch
+    settings = {**files, **TINY, "learning_rate": 0.5, "patience_steps": 6, "batch_size": 64}  # two steps an epoch
     long = condattn.train(**settings | {"epochs": 50}, out=tmp_path / "long")
     curves = read_record(long.checkpoint / "run.json").curves
     assert len(curves) == long.best_epoch + 3 < 50

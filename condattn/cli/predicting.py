@@ -72,8 +72,8 @@ def explain(
         try:
             place, value = written.rsplit("=", 1)
             typed, lexicon, column = place.rsplit(":", 2)
-            (word,) = typed_words(typed)
-            return Edit(word, lexicon, column, float(value))
+            first, *rest = typed_words(typed)
+            return Edit(" ".join([first, *(word for word in rest if word != "-")]), lexicon, column, float(value))
         except ValueError as error:
             raise UserError(f"Cannot read --edit {written!r}. Write it like dull:afinn:valence=3") from error
 
@@ -93,7 +93,7 @@ def explain(
         "attention": [f"{weight:.1%}" for weight in shown["attention"]],
         "leave-one-out": [f"{drop:+.1%}" for drop in shown["leave_one_out"]],
         **{name: [f"{value:.2f}" for value in shown[name]] for name in ("gate", "shift") if None not in shown[name]},
-        "lexicons": list(map(tokens.describe, shown["lexicon"])),
+        "lexicons": list(map(tokens.describe, explanation.evidence)),
     }
     emit_table(list(columns), zip(*columns.values(), strict=True))
 

@@ -132,6 +132,6 @@ def lookup(word: str, json: Json = False) -> None:
 
     found = look_up(word, lexicons_here())
     if json:
-        return emit_json(found)
+        return emit_json({word: {name: match.row for name, match in each.items()} for word, each in found.items()})
     for token, evidence in found.items():
         emit(f"{token}: {describe(evidence) or 'in no lexicon'}")

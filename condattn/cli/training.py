@@ -2,20 +2,21 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
 from condattn.cli import options
 from condattn.cli.output import Json, bars, emit, emit_json, tell
 from condattn.cli.results import show_results
 from condattn.experiments.plan import Plan
-from condattn.model.variants import DEFAULT_VARIANT, VARIANTS
+from condattn.model.variants import DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS
 from condattn.training.config import DEFAULT_LEXICONS, MAIN, Config
 
-_VARIANTS = ", ".join(VARIANTS)
+_PAPERS = ", ".join(PAPER_VARIANTS)
+_VARIANTS = f"The paper's {_PAPERS}; or {GUIDED}, which is ours."
 
 
 def _shared_flags(
@@ -29,18 +30,31 @@ def _shared_flags(
     lexicon: Annotated[
         list[str] | None, Option(metavar="NAME|FILE", help=f"Repeatable. Replaces {', '.join(DEFAULT_LEXICONS)}.")
     ] = None,
-    vectors: Annotated[str, Option(metavar="NAME|FILE", help="Word vectors, for the LSTM.")] = Config.vectors,
-    encoder: Annotated[str, Option(metavar="lstm|HUB_ID|DIR", help="Or a frozen Transformer.")] = Config.encoder,
+    phrases: Annotated[bool, Option(help="For sst5: learn from its labelled phrases too.")] = Config.phrases,
+    vectors: Annotated[
+        str, Option(metavar="NAME|FILE", help="Word vectors, unless for a Transformer.")
+    ] = Config.vectors,
+    encoder: Annotated[
+        str, Option(metavar="lstm|bilstm|conv|HUB_ID|DIR", help="The last two name a frozen Transformer.")
+    ] = Config.encoder,
     epochs: Annotated[int, Option(help="At most this many. The best one is kept.")] = Config.epochs,
     patience_steps: Annotated[int, Option(help="Stop after so many without a gain.")] = Config.patience_steps,
     stop_on: Annotated[str, Option(metavar="metric|loss", help="What makes an epoch the best.")] = Config.stop_on,
-    class_weights: Annotated[bool, Option(help="Let rare classes count as much as common ones.")] = False,
+    class_weights: Annotated[
+        bool | None, Option(help="Let rare classes count as much as common ones. Default: if the metric is macro-F1.")
+    ] = None,
     learning_rate: Annotated[float, Option(help="Adam's.")] = Config.learning_rate,
     batch_size: Annotated[int, Option(help="Texts in a step.")] = Config.batch_size,
     hidden_size: Annotated[int, Option(help="The width of the states.")] = Config.hidden_size,
     noise: Annotated[float, Option(help="The deviation of noise on the vectors.")] = Config.noise,
     dropout: Annotated[float, Option(help="On the states.")] = Config.dropout,
     embedding_dropout: Annotated[float, Option(help="On the vectors.")] = Config.embedding_dropout,
+    word_dropout: Annotated[float, Option(help="Of whole vectors; their lexicon rows stay.")] = Config.word_dropout,
+    lexicon_scale: Annotated[float, Option(help="A one-column lexicon's largest value.")] = Config.lexicon_scale,
+    gate_rate: Annotated[float, Option(help="The gate's learning rate, as a multiple.")] = Config.gate_rate,
+    weight_decay: Annotated[float, Option(help="AdamW's.")] = Config.weight_decay,
+    average_weights: Annotated[bool, Option(help="Keep a running mean of the weights.")] = Config.average_weights,
+    pipeline: Annotated[int, Option(help="The text rules' version. 1 has no phrases or negation.")] = Config.pipeline,
     normalise_vectors: Annotated[bool, Option(help="Give all word vectors one length.")] = Config.normalise_vectors,
     clip_norm: Annotated[float, Option(help="The largest norm of a gradient.")] = Config.clip_norm,
     max_tokens: Annotated[int, Option(help="Longer texts are cut.")] = Config.max_tokens,
@@ -66,10 +80,15 @@ def _config(flags: dict[str, Any], **own: Any) -> Config:
     return Config(**settings, **own)
 
 
+def _is_said(context: Context, setting: str) -> bool:
+    source = context.get_parameter_source("lexicon" if setting == "lexicons" else setting)
+    return source is not None and source.name != "DEFAULT"
+
+
 @_with_shared_flags
 def train(
     dataset: Annotated[str | None, Option(metavar="NAME", help="See `condattn resources list`.")] = None,
-    variant: Annotated[str, Option(metavar="V", help=f"One of {_VARIANTS}")] = DEFAULT_VARIANT,
+    variant: Annotated[str, Option(metavar="V", help=_VARIANTS)] = DEFAULT_VARIANT,
     seed: Annotated[int, Option(help="One seed gives one result.")] = 0,
     arm: Annotated[str, Option(help="main, shuffled, or 'without LEXICON': repeats an experiment's run.")] = MAIN,
     out: Annotated[Path | None, Option(metavar="DIR", help="The checkpoint folder to make.")] = None,
@@ -100,13 +119,19 @@ def train(
 
 @_with_shared_flags
 def experiment(
+    context: Context,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to make or to resume.")],
     dataset: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable.")] = None,
-    variant: Annotated[list[str] | None, Option(metavar="V", help=f"Repeatable. Default: {_VARIANTS}")] = None,
+    variant: Annotated[
+        list[str] | None, Option(metavar="V", help=f"{_VARIANTS} Repeatable; by default the six.")
+    ] = None,
     seeds: Annotated[int, Option(help="Runs of each variant, with seeds from 0.")] = 10,
     control: Annotated[
         bool,
-        Option("--control", help="Does the lexicon help? Runs the baseline, gate+emb.conc. and a shuffled control."),
+        Option(
+            "--control",
+            help="Does the lexicon help? Runs the baseline, gate+emb.conc. (or guided, if named) and its control.",
+        ),
     ] = False,
     ablate: Annotated[bool, Option("--ablate", help="Also leave out one lexicon at a time.")] = False,
     jobs: Annotated[int | None, Option(min=1, help="Runs at once. Default: one a core.")] = None,
@@ -116,18 +141,22 @@ def experiment(
 ) -> None:
     """Train several variants over several seeds. Run it again to resume, or to add seeds, variants or datasets.
 
+    On resuming, a setting that you leave out is the folder's.
+
     Example: condattn experiment --data reviews.csv --lexicon words.txt --control --out experiments/reviews
     """
     names: list[str | None] = [*dataset] if dataset else [None]
-    plan = Plan(tuple(_config(flags, dataset=name) for name in names), tuple(variant or ()), seeds, control, ablate)
+    bases = [_config(flags, dataset=name) for name in names]
     from condattn.cli.watching import ConsoleWatcher, tell_about_files
     from condattn.experiments.folder import Experiment
     from condattn.experiments.runner import missing_tasks, run_tasks
     from condattn.jobs.reporting import JobWatcher
     from condattn.runs.watcher import Watcher
 
-    tell_about_files(plan.bases[0])
     folder, job, failures = Experiment(out.expanduser().absolute()), JobWatcher.if_in_job(), 0
+    unsaid = {name: value for name, value in folder.settings().items() if not _is_said(context, name)}
+    plan = Plan(tuple(replace(base, **unsaid) for base in bases), tuple(variant or ()), seeds, control, ablate)
+    tell_about_files(plan.bases[0])
     with bars() as progress:
         tasks = missing_tasks(plan, folder, ConsoleWatcher(progress))
     tell(f"{len(tasks)} runs to do.")

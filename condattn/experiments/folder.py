@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,14 @@ from condattn import paths
 from condattn.errors import UserError
 from condattn.inference.checkpoint import Checkpoint, save_checkpoint
 from condattn.inference.shelf import current_record
+from condattn.resources.encoders import LSTM
 from condattn.runs.run import run_name
 from condattn.storage import read_json, visible_children, write_json
+from condattn.training.config import EARLIER_SETTINGS, Config
 from condattn.training.record import RunRecord, check_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+DATASET, LEXICONS = "dataset ", "lexicons"  # the manifest's fingerprints that a later command may add
 _SEEDS_WITH_CHECKPOINTS = 2
 
 
@@ -36,25 +39,40 @@ class Experiment:
         return FileLock(self.folder / "locks" / name)
 
     def claim(self, settings: dict[str, Any]) -> None:
-        """Adds settings that the folder has not fixed yet, such as a new dataset's, and refuses any that differ."""
+        """Refuses settings that differ from the folder's. Only a dataset, or a baseline's first lexicons, may join."""
         with self.lock("experiment"):
-            fixed = self._settings() if self.manifest.exists() else {}
-            if clashes := [name for name, value in settings.items() if fixed.get(name, value) != value]:
-                details = "; ".join(f"{name} was {fixed[name]} and is now {settings[name]}" for name in clashes)
+            fixed = self._fixed() or settings
+            joining = [name for name in settings if name not in fixed and name.startswith((DATASET, LEXICONS))]
+            if clashes := [name for name in settings if name not in joining and fixed.get(name) != settings[name]]:
+                details = "; ".join(f"{name} was {fixed.get(name)} and is now {settings[name]}" for name in clashes)
                 raise UserError(
                     f"{self.folder} was made with other settings or files ({details}). "
-                    "Repeat the first command's flags, or choose another --out."
+                    "Leave those flags out, or choose another --out."
                 )
             write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": fixed | settings}, indent=2)
 
-    def _settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
+        """Those of `Config` that the folder's runs share. A command that resumes takes what it leaves unsaid."""
+        fixed = self._fixed()
+        settings = {field.name: fixed[field.name] for field in fields(Config) if field.name in fixed}
+        # The manifest knows files by their fingerprints alone, and the records know their names.
+        settings.pop(LEXICONS, None)
+        for record in self.records()[0] if fixed else ():
+            settings |= {"encoder": record.config.encoder, "vectors": record.config.vectors}
+            settings |= {"lexicons": record.config.lexicons} if record.lexicons else {}
+        return settings
+
+    def _fixed(self) -> dict[str, Any]:
+        if not self.manifest.exists():
+            return {}
         try:
             stored = read_json(self.manifest)
             version, settings = int(stored["format_version"]), dict(stored["settings"])
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(f"{self.manifest} is damaged. Restore it, or choose another --out.") from error
         check_version(self.manifest, version, FORMAT_VERSION)
-        return settings
+        settings.pop("text pipeline", None)  # format 1's name for `pipeline`, which was always 1
+        return EARLIER_SETTINGS | {"encoder": LSTM} | settings
 
     def has(self, name: str) -> bool:
         return (self.folder / "runs" / f"{name}.json").exists()

@@ -11,7 +11,8 @@ from condattn.training.scores import METRIC_NAMES
 MARKS = {BETTER: "▲", WORSE: "▼"}
 KEY = (
     "Test scores in percent: mean (sd). The highest mean is bold. ▲ better and ▼ worse than the baseline (Welch's "
-    "test, Holm-corrected, p < 0.05); no mark means no clear difference, or under five runs."
+    "test, Holm-corrected, p < 0.05); no mark means no clear difference, or under five runs. A row marked (ours) is "
+    "a variant of our own, and not the paper's."
 )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from condattn.errors import UserError
-from condattn.model.variants import BASELINE, DEFAULT_VARIANT, VARIANTS, variant_named
+from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
 from condattn.training.config import MAIN, SHUFFLED, WITHOUT, Config
 
 LEAST_RUNS_FOR_A_VERDICT = 5
@@ -12,7 +12,7 @@ LEAST_RUNS_FOR_A_VERDICT = 5
 @dataclass(frozen=True)
 class Plan:
     bases: tuple[Config, ...]  # one for each dataset
-    variants: tuple[str, ...] = ()  # none: all six or, with a control or an ablation, the two that it needs
+    variants: tuple[str, ...] = ()  # none: the paper's six or, with a control or an ablation, the two that it needs
     seeds: int = 10
     control: bool = False
     ablate: bool = False
@@ -26,16 +26,21 @@ class Plan:
             raise UserError("Leaving out one lexicon at a time needs at least two. Name another with --lexicon.")
 
     @property
+    def judged(self) -> str:
+        """The variant that a control or an ablation is about."""
+        return GUIDED if any(variant_named(name).name == GUIDED for name in self.variants) else DEFAULT_VARIANT
+
+    @property
     def all_variants(self) -> list[str]:
         wanted = {variant_named(name).name for name in self.variants}
         if self.control or self.ablate:
-            wanted |= {BASELINE, DEFAULT_VARIANT}
-        return [name for name in VARIANTS if name in wanted or not wanted]
+            wanted |= {BASELINE, self.judged}
+        return [name for name in VARIANTS if name in (wanted or PAPER_VARIANTS)]
 
     def cells(self, lexicon_names: list[str]) -> list[tuple[str, str]]:
         """Variant and arm."""
         arms = [SHUFFLED] * self.control + [WITHOUT + name for name in lexicon_names] * self.ablate
-        return [(variant, MAIN) for variant in self.all_variants] + [(DEFAULT_VARIANT, arm) for arm in arms]
+        return [(variant, MAIN) for variant in self.all_variants] + [(self.judged, arm) for arm in arms]
 
     def runs(self, lexicon_names: list[str]) -> list[tuple[Config, Config]]:
         """Each run's base and own config. Seed by seed, so that a table stopped at any point is balanced."""

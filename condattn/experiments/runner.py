@@ -17,12 +17,12 @@ from filelock import Timeout
 
 from condattn import paths
 from condattn.errors import UserError
-from condattn.experiments.folder import Experiment
+from condattn.experiments.folder import DATASET, LEXICONS, Experiment
 from condattn.experiments.plan import Plan
+from condattn.resources.encoders import OWN_ENCODERS
 from condattn.runs.prepare import Materials, load_materials, with_absolute_paths
 from condattn.runs.run import run, run_name
 from condattn.runs.watcher import Watcher
-from condattn.text.tokenizer import PIPELINE_VERSION
 from condattn.training.config import Config
 
 # These tell runs apart, are compared by fingerprint, or depend on the machine, which never blocks a resume.
@@ -54,9 +54,10 @@ def missing_tasks(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[
     first = materials[plan.bases[0]]
 
     settings = {name: value for name, value in asdict(plan.bases[0]).items() if name not in _FREE_SETTINGS}
-    settings |= {"text pipeline": PIPELINE_VERSION, "vectors or encoder": first.embedder.fingerprint}
-    settings |= {"lexicons": first.features.fingerprint} if first.features.lexicons else {}
-    settings |= {f"dataset {paths.slug(each.dataset.name)}": each.dataset.fingerprint for each in materials.values()}
+    settings |= {"vectors or encoder": first.embedder.fingerprint}
+    settings |= {"encoder": encoder} if (encoder := plan.bases[0].encoder) in OWN_ENCODERS else {}
+    settings |= {LEXICONS: first.features.fingerprint} if first.features.lexicons else {}
+    settings |= {DATASET + paths.slug(each.dataset.name): each.dataset.fingerprint for each in materials.values()}
     tasks = [
         Task(experiment, run_name(used.dataset.name, config), base, config, tuple(used.fingerprints.items()))
         for base, config in plan.runs([lexicon.name for lexicon in first.features.lexicons])

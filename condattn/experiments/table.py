@@ -20,7 +20,7 @@ STATE_OF_THE_ART = "state of the art (2019)"
 DIFFERENCES_FROM_THE_PAPER = (
     "We have no LIWC (Empath stands in for it), and our word vectors are not the paper's.",
     "Frozen vectors, the learning rate, the patience, the stopping metric, normalised vectors and class weights "
-    "are our choices. The paper gives none.",
+    "are our choices. The paper gives none. Our defaults also depart from its sizes and add regularisers.",
     "The paper's Table 1 swaps the word counts of Bing Liu and AFINN, and gives EmoLex 19 columns; the file has 10.",
     "Its Table 2 gives SCv1 and SCv2 100 more training rows and 100 fewer test rows than the published splits that we "
     "use. Its 9,645 for SST-5 is train plus dev.",

@@ -8,7 +8,7 @@ from scipy import sparse
 from condattn.experiments.folder import Experiment
 from condattn.experiments.plan import LEAST_RUNS_FOR_A_VERDICT
 from condattn.experiments.table import Cell
-from condattn.model.variants import DEFAULT_VARIANT
+from condattn.model.variants import BASELINE
 from condattn.training.config import MAIN, SHUFFLED, WITHOUT
 from condattn.training.scores import metric_of
 
@@ -32,6 +32,7 @@ class Difference:
 @dataclass(frozen=True)
 class Verdict:
     dataset: str
+    variant: str  # the model that was given the lexicons
     answer: str
     reason: str
     seeds: int
@@ -40,13 +41,16 @@ class Verdict:
 
 def verdicts(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:
     """One for each dataset that has a shuffled control, if the test predictions were kept."""
-    controlled = [cell.dataset for cell in cells if cell.arm == SHUFFLED]
-    found = (_verdict(experiment, [cell for cell in cells if cell.dataset == dataset]) for dataset in controlled)
+    judged = {cell.dataset: cell.variant for cell in cells if cell.arm == SHUFFLED}  # of two, the later: guided
+    found = (
+        _verdict(experiment, variant, [cell for cell in cells if cell.dataset == dataset])
+        for dataset, variant in judged.items()
+    )
     return [verdict for verdict in found if verdict]
 
 
-def _verdict(experiment: Experiment, cells: list[Cell]) -> Verdict | None:
-    arms = {"none" if cell.is_baseline else cell.arm: cell for cell in cells if _is_an_arm(cell)}
+def _verdict(experiment: Experiment, variant: str, cells: list[Cell]) -> Verdict | None:
+    arms = {"none" if cell.is_baseline else cell.arm: cell for cell in cells if cell.variant in (BASELINE, variant)}
     stored = {
         arm: {run.config.seed: kept for run in cell.records if (kept := experiment.predictions_of(run))}
         for arm, cell in arms.items()
@@ -57,7 +61,7 @@ def _verdict(experiment: Experiment, cells: list[Cell]) -> Verdict | None:
     seeds = sorted(set.intersection(*(set(stored.get(arm, ())) for arm in (MAIN, "none", SHUFFLED))))
     if len(seeds) < LEAST_RUNS_FOR_A_VERDICT:
         reason = f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models; {len(seeds)} are done."
-        return Verdict(dataset, PENDING, reason, len(seeds), {})
+        return Verdict(dataset, variant, PENDING, reason, len(seeds), {})
 
     predicted = {
         arm: np.array([runs[seed]["predicted"] for seed in seeds])
@@ -69,11 +73,7 @@ def _verdict(experiment: Experiment, cells: list[Cell]) -> Verdict | None:
     answer, reason = judge(found["none"], found[SHUFFLED])
     names = {"none": "no lexicon", SHUFFLED: "the lexicon shuffled"}
     differences = {names.get(arm) or f"all but {arm.removeprefix(WITHOUT)}": each for arm, each in found.items()}
-    return Verdict(dataset, answer, reason, len(seeds), differences)
-
-
-def _is_an_arm(cell: Cell) -> bool:
-    return cell.is_baseline or cell.variant == DEFAULT_VARIANT
+    return Verdict(dataset, variant, answer, reason, len(seeds), differences)
 
 
 def judge(over_baseline: Difference, over_shuffled: Difference) -> tuple[str, str]:

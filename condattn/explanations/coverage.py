@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from condattn.explanations.what_if import typed_words
 from condattn.resources import library
 from condattn.resources.records import Dataset, Lexicon
-from condattn.text.corpus import cached_corpus
-from condattn.text.features import Row, TokenLexicon, match_to_tokens
+from condattn.text.corpus import Reading, cached_corpus
+from condattn.text.entries import match_to_tokens
+from condattn.text.features import Evidence, Features
+from condattn.text.matching import TokenLexicon
+from condattn.text.tokenizer import PIPELINE_VERSION, tokenize
 from condattn.training.config import Config
 
 _COMMONEST = 15
@@ -25,6 +27,7 @@ class Shares:
 class Coverage:
     overall: Shares
     by_class: dict[str, Shares]
+    negated: float  # the share of the matches
     matches: list[tuple[str, int]]
     misses: list[tuple[str, int]]  # without function words, punctuation and tags
 
@@ -37,8 +40,8 @@ def notes_on(lexicon: Lexicon) -> list[str]:
     examples = ", ".join(map(repr, unmatchable[:5]))
     return [
         *lexicon.notes,
-        f"{len(unmatchable):,} of {len(lexicon.words):,} entries can never match, since they are phrases, hyphenated "
-        f"words or numbers and a model looks up one token at a time: {examples}.",
+        f"{len(unmatchable):,} of {len(lexicon.words):,} entries can never match, since they hold a number or an "
+        f"address, which a model reads as a tag, or only punctuation: {examples}.",
     ]
 
 
@@ -46,27 +49,33 @@ def coverage(lexicon: Lexicon, dataset: Dataset) -> Coverage:
     """On the training texts alone, so that improving a word list by it never peeks at the test set."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    corpus, (matched, _) = cached_corpus(dataset.train.texts, Config.max_tokens), match_to_tokens(lexicon)
-    known = np.array([bool(matched.row(word)) for word in corpus.words], bool)
-    hits = np.diff(np.concatenate([[0], known[corpus.ids].cumsum()])[corpus.offsets])  # in each text
+    corpus = cached_corpus(dataset.train.texts, Reading(PIPELINE_VERSION, Config.max_tokens))
+    (matched, _), hits, negated = match_to_tokens(lexicon), np.zeros(len(dataset.train)), 0
+    matches, misses = Counter[str](), corpus.counts()
+    for row, words in enumerate(corpus.texts()):
+        for match in matched.matches(words, PIPELINE_VERSION):
+            hits[row] += len(match.positions)
+            negated += match.negated
+            matches[match.entry] += 1
+            misses.subtract(words[position] for position in match.positions)
     labels = np.array(dataset.train.labels)
 
     def shares(rows: np.ndarray) -> Shares:
         tokens, texts = max(corpus.lengths[rows].sum(), 1), max(rows.sum(), 1)
         return Shares(float(hits[rows].sum() / tokens), float((hits[rows] > 0).sum() / texts))
 
-    counts = corpus.counts()
-    matches = Counter({word: count for word, count in counts.items() if matched.row(word)})
-    misses = Counter(
-        {word: n for word, n in (counts - matches).items() if word.isalpha() and word not in ENGLISH_STOP_WORDS}
-    )
+    misses = Counter({word: n for word, n in (+misses).items() if word.isalpha() and word not in ENGLISH_STOP_WORDS})
     by_class = {name: shares(labels == label) for label, name in enumerate(dataset.labels)}
-    return Coverage(shares(labels >= 0), by_class, matches.most_common(_COMMONEST), misses.most_common(_COMMONEST))
+    commonest = (each.most_common(_COMMONEST) for each in (matches, misses))
+    return Coverage(shares(labels >= 0), by_class, negated / max(matches.total(), 1), *commonest)
 
 
 def lexicons_here() -> list[TokenLexicon]:
     return [match_to_tokens(library.load_lexicon(name))[0] for name in library.names_here("lexicon")]
 
 
-def look_up(text: str, lexicons: list[TokenLexicon]) -> dict[str, dict[str, Row]]:
-    return {word: {each.name: row for each in lexicons if (row := each.row(word))} for word in typed_words(text)}
+def look_up(text: str, lexicons: list[TokenLexicon]) -> dict[str, Evidence]:
+    """By typed word."""
+    tokenized = tokenize(text)
+    evidence = Features(tuple(lexicons)).evidence(tokenized.words)
+    return {token.text: each for token, each in zip(tokenized.tokens, evidence, strict=True) if token.end > token.start}

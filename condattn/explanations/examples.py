@@ -11,7 +11,7 @@ from condattn.errors import UserError
 from condattn.explanations.movement import WordShift, moved, word_shifts
 from condattn.explanations.what_if import typed_words
 from condattn.inference.prediction import Prediction
-from condattn.inference.predictor import TEXTS_PER_CHUNK, Predictor, predict_tokenized
+from condattn.inference.predictor import TEXTS_PER_CHUNK, Predictor
 from condattn.resources import library
 from condattn.resources.files.class_names import class_identity
 from condattn.resources.files.dataset_file import DataFile, read_labelled
@@ -114,8 +114,7 @@ def compare_on(first: Predictor, second: Predictor, rows: Split, progress: Progr
     labels, examples = first.labels, []
     for start in range(0, len(rows), TEXTS_PER_CHUNK):
         chunk = slice(start, start + TEXTS_PER_CHUNK)
-        texts = [tokenize(text) for text in rows.texts[chunk]]
-        answers = (predict_tokenized(predictor, texts) for predictor in (first, second))
+        answers = (predictor.predict(rows.texts[chunk]) for predictor in (first, second))
         for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
             examples.append(Example(labels[truth], before, after, moved(before, after)))
         progress(len(examples) / len(rows))

@@ -10,10 +10,9 @@ from scipy import stats
 
 from condattn.errors import UserError
 from condattn.explanations.tokens import drops
-from condattn.inference.predictor import Predictor, as_read, predict_tokenized
+from condattn.inference.predictor import Predictor, as_read, predict_tokenized, tokens_for
 from condattn.resources.records import Progress, no_progress
 from condattn.text.features import Features
-from condattn.text.tokenizer import tokenize
 
 TOP_PERCENTS = (1, 5, 10, 20, 50)  # as in DeYoung et al. (2020)
 
@@ -41,14 +40,14 @@ def faithfulness(
     """`features` decides what a lexicon word is, so that a baseline can be held to another model's lexicons."""
     random, rows, taus = np.random.default_rng(0), [], []
     for done, typed in enumerate(texts, 1):
-        text = as_read(predictor, tokenize(typed))
+        text = as_read(predictor, tokens_for(predictor, typed))
         if length := len(text.tokens):
             attention = np.array(predict_tokenized(predictor, [text])[0].attention)
             ranked, shuffled = _top_sets(np.argsort(-attention, kind="stable")), _top_sets(random.permutation(length))
             rests = [set(range(length)) - top for top in (*ranked, *shuffled)]
             fallen = drops(predictor, text, [*ranked, *shuffled, *rests, *({token} for token in range(length))])
             by_set, by_token = np.split(fallen, [4 * len(TOP_PERCENTS)])
-            known = np.array([bool(features.evidence(word)) for word in text.words])
+            known = np.array([bool(each) for each in features.evidence(text.words)])
             rows.append([*by_set.reshape(4, -1).mean(axis=1), attention[known].sum(), known.mean()])
             if length > 1 and not math.isnan(tau := stats.kendalltau(attention, np.abs(by_token)).statistic):
                 taus.append(tau)

@@ -6,10 +6,9 @@ from dataclasses import replace
 from condattn.drawing.panel import Panel
 from condattn.explanations.tokens import leave_one_out
 from condattn.inference.prediction import panel_of
-from condattn.inference.predictor import Predictor, predict_tokenized
+from condattn.inference.predictor import Predictor, predict_tokenized, tokens_for
 from condattn.inference.shelf import title_of
-from condattn.resources.encoders import LSTM
-from condattn.text.tokenizer import tokenize
+from condattn.resources.encoders import OWN_ENCODERS
 from condattn.training.config import model_name
 
 ATTENTION, LEAVE_ONE_OUT = "Attention", "Leave-one-out"
@@ -20,7 +19,7 @@ def short_names(predictors: Sequence[Predictor]) -> list[str]:
     records = [predictor.checkpoint.record for predictor in predictors]
     details = [
         [model_name(record.config.variant, record.config.arm) for record in records],
-        ["LSTM" if record.config.encoder == LSTM else record.config.encoder.rpartition("/")[2] for record in records],
+        [OWN_ENCODERS.get(record.config.encoder, record.config.encoder.rpartition("/")[2]) for record in records],
         [record.dataset for record in records],
         [f"seed {record.config.seed}" for record in records],
     ]
@@ -30,9 +29,10 @@ def short_names(predictors: Sequence[Predictor]) -> list[str]:
 
 
 def panels_of(predictors: Sequence[Predictor], text: str, measure: str = ATTENTION) -> list[Panel]:
-    tokenized, panels = tokenize(text), []
+    panels = []
     for predictor, name in zip(predictors, short_names(predictors), strict=True):
-        title = f"{title_of(predictor.checkpoint.record.config)} ({name})"
+        title = f"{title_of(predictor.checkpoint.record.config)}: {name}"
+        tokenized = tokens_for(predictor, text)
         panel = panel_of(predict_tokenized(predictor, [tokenized])[0], title)
         panels.append(panel if measure == ATTENTION else replace(panel, weights=leave_one_out(predictor, tokenized)))
     return panels

@@ -7,23 +7,25 @@ from typing import Any
 import numpy as np
 
 from condattn.inference.prediction import Prediction
-from condattn.inference.predictor import Predictor, as_read, predict_tokenized, probabilities_of
-from condattn.text.features import Row
-from condattn.text.tokenizer import tokenize
+from condattn.inference.predictor import Predictor, as_read, predict_tokenized, probabilities_of, tokens_for
+from condattn.text.features import Evidence
+from condattn.text.matching import Match
 from condattn.text.tokens import Tokenized
 
 
 @dataclass(frozen=True)
 class Explanation:
     prediction: Prediction
-    lexicon: tuple[dict[str, Row], ...]  # lexicon, column, value
+    evidence: list[Evidence]
     leave_one_out: tuple[float, ...]
 
     def to_json(self) -> dict[str, Any]:
-        prediction, absent = self.prediction, [None] * len(self.lexicon)
+        prediction, absent = self.prediction, [None] * len(self.evidence)
         return prediction.to_json() | {
             "typed": [prediction.text[start:end] for start, end in prediction.spans],
-            "lexicon": self.lexicon,
+            "lexicon": [{name: match.row for name, match in each.items()} for each in self.evidence],
+            "entry": [{name: match.entry for name, match in each.items()} for each in self.evidence],
+            "negated": [any(match.negated for match in each.values()) for each in self.evidence],
             "gate": prediction.gate or absent,
             "shift": prediction.shift or absent,
             "leave_one_out": self.leave_one_out,
@@ -31,9 +33,9 @@ class Explanation:
 
 
 def explain(predictor: Predictor, text: str) -> Explanation:
-    tokenized = tokenize(text)
+    tokenized = tokens_for(predictor, text)
     (prediction,) = predict_tokenized(predictor, [tokenized])
-    evidence = tuple(map(predictor.checkpoint.features.evidence, prediction.tokens))
+    evidence = predictor.checkpoint.features.evidence(prediction.tokens)
     return Explanation(prediction, evidence, leave_one_out(predictor, tokenized))
 
 
@@ -50,12 +52,13 @@ def drops(predictor: Predictor, text: Tokenized, removals: Sequence[set[int]]) -
     return predicted[0] - predicted[1:]
 
 
-def describe(evidence: dict[str, Row]) -> str:
-    """Such as "afinn: valence 3; empath: joy, love". A value of 1 reads as membership."""
+def describe(evidence: Evidence) -> str:
+    """Such as "afinn (fed up): valence -3; empath (negated): joy, love". A value of 1 reads as membership."""
 
-    def row_text(row: Row) -> str:
-        return ", ".join(
-            column if set(row.values()) == {1} else f"{column} {value:.3g}" for column, value in row.items()
-        )
+    def match_text(lexicon: str, match: Match) -> str:
+        remarks = [match.entry] * (" " in match.entry) + ["negated"] * match.negated
+        is_member = set(match.row.values()) == {1}
+        values = ", ".join(column if is_member else f"{column} {value:.3g}" for column, value in match.row.items())
+        return f"{lexicon} ({', '.join(remarks)}): {values}" if remarks else f"{lexicon}: {values}"
 
-    return "; ".join(f"{lexicon}: {row_text(row)}" for lexicon, row in evidence.items())
+    return "; ".join(match_text(*each) for each in evidence.items())

@@ -1,11 +1,12 @@
 """A model with other lexicon knowledge than it was trained with. The model itself is never touched."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from condattn.errors import UserError, unknown
 from condattn.inference.predictor import Predictor, with_features
-from condattn.text.features import Features, Row, TokenLexicon
+from condattn.text.features import Features
+from condattn.text.matching import Row, TokenLexicon
 from condattn.text.tokenizer import tokenize
 
 _LARGEST_EDIT = 1000  # times the column's largest value
@@ -13,7 +14,7 @@ _LARGEST_EDIT = 1000  # times the column's largest value
 
 @dataclass(frozen=True)
 class Edit:
-    word: str
+    word: str  # a token, or a phrase with spaces between its tokens
     lexicon: str
     column: str
     value: float  # in the lexicon's own units
@@ -32,7 +33,9 @@ class WhatIf:
         """Passes over lexicons that this model lacks, so that one what-if serves every model on a page."""
         if not self:
             return predictor
-        return with_features(predictor, Features(tuple(map(self._changed, predictor.checkpoint.features.lexicons))))
+        features = predictor.checkpoint.features
+        lexicons = tuple(self._changed(lexicon, features.pipeline) for lexicon in features.lexicons)
+        return with_features(predictor, replace(features, lexicons=lexicons, hidden=frozenset(self.hidden_words)))
 
     def check(self, features: Features) -> None:
         scales = {lexicon.name: lexicon.scales for lexicon in features.lexicons}
@@ -43,7 +46,7 @@ class WhatIf:
             if edit.column not in scales[edit.lexicon]:
                 raise unknown(f"column of {edit.lexicon}", edit.column, scales[edit.lexicon])
 
-    def _changed(self, lexicon: TokenLexicon) -> TokenLexicon:
+    def _changed(self, lexicon: TokenLexicon, pipeline: int) -> TokenLexicon:
         if lexicon.name in self.lexicons_off:
             return lexicon.emptied()
         rows: dict[str, Row] = {}
@@ -52,9 +55,9 @@ class WhatIf:
                 most = _LARGEST_EDIT * lexicon.scales[edit.column]
                 if not math.isfinite(edit.value) or abs(edit.value) > most:
                     raise UserError(f"The value {edit.value} is out of range. Give one from {-most:g} to {most:g}.")
-                row = {**rows.get(edit.word, lexicon.row(edit.word)), edit.column: edit.value}
+                row = {**rows.get(edit.word, lexicon.row(edit.word, pipeline)), edit.column: edit.value}
                 rows[edit.word] = {column: value for column, value in row.items() if value}
-        return lexicon.with_rows(rows | {word: {} for word in self.hidden_words})
+        return lexicon.with_rows(rows)
 
 
 def typed_words(text: str) -> tuple[str, ...]:

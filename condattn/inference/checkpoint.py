@@ -12,17 +12,19 @@ from safetensors import SafetensorError
 
 from condattn.errors import UserError
 from condattn.model.classifier import Classifier, Shape
-from condattn.resources.encoders import find_encoder
+from condattn.model.encoders import PROJECTION
+from condattn.resources.encoders import LSTM, find_encoder
 from condattn.resources.records import VectorTable
 from condattn.resources.vectors import PieceVectors, TableVectors, wordllama
 from condattn.storage import file_sha256, read_json, whole, write_json
 from condattn.text.encoding import Embedder
-from condattn.text.features import Features
+from condattn.text.features import Features, lexicons_from_json, lexicons_to_json
+from condattn.text.matching import TokenLexicon
 from condattn.text.tokenizer import PIPELINE_VERSION, TAGS
 from condattn.text.transformer import shared_encoder
 from condattn.training.record import RunRecord, check_version, read_record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG, RECORD, _WEIGHTS, _LEXICONS, _WORDS, _VECTORS = FILES = (
     "config.json", "run.json", "weights.safetensors", "lexicons.json", "words.json", "vectors.safetensors",
 )  # fmt: skip
@@ -46,11 +48,12 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterabl
         weights = {name: tensor.half() for name, tensor in checkpoint.model.state_dict().items()}
         # Not save_file, which makes the file unreadable to other users and hides a full disk in an error of its own.
         (draft / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
-        write_json(draft / _LEXICONS, checkpoint.features.to_json())
+        write_json(draft / _LEXICONS, lexicons_to_json(checkpoint.features.lexicons))
         embedder = _save_embedder(checkpoint.embedder, draft, {*dataset_words, *checkpoint.features.words, *TAGS})
         config = {
             "format_version": FORMAT_VERSION,
-            "pipeline_version": PIPELINE_VERSION,
+            "pipeline_version": checkpoint.features.pipeline,
+            "lexicon_scale": checkpoint.features.scale,
             "shape": asdict(checkpoint.model.shape),
             "embedder": embedder,
             "sha256": {file.name: file_sha256(file) for file in sorted(draft.iterdir())},
@@ -88,15 +91,18 @@ def checked_config(folder: Path) -> dict[str, Any]:
     return config
 
 
-def read_features(folder: Path) -> Features:
-    return Features.from_json(read_json(folder / _LEXICONS))
+def read_lexicons(folder: Path) -> tuple[TokenLexicon, ...]:
+    return lexicons_from_json(read_json(folder / _LEXICONS))
 
 
 def load_checkpoint(folder: Path) -> Checkpoint:
     config = checked_config(folder)
     record = read_record(folder / RECORD)
     try:
-        shape, features = Shape(**config["shape"]), read_features(folder)
+        if config["format_version"] == 1:
+            config = _from_format_1(config)
+        shape = Shape(**config["shape"])
+        features = Features(read_lexicons(folder), int(config["pipeline_version"]), float(config["lexicon_scale"]))
         with torch.device("meta"):  # no memory is taken on the config's word alone
             model = Classifier(shape)
         model.load_state_dict(safetensors.torch.load((folder / _WEIGHTS).read_bytes()), assign=True)
@@ -109,6 +115,12 @@ def load_checkpoint(folder: Path) -> Checkpoint:
     except (ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise _damaged(folder, "its files do not fit together") from error
     return Checkpoint(model.float().eval().requires_grad_(False), embedder, features, record)
+
+
+def _from_format_1(config: dict[str, Any]) -> dict[str, Any]:
+    shape = dict(config["shape"])
+    shape["encoder"] = LSTM if shape.pop("recurrent") else PROJECTION
+    return config | {"shape": shape, "lexicon_scale": 1}
 
 
 def _load_embedder(stored: dict[str, str], folder: Path) -> Embedder:

@@ -14,7 +14,7 @@ from condattn.text.encoding import encode, scoring_batches
 from condattn.text.features import Features
 from condattn.text.tokenizer import tokenize
 from condattn.text.tokens import Tokenized
-from condattn.training.loop import logits_of
+from condattn.training.outputs import outputs_of
 
 TEXTS_PER_CHUNK = 512
 
@@ -40,11 +40,16 @@ class Predictor:
 def stream_predictions(predictor: Predictor, texts: Iterable[str]) -> Iterator[Prediction]:
     remaining = iter(texts)
     while chunk := list(islice(remaining, TEXTS_PER_CHUNK)):
-        yield from predict_tokenized(predictor, [tokenize(text) for text in chunk])
+        yield from predict_tokenized(predictor, [tokens_for(predictor, text) for text in chunk])
 
 
 def with_features(predictor: Predictor, features: Features) -> Predictor:
     return Predictor(replace(predictor.checkpoint, features=features))
+
+
+def tokens_for(predictor: Predictor, text: str) -> Tokenized:
+    """By the rules that the model was trained with."""
+    return tokenize(text, predictor.checkpoint.features.pipeline)
 
 
 def as_read(predictor: Predictor, text: Tokenized) -> Tokenized:
@@ -55,7 +60,7 @@ def probabilities_of(predictor: Predictor, texts: Sequence[Tokenized]) -> np.nda
     """[texts, classes]. A text with no token gets what the model believes before reading anything."""
     checkpoint = predictor.checkpoint
     encoded = encode([as_read(predictor, text) for text in texts], checkpoint.embedder, checkpoint.features)
-    return logits_of(checkpoint.model, encoded).softmax(dim=1).numpy()
+    return outputs_of(checkpoint.model, encoded).logits.softmax(dim=1).numpy()
 
 
 @torch.no_grad()
@@ -63,7 +68,7 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
     checkpoint, labels = predictor.checkpoint, predictor.labels
     read = [as_read(predictor, text) for text in texts]
     encoded = encode(read, checkpoint.embedder, checkpoint.features)
-    in_lexicon = dict(zip(encoded.corpus.words, map(bool, np.count_nonzero(encoded.lexicon, axis=1)), strict=True))
+    in_lexicon = np.split(encoded.lexicon_ids > 0, encoded.corpus.offsets[1:-1])
     predictions = {}
     for rows in scoring_batches(encoded.corpus.lengths):
         batch = encoded.batch(rows)
@@ -82,7 +87,7 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
                 tokens=words,
                 attention=attention[position],
                 spans=tuple((token.start, token.end) for token in read[row].tokens),
-                in_lexicon=tuple(in_lexicon[word] for word in words),
+                in_lexicon=tuple(in_lexicon[row].tolist()),
                 unknown=tuple(not checkpoint.embedder.knows(word) for word in words),
                 gate=None if gates is None else gates[position],
                 shift=None if shifts is None else shifts[position],

@@ -15,10 +15,14 @@ from condattn.storage import visible_children
 from condattn.training.config import Config, model_name
 from condattn.training.record import RunRecord, read_record
 
-SHIPPED = tuple(
-    f"{dataset}-{variant}{seed}"
-    for dataset, seed in (("goemotions", ""), ("sst5", ""), ("psychexp", ""), ("goemotions", "-seed1"))
-    for variant in ("baseline", "gate-emb-conc")
+SHIPPED = (
+    *(
+        f"{dataset}-{variant}"
+        for dataset in ("goemotions", "sst5", "psychexp")
+        for variant in ("baseline", "gate-emb-conc", "guided")
+    ),
+    "goemotions-baseline-seed1",
+    "goemotions-gate-emb-conc-seed1",
 )
 
 

@@ -1,4 +1,4 @@
-"""Equations 1 to 6 of Margatina et al. (2019)."""
+"""Equations 1 to 6 of Margatina et al. (2019), and `guided`, which is ours."""
 
 from typing import NamedTuple, get_args
 
@@ -21,7 +21,12 @@ class ConditionedAttention(nn.Module):
 
     Call it with `states` [B, T, hidden_size], `features` [B, T, feature_size] and a `mask` [B, T] that is true or 1 on
     real tokens. A row with no real token pools to zeros.
+
+    "guided" is not from the paper. It adds to each token's plain score a learned multiple of its features' sizes,
+    weighted by the buffer `salience`. That is all ones until you fill it with what you know of each feature's worth.
     """
+
+    salience: Tensor  # [feature_size]
 
     def __init__(self, hidden_size: int, feature_size: int = 0, conditioning: Conditioning = "gate") -> None:
         super().__init__()
@@ -30,7 +35,7 @@ class ConditionedAttention(nn.Module):
         if conditioning != "none" and feature_size < 1:
             raise ValueError(f"Conditioning {conditioning!r} needs features. Give feature_size, or use 'none'.")
         self.conditioning = conditioning
-        if conditioning == "none":
+        if conditioning in ("none", "guided"):
             self.project = nn.Linear(hidden_size, hidden_size)
         elif conditioning == "concat":
             self.project = nn.Linear(hidden_size + feature_size, hidden_size)
@@ -40,6 +45,9 @@ class ConditionedAttention(nn.Module):
             self.scale = nn.Linear(feature_size, hidden_size)
             self.shift = nn.Linear(feature_size, hidden_size)
         self.score = nn.Linear(hidden_size, 1, bias=False)  # v_a; a bias would cancel in the softmax
+        if conditioning == "guided":
+            self.register_buffer("salience", torch.ones(feature_size))
+            self.prior_strength = nn.Parameter(torch.ones(()))
 
     def forward(self, states: Tensor, features: Tensor | None = None, mask: Tensor | None = None) -> Attended:
         scores, gate, shift = self._score(states, features)
@@ -53,6 +61,9 @@ class ConditionedAttention(nn.Module):
             conditioned = torch.tanh(self.project(states))  # [..., H]
         elif features is None:
             raise ValueError(f"Conditioning {self.conditioning!r} needs features of shape [batch, tokens, features].")
+        elif self.conditioning == "guided":
+            prior = self.prior_strength * (features.abs() @ self.salience)
+            return self.score(torch.tanh(self.project(states))).squeeze(-1) + prior, None, None
         elif self.conditioning == "concat":
             conditioned = torch.tanh(self.project(torch.cat([states, features], dim=-1)))  # Eq. 3
         elif self.conditioning == "gate":

@@ -9,15 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from condattn.model.attention import Attended, ConditionedAttention, pool
+from condattn.model.encoders import ENCODERS, PROJECTION
 from condattn.model.layout import Layout
-from condattn.model.recurrence import run_lstm
-from condattn.model.variants import VARIANTS
+from condattn.model.variants import GUIDED, VARIANTS
 
 
 @dataclass(frozen=True)
 class Shape:
     variant: str
-    recurrent: bool  # an LSTM over word vectors, or else a projection of a frozen Transformer's states
+    encoder: str  # a key of ENCODERS
     input_size: int
     feature_size: int
     hidden_size: int
@@ -25,66 +25,58 @@ class Shape:
     normalise_vectors: bool
 
 
-class Recurrent(nn.Module):
-    def __init__(self, input_size: int, hidden_size: int) -> None:
-        super().__init__()
-        self.lstm = nn.LSTM(input_size, hidden_size, batch_first=True)
-
-    def forward(self, vectors: Tensor, lexicon: Tensor | None, layout: Layout) -> Tensor:
-        device = vectors.device.type
-        mixed = torch.is_autocast_enabled(device)
-        if self.training and device == "cpu" and not mixed:
-            return run_lstm(self.lstm, vectors, lexicon, layout)
-        inputs = layout.pad(vectors if lexicon is None else torch.cat([vectors, lexicon], dim=-1))
-        # Padding comes after the text, so a one-way LSTM's real states never see it.
-        return layout.unpad(self.lstm(inputs.to(torch.get_autocast_dtype(device)) if mixed else inputs)[0])
-
-
-class Projection(nn.Module):
-    def __init__(self, input_size: int, hidden_size: int) -> None:
-        super().__init__()
-        self.linear = nn.Linear(input_size, hidden_size)
-
-    def forward(self, vectors: Tensor, lexicon: Tensor | None, layout: Layout) -> Tensor:
-        # Two products, since joining the inputs would copy them all.
-        weight, width = self.linear.weight, vectors.shape[1]
-        projected = torch.addmm(self.linear.bias, vectors, weight[:, :width].T)
-        if lexicon is not None:
-            projected = torch.addmm(projected, lexicon, weight[:, width:].T)
-        return nn.functional.gelu(projected)
-
-
 class Classifier(nn.Module):
     centre: Tensor
     spread: Tensor
+    direct_weights: Tensor
+    direct_bias: Tensor
+    blend: Tensor
 
-    def __init__(self, shape: Shape, noise: float = 0, input_dropout: float = 0, dropout: float = 0) -> None:
+    def __init__(
+        self, shape: Shape, noise: float = 0, input_dropout: float = 0, dropout: float = 0, word_dropout: float = 0
+    ) -> None:
         super().__init__()
         self.shape, self.variant = shape, VARIANTS[shape.variant]
         self.noise, self.input_dropout, self.dropout = noise, input_dropout, dropout
-        if not shape.recurrent:
+        self.word_dropout = word_dropout
+        if shape.encoder == PROJECTION:
             # A few of a Transformer's dimensions dwarf the rest, so each is standardised on the training set.
             self.register_buffer("centre", torch.zeros(shape.input_size))
             self.register_buffer("spread", torch.ones(shape.input_size))
         width = shape.input_size + (shape.feature_size if self.variant.joins_embedding else 0)
-        self.encoder = (Recurrent if shape.recurrent else Projection)(width, shape.hidden_size)
+        self.encoder = ENCODERS[shape.encoder](width, shape.hidden_size)
         self.attention = ConditionedAttention(shape.hidden_size, shape.feature_size, self.variant.conditioning)
         self.output = nn.Linear(shape.hidden_size, shape.classes)
+        if shape.variant == GUIDED:
+            # The direct path from lexicon counts to logits, which training/guidance.py fits.
+            self.register_buffer("direct_weights", torch.zeros(2 * shape.feature_size, shape.classes))
+            self.register_buffer("direct_bias", torch.zeros(shape.classes))
+            self.register_buffer("blend", torch.tensor([1.0, 0.0]))  # of the network's logits and the direct path's
 
     def forward(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Attended]:
-        if not self.shape.recurrent:
+        if self.shape.encoder == PROJECTION:
             vectors = torch.addcmul(-self.centre / self.spread, vectors, 1 / self.spread)  # [N, W], in one pass
         elif self.shape.normalise_vectors:
             vectors = nn.functional.normalize(vectors, dim=-1).mul_(_NORMALISED_RMS * self.shape.input_size**0.5)
         if self.training and self.noise:
             vectors = torch.randn_like(vectors).mul_(self.noise).add_(vectors)
         vectors = self._drop(vectors, self.input_dropout)
+        if self.training and self.word_dropout:  # the token keeps its lexicon row, which must then stand in for it
+            vectors = vectors * torch.rand(len(vectors), 1, device=vectors.device).ge_(self.word_dropout)
         layout = Layout(lengths)
         states = self.encoder(vectors, lexicon if self.variant.joins_embedding else None, layout)  # [N, H]
         states = self._drop(states, self.dropout)
         scores, gate, shift = self.attention._score(states, lexicon)  # [N], and [N, H] each
         pooled, weights = pool(layout.pad(scores), layout.pad(states), layout.real)  # [B, H], [B, T]
-        return self.output(pooled), Attended(pooled, layout.unpad(weights), gate, shift)  # [B, classes]
+        logits = self.output(pooled)  # [B, classes]
+        # The network trains alone, so that the two make different mistakes.
+        if self.shape.variant == GUIDED and not self.training:
+            logits = self.blend[0] * logits + self.blend[1] * self._direct(lexicon, layout)
+        return logits, Attended(pooled, layout.unpad(weights), gate, shift)
+
+    def _direct(self, lexicon: Tensor, layout: Layout) -> Tensor:
+        votes = torch.cat([lexicon, -lexicon], dim=1).relu_() @ self.direct_weights  # [N, classes]
+        return layout.pad(votes).sum(dim=1) / layout.lengths.clamp(min=1).sqrt().unsqueeze(1) + self.direct_bias
 
     def _drop(self, values: Tensor, share: float) -> Tensor:
         # On a CPU this takes half the time of nn.Dropout, whose Bernoulli sampler is slow.

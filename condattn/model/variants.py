@@ -1,4 +1,4 @@
-"""The paper's six models, each as two settings."""
+"""The paper's six models and one of our own, each as two settings."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Literal
 
 from condattn.errors import unknown
 
-Conditioning = Literal["none", "concat", "gate", "affine"]
+Conditioning = Literal["none", "concat", "gate", "affine", "guided"]
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,13 @@ VARIANTS = {
         Variant("gate", "gate", False, "With a lexicon gating its attention"),
         Variant("affine", "affine", False, "With a lexicon scaling its attention"),
         Variant("gate+emb.conc.", "gate", True, "With a lexicon in its input and attention"),
+        Variant("guided", "guided", True, "Guided by a lexicon"),
     )
 }
 BASELINE = "baseline"
 DEFAULT_VARIANT = "gate+emb.conc."
+GUIDED = "guided"
+PAPER_VARIANTS = tuple(name for name in VARIANTS if name != GUIDED)
 
 
 def variant_named(name: str) -> Variant:

@@ -17,6 +17,7 @@ from condattn.storage import read_json
 
 EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
 _VALIDATION_SHARE = 0.1
+_LONGEST_PHRASE = 8  # words; longer ones mostly repeat their sentence
 
 
 def tab_rows(path: Path) -> list[list[str]]:
@@ -53,6 +54,23 @@ def read_sst5(folder: Path) -> Dataset:
 
     labels = ("very negative", "negative", "neutral", "positive", "very positive")
     return Dataset("sst5", labels, split("train"), split("dev"), split("test"), metric="accuracy")
+
+
+def read_sst_phrases(folder: Path) -> Split:
+    """The distinct short phrases inside the training sentences, each with a label of its own."""
+    phrases: dict[str, int] = {}
+    for (tree,) in tab_rows(folder / "train.txt"):
+        words: list[str] = []
+        opened: list[tuple[int, int]] = []  # each open bracket's label and first word
+        for label, word in re.findall(r"\((\d) ([^()]*)|\)", tree):
+            if label:
+                opened.append((int(label), len(words)))
+                words += [word] if word else []
+                continue
+            label, start = opened.pop()
+            if opened and len(words) - start <= _LONGEST_PHRASE:
+                phrases.setdefault(undo_penn(words[start:]), label)
+    return Split.of(phrases.items())
 
 
 def undo_penn(tokens: list[str]) -> str:

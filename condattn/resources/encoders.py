@@ -12,6 +12,8 @@ from condattn.resources.records import Progress, no_progress
 from condattn.storage import file_sha256, fingerprint
 
 LSTM = "lstm"
+# Those that are trained here, over word vectors, with their names in prose. Any other is a pretrained Transformer.
+OWN_ENCODERS = {LSTM: "LSTM", "bilstm": "two-way LSTM", "conv": "convolution"}
 # Hub name and megabytes to download.
 SUGGESTED = {
     "FacebookAI/roberta-base": 499,

@@ -8,12 +8,12 @@ from condattn import paths
 from condattn.errors import UserError, unknown
 from condattn.resources import added, downloads
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
-from condattn.resources.datasets import DATASET_READERS
+from condattn.resources.datasets import DATASET_READERS, read_sst_phrases
 from condattn.resources.files.dataset_file import DataFile, read_dataset
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.vector_file import open_vectors, read_vectors, store_vectors
 from condattn.resources.lexicons import LEXICON_READERS
-from condattn.resources.records import Dataset, Lexicon, Progress, no_progress
+from condattn.resources.records import Dataset, Lexicon, Progress, Split, no_progress
 from condattn.resources.spacy_model import spacy_rows
 from condattn.resources.vectors import TableVectors, WordVectors, wordllama
 
@@ -70,6 +70,11 @@ def load_dataset(source: str | DataFile) -> Dataset:
         return read_dataset(source)
     folder = _locate("dataset", source)
     return DATASET_READERS[source](folder) if source in DATASET_READERS else added.open_dataset(source)
+
+
+def with_phrases(sst5: Dataset) -> Dataset:
+    phrases, sentences = read_sst_phrases(_locate("dataset", "sst5")), sst5.train
+    return replace(sst5, train=Split(sentences.texts + phrases.texts, sentences.labels + phrases.labels))
 
 
 def load_lexicon(value: str) -> Lexicon:

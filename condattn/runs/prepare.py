@@ -11,16 +11,17 @@ from condattn.errors import UserError, unknown
 from condattn.model.variants import VARIANTS
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
-from condattn.resources.encoders import LSTM, find_encoder
+from condattn.resources.encoders import OWN_ENCODERS, find_encoder
 from condattn.resources.records import Dataset, Progress, no_progress
-from condattn.runs.shuffling import shuffled
-from condattn.text.corpus import cached_corpus
-from condattn.text.encoding import Embedder, Encoded, encode_cached
-from condattn.text.features import Features, TokenLexicon, match_to_tokens
+from condattn.runs.shuffling import phrase_counts, shuffled
+from condattn.text.corpus import Corpus, Reading, cached_corpus
+from condattn.text.encoding import Embedder, Encoded, Labelled, encode_cached
+from condattn.text.entries import match_to_tokens
+from condattn.text.features import Features
+from condattn.text.matching import TokenLexicon
 from condattn.text.transformer import shared_encoder
 from condattn.training.config import MAIN, SHUFFLED, WITHOUT, Config
 from condattn.training.hardware import Hardware, choose_hardware, limit_kernel_caches
-from condattn.training.loop import Labelled
 
 
 @dataclass
@@ -31,7 +32,8 @@ class Materials:
     embedder: Embedder
     features: Features
     hardware: Hardware
-    max_tokens: int
+    reading: Reading
+    watched: Features  # the lexicons whose share of attention is recorded, for a baseline too
     _encoded: dict[str, Encoded] = field(default_factory=dict)
 
     @property
@@ -39,29 +41,36 @@ class Materials:
         lexicons = self.features.fingerprint if self.features.lexicons else ""
         return {"dataset": self.dataset.fingerprint, "embedder": self.embedder.fingerprint, "lexicons": lexicons}
 
+    @property
+    def _corpora(self) -> list[Corpus]:
+        return [cached_corpus(split.texts, self.reading) for split in self.dataset.splits.values()]
+
     @cached_property
     def word_counts(self) -> Counter[str]:
-        splits = self.dataset.splits.values()
-        return sum((cached_corpus(split.texts, self.max_tokens).counts() for split in splits), Counter())
+        return sum((corpus.counts() for corpus in self._corpora), Counter())
+
+    @cached_property
+    def _entry_counts(self) -> Counter[str]:
+        return sum((phrase_counts(self.features, corpus.texts()) for corpus in self._corpora), self.word_counts)
 
     def features_for(self, config: Config) -> Features:
         if not VARIANTS[config.variant].uses_lexicons:
-            return Features()
+            return replace(self.features, lexicons=())
         if config.arm == SHUFFLED:
-            return shuffled(self.features, self.word_counts, config.seed)
+            return shuffled(self.features, self._entry_counts, config.seed)
         kept = tuple(lexicon for lexicon in self.features.lexicons if config.arm != WITHOUT + lexicon.name)
         if config.arm != MAIN and kept == self.features.lexicons:
             raise unknown("arm", config.arm, [MAIN, SHUFFLED, *(WITHOUT + lexicon.name for lexicon in kept)])
         if not kept:
             raise UserError(f"The variant {config.variant!r} needs a lexicon. Name one with --lexicon.")
-        return Features(kept)
+        return replace(self.features, lexicons=kept)
 
     def labelled(self, name: str, features: Features, progress: Progress = no_progress) -> Labelled:
         split = self.dataset.splits[name]
         if name not in self._encoded:
             # Test scores must be those of the saved checkpoint, which predicts in fp32.
             bf16 = self.hardware.precision == "bf16" and name != "test"
-            self._encoded[name] = encode_cached(split.texts, self.max_tokens, self.embedder, bf16, progress)
+            self._encoded[name] = encode_cached(split.texts, self.reading, self.embedder, bf16, progress)
         return Labelled(self._encoded[name].with_features(features), np.array(split.labels))
 
 
@@ -70,18 +79,21 @@ def load_materials(config: Config, progress: Progress = no_progress) -> Material
     if hardware.precision == "bf16":
         limit_kernel_caches()
     dataset = library.load_dataset(config.source)
-    needed = config.lexicons if VARIANTS[config.variant].uses_lexicons else ()
-    lexicons: dict[str, TokenLexicon] = {}
-    for lexicon in map(_token_lexicon, needed):
-        if lexicon.name in lexicons:
-            raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
-        lexicons[lexicon.name] = lexicon
+    if config.phrases:
+        dataset = library.with_phrases(dataset)
+    uses_lexicons, no_features = VARIANTS[config.variant].uses_lexicons, Features((), config.pipeline)
+    try:
+        watched = _features(config)
+    except UserError:
+        if uses_lexicons:
+            raise
+        watched = no_features  # a baseline trains without them
     embedder: Embedder
-    if config.encoder == LSTM:
+    if config.encoder in OWN_ENCODERS:
         embedder = library.load_vectors(config.vectors, progress)
     else:
         embedder = shared_encoder(find_encoder(config.encoder, progress=progress), hardware.device)
-    return Materials(dataset, embedder, Features(tuple(lexicons.values())), hardware, config.max_tokens)
+    return Materials(dataset, embedder, watched if uses_lexicons else no_features, hardware, config.reading, watched)
 
 
 def with_absolute_paths(config: Config) -> Config:
@@ -100,12 +112,22 @@ def with_absolute_paths(config: Config) -> Config:
         data=data and replace(data, path=absolute(data.path), test_path=data.test_path and absolute(data.test_path)),
         vectors=unless_named("vectors", config.vectors),
         lexicons=tuple(unless_named("lexicon", lexicon) for lexicon in config.lexicons),
-        encoder=LSTM if config.encoder == LSTM else absolute(config.encoder),
+        encoder=config.encoder if config.encoder in OWN_ENCODERS else absolute(config.encoder),
     )
 
 
-def _token_lexicon(value: str) -> TokenLexicon:
-    lexicon, _ = match_to_tokens(library.load_lexicon(value))
+def _features(config: Config) -> Features:
+    lexicons: dict[str, TokenLexicon] = {}
+    for value in config.lexicons:
+        lexicon = _token_lexicon(value, config.pipeline)
+        if lexicon.name in lexicons:
+            raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
+        lexicons[lexicon.name] = lexicon
+    return Features(tuple(lexicons.values()), config.pipeline, config.lexicon_scale)
+
+
+def _token_lexicon(value: str, pipeline: int) -> TokenLexicon:
+    lexicon, _ = match_to_tokens(library.load_lexicon(value), pipeline)
     if not any((*lexicon.rows.values(), *lexicon.prefixes.values())):
-        raise UserError(f"The lexicon {lexicon.name!r} has no single word with a value other than 0. Add some.")
+        raise UserError(f"The lexicon {lexicon.name!r} has no word or phrase with a value other than 0. Add some.")
     return replace(lexicon, shareable=library.is_shareable(value))

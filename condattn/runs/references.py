@@ -10,7 +10,6 @@ from condattn import paths
 from condattn.resources.records import Dataset
 from condattn.storage import built_once, fingerprint, read_json, write_json
 from condattn.text.corpus import cached_corpus
-from condattn.text.tokenizer import PIPELINE_VERSION
 from condattn.training.config import Config
 from condattn.training.scores import Scores
 
@@ -25,7 +24,7 @@ def reference_scores(dataset: Dataset, config: Config) -> dict[str, float]:
         scores = {name: _score(dataset, "test", predicted) for name, predicted in predictions.items()}
         write_json(folder / "scores.json", scores)
 
-    key = fingerprint([dataset.fingerprint, dataset.metric, config.class_weights, config.max_tokens, PIPELINE_VERSION])
+    key = fingerprint([dataset.fingerprint, dataset.metric, config.balances(dataset.metric), *config.reading])
     return dict(read_json(built_once(paths.cache("references") / key, fill) / "scores.json"))
 
 
@@ -39,10 +38,10 @@ def _regression(dataset: Dataset, config: Config) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
-    train, validation, test = (cached_corpus(part.texts, config.max_tokens).texts() for part in dataset.splits.values())
-    terms = TfidfVectorizer(analyzer=_words_and_pairs, sublinear_tf=True, max_features=_MOST_TERMS)
+    train, validation, test = (cached_corpus(part.texts, config.reading).texts() for part in dataset.splits.values())
+    terms = TfidfVectorizer(analyzer=words_and_pairs, sublinear_tf=True, max_features=_MOST_TERMS)
     inputs, held_out = terms.fit_transform(train), terms.transform(validation)
-    weights = "balanced" if config.class_weights else None
+    weights = "balanced" if config.balances(dataset.metric) else None
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         models = [
             LogisticRegression(C=strength, class_weight=weights, max_iter=200).fit(inputs, dataset.train.labels)
@@ -52,5 +51,5 @@ def _regression(dataset: Dataset, config: Config) -> np.ndarray:
     return np.asarray(best.predict(terms.transform(test)))
 
 
-def _words_and_pairs(words: list[str]) -> list[str]:
+def words_and_pairs(words: list[str]) -> list[str]:
     return words + [" ".join(pair) for pair in pairwise(words)]

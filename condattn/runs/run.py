@@ -1,7 +1,6 @@
 """Training one model and scoring it."""
 
 import platform
-import shlex
 import time
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock
 
 import condattn
@@ -20,12 +20,14 @@ from condattn.resources.files.dataset_file import DataFile
 from condattn.runs.prepare import Materials, load_materials, with_absolute_paths
 from condattn.runs.references import reference_scores
 from condattn.runs.watcher import Watcher
-from condattn.text.tokenizer import PIPELINE_VERSION
+from condattn.text.corpus import Corpus
+from condattn.text.features import Features
 from condattn.text.transformer import FrozenEncoder
 from condattn.training.config import MAIN, Config
 from condattn.training.hardware import reproducible
-from condattn.training.loop import fit, logits_of, new_model
-from condattn.training.record import RunRecord
+from condattn.training.loop import fit, new_model
+from condattn.training.outputs import outputs_of
+from condattn.training.record import LexiconWords, RunRecord
 from condattn.training.scores import Scores
 
 
@@ -60,11 +62,12 @@ def run(config: Config, materials: Materials, watcher: Watcher) -> tuple[Checkpo
             curves.append(report)
             watcher.epoch(report)
         watcher.stage("Scoring the test texts")
-        predicted = logits_of(round_as_saved(model), test.texts).argmax(dim=1).tolist()
+        logits, attention = outputs_of(round_as_saved(model), test.texts)
+        predicted = logits.argmax(dim=1).tolist()
 
     record = RunRecord(
         config=config,
-        command=shlex.join(["condattn", "train", *config.flags()]),
+        command=config.command,
         dataset=dataset.name,
         labels=list(dataset.labels),
         metric=dataset.metric,
@@ -79,14 +82,25 @@ def run(config: Config, materials: Materials, watcher: Watcher) -> tuple[Checkpo
         test=Scores.of(test.labels, predicted, len(dataset.labels)),
         references=references,
         seconds=round(time.perf_counter() - started, 1),
+        lexicon_words=lexicon_words(materials.watched, test.texts.corpus, attention),
     )
     return Checkpoint(model, materials.embedder, features, record), predicted
+
+
+def lexicon_words(features: Features, texts: Corpus, attention: np.ndarray) -> LexiconWords | None:
+    """`attention` is parallel to the texts' tokens."""
+    lengths = texts.lengths[texts.lengths > 0]
+    if not (features.lexicons and len(lengths)):
+        return None
+    known, even = features.table(texts.texts())[1] > 0, np.repeat(1 / lengths, lengths)
+    shares = (round(float(weights[known].sum()) / len(lengths), 4) for weights in (attention, even))
+    return LexiconWords([lexicon.name for lexicon in features.lexicons], *shares)
 
 
 def _versions(materials: Materials) -> dict[str, str]:
     versions = {
         "condattn": condattn.__version__,
-        "pipeline": str(PIPELINE_VERSION),
+        "pipeline": str(materials.reading.pipeline),
         "python": platform.python_version(),
     }
     versions |= {package: version(package) for package in ("torch", "numpy")}

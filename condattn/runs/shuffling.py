@@ -1,17 +1,19 @@
 """The control: the same lexicon rows, dealt to other words."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from condattn.text.features import Features
+from condattn.text.matching import TokenLexicon
 
 _SMALLEST_BAND = 50
 
 
 def shuffled(features: Features, counts: Mapping[str, int], seed: int) -> Features:
-    """Each of the dataset's words gets the rows of another that is about as frequent.
+    """Each of the dataset's words and matched phrases gets the rows of another that is about as frequent.
 
     The model then has the same size and sees about as many marked tokens, but the marks mean nothing.
     """
@@ -20,11 +22,21 @@ def shuffled(features: Features, counts: Mapping[str, int], seed: int) -> Featur
     for band in frequency_bands(counts):
         ring = [band[index] for index in random.permutation(len(band))]
         donors.update(zip(ring, ring[1:] + ring[:1], strict=True))  # so that no word keeps its own row
-    lexicons = (
-        replace(lexicon, rows={word: row for word in donors if (row := lexicon.row(donors[word]))}, prefixes={})
-        for lexicon in features.lexicons
-    )
-    return Features(tuple(lexicons))
+
+    def dealt(lexicon: TokenLexicon) -> TokenLexicon:
+        rows = {entry: row for entry, donor in donors.items() if (row := lexicon.row(donor, features.pipeline))}
+        return replace(lexicon, rows=rows, prefixes={})
+
+    return replace(features, lexicons=tuple(map(dealt, features.lexicons)))
+
+
+def phrase_counts(features: Features, texts: Iterable[Sequence[str]]) -> Counter[str]:
+    """How often each phrase matches. One that two lexicons share counts once."""
+    counts: Counter[str] = Counter()
+    for words in texts:
+        matches = (match for lexicon in features.lexicons for match in lexicon.matches(words, features.pipeline))
+        counts.update(key for key, _ in {(match.key, match.positions) for match in matches if " " in match.key})
+    return counts
 
 
 def frequency_bands(counts: Mapping[str, int]) -> list[list[str]]:

@@ -2,16 +2,28 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from condattn import paths
 from condattn.storage import built_once, fingerprint, read_json, write_json
-from condattn.text.tokenizer import PIPELINE_VERSION, tokenize
+from condattn.text.tokenizer import tokenize
 from condattn.text.tokens import Tokenized
+
+
+class Reading(NamedTuple):
+    """What decides the tokens that a model gets of a text."""
+
+    pipeline: int
+    max_tokens: int
+
+    def tokens(self, text: str) -> Tokenized:
+        return tokenize(text, self.pipeline).first(self.max_tokens)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +45,29 @@ class Corpus:
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
+    def tokens_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The positions in `ids` of these texts' tokens, and how many each text has."""
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths), lengths
+
     def counts(self) -> Counter[str]:
         return Counter(dict(zip(self.words, np.bincount(self.ids).tolist(), strict=True)))
 
-    def texts(self) -> list[list[str]]:
-        return [[self.words[id] for id in ids.tolist()] for ids in np.split(np.asarray(self.ids), self.offsets[1:-1])]
+    def texts(self) -> Iterator[list[str]]:
+        ids = np.asarray(self.ids)
+        return ([self.words[id] for id in ids[start:end].tolist()] for start, end in pairwise(self.offsets.tolist()))
 
 
-def cached_corpus(texts: Sequence[str], max_tokens: int) -> Corpus:
+def cached_corpus(texts: Sequence[str], reading: Reading) -> Corpus:
     """Tokenised once for all runs and processes, which then share the pages in memory."""
 
     def fill(folder: Path) -> None:
-        corpus = Corpus.of(tokenize(text).first(max_tokens) for text in texts)
+        corpus = Corpus.of(map(reading.tokens, texts))
         write_json(folder / "words.json", corpus.words)
         np.save(folder / "ids.npy", corpus.ids)
         np.save(folder / "offsets.npy", corpus.offsets)
 
-    folder = built_once(paths.cache("tokens") / fingerprint([PIPELINE_VERSION, max_tokens, texts]), fill)
+    folder = built_once(paths.cache("tokens") / fingerprint([*reading, texts]), fill)
     ids = np.load(folder / "ids.npy", mmap_mode="r")
     return Corpus(read_json(folder / "words.json"), ids, np.load(folder / "offsets.npy"))

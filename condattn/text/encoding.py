@@ -10,7 +10,7 @@ from torch import Tensor
 
 from condattn.resources.records import Progress, no_progress
 from condattn.resources.vectors import WordVectors
-from condattn.text.corpus import Corpus, cached_corpus
+from condattn.text.corpus import Corpus, Reading, cached_corpus
 from condattn.text.features import Features
 from condattn.text.state_cache import cached_states
 from condattn.text.tokens import Tokenized
@@ -33,36 +33,47 @@ class Encoded:
     corpus: Corpus
     vectors: np.ndarray  # float16: a row a distinct word or, if contextual, a row a token
     contextual: bool
-    lexicon: np.ndarray  # [distinct words, C]
+    lexicon: np.ndarray  # [distinct vectors, C], the first all zeros
+    lexicon_ids: np.ndarray  # [tokens]: positions in `lexicon`
 
     def with_features(self, features: Features) -> "Encoded":
-        return replace(self, lexicon=features.matrix(self.corpus.words))
+        lexicon, lexicon_ids = features.table(self.corpus.texts())
+        return replace(self, lexicon=lexicon, lexicon_ids=lexicon_ids)
 
     def batch(self, rows: np.ndarray, device: torch.device | str = "cpu") -> Batch:
-        starts = self.corpus.offsets[rows]
-        lengths = self.corpus.offsets[rows + 1] - starts
-        tokens = np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-        ids = self.corpus.ids[tokens]
-        vectors = torch.from_numpy(self.vectors[tokens if self.contextual else ids]).to(device).float()
-        return Batch(vectors, torch.from_numpy(self.lexicon[ids]).to(device), torch.from_numpy(lengths).to(device))
+        tokens, lengths = self.corpus.tokens_of(rows)
+        vectors = self.vectors[tokens if self.contextual else self.corpus.ids[tokens]]
+        lexicon = self.lexicon[self.lexicon_ids[tokens]]
+        on_device = [torch.from_numpy(each).to(device) for each in (vectors, lexicon, lengths)]
+        return Batch(on_device[0].float(), *on_device[1:])
+
+
+class Labelled(NamedTuple):
+    texts: Encoded
+    labels: np.ndarray
 
 
 def encode(texts: Sequence[Tokenized], embedder: Embedder, features: Features) -> Encoded:
     corpus = Corpus.of(texts)
     vectors = embedder.states(texts) if isinstance(embedder, FrozenEncoder) else embedder.matrix(corpus.words)
-    return Encoded(corpus, vectors, isinstance(embedder, FrozenEncoder), features.matrix(corpus.words))
+    return _without_features(corpus, vectors, embedder).with_features(features)
 
 
 def encode_cached(
-    texts: Sequence[str], max_tokens: int, embedder: Embedder, bf16: bool = False, progress: Progress = no_progress
+    texts: Sequence[str], reading: Reading, embedder: Embedder, bf16: bool = False, progress: Progress = no_progress
 ) -> Encoded:
     """`encode` for a dataset, as yet without features. Only a Transformer has a use for `bf16`."""
-    corpus = cached_corpus(texts, max_tokens)
+    corpus = cached_corpus(texts, reading)
     if isinstance(embedder, FrozenEncoder):
-        vectors = cached_states(embedder, texts, corpus.offsets, max_tokens, bf16, progress)
+        vectors = cached_states(embedder, texts, corpus.offsets, reading, bf16, progress)
     else:
         vectors = embedder.matrix(corpus.words)
-    return Encoded(corpus, vectors, isinstance(embedder, FrozenEncoder), Features().matrix(corpus.words))
+    return _without_features(corpus, vectors, embedder)
+
+
+def _without_features(corpus: Corpus, vectors: np.ndarray, embedder: Embedder) -> Encoded:
+    lexicon, lexicon_ids = np.zeros((1, 0), np.float32), np.zeros(len(corpus.ids), np.int32)
+    return Encoded(corpus, vectors, isinstance(embedder, FrozenEncoder), lexicon, lexicon_ids)
 
 
 def scoring_batches(lengths: np.ndarray) -> Iterator[np.ndarray]:

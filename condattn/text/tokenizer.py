@@ -16,16 +16,19 @@ from ekphrasis.dicts.emoticons import emoticons
 
 from condattn import limits
 from condattn.errors import UserError
+from condattn.text.repair import repair
 from condattn.text.spelling import segment, shorten
 from condattn.text.tokens import Token, Tokenized
 
 # Stored models depend on these exact rules. A change needs a new version, and the old rules kept for old checkpoints.
-PIPELINE_VERSION = 1
+# Version 2 repairs the text first, and matches phrases and negation.
+PIPELINE_VERSION = 2
 
 _PLACEHOLDER_KINDS = ("url", "email", "percent", "money", "phone", "user", "time", "date", "number")
 PLACEHOLDERS = frozenset(f"<{kind}>" for kind in _PLACEHOLDER_KINDS)
-_ANNOTATIONS = ("hashtag", "/hashtag", "allcaps", "/allcaps", "elongated", "repeated", "emphasis", "censored")
-TAGS = PLACEHOLDERS | {f"<{name}>" for name in _ANNOTATIONS} | set(emoticons.values())
+_ANNOTATION_KINDS = ("hashtag", "/hashtag", "allcaps", "/allcaps", "elongated", "repeated", "emphasis", "censored")
+ANNOTATIONS = frozenset(f"<{kind}>" for kind in _ANNOTATION_KINDS)
+TAGS = PLACEHOLDERS | ANNOTATIONS | set(emoticons.values())
 
 _WINDOW = 80
 _LETTER = r"[\p{L}\p{N}_][\p{L}\p{N}\p{Mn}\p{Mc}_]*"
@@ -76,12 +79,13 @@ _PLAIN = regex.compile(_named(word=rf"{_LETTER}(?:'{_LETTER})*\u20e3?", symbol=r
 _ORDINARY = re.compile(r"(?!jan|feb|mar|apr|ju[nl]|aug|sep|oct|nov|dec|xd)(?P<word>[a-z]+)(?= |\Z)")
 
 
-def tokenize(text: str) -> Tokenized:
+def tokenize(text: str, pipeline: int = PIPELINE_VERSION) -> Tokenized:
     if len(text) > limits.TEXT_CHARACTERS:
         raise UserError(f"A text has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}. Split it.")
     tokens: list[Token] = []
     shouted: list[Token] = []
-    for kind, start, piece in _scan(text.translate(_APOSTROPHES)):
+    repaired = repair(text, pipeline)
+    for kind, start, piece in _scan(repaired.text.translate(_APOSTROPHES)):
         in_capitals = kind in ("word", "censored") and piece.isupper() and not any(map(str.isdigit, piece))
         if shouted and not in_capitals:
             tokens += _mark_capitals(shouted)
@@ -89,7 +93,10 @@ def tokenize(text: str) -> Tokenized:
         (shouted if in_capitals else tokens).extend(
             Token(word, start + begin, start + end) for word, begin, end in _normalise(kind, piece)
         )
-    return Tokenized(text, (*tokens, *_mark_capitals(shouted)))
+    tokens += _mark_capitals(shouted)
+    if repaired.text != text:
+        tokens = [Token(word, *repaired.typed_span(start, end)) for word, start, end in tokens]
+    return Tokenized(text, tuple(tokens), pipeline)
 
 
 def _scan(text: str) -> Iterator[tuple[str, int, str]]:

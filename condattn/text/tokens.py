@@ -1,7 +1,7 @@
 """A text and its tokens."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -15,6 +15,7 @@ class Token(NamedTuple):
 class Tokenized:
     text: str
     tokens: tuple[Token, ...]
+    pipeline: int  # the version of the rules that made them
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -23,7 +24,7 @@ class Tokenized:
     def first(self, count: int) -> "Tokenized":
         if len(self.tokens) <= count:
             return self
-        return Tokenized(self.text[: self.tokens[count - 1].end], self.tokens[:count])
+        return replace(self, text=self.text[: self.tokens[count - 1].end], tokens=self.tokens[:count])
 
     def without(self, positions: Collection[int]) -> "Tokenized":
         """Drops tokens and their characters too, since a Transformer encoder reads the text."""
@@ -37,4 +38,4 @@ class Tokenized:
                 start -= 1  # leave no double space behind
             parts.append(self.text[cursor:start])
             cursor, removed = token.end, removed + token.end - start
-        return Tokenized("".join(parts) + self.text[cursor:], tuple(tokens))
+        return replace(self, text="".join(parts) + self.text[cursor:], tokens=tuple(tokens))

@@ -12,6 +12,7 @@ import torch
 from condattn.errors import UserError
 from condattn.resources.encoders import EncoderFiles
 from condattn.storage import fingerprint
+from condattn.text.repair import repair
 from condattn.text.tokens import Token, Tokenized
 
 _LAYERS_AVERAGED = 4
@@ -58,8 +59,9 @@ class FrozenEncoder:
 
     @torch.inference_mode()
     def states(self, texts: Sequence[Tokenized], bf16: bool = False) -> np.ndarray:
-        """[tokens, dimensions] in half precision, text after text. The encoder reads each text as it was typed."""
-        windows = self._windows(texts)
+        """[tokens, dimensions] in half precision, text after text. The encoder reads the texts, not the tokens."""
+        repaired = [repair(text.text, text.pipeline) for text in texts]
+        windows = self._windows([each.text for each in repaired])
         pieces = [len(ids) for ids in windows["input_ids"]]
         sums = [torch.zeros(len(text.tokens), self.dimensions) for text in texts]
         counts = [torch.zeros(len(text.tokens), 1) for text in texts]
@@ -70,18 +72,19 @@ class FrozenEncoder:
             hidden = self._run([windows["input_ids"][window] for window in batch], bf16)
             for window, states in zip(batch, hidden, strict=True):
                 text = windows["overflow_to_sample_mapping"][window]
-                shares = alignment(texts[text].tokens, windows["offset_mapping"][window])
+                spans = [repaired[text].typed_span(*span) for span in windows["offset_mapping"][window]]
+                shares = alignment(texts[text].tokens, spans)
                 sums[text] += shares @ states[: pieces[window]]
                 counts[text] += shares.sum(dim=1, keepdim=True)
         return (torch.cat(sums) / torch.cat(counts).clamp(min=1)).half().numpy()
 
-    def _windows(self, texts: Sequence[Tokenized]) -> Any:
+    def _windows(self, texts: Sequence[str]) -> Any:
         """A text past the encoder's window is read in overlapping windows."""
         positions = getattr(self._model.config, "max_position_embeddings", _LONGEST_WINDOW) - 2  # RoBERTa skips two
         window = min(self._tokenizer.model_max_length, positions, _LONGEST_WINDOW)
         with self._tokenizing:
             return self._tokenizer(
-                [re.sub("[\ud800-\udfff]", " ", text.text) for text in texts],
+                [re.sub("[\ud800-\udfff]", " ", text) for text in texts],
                 truncation=True,
                 max_length=window,
                 stride=window // 8,

@@ -1,17 +1,31 @@
 """Everything that decides a run."""
 
 import math
+import shlex
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from condattn.errors import UserError, unknown
-from condattn.model.variants import DEFAULT_VARIANT, variant_named
+from condattn.model.variants import DEFAULT_VARIANT, GUIDED, variant_named
 from condattn.resources.encoders import LSTM
 from condattn.resources.files.dataset_file import DataFile
+from condattn.text.corpus import Reading
+from condattn.text.tokenizer import PIPELINE_VERSION
 
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
 MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
+
+# What a stored run or experiment means by lacking a setting: how things were before the setting existed.
+EARLIER_SETTINGS: dict[str, Any] = {
+    "word_dropout": 0.0,
+    "lexicon_scale": 1.0,
+    "weight_decay": 0.0,
+    "gate_rate": 1.0,
+    "average_weights": False,
+    "pipeline": 1,
+    "phrases": False,
+}
 
 _CHOICES = {
     "stop_on": ("metric", "loss"),
@@ -30,6 +44,11 @@ _RANGES = {
     "noise": (0, 10),
     "dropout": (0, 0.95),
     "embedding_dropout": (0, 0.95),
+    "word_dropout": (0, 0.95),
+    "lexicon_scale": (1, 100),
+    "weight_decay": (0, 10),
+    "gate_rate": (0.01, 100),
+    "pipeline": (1, PIPELINE_VERSION),
 }
 
 
@@ -43,20 +62,27 @@ class Config:
     encoder: str = LSTM
     vectors: str = "wordllama"
     lexicons: tuple[str, ...] = DEFAULT_LEXICONS
+    phrases: bool = False  # whether sst5's labelled phrases join its training sentences
     # From the paper.
-    hidden_size: int = 300
-    batch_size: int = 64
     noise: float = 0.1
     dropout: float = 0.2
-    clip_norm: float = 0.5
     # Our choices; docs/method.md says how they were made.
-    learning_rate: float = 1e-3
+    hidden_size: int = 128
+    batch_size: int = 32
+    clip_norm: float = 5.0
+    learning_rate: float = 0.005
+    gate_rate: float = 10.0  # times `learning_rate`
+    weight_decay: float = 0.3
+    average_weights: bool = True
     epochs: int = 50
-    patience_steps: int = 100
+    patience_steps: int = 150
     stop_on: str = "metric"
-    embedding_dropout: float = 0.0
+    embedding_dropout: float = 0.2
+    word_dropout: float = 0.0
+    lexicon_scale: float = 15.0
     normalise_vectors: bool = False
-    class_weights: bool = False
+    class_weights: bool | None = None  # None: where the metric is macro-F1
+    pipeline: int = PIPELINE_VERSION
     max_tokens: int = 512
     device: str = "auto"
     precision: str = "auto"
@@ -69,6 +95,8 @@ class Config:
         object.__setattr__(self, "encoder", str(self.encoder))
         if (self.dataset is None) == (self.data is None):
             raise UserError("Give either a dataset's name (--dataset starter) or a file (--data FILE).")
+        if self.phrases and self.dataset != "sst5":
+            raise UserError("Only sst5 has labelled phrases. Leave out --phrases, or give --dataset sst5.")
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise unknown(name, getattr(self, name), choices)
@@ -80,6 +108,18 @@ class Config:
     @property
     def source(self) -> str | DataFile:
         return self.data or self.dataset or ""
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.pipeline, self.max_tokens)
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["condattn", "train", *self.flags()])
+
+    def balances(self, metric: str) -> bool:
+        """Whether rare classes are weighted up, which serves macro-F1 and costs accuracy."""
+        return metric == "macro_f1" if self.class_weights is None else self.class_weights
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":
@@ -105,4 +145,5 @@ class Config:
 
 
 def model_name(variant: str, arm: str) -> str:
-    return variant if arm == MAIN else f"{variant}, {arm}"
+    name = f"{GUIDED} (ours)" if variant == GUIDED else variant
+    return name if arm == MAIN else f"{name}, {arm}"

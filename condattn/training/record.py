@@ -6,12 +6,21 @@ from typing import Any
 
 from condattn.errors import UserError
 from condattn.storage import read_json
-from condattn.training.config import Config
+from condattn.training.config import EARLIER_SETTINGS, Config
 from condattn.training.hardware import Hardware
 from condattn.training.loop import EpochReport
 from condattn.training.scores import METRIC_NAMES, Scores
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class LexiconWords:
+    """The test tokens that these lexicons match. Both shares are means over the texts."""
+
+    lexicons: list[str]
+    attention: float
+    tokens: float  # what even attention would give them
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class RunRecord:
     test: Scores
     references: dict[str, float]  # simple classifiers' test scores in `metric`, by name
     seconds: float
+    lexicon_words: LexiconWords | None = None  # from format 2
 
     @property
     def score(self) -> float:
@@ -54,10 +64,12 @@ def read_record(path: Path) -> RunRecord:
     try:
         stored = read_json(path)
         check_version(path, stored.pop("format_version"), FORMAT_VERSION)
-        stored["config"] = Config.from_json(stored["config"])
+        stored["config"] = Config.from_json(EARLIER_SETTINGS | stored["config"])
         stored["hardware"] = Hardware(**stored["hardware"])
         stored["curves"] = [EpochReport(**report) for report in stored["curves"]]
         stored["test"] = Scores(stored["test"]["confusion"])
+        if words := stored.get("lexicon_words"):
+            stored["lexicon_words"] = LexiconWords(**words)
         record = RunRecord(**stored)
         if not (record.score_text and 0 <= record.validation_score <= 1):  # found now, not on some page
             raise ValueError(record.score)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from condattn.experiments.table import Cell
 from condattn.model.variants import VARIANTS
+from condattn.training.config import MAIN, model_name
 from condattn.training.loop import EpochReport
 from condattn.training.scores import METRIC_NAMES, Scores
 
@@ -20,7 +21,7 @@ _ROW_PIXELS = 34
 
 def _colours_of(models: Iterable[str]) -> dict[str, str]:
     present = list(dict.fromkeys(models))
-    order = list(dict.fromkeys([*VARIANTS, *present]))
+    order = list(dict.fromkeys([*(model_name(variant, MAIN) for variant in VARIANTS), *present]))
     return {model: _COLOURS[order.index(model) % len(_COLOURS)] for model in present}
 
 

@@ -16,6 +16,7 @@ from condattn.inference.predictor import Predictor, stream_predictions
 from condattn.resources.files.dataset_file import DataFile, columns_of
 from condattn.resources.files.text_file import read_texts
 from condattn.text.features import Features
+from condattn.text.matching import NEGATORS
 from condattn.ui.cards import say_what_moved, show_cards
 from condattn.ui.frame import plain, progress_bar, read_only
 from condattn.ui.heatmap import show_heatmap
@@ -29,6 +30,7 @@ _MEASURES = {
 
 
 def where_it_moved(names: list[str], predictors: Sequence[Predictor], text: str) -> None:
+    picture = st.container()  # above its controls
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         measure = st.segmented_control(
             "Measure", list(_MEASURES), default=ATTENTION, required=True, label_visibility="collapsed", key="measure"
@@ -41,7 +43,8 @@ def where_it_moved(names: list[str], predictors: Sequence[Predictor], text: str)
                 kind.upper(), figure, f"attention.{kind}", media_type, on_click="ignore", icon=":material/download:"
             )
     st.caption(_MEASURES[measure])
-    show_heatmap(names, panels)
+    with picture:
+        show_heatmap(names, panels)
 
 
 def _pick(names: list[str], candidates: list[int], key: str) -> int:
@@ -72,7 +75,10 @@ def why(names: list[str], predictors: Sequence[Predictor], predictions: Sequence
     elif prediction.gate:
         table["Gate"] = prediction.gate
         caption += " The gate is the mean opening, from 0 to 1; all words that no lexicon knows get the same."
-    table["What the lexicons say"] = [describe(features.evidence(token)) for token in prediction.tokens]
+    evidence = features.evidence(prediction.tokens)
+    if any(match.negated for each in evidence for match in each.values()):
+        caption += " A **negated** entry follows a word like “not”: the model gets its values halved and turned round."
+    table["What the lexicons say"] = list(map(describe, evidence))
     st.caption(caption)
     columns = {name: st.column_config.NumberColumn(format="%.3f") for name in ("Gate", "Scale", "Shift")}
     bars = st.column_config.ProgressColumn(format="percent", max_value=max(prediction.attention), color="#e69f00")
@@ -85,10 +91,12 @@ def what_if(names: list[str], predictors: Sequence[Predictor], predictions: Sequ
     if index is None:
         return
     before, features = predictions[index], predictors[index].checkpoint.features
-    words = list(dict.fromkeys(before.tokens))
+    evidence = features.evidence(before.tokens)
+    phrases = [match.key for each in evidence for match in each.values() if len(match.positions) > 1]
+    words = list(dict.fromkeys([*before.tokens, *phrases]))
     hide_column, off_column, edit_column = st.columns([2, 2, 1], vertical_alignment="bottom")
-    known = [word for word in words if features.evidence(word)]
-    hidden = hide_column.multiselect("Hide words from the lexicons", known, key="hidden")
+    known = [word for word, each in zip(before.tokens, evidence, strict=True) if each or word in NEGATORS]
+    hidden = hide_column.multiselect("Hide words from the lexicons", list(dict.fromkeys(known)), key="hidden")
     off = off_column.multiselect("Switch lexicons off", [lexicon.name for lexicon in features.lexicons], key="off")
     with edit_column.popover("Edit a value", width="stretch"):
         edits = _ask_for_edit(features, words)
@@ -99,17 +107,17 @@ def what_if(names: list[str], predictors: Sequence[Predictor], predictions: Sequ
     (after,) = change.applied_to(predictors[index]).predict([before.text])
     edited = "".join(f", {edit.word}: {edit.lexicon} {edit.column} = {edit.value:g}" for edit in edits)
     show_cards(["As trained", "What if"], [names[index], names[index] + edited], [before, after])
-    say_what_moved(before, after)
+    say_what_moved([before, after])
 
 
 def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:
-    word = st.selectbox("Word", words, index=None, key="edit_word")
+    word = st.selectbox("Word or phrase", words, index=None, key="edit_word")
     lexicons = {lexicon.name: lexicon for lexicon in features.lexicons}
     lexicon = lexicons[st.selectbox("Lexicon", list(lexicons), key="edit_lexicon")]
     column = st.selectbox("Column", list(lexicon.scales), key="edit_column")
     if word is None:
         return ()
-    stored, scale = float(lexicon.row(word).get(column, 0)), float(lexicon.scales[column])
+    stored, scale = float(lexicon.row(word, features.pipeline).get(column, 0)), float(lexicon.scales[column])
     key = f"edit {word} {lexicon.name} {column}"
     value = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", key=key)
     return (Edit(word, lexicon.name, column, value),) if value != stored else ()

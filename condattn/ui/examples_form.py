@@ -37,7 +37,7 @@ def ask() -> Choice | None:
     with task_column:
         task = pick_task()
     names = [model.name for model in task.comparable]
-    defaults = [names.index(name) for name in task.default_pair]
+    defaults = [names.index(name) for name in task.default_models]
     first = first_column.selectbox("First model", names, defaults[0], key=f"first {task.name}")
     second = second_column.selectbox("Second model", names, defaults[-1], key=f"second {task.name}")
     models = loaded(task.named([first, second]))

@@ -19,10 +19,13 @@ _PAGES = {
     "examples": ":material/rule:",
     "library": ":material/library_books:",
 }
+# Streamlit leaves a blank band under the navigation, and room that the first view needs.
+_STYLE = "<style>.stMainBlockContainer {padding-top: 3.9rem} h1 {padding: 0 0 0.8rem !important}</style>"
 
 
 def show_page() -> None:
     st.set_page_config(page_title="condattn", page_icon="🔦", layout="wide")
+    st.html(_STYLE)
     pages = [st.Page(_script(name), title=name.title(), icon=icon) for name, icon in _PAGES.items()]
     page = st.navigation(pages, position="top")
     with reported():

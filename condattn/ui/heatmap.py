@@ -12,7 +12,7 @@ from condattn.drawing.panel import Panel
 from condattn.explanations.movement import changes
 
 _TOKENS_IN_VIEW = 45
-_ROW_PIXELS = 38
+_ROW_PIXELS = 25
 _LONGEST_TICK = 18
 
 
@@ -39,11 +39,12 @@ def heatmap(names: Sequence[str], panels: Sequence[Panel]) -> go.Figure:
             "side": "top",
             "showgrid": False,
             "zeroline": False,
+            "automargin": True,
         },
         "yaxis": {**rows_axis, "domain": upper},
         "yaxis2": {**rows_axis, "domain": lower, "anchor": "x"},
-        "height": 90 + _ROW_PIXELS * rows,
-        "margin": {"l": 0, "r": 0, "t": 50, "b": 10},
+        "height": 40 + _ROW_PIXELS * rows,
+        "margin": {"l": 0, "r": 0, "t": 24, "b": 4},
         "dragmode": "pan",
     }
     return go.Figure(traces, layout)

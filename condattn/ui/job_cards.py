@@ -27,7 +27,7 @@ def show_jobs() -> None:
     jobs = all_jobs()
     if not jobs:
         st.info(
-            "Press **Start**, and the learning curves appear here. On `starter` a pair takes about a minute. "
+            "Press **Start**, and the learning curves appear here. On `starter` they take about a minute. "
             "Training goes on if you close this tab.",
             icon=":material/show_chart:",
         )

@@ -9,7 +9,7 @@ import torch
 from condattn.inference.checkpoint import load_checkpoint
 from condattn.inference.predictor import Predictor
 from condattn.inference.shelf import StoredModel, other_seed, stored_models
-from condattn.model.variants import BASELINE, DEFAULT_VARIANT
+from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.resources.catalogue import CATALOGUE
 from condattn.training.config import MAIN
 from condattn.ui.frame import go_to, plain, reported
@@ -28,17 +28,20 @@ class Task:
         return self.own[0].record.dataset
 
     @property
-    def default_pair(self) -> list[str]:
+    def default_models(self) -> list[str]:
+        """One each of the three variants that tell the story, or else any two."""
+
         def rank(model: StoredModel) -> tuple[bool, bool, int, float]:
             config = model.record.config
             return model.origin != "shipped", config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
 
         ranked = sorted(self.own, key=rank)
-        pair = [
+        firsts = (
             next((model.name for model in ranked if model.record.config.variant == variant), None)
-            for variant in (BASELINE, DEFAULT_VARIANT)
-        ]
-        return list(dict.fromkeys(filter(None, [*pair, *(model.name for model in ranked)])))[:2]
+            for variant in (BASELINE, DEFAULT_VARIANT, GUIDED)
+        )
+        found = list(filter(None, firsts))
+        return list(dict.fromkeys([*found, *(model.name for model in ranked)]))[: max(len(found), 2)]
 
     def named(self, names: list[str]) -> list[StoredModel]:
         return [model for name in names for model in self.comparable if model.name == name]

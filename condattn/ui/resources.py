@@ -12,7 +12,7 @@ from condattn.resources import added, library
 from condattn.resources.catalogue import Kind, Resource
 from condattn.resources.files.dataset_file import DataFile
 from condattn.storage import size_on_disk
-from condattn.text.features import TokenLexicon
+from condattn.text.matching import TokenLexicon
 from condattn.ui.frame import plain, progress_bar, read_only, reported, size_text
 from condattn.ui.uploads import LEXICON_TYPES, upload, upload_labelled
 
@@ -93,16 +93,17 @@ def confirm_deletion(name: str, delete: Callable[[], None]) -> None:
 
 
 def show_lookup() -> None:
-    text = st.text_input("A word", "wonderful", max_chars=200, live=True, type="search", width=420)
+    text = st.text_input("A word or phrase", "wonderful", max_chars=200, live=True, type="search", width=420)
     lexicons = _lexicons(tuple((name, version_of(name)) for name in library.names_here("lexicon")))
     rows = [
-        (word, lexicon, column, value)
-        for word, evidence in look_up(text, lexicons).items()
-        for lexicon, row in evidence.items()
-        for column, value in row.items()
+        (match.entry, lexicon, column, value)
+        for evidence in look_up(text, lexicons).values()
+        for lexicon, match in evidence.items()
+        for column, value in match.row.items()
     ]
     if rows:
-        st.dataframe(pd.DataFrame(rows, columns=["token", "lexicon", "column", "value"]), hide_index=True)
+        table = pd.DataFrame(rows, columns=["entry", "lexicon", "column", "value"])
+        st.dataframe(table.drop_duplicates(), hide_index=True)
     else:
         st.info("No lexicon here knows that. Try another word, or its base form.")
 

@@ -71,6 +71,6 @@ def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None
     folders = [experiment.checkpoint_of(each.records[0]) for each in (baseline, cell) if each]
     if folders[-1] not in [model.folder for model in stored_models()[0]]:
         st.caption("These records come without weights. To open this model in Compare, train it with:")
-        st.code(first.command, None, wrap_lines=True)
+        st.code(first.config.command, None, wrap_lines=True)
     elif st.button("Open in Compare", icon=":material/compare:"):
         open_in_compare(folders)

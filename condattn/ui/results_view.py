@@ -8,7 +8,7 @@ from condattn.experiments.folder import Experiment, own_experiments, shipped_exp
 from condattn.experiments.formats import FORMATS, KEY
 from condattn.experiments.table import DIFFERENCES_FROM_THE_PAPER, Cell, cells_of, published_cells
 from condattn.jobs.job import all_jobs
-from condattn.resources.encoders import LSTM
+from condattn.resources.encoders import LSTM, OWN_ENCODERS
 from condattn.ui.frame import plain
 from condattn.ui.results_detail import show_cell, show_gaps
 from condattn.ui.results_table import show_table, show_verdicts
@@ -54,8 +54,12 @@ def _on_the_same_data(cells: list[Cell], published: list[Cell]) -> list[Cell]:
 def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell]], published: list[Cell]) -> None:
     for name, cells in tables.items():
         config = cells[0].records[0].config
-        encoder = f"LSTM on {config.vectors}" if config.encoder == LSTM else f"frozen {config.encoder}"
-        st.markdown(f"**{plain(name)}** · {plain(encoder)}")
+        own = OWN_ENCODERS.get(config.encoder)
+        st.markdown(
+            f"**{plain(name)}** · " + plain(f"{own} on {config.vectors}" if own else f"frozen {config.encoder}")
+        )
+        if config.pipeline == 1:
+            st.caption("These runs predate today's default recipe and text rules, which give other scores.")
         if tally := Counter(cell.verdict for cell in cells if cell.verdict):
             counts = ", ".join(f"**{verdict}** in {count}" for verdict, count in tally.most_common())
             st.markdown(f"Against the baseline, over seeds: {counts} of {tally.total()} comparisons.")

@@ -39,10 +39,10 @@ def ask() -> tuple[Task, str, list[StoredModel]]:
         task = pick_task()
     examples = EXAMPLES.get(task.dataset, _EMOTIONS[:1])
     if state.setdefault("shown_task", task.name) != task.name:
-        state["shown_task"], state["models"] = task.name, task.default_pair
+        state["shown_task"], state["models"] = task.name, task.default_models
         if any(state.get("text") in each for each in EXAMPLES.values()):  # what the visitor typed stays
             state["text"] = examples[0]
-    for key, default in (("text", examples[0]), ("models", task.default_pair)):
+    for key, default in (("text", examples[0]), ("models", task.default_models)):
         if key not in state and key not in st.query_params:
             state[key] = default
     text = text_column.text_input(
@@ -64,4 +64,4 @@ def ask() -> tuple[Task, str, list[StoredModel]]:
             )
     if len(text) > limits.TEXT_CHARACTERS:
         st.warning(f"Only the first {limits.TEXT_CHARACTERS:,} characters are read.")
-    return task, text[: limits.TEXT_CHARACTERS], task.named(names or task.default_pair)
+    return task, text[: limits.TEXT_CHARACTERS], task.named(names or task.default_models)

@@ -10,19 +10,20 @@ from condattn.errors import UserError
 from condattn.experiments.plan import LEAST_RUNS_FOR_A_VERDICT, Plan
 from condattn.explanations.coverage import Coverage, coverage, notes_on
 from condattn.jobs.training import start_plan
-from condattn.model.variants import BASELINE, DEFAULT_VARIANT, VARIANTS
+from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
 from condattn.resources import library
-from condattn.resources.encoders import LSTM, SUGGESTED, require_transformers
+from condattn.resources.encoders import LSTM, OWN_ENCODERS, SUGGESTED, require_transformers
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.records import Dataset
-from condattn.training.config import DEFAULT_LEXICONS, Config
+from condattn.training.config import DEFAULT_LEXICONS, MAIN, Config, model_name
 from condattn.training.hardware import choose_hardware
 from condattn.ui.frame import plain, reported
 from condattn.ui.resources import offer, version_of
 from condattn.ui.uploads import LEXICON_TYPES, upload, upload_labelled
 
 _NAMED, _OWN = "A dataset from the library", "Your own file"
-_RARE_CLASS = 1 / 5  # of the commonest class's rows
+_ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
+_CLASS_WEIGHTS = {"If the score is macro-F1": None, "Yes": True, "No": False}
 
 
 def show_form() -> None:
@@ -39,8 +40,10 @@ def show_form() -> None:
         list(VARIANTS),
         selection_mode="multi",
         wrap=True,
-        default=[BASELINE, DEFAULT_VARIANT],
-        help="\n".join(f"- **{variant.name}**: {variant.plain_words}" for variant in VARIANTS.values()),
+        default=[BASELINE, DEFAULT_VARIANT, GUIDED],
+        format_func=lambda variant: model_name(variant, MAIN),
+        help="The first six are the paper's, and the last is our own.\n"
+        + "".join(f"\n- **{variant.name}**: {variant.plain_words}" for variant in VARIANTS.values()),
     )
     with st.expander("More settings"):
         seeds, ablate, settings = _ask_for_settings()
@@ -53,20 +56,20 @@ def show_form() -> None:
         control = st.button("Does the lexicon help?", icon=":material/science:", disabled=not ready)
     st.caption(
         f"**Start** trains the chosen variants. **Does the lexicon help?** trains three models "
-        f"{max(seeds, LEAST_RUNS_FOR_A_VERDICT)} times each (no lexicon, the lexicon, the lexicon shuffled) and gives "
-        "a verdict."
+        f"{max(seeds, LEAST_RUNS_FOR_A_VERDICT)} times each (no lexicon, `guided` by the lexicon, and by "
+        "the lexicon shuffled) and gives a verdict."
     )
     if (plain_start or control) and dataset and lexicons is not None:
         with reported():
             if not lexicons and (control or variants != [BASELINE]):
                 raise UserError("Every variant but the baseline needs a lexicon. Choose one, or upload a word list.")
-            if settings["encoder"] != LSTM:
+            if settings["encoder"] not in OWN_ENCODERS:
                 require_transformers()
             choose_hardware(settings["device"])
             data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
             plan = Plan((Config(lexicons=lexicons, **data, **settings),), tuple(variants), seeds, ablate=ablate)
             if control:
-                plan = replace(plan, variants=(), seeds=max(seeds, LEAST_RUNS_FOR_A_VERDICT), control=True)
+                plan = replace(plan, variants=(GUIDED,), seeds=max(seeds, LEAST_RUNS_FOR_A_VERDICT), control=True)
             job = start_plan(plan, dataset)
             # After a long form, the new job would be out of sight.
             card = f'document.querySelector(".st-key-job-{job.folder.name}")'
@@ -88,11 +91,7 @@ def _dataset(source: str | DataFile, version: int) -> Dataset:
 
 
 def _describe(dataset: Dataset) -> None:
-    line = ", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows."
-    counts = [dataset.train.labels.count(label) for label in range(len(dataset.labels))]
-    if min(counts) < _RARE_CLASS * max(counts):
-        line += " Some classes are rare: consider **class weights**, under More settings."
-    st.caption(line)
+    st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
 
 
 def _ask_for_lexicons(dataset: Dataset | None) -> tuple[str, ...]:
@@ -133,6 +132,7 @@ def _show_coverage(value: str, dataset: Dataset) -> None:
     found = _coverage(value, version_of(value), dataset.fingerprint, dataset)
     tokens, texts = found.overall.tokens, found.overall.texts
     st.markdown(f"**{plain(name)}** matches {tokens:.1%} of the training tokens, and some in {texts:.0%} of the texts.")
+    st.caption(f"{found.negated:.0%} of the matches follow a word like “not”, and are marked as negated.")
     table = pd.DataFrame({"class": name, **vars(shares)} for name, shares in found.by_class.items())
     percent = st.column_config.NumberColumn(format="percent", step=0.001)
     st.dataframe(table, hide_index=True, column_config={"tokens": percent, "texts": percent})
@@ -145,7 +145,7 @@ def _show_coverage(value: str, dataset: Dataset) -> None:
 def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
     left, right = st.columns(2)
     seeds = left.number_input("Runs of each variant", 1, 100, 1, help="Two or more make an experiment, for Results.")
-    encoders = {"LSTM, as in the paper": LSTM} | {f"{name} ({size} MB)": name for name, size in SUGGESTED.items()}
+    encoders = _ENCODERS | {f"{name} ({size} MB)": name for name, size in SUGGESTED.items()}
     encoder = st.selectbox(
         "Encoder",
         list(encoders),
@@ -158,6 +158,6 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "vectors": left.selectbox("Word vectors", library.names_here("vectors"), help="Add more in the Library."),
         "device": right.selectbox("Device", ["auto", "cpu", "cuda", "mps"]),
         "seed": left.number_input("Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0."),
-        "class_weights": st.toggle("Class weights: rare classes count as much as common ones"),
+        "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count as much", list(_CLASS_WEIGHTS))],
     }
     return seeds, st.toggle("Also leave out one lexicon at a time"), settings

@@ -21,7 +21,7 @@ from condattn.resources.records import Lexicon
 
 # `#happy` and `;-)` are entries. A comment has a space after its mark, or is a sentence.
 _COMMENT = re.compile(r"\s*+(?:[;#]++(?: (?![-+\d.,\s]+$).*)?|[;#]++\w++(?: [^\s\d,;]++){2,}|#[-=*#]{3,})")
-_STEM = re.compile(r"[\w' -]*[^\W\d_]['-]?\*")
+_STEM = re.compile(r"(?:[\w' -]*[^\W\d_]['-]?\*(?=[ -]|$))+[\w' -]*")  # `happ*`, `feel* good`
 _LARGEST = float(np.finfo(np.float32).max)
 _NAMING = "`condattn resources add NAME FILE --encoding E`"  # in `train`, --encoding is the data's
 
@@ -50,7 +50,7 @@ def read_lexicon(path: Path, encoding: str | None = None) -> Lexicon:
     entries = _read_grid(grid, path)
     _refuse_sentences(entries)
     # `happ*` is a stem, but a list that has the kiss `:*` means its stars literally.
-    starred = [word for word in entries.words if word.endswith("*")]
+    starred = [word for word in entries.words if word.endswith("*") or _STEM.fullmatch(word)]
     wildcards = bool(starred) and all(map(_STEM.fullmatch, starred))
     if wildcards:
         entries.notes.append(f"Took a final * to stand for any ending, as in {quoted(starred[0])}.")

@@ -1,0 +1,38 @@
+"""What the benchmarks on few rows share: drawing rows, and training the product's models on them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from condattn.resources.records import Split
+from condattn.runs.prepare import Materials, load_materials
+from condattn.training.config import Config
+
+DATASETS = ("sent17", "goemotions", "sst5", "psychexp")
+VALIDATION_ROWS = 100
+
+
+def rows_of(split: Split, rows: Iterable[int]) -> Split:
+    return Split.of((split.texts[row], split.labels[row]) for row in rows)
+
+
+def draw(split: Split, seed: int, *sizes: int) -> list[Split]:
+    """Random rows, with none in two parts."""
+    order = np.random.default_rng([seed, *sizes]).permutation(len(split))
+    return [rows_of(split, rows) for rows in np.split(order, np.cumsum(sizes))[:-1]]
+
+
+def materials_of(config: Config) -> Materials:
+    """Loaded once for all variants, seeds and recipes that read the same."""
+    shared = ("dataset", "encoder", "lexicons", "pipeline", "lexicon_scale", "precision")
+    return _loaded(Config(**{name: getattr(config, name) for name in shared}))
+
+
+def with_rows(materials: Materials, train: Split, validation: Split, test: Split) -> Materials:
+    dataset = replace(materials.dataset, train=train, validation=validation, test=test)
+    return replace(materials, dataset=dataset, _encoded={})
+
+
+_loaded = lru_cache(maxsize=16)(load_materials)

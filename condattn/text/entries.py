@@ -1,0 +1,78 @@
+"""A lexicon's entries, normalised as texts are."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from condattn.resources.records import Lexicon
+from condattn.text.matching import ANY_ENDING, Row, TokenLexicon
+from condattn.text.tokenizer import PIPELINE_VERSION, PLACEHOLDERS, TAGS, tokenize
+
+_WILDCARD = re.compile(r"(?<=[^\W_])\*(?=[\s-]|$)")
+_ELONGATED = "<elongated>"
+
+
+def match_to_tokens(lexicon: Lexicon, pipeline: int = PIPELINE_VERSION) -> tuple[TokenLexicon, list[str]]:
+    """Also gives the entries that no text can ever meet."""
+    spelled: dict[str, list[int]] = defaultdict(list)
+    derived: dict[str, list[int]] = defaultdict(list)
+    unmatchable = []
+    for index, entry in enumerate(lexicon.words):
+        key = (_one_word_key if pipeline == 1 else _key)(entry, lexicon.wildcards)
+        if not key:
+            unmatchable.append(entry)
+            continue
+        as_written = entry.lower() in (key, key.replace(ANY_ENDING, "*"))
+        (spelled if as_written else derived)[key].append(index)
+        if "can not" in key:
+            derived[key.replace("can not", "cannot")].append(index)
+
+    rows: dict[str, Row] = {}
+    prefixes: dict[str, Row] = {}
+    # "wait" speaks for itself; "#wait" counts only where it is absent.
+    for key, indices in (derived | spelled).items():
+        values = lexicon.values[indices].mean(axis=0, dtype=np.float64)
+        row = {lexicon.columns[column]: float(f"{values[column]:.6g}") for column in values.nonzero()[0]}
+        if key.endswith(ANY_ENDING) and " " not in key:
+            prefixes[key[:-1]] = row
+        else:
+            rows[key] = row
+    largest = np.abs(lexicon.values).max(axis=0, initial=0)
+    scales = {column: float(f"{value:.6g}") or 1.0 for column, value in zip(lexicon.columns, largest, strict=True)}
+    return TokenLexicon(lexicon.name, scales, rows, prefixes), unmatchable
+
+
+def _key(entry: str, wildcards: bool) -> str:
+    """The entry's tokens with spaces between, or nothing if it cannot match."""
+    words: list[str] = []
+    *stems, rest = _WILDCARD.split(entry) if wildcards else [entry]
+    for stem in stems:
+        words += _words(stem)
+        # The token for "ahhh" is "ah", and a wildcard on that would take in "ahead".
+        if words and words[-1] not in TAGS:
+            words[-1] += ANY_ENDING
+    words += _words(rest)
+    if any(word in PLACEHOLDERS and word not in entry for word in words):  # 143 must not speak for every <number>
+        return ""
+    if len(words) > 1:
+        words = [words[0], *(word for word in words[1:-1] if word != "-"), words[-1]]
+        # The marks of a face that the tokeniser does not know, such as "[*", also meet as plain punctuation.
+        if all(word in TAGS or (len(word) == 1 and word.isascii()) for word in words):
+            return ""
+    return " ".join(words)
+
+
+def _words(text: str) -> list[str]:
+    """Of the added tags only one stays, so that "sooo" does not speak for every "so"."""
+    return [token.text for token in tokenize(text).tokens if token.end > token.start or token.text == _ELONGATED]
+
+
+def _one_word_key(entry: str, wildcards: bool) -> str:
+    """The rules of text pipeline 1."""
+    is_prefix = wildcards and entry.endswith("*") and entry[-2:-1].isalnum()
+    stem = entry[:-1] if is_prefix else entry
+    words = [token.text for token in tokenize(stem, pipeline=1).tokens if token.end > token.start]
+    if len(words) != 1 or (words[0] in PLACEHOLDERS and words[0] != stem):
+        return ""
+    return words[0] + ANY_ENDING * is_prefix

@@ -1,0 +1,77 @@
+"""Whether what a lexicon knows gets through."""
+
+import random
+
+import numpy as np
+import pytest
+import torch
+
+import condattn
+from condattn.runs.prepare import load_materials
+from condattn.training.guidance import counts_of, fit_regression
+from condattn.training.outputs import outputs_of
+
+
+@pytest.fixture(scope="module")
+def cue_task(tmp_path_factory):
+    """Each text holds a cue of either class. A cue is a word of its own, and only the lexicon says which one counts.
+
+    A cue's vector gives its class. The lexicon gives no class, so it can help only by saying where to look.
+    """
+    folder, draw = tmp_path_factory.mktemp("cues"), random.Random(0)
+    syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+    names = iter(dict.fromkeys("".join(draw.choices(syllables, k=4)) for _ in range(3000)))
+    vectors = {word: [0, *(draw.gauss(0, 1) for _ in range(3))] for word in ("the", "film", "was", "so")}
+    texts, counting = ["text,label"], []
+    for row in range(800):
+        cues = [next(names), next(names)]
+        vectors |= {cues[0]: [-2, 0, 0, 0], cues[1]: [2, 0, 0, 0]}
+        counting.append(cues[row % 2])
+        words = [*cues, *draw.choices(["the", "film", "was", "so"], k=3)]
+        draw.shuffle(words)
+        texts.append(f"{' '.join(words)},{('negative', 'positive')[row % 2]}")
+    (folder / "cues.csv").write_text("\n".join(texts))
+    (folder / "counting.txt").write_text("\n".join(counting))
+    (folder / "cues.vec").write_text("".join(f"{word} {' '.join(map(str, row))}\n" for word, row in vectors.items()))
+    return {"data": folder / "cues.csv", "lexicons": [folder / "counting.txt"], "vectors": folder / "cues.vec"}
+
+
+@pytest.mark.parametrize("variant", ["baseline", "gate", "conc.", "affine", "guided"])
+def test_a_lexicon_that_only_says_where_to_look_solves_the_task_by_default(cue_task, variant):
+    accuracy = condattn.train(**cue_task, variant=variant, precision="fp32").test["accuracy"]
+    assert accuracy < 0.7 if variant == "baseline" else accuracy > 0.9
+
+
+@pytest.mark.parametrize("encoder", ["bilstm", "conv"])
+def test_the_other_encoders_solve_it_too(cue_task, encoder):
+    trained = condattn.train(**cue_task, variant="gate", encoder=encoder, hidden_size=32, precision="fp32")
+    assert trained.test["accuracy"] > 0.9
+
+
+def training_rows(folder):
+    config = condattn.load(folder).checkpoint.record.config
+    materials = load_materials(config)
+    return materials.labelled("train", materials.features)
+
+
+def test_the_regression_is_trusted_only_where_it_predicts_unseen_rows(tiny):
+    texts, labels = training_rows(tiny("guided"))
+    knowing = fit_regression(texts, labels, np.ones(2))
+    assert (knowing.logits(counts_of(texts)).argmax(axis=1) == labels).all()
+    useless = [fit_regression(texts, np.random.default_rng(n).permutation(labels), np.ones(2)) for n in range(5)]
+    assert max(each.salience.max() for each in useless) < knowing.salience.max() / 10
+
+
+@pytest.mark.parametrize("labels", [[0] * 83 + [1], [0, 2] * 42])
+def test_a_class_with_one_row_or_none_breaks_nothing(tiny, labels):
+    texts, own = training_rows(tiny("guided"))
+    logits = fit_regression(texts, np.resize(labels, len(own)), np.ones(3)).logits(counts_of(texts))
+    assert np.isfinite(logits).all() and set(logits.argmax(axis=1)) <= set(labels)
+
+
+def test_the_saved_direct_path_is_the_fitted_regression(tiny):
+    model, (texts, labels) = condattn.load(tiny("guided")).checkpoint.model, training_rows(tiny("guided"))
+    assert model.blend[1] > 0 and model.attention.prior_strength != 1
+    model.blend.copy_(torch.tensor([0, 1]))
+    expected = fit_regression(texts, labels, len(labels) / 2 / np.bincount(labels)).logits(counts_of(texts))
+    assert outputs_of(model, texts).logits.numpy() == pytest.approx(expected, abs=0.02)
