@@ -22,7 +22,7 @@ from benchmarks.small_sets import DATASETS, VALIDATION_ROWS, draw, materials_of,
 from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.resources.records import Split
 from condattn.runs.prepare import Materials
-from condattn.runs.references import words_and_pairs
+from condattn.runs.references import row_weights, words_and_pairs
 from condattn.runs.run import run
 from condattn.runs.watcher import Watcher
 from condattn.text.features import Features
@@ -77,11 +77,11 @@ def linear_scores(materials: Materials, config: Config) -> Iterator[float]:
     sizes = np.tile(np.sqrt(np.abs(parts[0].texts.lexicon).max(axis=0).clip(min=1)), 2)
     counts = [counts_of(part.texts) @ sparse.diags_array(1 / sizes) for part in parts]
     joined = [[sparse.hstack([a, share * b]).tocsr() for a, b in zip(terms, counts, strict=True)] for share in (0.3, 1)]
-    weights = "balanced" if config.balances(dataset.metric) else None
+    weights = row_weights(dataset, config)
 
     def fitted(inputs: list[sparse.csr_array], strength: float) -> tuple[float, float]:
         """The validation score, and the test score."""
-        model = LogisticRegression(C=strength, class_weight=weights, max_iter=1000).fit(inputs[0], parts[0].labels)
+        model = LogisticRegression(C=strength, max_iter=1000).fit(inputs[0], parts[0].labels, weights)
         validation, test = (
             Scores.of(part.labels, model.predict(rows), len(dataset.labels))[dataset.metric]
             for part, rows in zip(parts[1:], inputs[1:], strict=True)

@@ -25,12 +25,10 @@ PLAIN = {"learning_rate": 0.001, "patience_steps": 100, "embedding_dropout": 0.0
 FIRST_RECIPE: dict[str, Any] = EARLIER_SETTINGS | PAPER | PLAIN
 CHANGES: dict[str, dict[str, Any]] = {
     "the defaults": {},
-    "word dropout 0.3": {"word_dropout": 0.3},
     "the first recipe": FIRST_RECIPE,
+    "word dropout 0.3": {"word_dropout": 0.3},
     "no dropout on the vectors": {"embedding_dropout": 0.0},
     "lexicon scale 1": {"lexicon_scale": 1.0},
-    "no class weights": {"class_weights": False},
-    "stop on the loss": {"stop_on": "loss"},
     "bilstm": {"encoder": "bilstm"},
     "conv": {"encoder": "conv"},
 }

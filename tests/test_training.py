@@ -11,9 +11,10 @@ import condattn
 from condattn.errors import UserError
 from condattn.model.variants import VARIANTS
 from condattn.resources import library
+from condattn.training.class_weights import weights_of_classes
 from condattn.training.config import Config
 from condattn.training.hardware import choose_hardware
-from condattn.training.loop import _class_weights, training_batches
+from condattn.training.loop import training_batches
 from condattn.training.record import read_record
 from condattn.training.scores import Scores
 
@@ -81,7 +82,14 @@ def test_batches_hold_every_row_once_with_little_padding():
 
 
 def test_class_weights_make_classes_count_alike():
-    assert _class_weights(np.array([0, 0, 0, 1]), 2, balanced=True).tolist() == pytest.approx([2 / 3, 2])
+    assert weights_of_classes([0, 0, 0, 1], 2, "accuracy", balanced=True) == pytest.approx([2 / 3, 2])
+
+
+def test_by_default_a_class_is_weighted_for_macro_f1_while_it_has_few_rows():
+    few, many = (weights_of_classes([0, 0, 0, 1] * times, 2, "macro_f1", None) for times in (1, 3000))
+    assert (few[1] / few[0], many[1] / many[0]) == pytest.approx((301 / 101, 33 / 31))
+    assert 3 * few[0] + few[1] == pytest.approx(4)
+    assert weights_of_classes([0, 0, 0, 1], 2, "accuracy", None).tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("used", [3, 2])

@@ -41,7 +41,7 @@ def _shared_flags(
     patience_steps: Annotated[int, Option(help="Stop after so many without a gain.")] = Config.patience_steps,
     stop_on: Annotated[str, Option(metavar="metric|loss", help="What makes an epoch the best.")] = Config.stop_on,
     class_weights: Annotated[
-        bool | None, Option(help="Let rare classes count as much as common ones. Default: if the metric is macro-F1.")
+        bool | None, Option(help="Let rare classes count as much as common ones. Default: in part, for macro-F1.")
     ] = None,
     learning_rate: Annotated[float, Option(help="Adam's.")] = Config.learning_rate,
     batch_size: Annotated[int, Option(help="Texts in a step.")] = Config.batch_size,

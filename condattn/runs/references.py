@@ -10,6 +10,7 @@ from condattn import paths
 from condattn.resources.records import Dataset
 from condattn.storage import built_once, fingerprint, read_json, write_json
 from condattn.text.corpus import cached_corpus
+from condattn.training.class_weights import weights_of_classes
 from condattn.training.config import Config
 from condattn.training.scores import Scores
 
@@ -24,7 +25,7 @@ def reference_scores(dataset: Dataset, config: Config) -> dict[str, float]:
         scores = {name: _score(dataset, "test", predicted) for name, predicted in predictions.items()}
         write_json(folder / "scores.json", scores)
 
-    key = fingerprint([dataset.fingerprint, dataset.metric, config.balances(dataset.metric), *config.reading])
+    key = fingerprint([dataset.fingerprint, dataset.metric, config.class_weights, *config.reading])
     return dict(read_json(built_once(paths.cache("references") / key, fill) / "scores.json"))
 
 
@@ -41,14 +42,20 @@ def _regression(dataset: Dataset, config: Config) -> np.ndarray:
     train, validation, test = (cached_corpus(part.texts, config.reading).texts() for part in dataset.splits.values())
     terms = TfidfVectorizer(analyzer=words_and_pairs, sublinear_tf=True, max_features=_MOST_TERMS)
     inputs, held_out = terms.fit_transform(train), terms.transform(validation)
-    weights = "balanced" if config.balances(dataset.metric) else None
+    weights = row_weights(dataset, config)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         models = [
-            LogisticRegression(C=strength, class_weight=weights, max_iter=200).fit(inputs, dataset.train.labels)
+            LogisticRegression(C=strength, max_iter=200).fit(inputs, dataset.train.labels, weights)
             for strength in _STRENGTHS
         ]
     best = max(models, key=lambda model: _score(dataset, "validation", model.predict(held_out)))
     return np.asarray(best.predict(terms.transform(test)))
+
+
+def row_weights(dataset: Dataset, config: Config) -> np.ndarray:
+    """For the training rows: those that the networks get."""
+    labels = np.array(dataset.train.labels)
+    return weights_of_classes(labels, len(dataset.labels), dataset.metric, config.class_weights)[labels]
 
 
 def words_and_pairs(words: list[str]) -> list[str]:

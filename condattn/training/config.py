@@ -72,7 +72,7 @@ class Config:
     clip_norm: float = 5.0
     learning_rate: float = 0.005
     gate_rate: float = 10.0  # times `learning_rate`
-    weight_decay: float = 0.3
+    weight_decay: float = 0.03
     average_weights: bool = True
     epochs: int = 50
     patience_steps: int = 150
@@ -81,7 +81,7 @@ class Config:
     word_dropout: float = 0.0
     lexicon_scale: float = 15.0
     normalise_vectors: bool = False
-    class_weights: bool | None = None  # None: where the metric is macro-F1
+    class_weights: bool | None = None  # None: see `weights_of_classes`
     pipeline: int = PIPELINE_VERSION
     max_tokens: int = 512
     device: str = "auto"
@@ -116,10 +116,6 @@ class Config:
     @property
     def command(self) -> str:
         return shlex.join(["condattn", "train", *self.flags()])
-
-    def balances(self, metric: str) -> bool:
-        """Whether rare classes are weighted up, which serves macro-F1 and costs accuracy."""
-        return metric == "macro_f1" if self.class_weights is None else self.class_weights
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from condattn.errors import UserError
 from condattn.model.classifier import Classifier, Shape
@@ -17,6 +17,7 @@ from condattn.model.encoders import PROJECTION
 from condattn.model.variants import GUIDED
 from condattn.resources.encoders import OWN_ENCODERS
 from condattn.text.encoding import Encoded, Labelled
+from condattn.training.class_weights import weights_of_classes
 from condattn.training.config import Config
 from condattn.training.guidance import Guide
 from condattn.training.hardware import Hardware, keep_freed_memory
@@ -57,7 +58,7 @@ def fit(
     device, classes = hardware.device, model.shape.classes
     keep_freed_memory()
     model.to(device)
-    weights = _class_weights(train.labels, classes, config.balances(metric))
+    weights = torch.from_numpy(weights_of_classes(train.labels, classes, metric, config.class_weights)).float()
     guide = Guide(model, train, validation, weights.numpy()) if config.variant == GUIDED else None
     optimizer, scored = _optimizer(model, config), copy.deepcopy(model) if config.average_weights else model
     loss_of = nn.CrossEntropyLoss(weights.to(device), reduction="sum")
@@ -122,8 +123,3 @@ def training_batches(lengths: np.ndarray, size: int, random: np.random.Generator
     order = np.argsort((lengths + 1) * random.uniform(1 - _LENGTH_JITTER, 1 + _LENGTH_JITTER, len(lengths)))
     batches = np.array_split(order, math.ceil(len(order) / size))
     return [batches[index] for index in random.permutation(len(batches))]
-
-
-def _class_weights(labels: np.ndarray, classes: int, balanced: bool) -> Tensor:
-    counts = np.maximum(np.bincount(labels, minlength=classes), 1)
-    return torch.tensor(len(labels) / (classes * counts) if balanced else np.ones(classes), dtype=torch.float32)

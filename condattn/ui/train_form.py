@@ -23,7 +23,7 @@ from condattn.ui.uploads import LEXICON_TYPES, upload, upload_labelled
 
 _NAMED, _OWN = "A dataset from the library", "Your own file"
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
-_CLASS_WEIGHTS = {"If the score is macro-F1": None, "Yes": True, "No": False}
+_CLASS_WEIGHTS = {"As needed": None, "As much as common ones": True, "No extra": False}
 
 
 def show_form() -> None:
@@ -158,6 +158,6 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "vectors": left.selectbox("Word vectors", library.names_here("vectors"), help="Add more in the Library."),
         "device": right.selectbox("Device", ["auto", "cpu", "cuda", "mps"]),
         "seed": left.number_input("Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0."),
-        "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count as much", list(_CLASS_WEIGHTS))],
+        "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count", list(_CLASS_WEIGHTS))],
     }
     return seeds, st.toggle("Also leave out one lexicon at a time"), settings
