@@ -1,4 +1,4 @@
-"""The default recipe against one change at a time, on held-out training rows. It never encodes a test text.
+"""The default recipe against others, on held-out training rows. It never encodes a test text.
 
     python -m benchmarks.recipe few|many|head
 
@@ -23,11 +23,13 @@ HELD_OUT_ROWS = 1500
 PAPER = {"hidden_size": 300, "batch_size": 64, "clip_norm": 0.5}
 PLAIN = {"learning_rate": 0.001, "patience_steps": 100, "embedding_dropout": 0.0, "class_weights": False}
 FIRST_RECIPE: dict[str, Any] = EARLIER_SETTINGS | PAPER | PLAIN
+CANDIDATE: dict[str, Any] = {"weight_decay": 0.3, "class_weights": True}  # what the last round of choices began from
 CHANGES: dict[str, dict[str, Any]] = {
     "the defaults": {},
     "the first recipe": FIRST_RECIPE,
-    "word dropout 0.3": {"word_dropout": 0.3},
-    "no dropout on the vectors": {"embedding_dropout": 0.0},
+    "candidate": CANDIDATE,
+    "candidate, word dropout 0.3": CANDIDATE | {"word_dropout": 0.3},
+    "candidate, no dropout on the vectors": CANDIDATE | {"embedding_dropout": 0.0},
     "lexicon scale 1": {"lexicon_scale": 1.0},
     "bilstm": {"encoder": "bilstm"},
     "conv": {"encoder": "conv"},
@@ -36,13 +38,15 @@ HEAD = Config("starter", encoder="sentence-transformers/all-MiniLM-L6-v2")
 # The base, the datasets with their training rows, and the changes.
 STUDIES: dict[str, tuple[Config, list[tuple[str, int]], list[str]]] = {
     "few": (Config("starter"), [(name, rows) for name in DATASETS for rows in (150, 500)], list(CHANGES)),
-    "many": (Config("starter"), [(name, 5000) for name in DATASETS[:3]], list(CHANGES)[:3]),
-    "head": (HEAD, [(name, 500) for name in DATASETS], list(CHANGES)[:3]),
+    "many": (Config("starter"), [(name, 5000) for name in DATASETS[:3]], list(CHANGES)[:4]),
+    "head": (HEAD, [(name, 500) for name in DATASETS], list(CHANGES)[:4]),
 }
 
 
 def held_out_score(config: Config, rows: int) -> float:
     materials = materials_of(config)
+    if materials.dataset.metric == "accuracy":  # which class weights can only harm
+        config = replace(config, class_weights=False)
     parts = draw(materials.dataset.train, config.seed, rows, VALIDATION_ROWS * (5 if rows > 1000 else 1), HELD_OUT_ROWS)
     return 100 * run(config, with_rows(materials, *parts), Watcher())[0].record.score
 

@@ -11,6 +11,7 @@ import pytest
 from conftest import ROOT, flags_for, wait_for
 
 from condattn.experiments import runner
+from condattn.experiments.folder import Experiment
 from condattn.experiments.plan import Plan
 from condattn.runs.shuffling import shuffled
 from condattn.text.features import Features
@@ -214,3 +215,10 @@ def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
 def test_the_shipped_table_has_ten_runs_of_every_variant_on_scv1(cli):
     cells = [cell for cell in cli("results", "--json").json if (cell["dataset"], cell["encoder"]) == ("scv1", "lstm")]
     assert [cell["n"] for cell in cells] == [10] * 6
+
+
+def test_an_experiment_of_format_2_still_opens():
+    experiment = Experiment(FORMAT_1.with_name("format-2") / "experiment")
+    ((record,), problems), settings = experiment.records(), experiment.settings()
+    assert (problems, settings["encoder"], settings["lexicon_scale"]) == ([], "bilstm", 15)
+    assert settings.items() <= vars(record.config).items()

@@ -53,8 +53,11 @@ def test_training_stops_early_and_keeps_the_best_epoch(files, tmp_path):
     assert weights_of(short.checkpoint) == weights_of(long.checkpoint)
 
 
-def test_bf16_trains_too(files, tmp_path):
-    trained = condattn.train(**files, **TINY | {"epochs": 25}, precision="bf16", device="cpu", out=tmp_path / "m")
+@pytest.mark.parametrize("model", [{}, {"variant": "guided", "encoder": "bilstm"}, {"encoder": "conv"}])
+def test_bf16_trains_too(files, tmp_path, model):
+    trained = condattn.train(
+        **files, **TINY | {"epochs": 25}, **model, precision="bf16", device="cpu", out=tmp_path / "m"
+    )
     assert read_record(trained.checkpoint / "run.json").hardware.precision == "bf16"
     assert trained.test["accuracy"] > 0.8
 
@@ -128,6 +131,8 @@ def test_a_baseline_ignores_lexicons(files, cli):
         (["--dataset=starter", "--vectors=spacy-lg", "--variant=baseline"], ["resources add spacy-lg"]),
         (["--dataset=starter", "--epochs=0"], ["epochs is 0", "at least 1"]),
         (["--dataset=starter", "--device=tpu"], ["tpu", "cuda"]),
+        (["--dataset=starter", "--encoder=bilstm", "--hidden-size=1"], ["bilstm", "at least 2"]),
+        (["--dataset=starter", "--phrases"], ["sst5", "--phrases"]),
         (["--data=absent.csv"], ["absent.csv"]),
         ([], ["--dataset", "--data"]),
     ],

@@ -13,6 +13,7 @@ from condattn.explanations.tokens import explain
 from condattn.model.variants import VARIANTS
 from condattn.resources import encoders, library
 from condattn.text import state_cache
+from condattn.text.corpus import Reading
 from condattn.text.encoding import encode_cached
 from condattn.text.tokenizer import tokenize
 from condattn.text.transformer import FrozenEncoder, alignment
@@ -84,9 +85,9 @@ def test_the_cache_resumes_and_equals_live_encoding(encoder, monkeypatch):
     live = np.concatenate([encoder.states([tokenize(text)]) for text in texts])
     monkeypatch.setattr(state_cache, "_TEXTS_PER_CHUNK", 2)
     with pytest.raises(ZeroDivisionError):
-        encode_cached(texts, 512, encoder, progress=lambda share: 1 / 0)
+        encode_cached(texts, Reading(2, 512), encoder, progress=lambda share: 1 / 0)
     shares = []
-    assert np.allclose(encode_cached(texts, 512, encoder, progress=shares.append).vectors, live, atol=4e-3)
+    assert np.allclose(encode_cached(texts, Reading(2, 512), encoder, progress=shares.append).vectors, live, atol=4e-3)
     assert shares == [0.8, 1.0]
 
 
@@ -138,3 +139,10 @@ def test_the_manuals_example_of_a_foreign_encoder_runs():
     exec(example, names := {})
     assert names["logits"].shape == (2, 3)
     assert names["model"].attention.gate.weight.grad.abs().sum() > 0
+
+
+def test_the_encoder_reads_repaired_html_as_the_plain_text(encoder):
+    web, plain = (
+        encoder.states([tokenize(text)]) for text in ("I don&#39;t<br />go\u00adod film", "I don't good film")
+    )
+    assert np.array_equal(web, plain)

@@ -42,14 +42,15 @@ class Experiment:
         """Refuses settings that differ from the folder's. Only a dataset, or a baseline's first lexicons, may join."""
         with self.lock("experiment"):
             fixed = self._fixed() or settings
-            joining = [name for name in settings if name not in fixed and name.startswith((DATASET, LEXICONS))]
-            if clashes := [name for name in settings if name not in joining and fixed.get(name) != settings[name]]:
+            files = {name: value for name, value in (settings | fixed).items() if name.startswith((DATASET, LEXICONS))}
+            fixed = fixed | files
+            if clashes := [name for name, value in settings.items() if fixed.get(name) != value]:
                 details = "; ".join(f"{name} was {fixed.get(name)} and is now {settings[name]}" for name in clashes)
                 raise UserError(
                     f"{self.folder} was made with other settings or files ({details}). "
                     "Leave those flags out, or choose another --out."
                 )
-            write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": fixed | settings}, indent=2)
+            write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": settings | files}, indent=2)
 
     def settings(self) -> dict[str, Any]:
         """Those of `Config` that the folder's runs share. A command that resumes takes what it leaves unsaid."""

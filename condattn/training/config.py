@@ -97,6 +97,8 @@ class Config:
             raise UserError("Give either a dataset's name (--dataset starter) or a file (--data FILE).")
         if self.phrases and self.dataset != "sst5":
             raise UserError("Only sst5 has labelled phrases. Leave out --phrases, or give --dataset sst5.")
+        if self.encoder == "bilstm" and self.hidden_size < 2:
+            raise UserError(f"hidden_size is {self.hidden_size}, and bilstm needs at least 2: one for each way.")
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise unknown(name, getattr(self, name), choices)
