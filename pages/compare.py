@@ -10,8 +10,8 @@ from condattn.ui.models import loaded
 with st.container(gap="xsmall"):  # close together, so that the heatmap is in the first view
     heading(
         "What does a word list change?",
-        "Classifiers read your sentence, with and without what lexicons (word lists) know about each word. "
-        "The stronger a word's colour, the more attention it gets.",
+        "Classifiers read your sentence, with and without a lexicon (a word list). The stronger a word's colour, the "
+        "more attention it gets. A lexicon does most for a task with few training rows.",
     )
     task, text, chosen = sentence.ask()
     models = loaded(chosen)

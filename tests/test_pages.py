@@ -54,7 +54,9 @@ def test_compare_takes_any_text(text, measure):
 def test_each_card_gives_its_own_test_figures():
     for card, name in zip(cards(show("compare")), SHIPPED[:3], strict=True):
         record = read_record(ROOT / "checkpoints" / name / "run.json")
-        assert f"{record.score:.1%}" in card and f"<b>{record.lexicon_words.attention:.0%}</b> of attention" in card
+        assert (
+            f"{record.score:.1%}" in card and f"<b>{record.lexicon_words.attention:.0%}</b> of test attention" in card
+        )
     assert "guided (ours)" in card
 
 

@@ -49,11 +49,11 @@ def show_cards(
 
 
 def _test_figures(record: RunRecord) -> str:
-    figures = f"{record.rows['test']:,} test texts: {METRIC_NAMES[record.metric]} <b>{record.score:.1%}</b>"
-    figures += " · trained on phrases too" * record.config.phrases
-    about = f"One run, trained on {record.rows['train']:,} rows."
+    trained = "sentences and phrases" if record.config.phrases else f"{record.rows['train']:,} rows"
+    figures = f"Test {METRIC_NAMES[record.metric]} <b>{record.score:.1%}</b> · trained on {trained}"
+    about = f"One run, measured on {record.rows['test']:,} test texts."
     if words := record.lexicon_words:
-        figures += f"<br><b>{words.attention:.0%}</b> of attention on lexicon words ({words.tokens:.0%} of tokens)"
+        figures += f"<br><b>{words.attention:.0%}</b> of test attention on lexicon words ({words.tokens:.0%} of tokens)"
         about += f" Lexicon words: those in {', '.join(words.lexicons)}."
     style = "font-size:.85rem;line-height:1.35;margin-top:6px;padding-top:5px;border-top:1px solid #8883"
     return f'<div class="test-figures" title="{escape(about)}" style="{style}">{figures}</div>'
