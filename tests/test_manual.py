@@ -1,7 +1,14 @@
 from conftest import ROOT
 
+from benchmarks import few_rows
+
 
 def test_the_results_page_of_the_manual_is_what_the_records_give(cli):
     tables = cli("results", "--published", "--format=markdown").out
     assert "n=10" in tables
     assert tables in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+
+
+def test_the_table_on_few_rows_is_what_the_benchmark_stored():
+    assert len(few_rows.SCORES.read_text().splitlines()) == 1 + len(few_rows.CELLS) * few_rows.SEEDS
+    assert few_rows.report() in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
