@@ -59,7 +59,7 @@ def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell
             f"**{plain(name)}** · " + plain(f"{own} on {config.vectors}" if own else f"frozen {config.encoder}")
         )
         if config.pipeline == 1:
-            st.caption("Made with the first recipe, in which a lexicon hardly reaches the model. Today's differs.")
+            st.caption("Made with an earlier recipe, under which a lexicon did little. Today's scores differ.")
         if tally := Counter(cell.verdict for cell in cells if cell.verdict):
             counts = ", ".join(f"**{verdict}** in {count}" for verdict, count in tally.most_common())
             st.markdown(f"Against the baseline, over seeds: {counts} of {tally.total()} comparisons.")
