@@ -58,5 +58,5 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
 if __name__ == "__main__":
     for dataset, (epochs, rounds) in EPOCHS_AND_ROUNDS.items():
         with tempfile.TemporaryDirectory() as scratch:
-            settings = FIRST_RECIPE | {"epochs": epochs, "patience_steps": 10**6}
-            measure(Config(dataset, device="cpu", **settings), rounds, Path(scratch))
+            config = replace(Config(dataset, **FIRST_RECIPE), epochs=epochs, patience_steps=10**6, device="cpu")
+            measure(config, rounds, Path(scratch))
