@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -40,9 +41,9 @@ def slug(name: str) -> str:
     return re.sub(r"\W+", "-", name.lower())[:60].strip("-") or "unnamed"
 
 
-def unused(folder: Path, name: str) -> Path:
+def unused(folder: Path, name: str, taken: Container[str | None] = ()) -> Path:
     path, copy = folder / name, 1
-    while path.exists():
+    while path.exists() or path.name in taken:
         copy += 1
         path = folder / f"{name}-{copy}"
     return path

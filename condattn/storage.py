@@ -4,13 +4,16 @@ import hashlib
 import json
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)
 
 
 @contextmanager
@@ -24,11 +27,21 @@ def whole(target: Path) -> Iterator[Path]:
             if file.is_file():
                 with file.open("rb+") as stream:
                     os.fsync(stream.fileno())
-        draft.replace(target)
+        _replace(draft, target)
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while another process, such as a page or a virus scanner, has either one open."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
 
 
 def built_once(folder: Path, fill: Callable[[Path], None]) -> Path:
@@ -46,7 +59,7 @@ def built_once(folder: Path, fill: Callable[[Path], None]) -> Path:
 def write_json(path: Path, value: Any, indent: int | None = None) -> None:
     text = json.dumps(value, indent=indent, separators=None if indent else (",", ":"))
     with whole(path) as draft:
-        draft.write_text(text + "\n", encoding="utf-8")
+        draft.write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
 def read_json(path: Path) -> Any:
@@ -65,6 +78,16 @@ def fingerprint(value: Any) -> str:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def sha256_by_line_ending(path: Path) -> tuple[str, str, str]:
+    """As the file is, with LF, and with CRLF. Git and packagers turn one into the other in text files."""
+    if path.suffix not in (".json", ".txt"):
+        return (file_sha256(path),) * 3
+    data = path.read_bytes()
+    unix = data.replace(b"\r\n", b"\n")
+    as_is, lf, crlf = (hashlib.sha256(each).hexdigest() for each in (data, unix, unix.replace(b"\n", b"\r\n")))
+    return as_is, lf, crlf
 
 
 def size_on_disk(path: Path) -> int:

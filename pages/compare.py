@@ -2,9 +2,10 @@ import streamlit as st
 
 from condattn.explanations.panels import short_names
 from condattn.inference.shelf import title_of
-from condattn.ui import details, sentence
+from condattn.ui import details, memory, sentence
 from condattn.ui.cards import say_what_moved, show_cards
-from condattn.ui.frame import heading, reported
+from condattn.ui.frame import heading
+from condattn.ui.messages import reported
 from condattn.ui.models import loaded
 
 with st.container(gap="xsmall"):  # close together, so that the heatmap is in the first view
@@ -21,29 +22,27 @@ with st.container(gap="xsmall"):  # close together, so that the heatmap is in th
 
     predictors, records = [predictor for _, predictor in models], [model.record for model, _ in models]
     predictions = [predictor.predict([text])[0] for predictor in predictors]
-    if not all(prediction.tokens for prediction in predictions):
+    names, has_words = short_names(predictors), all(prediction.tokens for prediction in predictions)
+    if has_words:
+        show_cards([title_of(record.config) for record in records], names, predictions, records)
+    if not has_words:
         st.info("Type a sentence above, or press one of the examples.", icon=":material/edit:")
-        st.stop()
-
-    names = short_names(predictors)
-    show_cards([title_of(record.config) for record in records], names, predictions, records)
-    if len(models) == 1:
+    elif len(models) == 1:
         st.info("Add a second model under **Models** to see where attention moves.")
     else:
         reseeded = task.reseeded(models[0][0])
         say_what_moved(predictions, reseeded.predict([text])[0] if reseeded else None)
 
-    tabs = st.tabs(["Where it moved", "Why", "What if", "Many texts"], key="tab", on_change="rerun")
+    where, why, what_if, many = memory.tabs(["Where it moved", "Why", "What if", "Many texts"], "tab")
 
-where, why, what_if, many = tabs
 with where, reported():
-    if where.open:
+    if where.open and has_words:
         details.where_it_moved(names, predictors, text)
 with why, reported():
-    if why.open:
+    if why.open and has_words:
         details.why(names, predictors, predictions)
 with what_if, reported():
-    if what_if.open:
+    if what_if.open and has_words:
         details.what_if(names, predictors, predictions)
 with many, reported():
     if many.open:

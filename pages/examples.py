@@ -1,7 +1,7 @@
 import streamlit as st
 
 from condattn.explanations.panels import short_names
-from condattn.ui import examples_form, examples_view
+from condattn.ui import examples_form, examples_view, memory
 from condattn.ui.frame import heading
 
 heading("Examples", "Two models on a whole test set: which texts did the second fix, and which did it break?")
@@ -11,9 +11,7 @@ if choice is None:
 
 comparison, names = examples_form.comparison_of(choice), short_names(choice.predictors)
 examples_view.show_counts(comparison)
-texts, classes, words, trust = st.tabs(
-    ["Texts", "Classes", "Words", "Can attention be believed?"], key="examples_tab", on_change="rerun"
-)
+texts, classes, words, trust = memory.tabs(["Texts", "Classes", "Words", "Can attention be believed?"], "examples_tab")
 with texts:
     if texts.open:
         examples_view.show_texts(choice, comparison, names)

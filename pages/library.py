@@ -1,12 +1,11 @@
-import streamlit as st
-
+from condattn.ui import memory
 from condattn.ui.frame import heading
 from condattn.ui.model_library import show_models
 from condattn.ui.resources import show_lookup, show_resources
 
 heading("Library", "What is on this machine, on what terms, and how to get more.")
-models, datasets, lexicons, vectors, lookup = st.tabs(
-    ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"], key="library_tab", on_change="rerun"
+models, datasets, lexicons, vectors, lookup = memory.tabs(
+    ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"], "library_tab"
 )
 with models:
     if models.open:

@@ -119,6 +119,16 @@ def cli(capsys):
     return run
 
 
+def show(page, **state):
+    from streamlit.testing.v1 import AppTest
+
+    app = AppTest.from_file(str(ROOT / "pages" / f"{page}.py"), default_timeout=120)
+    for key, value in state.items():
+        app.session_state[key] = value
+    assert not app.run().exception
+    return app
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := condition()):

@@ -138,6 +138,8 @@ def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
         expect(page.get_by_text("Against the lexicon shuffled")).to_be_visible()
 
         press(page, "Compare these")
+        expect(page).to_have_url(re.compile("models=reviews"))
+        page.reload()
         for name in ODD_CLASSES:
             expect(page.locator(".card").nth(1)).to_contain_text(name)
         press(page, "Examples", "link")
@@ -146,18 +148,36 @@ def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
         press(page, "Results", "link")
         expect(page.locator("table.results").first.get_by_text("n=5")).to_have_count(3)
         assert "guided (ours), shuffled" in downloaded(page, "LaTeX")
+        assert "words in the model guided" in downloaded(page, "CSV")
         press(page, "Open in Compare")
-        expect(page.locator(".card").nth(1)).to_contain_text("shuffled")
+        expect(page.locator(".card").nth(1)).to_contain_text("guided (ours)")
+        expect(page.locator(".card").nth(1)).not_to_contain_text("shuffled")
+
+        press(page, "Train", "link")  # a second visit finds everything as it was left
+        for kept in ("reviews.csv", "words.csv", "some in 100% of the texts"):
+            expect(page.get_by_text(kept).first).to_be_visible()
+        expect(page.get_by_label("Epochs, at most", exact=True)).to_have_value("2")
+        page.mouse.wheel(0, 2000)
+        press(page, "See the results")
+        expect(page.get_by_role("heading", name="Results")).to_be_in_viewport()
 
 
 def test_examples_filters_on_starter_in_a_fresh_clone(visit):
     with visit("examples") as page:
         expect(page.get_by_text("140 texts")).to_be_visible()
-        expect(page.get_by_text("resources get goemotions")).to_be_visible()
+        expect(page.get_by_role("button", name="Download goemotions")).to_be_visible()
         choose(page, "True class", "fear")
         expect(page.get_by_text("20 texts")).to_be_visible()
         page.get_by_label("With the word").fill("THE")
         expect(page.get_by_text("with “THE”")).to_be_visible()
+        idle(page)
+        for there_and_back in (("Words", "Texts", "tab"), ("Library", "Examples", "link")):
+            for name in there_and_back[:2]:
+                press(page, name, there_and_back[2])
+            expect(page.get_by_text("with “THE”")).to_be_visible()
+        first = page.locator(".card").first.inner_text()
+        page.get_by_test_id("stDataFrame").click(position={"x": 200, "y": 85})  # the second sentence
+        wait_for(lambda: page.locator(".card").first.inner_text() != first, 30)
         idle(page)
         tokens = page.locator(".card").first.locator(".token").all_inner_texts()
         assert "the" in tokens
@@ -180,11 +200,11 @@ def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, 
     with visit("library") as page:
         page.locator("input[type=file]").set_input_files(tmp_path / "gift.zip")
         expect(page.get_by_text("Imported as gift")).to_be_visible()
-        choose(page, "Export, rename or delete", "gift")
         press(page, "Delete…")
         assert (home / "checkpoints/gift").exists()
         press(page, "Delete")
         wait_for(lambda: not (home / "checkpoints/gift").exists())
+        expect(page.get_by_text("Deleted gift")).to_be_visible()
 
         press(page, "Compare", "link")
         press(page, "Many texts", "tab")
@@ -200,7 +220,7 @@ def test_a_job_outlives_the_app_and_is_cancelled_or_shown_as_failed(visit):
         (job,) = wait_for(all_jobs)
         for pid, _ in job.processes:
             psutil.Process(pid).suspend()  # so that it cannot finish first
-    killed = start("killed", [["train", "--dataset=starter"]], 1, "macro_f1")
+    killed = start("killed", [{"config": {"dataset": "starter"}}], 1, "macro_f1")
     psutil.Process(killed.processes[0][0]).kill()
     with visit("train") as page:
         expect(page.get_by_text("This job stopped before it was finished")).to_be_visible()

@@ -6,6 +6,8 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT, TINY, write_reviews
 
@@ -154,7 +156,7 @@ def test_export_warns_of_a_lexicon_that_may_not_be_passed_on(files, cli, tmp_pat
 def test_shipped_models_are_small_and_made_with_the_defaults(name):
     record = condattn.load(name).checkpoint.record
     assert size_on_disk(ROOT / "checkpoints" / name) < 4_000_000
-    flags = {flag.partition("=")[0] for flag in record.config.flags()}
+    flags = {flag.partition("=")[0] for flag in record.config.command.split()[2:]}
     assert flags <= {
         "--dataset",
         "--variant",
@@ -193,3 +195,22 @@ def test_a_record_that_parses_but_makes_no_sense_is_set_aside(own_model, change)
     models, broken = shelf.stored_models()
     assert "damaged" in broken[own_model]
     assert [model.name for model in models] == list(shelf.SHIPPED)
+
+
+def test_predicting_a_data_frame_and_missing_values(tiny):
+    model, frame = condattn.load(tiny()), pd.DataFrame({"id": [1, 2, 3], "Text": ["so good", np.nan, None]})
+    for texts in (frame, frame[["Text"]], frame["Text"]):
+        assert [(each.text, each.label is None) for each in model.predict(texts)] == [
+            ("so good", False),
+            ("", True),
+            ("", True),
+        ]
+    with pytest.raises(ValueError, match=r"one column .* 'id', 'review'"):
+        model.predict(frame.rename(columns={"Text": "review"}))
+
+
+def test_predictions_keep_a_files_other_columns(tiny, cli, tmp_path):
+    (tmp_path / "in.csv").write_text("id,text,label\n007,so good,old\n")
+    (row,) = csv.DictReader(io.StringIO(cli("predict", tiny(), "--input", tmp_path / "in.csv").out))
+    assert (list(row)[:2], row["id"], row["label (input)"]) == (["text", "label"], "007", "old")
+    assert cli("predict", tiny(), "--input", tmp_path / "in.csv", "--json").json["columns"]["id"] == "007"

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -107,7 +108,7 @@ def test_a_dask_cluster_that_loses_a_worker_in_mid_run(files, unbroken, tmp_path
 
 
 def test_more_seeds_and_variants_add_runs_and_other_settings_are_refused(experiment, tmp_path):
-    assert "1 runs to do" in experiment("--variant=baseline", "--seeds=1").err
+    assert "1 run to do" in experiment("--variant=baseline", "--seeds=1").err
     assert "3 runs to do" in experiment("--variant=baseline", "--variant=gate", "--seeds=2", "--precision=bf16").err
     assert experiment("--epochs=4").refused("epochs was 3 and is now 4")
     assert experiment("--lexicon=afinn").refused("lexicons was")
@@ -127,7 +128,7 @@ def test_an_experiment_of_format_1_resumes_with_the_settings_it_had(released, cl
     flags = ["--dataset=reviews", "--variant=gate+emb.conc.", "--seeds=1", "--precision=fp32", "--out", released]
     assert cli("experiment", *flags, "--word-dropout=0.1").refused("word_dropout was 0.0 and is now 0.1")
     assert cli("experiment", *flags, "--encoder=conv").refused("encoder was lstm and is now conv")
-    assert "1 runs to do" in cli("experiment", *flags, "--lexicon=words", "--hidden-size=8").err
+    assert "1 run to do" in cli("experiment", *flags, "--lexicon=words", "--hidden-size=8").err
     scores, losses = before["reviews-gate-emb-conc-seed0"]
     assert outcomes(released)["reviews-gate-emb-conc-seed0"] == (scores, pytest.approx(losses, abs=2e-4))
 
@@ -222,3 +223,21 @@ def test_an_experiment_of_format_2_still_opens():
     ((record,), problems), settings = experiment.records(), experiment.settings()
     assert (problems, settings["encoder"], settings["lexicon_scale"]) == ([], "bilstm", 15)
     assert settings.items() <= vars(record.config).items()
+
+
+def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experiment, cli, tmp_path):
+    assert experiment("--control", "--seeds=5", "--epochs=1", "--learning-rate=1e-6").status == 0
+    for format in ("table", "csv", "markdown", "latex"):
+        text = cli("results", tmp_path / "e", f"--format={format}").out
+        assert re.search(r"Judged on \d{4}-\d\d-\d\d.{1,2} words in the model gate", text)
+        assert "limit on epochs" in text and "More test rows" not in text and "TF-IDF" in text
+    bold = [line for line in cli("results", tmp_path / "e", "--format=markdown").out.splitlines() if "| **" in line]
+    assert len(bold) == 1 and "TF-IDF" in bold[0]
+
+
+def test_a_live_experiment_is_told_from_a_killed_one(files, tmp_path):
+    process, folder = start(files, tmp_path / "e", "--jobs=1", "--seeds=500"), Experiment(tmp_path / "e")
+    wait_for(folder.is_at_work)
+    process.kill()
+    process.wait()
+    assert not folder.is_at_work() and folder.unfinished().planned == 1000

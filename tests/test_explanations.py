@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from conftest import BAD, GOOD
+from conftest import BAD, GOOD, TINY, write_reviews
 
 import condattn
 from condattn.explanations import faithfulness as measures
@@ -151,3 +151,19 @@ def test_compare_writes_figures_in_which_text_stays_text(tiny, cli, tmp_path):
     assert cli("compare", tiny(), "sst5-baseline", "--text=good", "--out", tmp_path / "f.svg").refused(
         "different classes"
     )
+
+
+def test_a_model_is_never_scored_on_its_training_rows(files, tiny, cli, tmp_path):
+    models, copy = (tiny("baseline"), tiny()), tmp_path / "copy.csv"
+    copy.write_text(files["data"].read_text() + "a lovely new story indeed,positive\n")
+    result = cli("examples", *models, "--data", copy, "--json")
+    assert sum(result.json["counts"].values()) == 24 + 1 and "Left out 96 texts" in result.err
+
+
+def test_a_moved_training_file_is_known_by_its_content(cli, tmp_path):
+    files = write_reviews(tmp_path)
+    model = condattn.train(**files, **TINY).checkpoint
+    moved = files["data"].rename(tmp_path / "moved.csv")
+    assert sum(cli("examples", model, model, "--data", moved, "--json").json["counts"].values()) == 24
+    moved.write_text("\n".join(moved.read_text().splitlines()[:50]))
+    assert "scores are flattered" in cli("examples", model, model, "--data", moved).err

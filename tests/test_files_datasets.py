@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 from collections import Counter
 from contextlib import suppress
 
@@ -11,10 +12,14 @@ from openpyxl import Workbook
 
 from condattn import limits
 from condattn.errors import UserError
-from condattn.resources.files.dataset_file import DataFile, columns_of, read_dataset, read_labelled
+from condattn.resources.files import delimited
+from condattn.resources.files.dataset_file import DataFile, columns_of, read_labelled
+from condattn.resources.files.decoding import decoded
+from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.text_file import read_texts
 from condattn.resources.files.vector_file import read_vectors
+from condattn.resources.own_data import read_dataset
 
 ROWS = [
     ("I loved it, truly", "good"),
@@ -222,4 +227,157 @@ def test_training_reports_the_skipped_rows_of_a_test_file(files, cli, tmp_path):
     flags = ("--variant=baseline", "--epochs=1", "--hidden-size=4", "--json")
     result = cli("train", "--data", files["data"], "--test-data", tmp_path / "test.csv", *flags)
     assert result.json["rows"]["test"] == 2
-    assert f"Skipped 1 rows of {tmp_path / 'test.csv'}" in result.err
+    assert "Skipped 1 row of test.csv: no label" in result.err
+
+
+@seeded
+@given(st.text("ab,\n:-)(😀é½«ñ»ужас最高€“”+/v8", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_one_call_decodes_unicode(text, encoding):
+    assert str(decoded(text.encode(encoding))) == text
+
+
+def test_one_call_decodes_windows_1252_and_nothing_else():
+    text = "plain\n" * 10_000 + "€5 “café”"
+    assert str(decoded(text.encode("cp1252"))) == text
+    assert decoded("良い、悪い".encode("shift_jis")) is None
+
+
+def test_a_header_stays_one_when_its_column_holds_its_name(save):
+    rows = [(f"message number {row}", ["spam", "ham"][row % 2]) for row in range(8)]
+    assert pairs(DataFile(str(save([("text", "spam"), *rows])))) == rows
+
+
+def test_a_label_that_is_a_familiar_name_makes_no_header(save):
+    rows = [(f"message number {row}", ["question", "feedback"][row % 2]) for row in range(8)]
+    assert pairs(DataFile(str(save(rows)))) == rows
+
+
+SURVEY = [("Finished", "Q1", "Q2"), ("Finished", "How was your stay?", "Overall feeling")]
+
+
+def test_a_surveys_further_header_rows_are_no_classes(save):
+    ids = [json.dumps({"ImportId": name}) for name in ("finished", "QID1_TEXT", "QID2")]
+    path = save([*SURVEY, ids, *(("True", *row) for row in many(12))])
+    assert pairs(DataFile(str(path))) == many(12)
+    assert read_texts(path).texts == [text for text, _ in many(12)]
+
+
+def test_a_possible_second_header_is_asked_about(save):
+    path = str(save([("text", "label"), ("Open-Ended Response", "Response"), *many(12)]))
+    with pytest.raises(UserError, match=r"second header, or the only text .* --header-row to 2 or to 1"):
+        read_labelled(DataFile(path))
+    assert pairs(DataFile(path, header_row=2)) == many(12)
+    assert len(pairs(DataFile(path, header_row=1))) == 13
+
+
+def test_spreadsheet_errors_and_totals_are_no_classes(save):
+    rows = read_labelled(DataFile(str(save([("text", "label"), *many(6), ("odd", "#N/A"), ("Total", "6")]))))
+    assert rows.classes == ("a", "b")
+    assert rows.skipped == ((8, "no label, only the spreadsheet error #N/A"), (9, "a total"))
+    assert pairs(DataFile(str(save([("text", "label"), *many(6), ("mean", "b")]))))[-1] == ("mean", "b")
+
+
+def test_a_workbooks_merged_labels_and_line_breaks(tmp_path):
+    book = Workbook()
+    for row in [("text", "label"), ("oneBREAKtwo", "a"), ("three",), ("four", "b"), ("five",), ("six",)]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active.merge_cells("B4:B5")
+    book.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(tmp_path / "book.xlsx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"BREAK", b"_x000D_"))  # as Excel writes a CR
+    rows = read_labelled(DataFile(str(tmp_path / "book.xlsx")))
+    assert list(zip(rows.texts, rows.labels, strict=True)) == [
+        ("one\ntwo", "a"),
+        ("three", "a"),
+        ("four", "b"),
+        ("five", "b"),
+    ]
+    assert rows.skipped == ((6, "no label"),)
+
+
+def test_two_sheets_of_like_size_are_asked_about(tmp_path):
+    book = Workbook()
+    for sheet, start in ((book.active, 0), (book.create_sheet("More"), 6)):
+        for row in [("text", "label"), *many(6, start)]:
+            sheet.append(row)
+    book.save(path := tmp_path / "book.xlsx")
+    with pytest.raises(UserError, match=r"'Sheet' or 'More'\. Set --sheet"):
+        read_labelled(DataFile(str(path)))
+    assert read_texts(path, None, TableFormat(sheet="more")).texts[0] == "text number 6"
+
+
+@pytest.mark.parametrize(
+    ("content", "both", "said", "first"),
+    [
+        ("one,x;a\ntwo,y;b\n", "';' or ','", {"separator": "semicolon"}, ("one,x", "a")),
+        (
+            [("Aussage", "Urteil", "Quelle"), *((*row, "xyz"[n % 3]) for n, row in enumerate(many(12)))],
+            "'Urteil', 'Quelle'",
+            {"label_column": "Urteil"},
+            ("text number 0", "a"),
+        ),
+    ],
+)
+def test_two_plausible_readings_are_both_named(save, content, both, said, first):
+    with pytest.raises(UserError, match=both):
+        read_labelled(DataFile(str(save(content))))
+    assert pairs(DataFile(str(save(content)), **said))[0] == first
+
+
+def test_a_text_that_might_be_a_header_is_asked_about(save, cli):
+    path = save("fine soup\n\nreview\ncold room\n")
+    assert cli("predict", "sst5-baseline", "--input", path).refused("header under a title", "--header-row")
+    assert read_texts(path, None, TableFormat(header_row=0)).texts == ["fine soup", "", "review", "cold room"]
+    assert read_texts(path, None, TableFormat(header_row=3)).texts == ["cold room"]
+
+
+def test_a_label_after_an_at_sign(save):
+    rows = [(f"Sales , at a@b , rose {n} % .", ["up", "flat"][n % 2]) for n in range(8)]
+    assert pairs(DataFile(str(save("".join(f"{text}@{label}\r\n" for text, label in rows), "bank.txt")))) == rows
+
+
+def test_texts_and_labels_in_two_files(save):
+    rows = [(f'"text, number {n}', "01"[n % 2]) for n in range(12)]
+    texts, labels = (str(save("\n".join(cells), f"{n}.txt")) for n, cells in enumerate(zip(*rows, strict=True)))
+    assert pairs(DataFile(texts, labels_path=labels)) == rows
+    assert len(read_dataset(DataFile(texts, labels_path=labels, test_path=texts, test_labels_path=labels)).test) == 12
+    with pytest.raises(UserError, match=r"12 rows and short\.txt has 2"):
+        read_labelled(DataFile(texts, labels_path=str(save("0\n1\n", "short.txt"))))
+    tables = save("id,text\n1,one\n2,two\n", "t.csv"), save("id,label\n2,a\n1,b\n", "l.csv")
+    with pytest.raises(UserError, match="differ in 'id'"):
+        read_labelled(DataFile(str(tables[0]), labels_path=str(tables[1])))
+
+
+def test_the_files_of_phrasebank_and_the_german_tweets(real_data):
+    bank = read_labelled(DataFile(str(real_data / "phrasebank/Sentences_50Agree.txt")))
+    assert bank.counts == {"negative": 604, "neutral": 2879, "positive": 1363}
+    texts, labels = (str(real_data / f"tweets_de/train_{part}.txt") for part in ("text", "labels"))
+    assert read_labelled(DataFile(texts, labels_path=labels)).counts == {"0": 613, "1": 613, "2": 613}
+
+
+def test_test_texts_that_are_in_the_training_file_are_warned_of(save):
+    test = save([("text", "label"), ("TEXT number 0", "a"), ("a new one", "b")], "test.csv")
+    (warning,) = read_dataset(DataFile(str(save(many(20))), test_path=str(test))).warnings
+    assert "1 of the 2 texts in test.csv, which flatters" in warning
+
+
+def test_predictions_are_never_taken_for_a_test_files_labels(save):
+    rows = [(f"new text {n}", "ab"[n % 2], "a") for n in range(6)]
+    file = {
+        "path": str(save([("text", "label"), *many(20)])),
+        "test_path": str(save([("text", "actual", "predicted_label"), *rows], "t.csv")),
+    }
+    assert read_dataset(DataFile(**file)).test.labels == (0, 1) * 3
+    assert read_dataset(DataFile(**file, test_label_column="predicted_label")).test.labels == (0,) * 6
+
+
+def test_too_many_rows_are_refused_before_any_is_parsed(save, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 1000)
+    assert (
+        len(pairs(DataFile(str(save([("text", "label"), *((f"a\nb\n{n}", "ab"[n % 2]) for n in range(900))]))))) == 900
+    )
+    monkeypatch.setattr(delimited, "_records", None)
+    with pytest.raises(UserError, match="limit of 1,000 rows"):
+        read_labelled(DataFile(str(save(many(1200)))))

@@ -8,13 +8,15 @@ from condattn.errors import UserError
 from condattn.paths import package_file
 from condattn.resources import library
 from condattn.resources.files.lexicon_file import read_lexicon
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.text.entries import match_to_tokens
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
+    def read(text, **said):
         (tmp_path / "mine.txt").write_bytes(text.encode())
-        return read_lexicon(tmp_path / "mine.txt")
+        return read_lexicon(tmp_path / "mine.txt", LexiconFormat(**said))
 
     return read
 
@@ -130,11 +132,122 @@ def test_semeval15():
 
 
 def test_a_list_in_another_encoding_is_told_a_remedy_that_reaches_it(tmp_path, cli):
-    path, remedy = tmp_path / "words.txt", "resources add NAME FILE --encoding E"
+    path, remedy = tmp_path / "words.txt", "--lexicon-encoding"
     path.write_bytes("хорошо\nплохо\n".encode("cp1251"))
     assert remedy in " ".join(read_lexicon(path).notes)
-    cli("resources", "add", "russian", path, "--encoding", "cp1251")
-    assert library.load_lexicon("russian").words == ("хорошо", "плохо")
+    for flag in (remedy, "--encoding"):
+        cli("resources", "add", flag.strip("-"), path, flag, "cp1251")
+        assert library.load_lexicon(flag.strip("-")).words == ("хорошо", "плохо")
     path.write_bytes("良い、\n悪い\n".encode("shift_jis"))
     with pytest.raises(UserError, match=remedy):
         read_lexicon(path)
+
+
+@pytest.mark.parametrize(
+    "heads", [("positive", "negative"), ("Positive words", "Negative words"), ("joy", "anger", "uncertainty")]
+)
+def test_a_list_a_column(read, heads):
+    rows = [("kind", "rude", "maybe"), ("yes", "no", "perhaps"), ("warm", "", "")]
+    lexicon = read("".join(",".join(row[: len(heads)]) + "\n" for row in [heads, *rows]))
+    assert lexicon.columns == heads
+    assert [entries(lexicon)[word][:2] for word in ("yes", "no", "warm")] == [[1, 0], [0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("layout", "columns", "words"),
+    [
+        ("lists", ("price", "taste"), {"cheap", "sweet", "dear", "sour"}),
+        ("categories", ("taste", "sweet", "sour"), {"price", "cheap", "dear"}),
+        ("lists-across", ("price", "cheap", "dear"), {"taste", "sweet", "sour"}),
+        ("words", ("listed",), {"price", "taste", "cheap", "sweet", "dear", "sour"}),
+    ],
+)
+def test_an_unclear_layout_is_asked_about(read, layout, columns, words):
+    text = "price,taste\ncheap,sweet\ndear,sour\n"
+    with pytest.raises(UserError, match=f"--lexicon-layout to .*{layout}"):
+        read(text)
+    assert (read(text, layout=layout).columns, set(read(text, layout=layout).words)) == (columns, words)
+
+
+def test_remarks_and_counts_are_no_features(read):
+    rows = "gift,joy,seen\nride,joy,seen\nghost,fear,seen\n"
+    assert read("word,category,Remarks\n" + rows).columns == ("joy", "fear")
+    with pytest.raises(UserError, match=r"'Status' .* further categories, or remarks"):
+        read("word,category,Status\n" + rows)
+    assert read("word,category,Status\n" + rows, columns=["category"]).columns == ("joy", "fear")
+    scored = "word,score,frequency\ngood,1,700\nbad,-1,650\nfine,1,20\n"
+    assert read(scored).columns == ("score",)
+    assert read(scored, columns=["frequency"]).columns == ("frequency",)
+
+
+def test_a_first_entry_that_is_a_familiar_name_stays(read):
+    assert read("gold\nsilver\n").words == ("gold", "silver")
+
+
+def test_spellings_with_opposite_signs_do_not_cancel(read):
+    lexicon = read("word,score\nSorgen,-3\nsorgen,1\nGood,2\ngood,3\n")
+    assert entries(lexicon) == {"sorgen": [1], "Good": [2], "good": [3]}
+    assert "Left out 'Sorgen'" in " ".join(lexicon.notes)
+
+
+@pytest.mark.parametrize("odd", ["bull****", "covid19*", ":*"])
+def test_one_odd_star_leaves_the_wildcards_on(read, odd):
+    lexicon, _ = match_to_tokens(read(f"happ*\n{odd}\n"))
+    assert lexicon.row("happiest", 2) and not lexicon.row("bulletin", 2)
+    assert not read("happ*\nglad\n", wildcards=False).wildcards
+
+
+def test_words_with_their_inflections(read):
+    lexicon = read("Glück|NN\t0.5\tGlücks,Glückes\nmies|ADJX\t-0.25\nübel|ADJX\t-1\tüble\n")
+    assert entries(lexicon) == {
+        "Glück": [0.5],
+        "Glücks": [0.5],
+        "Glückes": [0.5],
+        "mies": [-0.25],
+        "übel": [-1],
+        "üble": [-1],
+    }
+
+
+def test_a_master_dictionary_gives_its_categories_alone(read):
+    lexicon = read(
+        "Word,Word Count,Doc Count,Negative,Litigious,Modal,Syllables\n"
+        "THE,900,90,0,0,0,1\nLOSS,80,8,2009,0,0,1\nCRITICAL,70,7,-2020,0,0,3\nMIGHT,60,6,0,0,3,1\nSUE,5,5,2011,2009,0,1\n"
+    )
+    assert lexicon.columns == ("Negative", "Litigious", "Weak modal")
+    assert entries(lexicon) == {"LOSS": [1, 0, 0], "SUE": [1, 1, 0], "MIGHT": [0, 0, 1]}
+
+
+def test_the_files_of_loughran_mcdonald_and_sentiws():
+    master = read_lexicon(real("loughran_mcdonald/LM.csv"))
+    assert master.values.sum(axis=0).tolist()[:2] == [2355, 354] and "THE" not in master.words
+    assert entries(read_lexicon(real("sentiws/*Negative.txt")))["Abbrüche"] == pytest.approx([-0.0048])
+
+
+DICX = "DicTerm,number,mine\nhapp*,,X\nseven,X,\nsad,,X\n"
+EMOLEX = "".join(
+    f"gift\t{name}\t1\n"
+    for name in "anger anticipation disgust fear joy negative positive sadness surprise trust".split()  # noqa: SIM905
+)
+
+
+def test_a_dicx(read):
+    assert (read(DICX).columns, read(DICX).wildcards, entries(read(DICX))["seven"]) == (
+        ("number", "mine"),
+        True,
+        [1, 0],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "shareable"), [(DICX, False), (EMOLEX, False), ("%\n1 joy\n%\ngift 1\n", False), ("good\n", True)]
+)
+def test_restricted_lexicons_are_known_by_content(tmp_path, cli, text, shareable):
+    (path := tmp_path / "harmless.txt").write_text(text)
+    assert cli("resources", "add", "harmless", path).status == 0
+    assert [library.load_lexicon(name).shareable for name in (str(path), "harmless")] == [shareable] * 2
+
+
+def test_semeval15_is_known_under_any_name(tmp_path):
+    (tmp_path / "harmless.txt").write_bytes(real("semeval15/SemEval*.txt").read_bytes())
+    assert not library.load_lexicon(str(tmp_path / "harmless.txt")).shareable

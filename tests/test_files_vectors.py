@@ -85,7 +85,7 @@ REFUSALS = {
     "breaks off at word 4": binary(b"")[:-1],
     "cut short": gzip.compress(GLOVE)[:-12],
     "damaged": zipped("a.vec")[:-30],
-    "50d.txt, 100d.txt": zipped("50d.txt", "100d.txt"),
+    "'50d.txt', '100d.txt'": zipped("50d.txt", "100d.txt"),
     "dimensions": b"1 5000\n",
     "fastText model": b"\xba\x16\x4f\x2f\x0c\0\0\0",
     "no word vectors": b"just some words\n",

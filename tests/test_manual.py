@@ -12,3 +12,8 @@ def test_the_results_page_of_the_manual_is_what_the_records_give(cli):
 def test_the_table_on_few_rows_is_what_the_benchmark_stored():
     assert len(few_rows.SCORES.read_text().splitlines()) == 1 + len(few_rows.CELLS) * few_rows.SEEDS
     assert few_rows.report() in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+
+
+def test_the_manuals_cluster_has_a_worker_a_core():
+    manual = (ROOT / "docs/command-line-and-python.md").read_text(encoding="utf-8")
+    assert "--nthreads 1 --nworkers -1" in manual  # Dask's `auto` gives about the root of the cores

@@ -1,15 +1,22 @@
 """Each page's states, without a browser."""
 
-import pytest
-from conftest import ROOT
-from markdown_it import MarkdownIt
-from streamlit.testing.v1 import AppTest
+import re
+import shutil
 
+import pytest
+from conftest import ROOT, TINY, show, wait_for, write_reviews
+from markdown_it import MarkdownIt
+
+import condattn
 from condattn.drawing.panel import Panel
+from condattn.experiments.folder import Experiment
+from condattn.inference import shelf
 from condattn.inference.shelf import SHIPPED
+from condattn.jobs.job import all_jobs
+from condattn.jobs.training import remove
 from condattn.training.record import read_record
-from condattn.ui.frame import plain
 from condattn.ui.heatmap import heatmap
+from condattn.ui.messages import in_page_words, plain
 
 TABS = {
     "compare": ("tab", ["Where it moved", "Why", "What if", "Many texts"]),
@@ -18,14 +25,6 @@ TABS = {
     "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
     "library": ("library_tab", ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
 }
-
-
-def show(page, **state):
-    app = AppTest.from_file(str(ROOT / "pages" / f"{page}.py"), default_timeout=120)
-    for key, value in state.items():
-        app.session_state[key] = value
-    assert not app.run().exception
-    return app
 
 
 def cards(app):
@@ -105,4 +104,127 @@ def test_the_heatmap_keeps_repeated_words_apart_and_shows_the_difference():
 def test_plain_text_stays_text_in_markdown(text):
     opening, inline, _ = MarkdownIt().parse(plain(text))
     assert (opening.type, [child.type for child in inline.children]) == ("paragraph_open", ["text"])
-    assert inline.children[0].content.replace("\u2060", "") == text
+    assert inline.children[0].content == text
+
+
+@pytest.mark.parametrize("word", ["https://a.org/b_c", "www.a.org", "me@a.org", ":smile:", "`:a:`"])
+def test_an_address_is_shown_as_it_is_and_is_no_link(word):
+    children = MarkdownIt().parse(plain(f"see {word} now"))[1].children
+    assert [(child.type, child.content) for child in children] == [
+        ("text", "see "),
+        ("code_inline", word),
+        ("text", " now"),
+    ]
+
+
+def test_no_message_of_the_readers_reaches_a_page_with_a_flag():
+    sources = [path.read_text(encoding="utf-8") for path in (ROOT / "condattn/resources").rglob("*.py")]
+    flags = {flag for source in sources for flag in re.findall(r"--[a-z-]*[a-z](?![-{\w])", source)} - {"--data"}
+    assert len(flags) > 8 and not [flag for flag in flags if "--" in in_page_words(flag)]
+    assert in_page_words("Give --label-column one of") == "Give “Label column” one of"
+
+
+def messages(app):
+    found = [*app.error, *app.warning, *app.info, *app.caption, *app.toast]
+    return " ".join(each.value for each in found).replace("\\", "")
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+def test_read_only_keeps_the_owners_models_and_rows_unless_told(own_model, monkeypatch):
+    monkeypatch.setenv("CONDATTN_READ_ONLY", "1")
+    assert not show("library", **{"picked model": "mine"}).get("download_button")
+    assert not show("examples", task="reviews").dataframe
+    monkeypatch.setenv("CONDATTN_SHARE_MODELS", "1")
+    monkeypatch.setenv("CONDATTN_SHARE_ROWS", "1")
+    assert show("library", **{"picked model": "mine"}).get("download_button")
+    assert len(show("examples", task="reviews").dataframe[0].value) == 24
+
+
+def test_a_replaced_dataset_is_not_called_the_test_set(files, cli, tmp_path):
+    cli("resources", "add", "mine", files["data"])
+    condattn.train("mine", variant="baseline", **TINY)
+    assert show("examples", task="mine").selectbox[-1].value == "mine test set"
+    cli("resources", "remove", "mine")
+    cli("resources", "add", "mine", write_reviews(tmp_path, rows=60)["data"])
+    app = show("examples", task="mine")
+    assert "mine test set" not in app.selectbox[-1].options and "moved or replaced" in messages(app)
+
+
+def test_compare_follows_a_renamed_model_and_tells_of_a_replaced_one(own_model, tiny):
+    app = show("compare", task="reviews")
+    renamed = shelf.rename(own_model, "better")
+    assert app.run().multiselect(key="models").value == ["better"] and "mine has been renamed" in messages(app)
+    shelf.delete(renamed)
+    shutil.copytree(tiny("gate"), renamed)
+    assert "another now has its name" in messages(app.run())
+
+
+def test_the_library_confirms_a_rename_and_stays_on_the_model(own_model):
+    app = press(show("library", **{"picked model": "mine", "rename mine": "better"}), "Rename")
+    assert app.selectbox(key="picked model").value == "better" and "Renamed mine to better" in messages(app)
+
+
+def test_what_if_outlasts_another_tab_and_claims_no_overridden_edit():
+    state = {"text": "a nice day", "edit_word": "nice", "edit nice afinn valence": -5.0}
+    app = show("compare", tab="What if", **state)
+    app.multiselect(key="hidden").select("nice")
+    for tab in ("What if", "Why", "What if"):
+        app.session_state["tab"] = tab
+        app.run()
+    assert app.multiselect(key="hidden").value == ["nice"]
+    assert "does nothing while that word is hidden" in messages(app) and "valence" not in cards(app)[-1]
+
+
+def test_an_empty_sentence_leaves_many_texts():
+    assert show("compare", text="", tab="Many texts").get("file_uploader")
+
+
+@pytest.fixture
+def train_page(files, home):
+    def opened(word_list=files["lexicons"][0], **state):
+        uploads = {"training_file stored": files["data"], "word_list stored": word_list}
+        return show("train", data="Your own file", lexicons=[], **uploads, **state)
+
+    yield opened
+    for job in all_jobs():
+        job.cancel()
+
+
+def test_a_lexicon_that_matches_nothing_starts_no_job(train_page, tmp_path):
+    (tmp_path / "german.txt").write_text("herrlich\nfurchtbar\n")
+    assert "matches no word" in press(train_page(tmp_path / "german.txt"), "Start").error[0].value
+    assert not all_jobs()
+
+
+def test_a_stopped_experiment_says_so_and_is_resumed_or_removed(train_page, home):
+    app = train_page(runs=2, epochs=1, variants=["baseline"])
+    press(press(app, "Start"), "Start")
+    (job,) = all_jobs()  # and not one a click
+    job.cancel()
+    wait_for(lambda: not job._alive())
+    assert "was stopped" in messages(app.run())
+    press(app, "Resume")
+    wait_for(lambda: [job.state() for job in all_jobs()] == ["done"])
+    (home / "experiments/reviews/runs/reviews-baseline-seed1.json").unlink()
+    results = show("results")
+    assert "stopped after 1 of 2 runs" in messages(results)
+    assert {"Resume", "Remove…"} <= {button.label for button in results.button}
+    remove(Experiment(home / "experiments/reviews"))
+    assert not all_jobs() and not list(home.glob("experiments/*"))
+
+
+def test_old_cards_keep_their_own_scores_and_can_all_be_shown(train_page, tiny, home):
+    app = press(train_page(epochs=1, variants=["baseline"]), "Start")
+    (job,) = all_jobs()
+    wait_for(lambda: job.state() == "done")
+    (record,) = job.records().values()
+    shelf.delete(home / "checkpoints/reviews-baseline")
+    shutil.copytree(tiny("gate"), home / "checkpoints/reviews-baseline")
+    assert job.records() == {"reviews-baseline": record} and "another now has its name" in messages(app.run())
+    for copy in range(9):
+        shutil.copytree(job.folder, job.folder.with_name(f"copy{copy}"))
+    assert app.run().toggle(key="older_jobs").label == "Show 2 older jobs"
+    assert sum(button.label == "Dismiss" for button in app.toggle(key="older_jobs").set_value(True).run().button) == 10

@@ -12,6 +12,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import msgpack
 import numpy as np
 import pytest
+from conftest import show
 
 from condattn.errors import UserError
 from condattn.explanations.coverage import coverage
@@ -31,6 +32,8 @@ from condattn.resources.spacy_model import string_key
         ("scv1", 800, 100, 1095, 2),
         ("scv2", 800, 100, 2360, 2),
         ("goemotions", 39555, 4946, 4968, 7),
+        ("tweets_de", 1839, 324, 870, 3),
+        ("phrasebank", 3393, 484, 969, 3),
     ],
 )
 def test_dataset_counts(real_data, name, train, validation, test, classes):
@@ -66,6 +69,7 @@ def test_no_irony_test_text_gives_its_label_away(real_data):
         ("mpqa", 6886, 4, "lugubrious", [1, 0, 1, -1]),
         ("semeval15", 1515, 1, None, None),
         ("emolex", 14182, 10, "null", [0] * 10),
+        ("sentiws", 34318, 1, "Abmachungen", [0.004]),
     ],
 )
 def test_lexicon_counts(request, name, words, columns, word, row):
@@ -134,6 +138,28 @@ def test_a_failed_download_leaves_nothing_that_looks_whole(served, no_downloads,
     assert "bing_liu" not in library.names_here("lexicon")
 
 
+def test_a_failed_download_names_every_missing_file(served, no_downloads, cli):
+    for file in served.iterdir():
+        file.unlink()
+    message = cli("resources", "get", "bing_liu").err
+    assert all(source["url"] in message for source in downloads.sources()["bing_liu"].values())
+
+
+def test_one_damaged_lexicon_leaves_the_others_and_can_be_fetched_again(served, no_downloads, cli):
+    (library.get("bing_liu") / "positive-words.txt").write_text("changed")
+    found = cli("resources", "lookup", "fine", "--json")
+    assert "afinn" in found.json["fine"] and "Left out bing_liu" in found.err
+    assert "Left out bing" in show("library", library_tab="Look up a word").warning[0].value
+    page = show("library", library_tab="Lexicons")
+    next(button for button in page.button if button.label == "Download bing_liu").click().run()
+    assert library.load_lexicon("bing_liu").words == ("fine", "naïve")
+
+
+def test_a_users_own_resource_keeps_a_name_that_the_catalogue_has_since_taken(files, cli, no_downloads):
+    assert cli("resources", "add", "phrasebank", files["data"]).status == 0
+    assert library.load_dataset("phrasebank").labels == ("negative", "positive")
+
+
 def test_list_says_what_is_here_and_how_to_get_the_rest(no_downloads, cli):
     listed = {row["name"]: row for row in cli("resources", "list", "--json").json}
     assert {name for name, row in listed.items() if row["here"]} == {"starter", "afinn", "vader", "empath", "wordllama"}
@@ -156,6 +182,9 @@ def test_spacy_vectors_from_a_wheel_and_from_a_folder(tmp_path, cli):
         found = library.load_vectors("spacy-lg").matrix(["paris", "extraordinary", "absent"])
         assert found.tolist() == [[1, 2], [3, 4], [0, 0]]
         assert cli("resources", "remove", "spacy-lg").status == 0
+        assert cli("resources", "add", source.name, source, "--json").json["kind"] == "vectors"
+        for value in (str(source), source.name):
+            assert library.load_vectors(value).matrix(["paris"]).tolist() == [[1, 2]]
 
 
 def test_added_resources_keep_their_content_and_their_names_stay_text(files, cli, home):

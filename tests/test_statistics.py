@@ -92,9 +92,9 @@ def odd_tables(tiny):
 
 
 def test_names_stay_text_in_csv_and_markdown(odd_tables):
-    rows = list(csv.DictReader(io.StringIO(formats.as_csv(odd_tables))))
+    rows = list(csv.DictReader(io.StringIO(formats.as_csv(odd_tables, {}))))
     assert [row["dataset"] for row in rows[::2]] == [f"'{name}" if name[0] == "=" else name for name in NAMES]
-    blocks = MarkdownIt().enable("table").parse(formats.as_markdown(odd_tables))
+    blocks = MarkdownIt().enable("table").parse(formats.as_markdown(odd_tables, {}))
     inline = [child for block in blocks for child in block.children or ()]
     assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
     assert {f"{name} (macro-F1)" for name in NAMES} <= {child.content for child in inline}
@@ -102,7 +102,7 @@ def test_names_stay_text_in_csv_and_markdown(odd_tables):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_latex_compiles(odd_tables, tmp_path):
-    body = formats.as_latex(odd_tables | {"paper": published_cells()})
+    body = formats.as_latex(odd_tables | {"paper": published_cells()}, {})
     assert r"a\_b 50\% \& co" in body
     (tmp_path / "t.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}" f"\n{body}\\end{{document}}"

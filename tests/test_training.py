@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 import torch
 from conftest import TINY, flags_for
+from openpyxl import Workbook
 from sklearn import metrics
 
 import condattn
 from condattn.errors import UserError
 from condattn.model.variants import VARIANTS
 from condattn.resources import library
+from condattn.runs.run import train_and_save
+from condattn.runs.watcher import Watcher
 from condattn.training.class_weights import weights_of_classes
 from condattn.training.config import Config
 from condattn.training.hardware import choose_hardware
@@ -147,3 +150,46 @@ def test_unknown_settings_are_refused():
     with pytest.raises(UserError, match="'epoch'"):
         condattn.train("starter", epoch=3)
     assert Config("starter", lexicons="afinn").lexicons == ("afinn",)
+
+
+def test_python_warns_of_unlabelled_rows_and_takes_every_file_setting(files, tmp_path):
+    book = Workbook()
+    rows = [line.split(",") for line in files["data"].read_text().splitlines()[1:]]
+    for row in [("text", "label", "part"), *((*row, "train") for row in rows), ("no label here", None, "train")]:
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    (tmp_path / "test.csv").write_text("text,label\nso very good indeed,positive\nso very bad indeed,negative\n")
+    (tmp_path / "lists.csv").write_text("up;down\ngood;bad\n")
+    data = {
+        "data": tmp_path / "book.xlsx",
+        "sheet": "Sheet",
+        "split_column": "part",
+        "test_data": tmp_path / "test.csv",
+    }
+    with pytest.warns(UserWarning, match="Skipped 1 row of book.xlsx: no label"):
+        trained = condattn.train(**data, lexicons=tmp_path / "lists.csv", lexicon_layout="lists", **TINY)
+    checkpoint = condattn.load(trained.checkpoint).checkpoint
+    assert trained.rows["test"] == 2 and list(checkpoint.features.lexicons[0].scales) == ["up", "down"]
+    assert "--lexicon-layout=lists" in checkpoint.record.command
+
+
+def test_a_lexicon_that_matches_nothing_is_warned_of(files, cli, tmp_path):
+    (tmp_path / "german.txt").write_text("herrlich\nfurchtbar\n")
+    result = cli("train", "--data", files["data"], "--lexicon", tmp_path / "german.txt", "--epochs=1")
+    assert "Warning: The lexicon 'german' matches no word" in result.err
+
+
+def test_an_unwritable_folder_is_refused_before_training(files, cli):
+    result = cli("train", *flags_for(files), "--out=/proc/model")
+    assert result.refused("Cannot write", "--out") and "epoch" not in result.err
+
+
+def test_a_model_is_not_lost_if_its_folder_fails_after_training(files, tmp_path, home):
+    class Spoiler(Watcher):
+        def epoch(self, report):
+            if report.epoch == 1:
+                (tmp_path / "drive").rmdir()
+                (tmp_path / "drive").touch()
+
+    trained = train_and_save(Config.of(files | TINY), tmp_path / "drive/model", Spoiler())
+    assert trained.checkpoint.parent == home / "checkpoints" and condattn.load(trained.checkpoint)

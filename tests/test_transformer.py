@@ -1,5 +1,6 @@
 import re
 import shutil
+from fnmatch import fnmatch
 
 import numpy as np
 import pytest
@@ -146,3 +147,44 @@ def test_the_encoder_reads_repaired_html_as_the_plain_text(encoder):
         encoder.states([tokenize(text)]) for text in ("I don&#39;t<br />go\u00adod film", "I don't good film")
     )
     assert np.array_equal(web, plain)
+
+
+def test_an_encoder_without_its_tokenizer_is_refused(folder, tmp_path):
+    bare = shutil.copytree(folder, tmp_path / "bare", ignore=shutil.ignore_patterns("token*", "special*"))
+    with pytest.raises(UserError, match="tokenizer"):
+        FrozenEncoder(encoders.find_encoder(str(bare))).states([tokenize(TEXT)])
+
+
+def test_an_encoder_folder_is_the_same_with_other_line_endings(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    revision = encoders.find_encoder(str(copy)).revision
+    (copy / "config.json").write_bytes((copy / "config.json").read_bytes().replace(b"\n", b"\r\n"))
+    assert encoders.find_encoder(str(copy), revision).revision == revision
+
+
+def test_a_sentencepiece_model_is_fetched(monkeypatch, tmp_path):
+    asked = []
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, **options: asked.append(options) or tmp_path)
+    encoders.find_encoder("some/encoder")
+    assert any(fnmatch("spiece.model", pattern) for pattern in asked[0]["allow_patterns"])
+
+
+@pytest.mark.parametrize(
+    ("family", "sizes"),
+    [
+        ("xlnet", {"d_model": 16, "n_layer": 2, "n_head": 2, "d_inner": 16}),
+        ("gpt2", {"n_embd": 16, "n_layer": 2, "n_head": 2}),
+        ("qwen2", {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "num_key_value_heads": 2}),
+    ],
+)
+def test_other_families_encode_too(tmp_path, family, sizes):
+    tokenizer = Tokenizer(models.BPE())  # like theirs, it adds no pieces of its own
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel()
+    tokenizer.train_from_iterator([TEXT], trainers.BpeTrainer(initial_alphabet=pre_tokenizers.ByteLevel.alphabet()))
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(tmp_path)
+    config = transformers.AutoConfig.for_model(family, vocab_size=400, **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    encoder, texts = FrozenEncoder(encoders.find_encoder(str(tmp_path))), [*map(tokenize, ["the cat", "", TEXT])]
+    states = encoder.states(texts)
+    assert len(states) == sum(len(text.tokens) for text in texts) and np.abs(states).sum(axis=1).all()
+    np.testing.assert_allclose(states[:2], encoder.states(texts[:1]), atol=2e-3)

@@ -1,23 +1,45 @@
 """Flags that several commands share."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import MISSING, Field
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from condattn import settings
 from condattn.resources.files.dataset_file import DataFile
 
 Checkpoint = Annotated[str, Argument(help="A checkpoint folder, or a name from `condattn models list`.")]
-Data = Annotated[str | None, Option(metavar="FILE", help="Labelled texts: CSV, TSV, Excel or JSON Lines.")]
-TextColumn = Annotated[str | None, Option(metavar="C", help="The column of texts. Guessed if not given.")]
-LabelColumn = Annotated[str | None, Option(metavar="C", help="The column of labels. Guessed if not given.")]
-SplitColumn = Annotated[str | None, Option(metavar="C", help='A column of train, validation and test; "" for none.')]
-TestData = Annotated[str | None, Option(metavar="FILE", help="A separate file of test rows.")]
-Encoding = Annotated[str | None, Option(metavar="E", help="Needed unless UTF-8, UTF-16 or Windows-1252.")]
-Sheet = Annotated[str | None, Option(help="Which sheet of a workbook.")]
-
-_FILE_FLAGS = ("text_column", "label_column", "split_column", "test_data", "encoding", "sheet")
+Command = Callable[..., None]
+TEST_FILE = ("test_data", "test_labels", "test_sheet", "test_text_column", "test_label_column")
 
 
-def data_file(path: str, flags: dict[str, object]) -> DataFile:
-    """From a command's parsed flags."""
-    return DataFile(path, *(None if flags.get(name) is None else str(flags[name]) for name in _FILE_FLAGS))
+def with_settings(*classes: type, without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Typer reads a command's flags from its signature. Those of these classes arrive in the command's `**flags`."""
+
+    def extend(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        left_out = {*without, *(parameter.name for parameter in own)}
+        declared = {name: each for cls in classes for name, each in settings.declared(cls).items()}
+        added = [_parameter(name, *each) for name, each in declared.items() if name not in left_out]
+        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__ |= {parameter.name: parameter.annotation for parameter in added}
+        return command
+
+    return extend
+
+
+def _parameter(name: str, field: Field[Any], about: settings.Setting) -> inspect.Parameter:
+    kind: Any = field.type
+    default, names = field.default, []
+    if settings.is_repeatable(field):
+        kind, default, names = list[str] | None, None, [settings.flag_of(name, field)]
+    elif default is MISSING:
+        kind, default = kind | None, None
+    option = Option(*names, metavar=about.metavar or "|".join(about.choices) or None, help=about.help)
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+
+
+def data_file(flags: dict[str, Any]) -> DataFile | None:
+    return settings.built(DataFile, flags) if flags["data"] else None

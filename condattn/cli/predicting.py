@@ -1,23 +1,27 @@
 """`condattn predict`, `explain` and `compare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from condattn.cli import options
 from condattn.cli.output import Json, emit, emit_json, emit_table, tell
 from condattn.errors import UserError
+from condattn.resources.files.grid import TableFormat
+from condattn.resources.files.text_file import Texts, read_texts
+from condattn.settings import built
 from condattn.storage import whole
 
 
+@options.with_settings(TableFormat)
 def predict(
     checkpoint: options.Checkpoint,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="One or more texts.")] = None,
     input: Annotated[Path | None, Option(metavar="FILE", help="A table, or a .txt with one text a line.")] = None,
-    text_column: options.TextColumn = None,
-    encoding: options.Encoding = None,
+    text_column: Annotated[str | None, Option(metavar="C", help="The column of texts.")] = None,
     json: Json = False,
+    **flags: Any,
 ) -> None:
     """Classify texts. A file gives CSV with a row for each of its rows; --json gives a line a text.
 
@@ -25,22 +29,22 @@ def predict(
     """
     if bool(texts) == bool(input):
         raise UserError("Give either texts or --input FILE.")
+    read = read_texts(input, text_column, built(TableFormat, flags)) if input else Texts(texts or [], {}, [])
     from condattn.inference.batch import csv_lines
     from condattn.inference.prediction import panel_of
     from condattn.inference.predictor import stream_predictions
     from condattn.inference.shelf import load
-    from condattn.resources.files.text_file import read_texts
 
     predictor = load(checkpoint)
-    texts, notes = read_texts(input, text_column, encoding) if input else (texts or [], [])
-    for note in notes:
+    for note in read.notes:
         tell(note)
-    predictions = stream_predictions(predictor, texts)
+    predictions = stream_predictions(predictor, read.texts)
     if json:
-        for prediction in predictions:
-            emit_json(prediction.to_json())
+        for row, prediction in enumerate(predictions):
+            others = {name: cells[row] for name, cells in read.others.items()}
+            emit_json(prediction.to_json() | ({"columns": others} if others else {}))
     elif input:
-        for line in csv_lines(predictor.labels, predictions):
+        for line in csv_lines(predictor.labels, predictions, read.others):
             print(line, end="")
     else:
         for prediction in predictions:
@@ -83,6 +87,8 @@ def explain(
     explanation = tokens.explain(what_if.applied_to(predictor), text)
     for word in sorted(set(hidden) - set(explanation.prediction.tokens)):
         tell(f"The text has no token {word!r}, so hiding it changes nothing.")
+    for each in what_if.overridden_edits:
+        tell(f"The edit of {each.word!r} does nothing while that word is hidden, or {each.lexicon} is off.")
     shown = explanation.to_json()
     if json:
         return emit_json(shown)

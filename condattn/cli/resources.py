@@ -5,16 +5,19 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from condattn.cli import options
-from condattn.cli.output import Json, bar, emit, emit_json, emit_table
+from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
 from condattn.errors import UserError
 from condattn.resources import added, library
 from condattn.resources.catalogue import Kind
-from condattn.resources.files.dataset_file import read_labelled
+from condattn.resources.files.dataset_file import DataFile, read_labelled
+from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import read_lexicon
-from condattn.resources.files.vector_file import read_vectors
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.own_data import copies
+from condattn.settings import built, declared
 
 program = typer.Typer(help="Datasets, lexicons and word vectors.", no_args_is_help=True)
 
@@ -44,23 +47,26 @@ def get(name: str, json: Json = False) -> None:
     return emit_json({"name": name, "path": place}) if json else emit(f"{name} is in {place}")
 
 
+def _lexicon_format(flags: dict[str, Any]) -> LexiconFormat:
+    """Where the lexicon is the only file, --encoding and its like are about that."""
+    plain = {LexiconFormat.PREFIX + name: flags[name] for name in declared(TableFormat) if not flags.get("data")}
+    return built(LexiconFormat, plain | {name: value for name, value in flags.items() if value is not None})
+
+
 @program.command()
+@options.with_settings(DataFile, LexiconFormat, without=["data"])
 def add(
-    context: Context,
-    name: Annotated[str, Argument(help="spacy-lg, emolex, semeval15, liwc, or a name of your own.")],
+    name: Annotated[str, Argument(help="A name from `condattn resources list` that you fetched, or one of your own.")],
     path: str,
     kind: Annotated[Kind | None, Option(help="Guessed if not given.")] = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    split_column: options.SplitColumn = None,
-    test_data: options.TestData = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
     json: Json = False,
+    **flags: Any,
 ) -> None:
     """Read a file and keep it under a name."""
     with bar(f"Reading {path}") as progress:
-        kind = library.add(name, options.data_file(path, context.params), kind, progress)
+        kind, notes = library.add(name, built(DataFile, flags, path=path), _lexicon_format(flags), kind, progress)
+    for note in notes:
+        tell(note)
     return emit_json({"name": name, "kind": kind}) if json else emit(f"Added the {kind} {name}.")
 
 
@@ -72,39 +78,39 @@ def remove(name: str) -> None:
 
 
 @program.command()
+@options.with_settings(DataFile, LexiconFormat, without=options.TEST_FILE)
 def inspect(
-    context: Context,
-    data: options.Data = None,
     lexicon: Annotated[str | None, Option(metavar="NAME|FILE", help="With data too: its coverage of that.")] = None,
-    vectors: Annotated[Path | None, Option(metavar="FILE", help="fastText, word2vec or GloVe.")] = None,
+    vectors: Annotated[Path | None, Option(metavar="FILE", help="fastText, word2vec, GloVe or spaCy.")] = None,
     dataset: Annotated[str | None, Option(metavar="NAME", help="A named dataset, in place of --data.")] = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    split_column: options.SplitColumn = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
     json: Json = False,
+    **flags: Any,
 ) -> None:
     """Show how a file is read, without keeping it."""
-    file = options.data_file(data, context.params) if data else None
+    file = options.data_file(flags)
     found: dict[str, Any]
-    if bool(vectors) == bool(data or dataset or lexicon) or (data and dataset):
+    if bool(vectors) == bool(file or dataset or lexicon) or (file and dataset):
         raise UserError("Give one of --data FILE, --dataset NAME, --lexicon FILE or --vectors FILE.")
     if vectors:
         with bar("Reading") as progress:
-            table = read_vectors(vectors, progress)
+            table = library.vectors_at(vectors, progress)
         found = {"words": len(table.words), "columns": table.matrix.shape[1], "notes": table.notes}
     elif lexicon:
-        from condattn.explanations.coverage import coverage, notes_on
+        from condattn.explanations.coverage import coverage
+        from condattn.text.entries import notes_on
 
         named, source = library.is_named("lexicon", lexicon), file or dataset
-        read = library.load_lexicon(lexicon) if named else read_lexicon(Path(lexicon), None if file else encoding)
+        read = library.load_lexicon(lexicon) if named else read_lexicon(Path(lexicon), _lexicon_format(flags))
         found = {"words": len(read.words), "columns": len(read.columns), "column_names": read.columns}
         found |= {"notes": notes_on(read)} | (asdict(coverage(read, library.load_dataset(source))) if source else {})
     elif file:
         rows = read_labelled(file)
         found = {"rows": len(rows.texts), "labels": rows.counts, "text_column": rows.text_column}
-        found |= {"label_column": rows.label_column, "notes": rows.notes, "skipped": dict(rows.skipped)}
+        found |= {
+            "label_column": rows.label_column,
+            "notes": [*rows.notes, *copies(rows)],
+            "skipped": dict(rows.skipped),
+        }
     else:
         whole = library.load_dataset(dataset or "")
         labels = [label for split in whole.splits.values() for label in split.labels]
@@ -130,7 +136,10 @@ def lookup(word: str, json: Json = False) -> None:
     from condattn.explanations.coverage import lexicons_here, look_up
     from condattn.explanations.tokens import describe
 
-    found = look_up(word, lexicons_here())
+    lexicons, problems = lexicons_here()
+    for problem in problems:
+        tell(problem)
+    found = look_up(word, lexicons)
     if json:
         return emit_json({word: {name: match.row for name, match in each.items()} for word, each in found.items()})
     for token, evidence in found.items():

@@ -4,11 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from condattn.cli import options
 from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
 from condattn.errors import unknown
+from condattn.resources.files.dataset_file import DataFile
 
 if TYPE_CHECKING:
     from condattn.experiments.folder import Experiment
@@ -33,7 +34,7 @@ def results(
 
 def show_results(experiments: list["Experiment"], format: str, published: bool = False) -> None:
     from condattn.experiments.formats import FORMATS, KEY, entries
-    from condattn.experiments.table import PUBLISHED, cells_of, published_cells
+    from condattn.experiments.table import PUBLISHED, cells_of, published_cells, warnings_of
     from condattn.experiments.verdict import verdicts
 
     tables, answers = {}, {}
@@ -52,7 +53,7 @@ def show_results(experiments: list["Experiment"], format: str, published: bool =
         cells = (cell for table in tables.values() for cell in table)
         return emit_json([cell.to_json() | {"lexicon": helps.get((cell.experiment, cell.dataset))} for cell in cells])
     if format in FORMATS:
-        return print(FORMATS[format](tables), end="")
+        return print(FORMATS[format](tables, answers), end="")
     for name, table in tables.items():
         header, *rows = ([f"{e.text} {e.mark}{'*' * e.bold}".strip() for e in row] for row in entries(table))
         emit(name)
@@ -61,39 +62,42 @@ def show_results(experiments: list["Experiment"], format: str, published: bool =
             emit(f"The lexicon on {verdict.dataset}: {verdict.answer}. {verdict.reason}")
             for other, difference in verdict.differences.items():
                 emit(f"  against {other}: {difference}")
+            emit(f"  {verdict.provenance}")
+        for warning in warnings_of(table):
+            emit(f"Warning: {warning}")
         emit("")
     if tables:
         emit(KEY.replace("is bold", "has a *"))
 
 
+@options.with_settings(DataFile, without=(*options.TEST_FILE, "split_column"))
 def examples(
-    context: Context,
     first: options.Checkpoint,
     second: options.Checkpoint,
     dataset: Annotated[str | None, Option(metavar="NAME", help="Its test set. Default: the first model's.")] = None,
-    data: options.Data = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    encoding: options.Encoding = None,
     outcome: Annotated[list[str] | None, Option(help="Only: fixed, broken, 'both right' or 'both wrong'.")] = None,
     label: Annotated[list[str] | None, Option(help="Only texts of this true class.")] = None,
     word: Annotated[str, Option(help="Only texts with this word.")] = "",
     top: Annotated[int, Option(min=0, help="How many texts to list, by attention moved.")] = 10,
     faithfulness: Annotated[int, Option(min=0, metavar="N", help="Measure faithfulness on N sampled texts.")] = 0,
     json: Json = False,
+    **flags: Any,
 ) -> None:
     """What the second model fixes and breaks on a test set, and whether its attention can be believed."""
     from condattn.explanations import faithfulness as measures
-    from condattn.explanations.examples import OUTCOMES, compare_on, rows_to_compare
+    from condattn.explanations.examples import OUTCOMES, check_same_classes, compare_on
     from condattn.explanations.movement import mean_moved
+    from condattn.explanations.unseen import unseen_rows
     from condattn.inference.shelf import load
 
     predictors = [load(first), load(second)]
     for kind, values, known in (("outcome", outcome, OUTCOMES), ("label", label, predictors[0].labels)):
         if strays := sorted(set(values or ()) - set(known)):
             raise unknown(kind, strays[0], known)
-    source = options.data_file(data, context.params) if data else dataset
-    rows = rows_to_compare(source or predictors[0].checkpoint.record.config.source, predictors[0])
+    check_same_classes(predictors)
+    rows, warnings = unseen_rows(options.data_file(flags) or dataset, [each.checkpoint.record for each in predictors])
+    for warning in warnings:
+        tell(f"Warning: {warning}")
     with bar("Predicting") as progress:
         comparison = compare_on(predictors[0], predictors[1], rows, progress)
     models: list[dict[str, Any]] = [scores.summary(comparison.labels) for scores in comparison.scores]
@@ -111,7 +115,7 @@ def examples(
         matrices = [scores.confusion for scores in comparison.scores]
         shifts = {side: list(map(asdict, found)) for side, found in words.items()}
         summary = {"labels": comparison.labels, "counts": comparison.counts, "models": models, "confusions": matrices}
-        return emit_json(summary | overall | shifts | {"examples": listed})
+        return emit_json(summary | overall | shifts | {"examples": listed, "warnings": warnings})
     emit(", ".join(f"{name} {_short(value)}" for name, value in (comparison.counts | overall).items()))
     emit_table(["", first, second], ([name, *(_short(model[name]) for model in models)] for name in models[0]))
     for side, found in words.items():

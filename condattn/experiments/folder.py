@@ -1,18 +1,23 @@
 """An experiment on disk. A run is done when, and only when, its record is there."""
 
 import shutil
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, fields
+from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 from condattn import paths
 from condattn.errors import UserError
+from condattn.experiments.plan import Plan
 from condattn.inference.checkpoint import Checkpoint, save_checkpoint
 from condattn.inference.shelf import current_record
 from condattn.resources.encoders import LSTM
+from condattn.resources.vectors import portable
 from condattn.runs.run import run_name
 from condattn.storage import read_json, visible_children, write_json
 from condattn.training.config import EARLIER_SETTINGS, Config
@@ -20,7 +25,14 @@ from condattn.training.record import RunRecord, check_version
 
 FORMAT_VERSION = 2
 DATASET, LEXICONS = "dataset ", "lexicons"  # the manifest's fingerprints that a later command may add
+EMBEDDER = "vectors or encoder"
 _SEEDS_WITH_CHECKPOINTS = 2
+
+
+class Unfinished(NamedTuple):
+    plan: Plan
+    done: int
+    planned: int
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,37 @@ class Experiment:
 
     def lock(self, name: str) -> BaseFileLock:
         return FileLock(self.folder / "locks" / name)
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        with self.lock(f"process-{uuid.uuid4().hex}"):
+            yield
+
+    def is_at_work(self) -> bool:
+        """The system frees a killed process's lock."""
+        for path in (self.folder / "locks").glob("process-*"):
+            try:
+                with self.lock(path.name).acquire(blocking=False):
+                    pass
+            except Timeout:
+                return True
+            except OSError:  # a folder that this user may only read
+                continue
+        return False
+
+    def remember(self, plan: Plan, runs: list[str]) -> None:
+        write_json(self.folder / "plan.json", {"plan": asdict(plan), "runs": runs})
+
+    def unfinished(self) -> Unfinished | None:
+        """What the latest command meant to do, if some of that is still missing."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            stored = read_json(self.folder / "plan.json")
+            if (done := sum(map(self.has, stored["runs"]))) < len(stored["runs"]):
+                return Unfinished(Plan.from_json(stored["plan"]), done, len(stored["runs"]))
+        return None
+
+    def date_of(self, record: RunRecord) -> str:
+        return record.date or date.fromtimestamp(self._file("runs", record).stat().st_mtime).isoformat()
 
     def claim(self, settings: dict[str, Any]) -> None:
         """Refuses settings that differ from the folder's. Only a dataset, or a baseline's first lexicons, may join."""
@@ -60,7 +103,8 @@ class Experiment:
         settings.pop(LEXICONS, None)
         for record in self.records()[0] if fixed else ():
             settings |= {"encoder": record.config.encoder, "vectors": record.config.vectors}
-            settings |= {"lexicons": record.config.lexicons} if record.lexicons else {}
+            if record.lexicons:
+                settings |= {"lexicons": record.config.lexicons, "lexicon_format": record.config.lexicon_format}
         return settings
 
     def _fixed(self) -> dict[str, Any]:
@@ -73,7 +117,7 @@ class Experiment:
             raise UserError(f"{self.manifest} is damaged. Restore it, or choose another --out.") from error
         check_version(self.manifest, version, FORMAT_VERSION)
         settings.pop("text pipeline", None)  # format 1's name for `pipeline`, which was always 1
-        return EARLIER_SETTINGS | {"encoder": LSTM} | settings
+        return EARLIER_SETTINGS | {"encoder": LSTM} | settings | {EMBEDDER: portable(settings.get(EMBEDDER, ""))}
 
     def has(self, name: str) -> bool:
         return (self.folder / "runs" / f"{name}.json").exists()

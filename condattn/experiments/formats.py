@@ -5,15 +5,20 @@ from typing import NamedTuple
 
 from condattn import escaping
 from condattn.experiments.statistics import BETTER, WORSE
-from condattn.experiments.table import Cell, grid, references_of
+from condattn.experiments.table import Cell, grid, is_best_reference, references_of, warnings_of
+from condattn.experiments.verdict import Verdict
 from condattn.training.scores import METRIC_NAMES
 
 MARKS = {BETTER: "▲", WORSE: "▼"}
 KEY = (
-    "Test scores in percent: mean (sd). The highest mean is bold. ▲ better and ▼ worse than the baseline (Welch's "
+    "Test scores in percent: mean (sd). The highest score is bold. ▲ better and ▼ worse than the baseline (Welch's "
     "test, Holm-corrected, p < 0.05); no mark means no clear difference, or under five runs. A row marked (ours) is "
     "a variant of our own, and not the paper's."
 )
+
+
+Tables = dict[str, list[Cell]]  # by experiment
+Answers = dict[str, list[Verdict]]
 
 
 class Entry(NamedTuple):
@@ -29,7 +34,8 @@ def entries(cells: list[Cell]) -> list[list[Entry]]:
     rows = [[Entry("model"), *(Entry(f"{dataset} ({metrics[dataset]})") for dataset in datasets)]]
     rows += [[Entry(model), *map(_entry, row)] for model, row in models.items()]
     for name, scores in references_of(cells).items():
-        rows.append([Entry(name), *(Entry(f"{scores[dataset]:.1f}") for dataset in datasets)])
+        found = (Entry(f"{scores[each]:.1f}", is_best_reference(cells, each, scores[each])) for each in datasets)
+        rows.append([Entry(name), *found])
     return rows
 
 
@@ -40,12 +46,25 @@ def _entry(cell: Cell | None) -> Entry:
     return Entry(cell.figures + runs, cell.best, MARKS.get(cell.verdict, ""))
 
 
-def as_csv(tables: dict[str, list[Cell]]) -> str:
-    rows = [cell.to_json() for cells in tables.values() for cell in cells]
-    return escaping.csv_line(rows[0]) + "".join(escaping.csv_line(row.values()) for row in rows) if rows else ""
+def _remarks(cells: list[Cell], verdicts: list[Verdict]) -> list[str]:
+    return [*map(str, verdicts), *(f"Warning: {warning}" for warning in warnings_of(cells))]
 
 
-def as_markdown(tables: dict[str, list[Cell]]) -> str:
+def as_csv(tables: Tables, answers: Answers) -> str:
+    """A row a cell. What holds for a whole dataset stands in the last columns of each of its rows."""
+    rows = []
+    for name, cells in tables.items():
+        references, verdicts = references_of(cells), {each.dataset: each for each in answers.get(name, ())}
+        for cell in cells:
+            row = cell.to_json() | {reference: scores[cell.dataset] for reference, scores in references.items()}
+            if verdict := verdicts.get(cell.dataset):
+                row |= {"lexicon_verdict": verdict.answer, "lexicon_details": str(verdict)}
+            rows.append(row | ({"warnings": " ".join(found)} if (found := warnings_of([cell])) else {}))
+    header = list(dict.fromkeys(column for row in rows for column in row))
+    return "".join(map(escaping.csv_line, [header, *(map(row.get, header) for row in rows)])) if rows else ""
+
+
+def as_markdown(tables: Tables, answers: Answers) -> str:
     def written(entry: Entry) -> str:
         text = escaping.markdown(entry.text)
         return f"{f'**{text}**' if entry.bold else text} {entry.mark}".strip()
@@ -55,10 +74,11 @@ def as_markdown(tables: dict[str, list[Cell]]) -> str:
         header, *rows = ("| " + " | ".join(map(written, row)) + " |" for row in entries(cells))
         rule = "|---" + "|--:" * len(grid(cells)[0]) + "|"
         parts.append("\n".join([f"**{escaping.markdown(name)}**\n", header, rule, *rows]))
+        parts += map(escaping.markdown, _remarks(cells, answers.get(name, [])))
     return "\n\n".join([*parts, KEY]) + "\n"
 
 
-def as_latex(tables: dict[str, list[Cell]]) -> str:
+def as_latex(tables: Tables, answers: Answers) -> str:
     def marked(text: str) -> str:
         return text.replace("▲", r"$\uparrow$").replace("▼", r"$\downarrow$")
 
@@ -69,15 +89,16 @@ def as_latex(tables: dict[str, list[Cell]]) -> str:
     parts = [r"% Needs \usepackage{booktabs}"]
     for name, cells in tables.items():
         header, *rows = (" & ".join(map(written, row)) + r" \\" for row in entries(cells))
+        caption = " ".join([f"{name}.", *_remarks(cells, answers.get(name, [])), KEY])
         parts += [
             r"\begin{table}\centering\small",
             rf"\begin{{tabular}}{{l{'r' * len(grid(cells)[0])}}}",
             *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
             r"\end{tabular}",
-            rf"\caption{{{escaping.latex(name)}. {marked(escaping.latex(KEY))}}}",
+            rf"\caption{{{marked(escaping.latex(caption))}}}",
             r"\end{table}",
         ]
     return "\n".join(parts) + "\n"
 
 
-FORMATS: dict[str, Callable[[dict[str, list[Cell]]], str]] = {"csv": as_csv, "markdown": as_markdown, "latex": as_latex}
+FORMATS: dict[str, Callable[[Tables, Answers], str]] = {"csv": as_csv, "markdown": as_markdown, "latex": as_latex}

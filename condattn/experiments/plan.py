@@ -1,6 +1,7 @@
 """Which runs an experiment consists of."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from condattn.errors import UserError
 from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
@@ -24,6 +25,11 @@ class Plan:
             raise UserError(f"--seeds is {self.seeds}, and must be at least {least}{reason}.")
         if self.ablate and len(self.bases[0].lexicons) < 2:
             raise UserError("Leaving out one lexicon at a time needs at least two. Name another with --lexicon.")
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Plan":
+        bases = tuple(map(Config.from_json, stored["bases"]))
+        return cls(bases, tuple(stored["variants"]), stored["seeds"], stored["control"], stored["ablate"])
 
     @property
     def judged(self) -> str:

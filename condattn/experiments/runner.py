@@ -17,7 +17,7 @@ from filelock import Timeout
 
 from condattn import paths
 from condattn.errors import UserError
-from condattn.experiments.folder import DATASET, LEXICONS, Experiment
+from condattn.experiments.folder import DATASET, EMBEDDER, LEXICONS, Experiment
 from condattn.experiments.plan import Plan
 from condattn.resources.encoders import OWN_ENCODERS
 from condattn.runs.prepare import Materials, load_materials, with_absolute_paths
@@ -26,7 +26,11 @@ from condattn.runs.watcher import Watcher
 from condattn.training.config import Config
 
 # These tell runs apart, are compared by fingerprint, or depend on the machine, which never blocks a resume.
-_FREE_SETTINGS = {"variant", "arm", "seed", "dataset", "data", "vectors", "lexicons", "encoder", "device", "precision"}
+_FREE_SETTINGS = {
+    *("variant", "arm", "seed"),
+    *("dataset", "data", "vectors", "lexicons", "lexicon_format", "encoder"),
+    *("device", "precision"),
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def missing_tasks(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[
     first = materials[plan.bases[0]]
 
     settings = {name: value for name, value in asdict(plan.bases[0]).items() if name not in _FREE_SETTINGS}
-    settings |= {"vectors or encoder": first.embedder.fingerprint}
+    settings |= {EMBEDDER: first.embedder.fingerprint}
     settings |= {"encoder": encoder} if (encoder := plan.bases[0].encoder) in OWN_ENCODERS else {}
     settings |= {LEXICONS: first.features.fingerprint} if first.features.lexicons else {}
     settings |= {DATASET + paths.slug(each.dataset.name): each.dataset.fingerprint for each in materials.values()}
@@ -66,12 +70,17 @@ def missing_tasks(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[
     if len({task.name for task in tasks}) < len(tasks):
         raise UserError("Two lexicons' names differ only in case or punctuation. Rename one of the files.")
     experiment.claim(settings)
+    experiment.remember(plan, [task.name for task in tasks])
+    for each in materials.values():
+        each.tell(watcher)
     return [task for task in tasks if not experiment.has(task.name)]
 
 
 def run_tasks(tasks: list[Task], watcher: Watcher, jobs: int | None, scheduler: str | None = None) -> Iterator[Outcome]:
     """Yields each run as it ends. Those that another process holds come last, and are waited for."""
-    with _workers(min(jobs or joblib.cpu_count(), max(len(tasks), 1)), scheduler) as parallel:
+    if not tasks:
+        return
+    with tasks[0].experiment.at_work(), _workers(min(jobs or joblib.cpu_count(), len(tasks)), scheduler) as parallel:
         for wait in (False, True):
             outcomes, tasks = parallel(joblib.delayed(_attempt)(task, watcher, wait) for task in list(tasks)), []
             for outcome in outcomes:

@@ -42,7 +42,7 @@ class Cell:
     summary: Summary  # in percent
     records: tuple[RunRecord, ...] = ()  # none for a published cell
     gap: Gap | None = None  # to the baseline
-    best: bool = False  # the highest mean on its dataset
+    best: bool = False  # the highest score on its dataset, the simple references' included
 
     @property
     def model(self) -> str:
@@ -102,6 +102,7 @@ def _compared(cells: list[Cell]) -> list[Cell]:
         if column[0].is_baseline:
             found[1:] = gaps(column[0].summary, [cell.summary for cell in column[1:]])
         top = max(cell.summary.mean for cell in column if cell.variant in VARIANTS)
+        top = max([top, *(scores[dataset] for scores in references_of(column).values())])
         result += [
             replace(cell, gap=gap, best=cell.summary.mean == top) for cell, gap in zip(column, found, strict=True)
         ]
@@ -123,3 +124,13 @@ def references_of(cells: list[Cell]) -> dict[str, dict[str, float]]:
         for name, score in cell.records[0].references.items() if cell.records else ():
             references[name][cell.dataset] = 100 * score
     return references
+
+
+def is_best_reference(cells: list[Cell], dataset: str, score: float) -> bool:
+    column = [cell for cell in cells if cell.dataset == dataset]
+    best = max(scores[dataset] for scores in references_of(column).values())
+    return score == best >= max(cell.summary.mean for cell in column)
+
+
+def warnings_of(cells: list[Cell]) -> list[str]:
+    return list(dict.fromkeys(warning for cell in cells for record in cell.records for warning in record.warnings))

@@ -10,6 +10,7 @@ from condattn.experiments.plan import LEAST_RUNS_FOR_A_VERDICT
 from condattn.experiments.table import Cell
 from condattn.model.variants import BASELINE
 from condattn.training.config import MAIN, SHUFFLED, WITHOUT
+from condattn.training.record import RunRecord
 from condattn.training.scores import metric_of
 
 HELPS, HURTS, UNCLEAR, PENDING = "helps", "hurts", "no clear difference", "no verdict yet"
@@ -37,6 +38,16 @@ class Verdict:
     reason: str
     seeds: int
     differences: dict[str, Difference]  # the model with the lexicons against each other arm, by that arm's description
+    lexicons: list[str]
+    date: str  # of the latest run
+
+    @property
+    def provenance(self) -> str:
+        return f"Judged on {self.date}: {', '.join(self.lexicons)} in the model {self.variant}, on {self.dataset}."
+
+    def __str__(self) -> str:
+        gaps = "".join(f" Against {other}: {gap}." for other, gap in self.differences.items())
+        return f"The lexicon on {self.dataset}: {self.answer}. {self.reason}{gaps} {self.provenance}"
 
 
 def verdicts(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:
@@ -58,10 +69,14 @@ def _verdict(experiment: Experiment, variant: str, cells: list[Cell]) -> Verdict
     if not any(stored.values()):
         return None
     dataset, first = cells[0].dataset, cells[0].records[0]
+    records = [record for cell in arms.values() for record in cell.records]
+    about = (arms[SHUFFLED].records[0].lexicons, max(map(experiment.date_of, records)))
     seeds = sorted(set.intersection(*(set(stored.get(arm, ())) for arm in (MAIN, "none", SHUFFLED))))
     if len(seeds) < LEAST_RUNS_FOR_A_VERDICT:
-        reason = f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models; {len(seeds)} are done."
-        return Verdict(dataset, variant, PENDING, reason, len(seeds), {})
+        reason = (
+            f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models. Done so far: {len(seeds)} of each."
+        )
+        return Verdict(dataset, variant, PENDING, reason, len(seeds), {}, *about)
 
     predicted = {
         arm: np.array([runs[seed]["predicted"] for seed in seeds])
@@ -70,19 +85,25 @@ def _verdict(experiment: Experiment, variant: str, cells: list[Cell]) -> Verdict
     }
     truth = np.array(stored[MAIN][seeds[0]]["truth"])
     found = bootstrap(truth, predicted, first.metric, len(first.labels))
-    answer, reason = judge(found["none"], found[SHUFFLED])
+    answer, reason = judge(found["none"], found[SHUFFLED], 2 * sum(map(_was_cut_short, records)) >= len(records))
     names = {"none": "no lexicon", SHUFFLED: "the lexicon shuffled"}
     differences = {names.get(arm) or f"all but {arm.removeprefix(WITHOUT)}": each for arm, each in found.items()}
-    return Verdict(dataset, variant, answer, reason, len(seeds), differences)
+    return Verdict(dataset, variant, answer, reason, len(seeds), differences, *about)
 
 
-def judge(over_baseline: Difference, over_shuffled: Difference) -> tuple[str, str]:
+def _was_cut_short(record: RunRecord) -> bool:
+    return len(record.curves) == record.config.epochs and record.config.epochs - record.best_epoch < 3
+
+
+def judge(over_baseline: Difference, over_shuffled: Difference, cut_short: bool = False) -> tuple[str, str]:
     if over_baseline.low > 0 and over_shuffled.low > 0:
         return HELPS, "It beats both no lexicon and a shuffled copy, so the gain comes from what the lexicon knows."
     if over_baseline.high < 0 and over_shuffled.high < 0:
         return HURTS, "The model does worse with the lexicon than without it, and worse than with a shuffled copy."
     if over_baseline.high < 0:
         return HURTS, "It loses to no lexicon but not clearly to a shuffled copy, so the model's shape may be to blame."
+    if cut_short:
+        return UNCLEAR, "Most runs reached their limit on epochs while still improving. Allow more, and ask again."
     if over_shuffled.low == over_shuffled.high == 0:
         return UNCLEAR, (
             "Shuffling the lexicon changed no score, so the models gained nothing from what it knows. It may match "

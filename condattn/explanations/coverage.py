@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from condattn.errors import UserError
 from condattn.resources import library
 from condattn.resources.records import Dataset, Lexicon
 from condattn.text.corpus import Reading, cached_corpus
@@ -32,19 +33,6 @@ class Coverage:
     misses: list[tuple[str, int]]  # without function words, punctuation and tags
 
 
-def notes_on(lexicon: Lexicon) -> list[str]:
-    """What the reader merged or skipped, and the entries that can never count."""
-    _, unmatchable = match_to_tokens(lexicon)
-    if not unmatchable:
-        return list(lexicon.notes)
-    examples = ", ".join(map(repr, unmatchable[:5]))
-    return [
-        *lexicon.notes,
-        f"{len(unmatchable):,} of {len(lexicon.words):,} entries can never match, since they hold a number or an "
-        f"address, which a model reads as a tag, or only punctuation: {examples}.",
-    ]
-
-
 def coverage(lexicon: Lexicon, dataset: Dataset) -> Coverage:
     """On the training texts alone, so that improving a word list by it never peeks at the test set."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -70,8 +58,15 @@ def coverage(lexicon: Lexicon, dataset: Dataset) -> Coverage:
     return Coverage(shares(labels >= 0), by_class, negated / max(matches.total(), 1), *commonest)
 
 
-def lexicons_here() -> list[TokenLexicon]:
-    return [match_to_tokens(library.load_lexicon(name))[0] for name in library.names_here("lexicon")]
+def lexicons_here() -> tuple[list[TokenLexicon], list[str]]:
+    """The lexicons, and what is wrong with each that cannot be read."""
+    lexicons, problems = [], []
+    for name in library.names_here("lexicon"):
+        try:
+            lexicons.append(match_to_tokens(library.load_lexicon(name))[0])
+        except UserError as error:
+            problems.append(f"Left out {name}: {error}")
+    return lexicons, problems
 
 
 def look_up(text: str, lexicons: list[TokenLexicon]) -> dict[str, Evidence]:

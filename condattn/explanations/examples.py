@@ -12,11 +12,7 @@ from condattn.explanations.movement import WordShift, moved, word_shifts
 from condattn.explanations.what_if import typed_words
 from condattn.inference.prediction import Prediction
 from condattn.inference.predictor import TEXTS_PER_CHUNK, Predictor
-from condattn.resources import library
-from condattn.resources.files.class_names import class_identity
-from condattn.resources.files.dataset_file import DataFile, read_labelled
 from condattn.resources.records import Progress, Split, no_progress
-from condattn.text.tokenizer import tokenize
 from condattn.training.scores import Scores
 
 FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both right", "both wrong")
@@ -78,28 +74,6 @@ class Comparison:
             and words.issubset(example.first.tokens)
         )
         return sorted(chosen, key=lambda example: -example.moved)
-
-
-def rows_to_compare(source: str | DataFile, predictor: Predictor) -> Split:
-    """A dataset's test rows, or every row of a file, with labels as the model numbers them. Wordless rows are left out.
-
-    The file that the model was trained on gives its test rows alone.
-    """
-    if isinstance(source, DataFile) and source != predictor.checkpoint.record.config.data:
-        labelled = read_labelled(source)
-        texts, names = labelled.texts, labelled.labels
-    else:
-        dataset = library.load_dataset(source)
-        if isinstance(source, DataFile) and dataset.fingerprint != predictor.checkpoint.record.fingerprints["dataset"]:
-            raise UserError(f"{source.path} has changed since training, so its test rows are lost. Give another file.")
-        texts, names = dataset.test.texts, tuple(dataset.labels[label] for label in dataset.test.labels)
-    positions = {class_identity(label): position for position, label in enumerate(predictor.labels)}
-    if strangers := sorted(name for name in set(names) if class_identity(name) not in positions):
-        raise UserError(f"The model has no class {strangers[0]!r}. Use only these: {', '.join(predictor.labels)}.")
-    rows = zip(texts, (positions[class_identity(name)] for name in names), strict=True)
-    if not (split := Split.of(row for row in rows if tokenize(row[0]).tokens)):
-        raise UserError("These texts hold no words. Check the text column.")
-    return split
 
 
 def check_same_classes(predictors: Sequence[Predictor]) -> None:

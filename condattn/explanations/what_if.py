@@ -29,6 +29,11 @@ class WhatIf:
     def __bool__(self) -> bool:
         return bool(self.hidden_words or self.lexicons_off or self.edits)
 
+    @property
+    def overridden_edits(self) -> list[Edit]:
+        hidden = set(self.hidden_words)
+        return [edit for edit in self.edits if edit.lexicon in self.lexicons_off or hidden & set(edit.word.split())]
+
     def applied_to(self, predictor: Predictor) -> Predictor:
         """Passes over lexicons that this model lacks, so that one what-if serves every model on a page."""
         if not self:

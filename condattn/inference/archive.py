@@ -10,13 +10,18 @@ from condattn import limits, paths
 from condattn.errors import UserError
 from condattn.inference.checkpoint import CONFIG, FILES, RECORD, checked_config, read_lexicons
 from condattn.inference.shelf import free_name
+from condattn.resources.licences import has_restricted_columns
 from condattn.storage import whole
 from condattn.training.record import read_record
 
 
 def export_warning(folder: Path) -> str | None:
     checked_config(folder)
-    names = [lexicon.name for lexicon in read_lexicons(folder) if not lexicon.shareable]
+    names = [
+        lexicon.name
+        for lexicon in read_lexicons(folder)
+        if not lexicon.shareable or has_restricted_columns(lexicon.scales, len(lexicon.rows))
+    ]
     if not names:
         return None
     return f"This model carries {', '.join(names)}, whose terms forbid passing it on. Keep the zip for your own use."

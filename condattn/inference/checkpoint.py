@@ -15,8 +15,8 @@ from condattn.model.classifier import Classifier, Shape
 from condattn.model.encoders import PROJECTION
 from condattn.resources.encoders import LSTM, find_encoder
 from condattn.resources.records import VectorTable
-from condattn.resources.vectors import PieceVectors, TableVectors, wordllama
-from condattn.storage import file_sha256, read_json, whole, write_json
+from condattn.resources.vectors import PieceVectors, TableVectors, portable, wordllama
+from condattn.storage import file_sha256, read_json, sha256_by_line_ending, whole, write_json
 from condattn.text.encoding import Embedder
 from condattn.text.features import Features, lexicons_from_json, lexicons_to_json
 from condattn.text.matching import TokenLexicon
@@ -80,7 +80,7 @@ def checked_config(folder: Path) -> dict[str, Any]:
         check_version(folder, config["format_version"], FORMAT_VERSION)
         check_version(folder, config["pipeline_version"], PIPELINE_VERSION, "text pipeline")
         for name in (_WEIGHTS, _LEXICONS, *((_WORDS, _VECTORS) if config["embedder"]["kind"] == "carried" else ())):
-            if file_sha256(folder / name) != config["sha256"][name]:
+            if config["sha256"][name] not in sha256_by_line_ending(folder / name):
                 raise _damaged(folder, f"{name} is cut short or changed")
     except UserError:
         raise
@@ -129,7 +129,7 @@ def _load_embedder(stored: dict[str, str], folder: Path) -> Embedder:
     if stored["kind"] == "carried":
         matrix = safetensors.numpy.load_file(folder / _VECTORS)["vectors"]
         return TableVectors(VectorTable(read_json(folder / _WORDS), matrix, stored["fingerprint"]))
-    if wordllama().fingerprint != stored["fingerprint"]:
+    if wordllama().fingerprint != portable(stored["fingerprint"]):
         raise UserError(f"{folder} was trained on other wordllama vectors. Run: pip install -r requirements.txt")
     return wordllama()
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from condattn.errors import UserError
 from condattn.inference.checkpoint import Checkpoint
 from condattn.inference.prediction import Prediction
 from condattn.text.encoding import encode, scoring_batches
@@ -15,6 +17,7 @@ from condattn.text.features import Features
 from condattn.text.tokenizer import tokenize
 from condattn.text.tokens import Tokenized
 from condattn.training.outputs import outputs_of
+from condattn.wording import listed, quoted
 
 TEXTS_PER_CHUNK = 512
 
@@ -33,8 +36,30 @@ class Predictor:
         return list(self.checkpoint.record.labels)
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
-        """One prediction for each text, in order."""
-        return list(stream_predictions(self, [texts] if isinstance(texts, str) else texts))
+        """One prediction for each text, in order. A missing value, such as NaN, counts as an empty text."""
+        return list(stream_predictions(self, map(_as_text, _each_of(texts))))
+
+
+def _each_of(texts: Any) -> Iterable[object]:
+    if hasattr(texts, "columns"):  # a data frame would yield its columns' names
+        names = list(texts.columns)
+        candidates = names if len(names) == 1 else [name for name in names if str(name).casefold() == "text"]
+        if len(candidates) != 1:
+            raise UserError(
+                f"Give one column of the table, as in predict(table[name]). It has: {listed(map(str, names))}."
+            )
+        return list(texts[candidates[0]])
+    return [texts] if isinstance(texts, str | bytes) or not isinstance(texts, Iterable) else texts
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    import pandas as pd
+
+    if isinstance(value, bytes) or not pd.api.types.is_scalar(value):
+        raise UserError(f"A text must be a string, and {quoted(repr(value))} is a {type(value).__name__}.")
+    return "" if pd.isna(value) else str(value)
 
 
 def stream_predictions(predictor: Predictor, texts: Iterable[str]) -> Iterator[Prediction]:

@@ -1,4 +1,4 @@
-"""Starting, reading and cancelling jobs. A job is one or more `python -m condattn` processes, each with a folder."""
+"""Starting, reading and cancelling jobs. A job is one or more processes, each with a folder and an order."""
 
 import os
 import shutil
@@ -18,8 +18,12 @@ import condattn
 from condattn import paths
 from condattn.storage import read_json, visible_children, write_json
 from condattn.training.loop import EpochReport
+from condattn.training.record import RunRecord, read_record
 
-JOB_VARIABLE = "CONDATTN_JOB_STEP"  # tells a process the folder to report to
+ORDER, RECORD = "order.json", "run.json"
+_STEP_VARIABLE = "CONDATTN_JOB_STEP"
+# Windows: a hidden console. With none at all, a venv's launcher opens one for its child, and closing that ends the job.
+_CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x00000200
 State = Literal["running", "done", "failed", "cancelled"]
 _LOG_TAIL = 4000
 
@@ -43,6 +47,7 @@ class Job:
     metric: str
     experiment: str | None  # its folder's name, if the job is an experiment
     processes: list[list[float]]  # for each step: its process id, and that process's start, since ids get reused
+    request: str = ""  # a fingerprint of what was asked for
 
     @property
     def steps(self) -> list[Path]:
@@ -58,13 +63,27 @@ class Job:
             return "cancelled"
         return "running" if alive else "failed"
 
-    def checkpoints(self) -> list[Path]:
-        found = (self._outcome(step).get("checkpoint") for step in self.steps)
-        return [Path(folder) for folder in found if folder]
+    def orders(self) -> list[dict[str, Any]]:
+        return [read_json(step / ORDER) for step in self.steps if (step / ORDER).exists()]
+
+    def records(self) -> dict[str, RunRecord]:
+        """Of the models that it made, by the names that they were given, whatever has become of them since."""
+        found = {}
+        for step in self.steps:
+            if folder := self._outcome(step).get("checkpoint"):
+                # The first release kept no copy, and its model's place may by now hold a later one.
+                file = step / RECORD if (step / RECORD).exists() else Path(folder, RECORD)
+                if file.exists() and file.stat().st_mtime <= (step / "outcome.json").stat().st_mtime:
+                    found[Path(folder).name] = read_record(file)
+        return found
 
     def progress(self) -> list[RunProgress]:
-        stored = (read_json(file) for step in self.steps for file in visible_children(step / "runs"))
-        return [RunProgress(**run | {"epochs": [EpochReport(**each) for each in run["epochs"]]}) for run in stored]
+        runs = []
+        for file in (file for step in self.steps for file in visible_children(step / "runs")):
+            with suppress(OSError):  # on Windows, while it is being replaced
+                run = read_json(file)
+                runs.append(RunProgress(**run | {"epochs": [EpochReport(**each) for each in run["epochs"]]}))
+        return runs
 
     def log(self) -> str:
         failed = (step for step in self.steps if not self._outcome(step).get("ok"))
@@ -84,10 +103,12 @@ class Job:
 
     def _alive(self) -> list[psutil.Process]:
         alive = []
-        for pid, born in self.processes:
+        for step, (pid, born) in zip(self.steps, self.processes, strict=True):
             with suppress(psutil.Error):
                 process = psutil.Process(int(pid))
-                if abs(_birth(process) - born) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+                # On macOS, correcting the clock shifts a process's start. Its environment then tells.
+                is_ours = abs(_birth(process) - born) < 2 or process.environ().get(_STEP_VARIABLE) == str(step)
+                if is_ours and process.status() != psutil.STATUS_ZOMBIE:
                     alive.append(process)
         return alive
 
@@ -101,27 +122,34 @@ def _birth(process: psutil.Process) -> float:
     return float(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0))
 
 
-def start(title: str, commands: Sequence[Sequence[str]], runs: int, metric: str, experiment: str | None = None) -> Job:
+def start(
+    title: str,
+    orders: Sequence[dict[str, Any]],
+    runs: int,
+    metric: str,
+    experiment: str | None = None,
+    request: str = "",
+) -> Job:
     folder = paths.home() / "jobs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
-    processes = [_spawn(folder / f"step{index}", command) for index, command in enumerate(commands)]
-    job = Job(folder, title, time.time(), runs, metric, experiment, processes)
+    processes = [_spawn(folder / f"step{index}", order) for index, order in enumerate(orders)]
+    job = Job(folder, title, time.time(), runs, metric, experiment, processes, request)
     write_json(folder / "job.json", {name: value for name, value in vars(job).items() if name != "folder"}, indent=2)
     return job
 
 
-def _spawn(step: Path, command: Sequence[str]) -> list[float]:
-    step.mkdir(parents=True)
+def _spawn(step: Path, order: dict[str, Any]) -> list[float]:
+    write_json(step / ORDER, order)
     # A clone may be run without being installed.
     search = os.pathsep.join(filter(None, [str(Path(condattn.__file__).parent.parent), os.environ.get("PYTHONPATH")]))
     with (step / "log.txt").open("wb") as log:
         process = psutil.Popen(
-            [sys.executable, "-m", "condattn", *command],
+            [sys.executable, "-m", "condattn.jobs", str(step)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env={**os.environ, JOB_VARIABLE: str(step), "PYTHONPATH": search, "PYTHONUTF8": "1"},
+            env={**os.environ, _STEP_VARIABLE: str(step), "PYTHONPATH": search, "PYTHONUTF8": "1"},
             start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            creationflags=_CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP if psutil.WINDOWS else 0,
         )
     with suppress(psutil.Error):
         process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # so that pages stay quick

@@ -1,9 +1,8 @@
 """A job from the inside: waiting for a core, and writing down how far each run is."""
 
-import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -11,10 +10,10 @@ import joblib
 from filelock import FileLock, Timeout
 
 from condattn import paths
-from condattn.jobs.job import JOB_VARIABLE, RunProgress
+from condattn.jobs.job import RECORD, RunProgress
 from condattn.runs.run import run_name
 from condattn.runs.watcher import Watcher
-from condattn.storage import write_json
+from condattn.storage import read_json, write_json
 from condattn.training.config import Config, model_name
 from condattn.training.loop import EpochReport
 
@@ -46,10 +45,6 @@ class JobWatcher(Watcher):
         self._progress = RunProgress("", 0, "", 0, [], False)
         self._written = 0.0
 
-    @classmethod
-    def if_in_job(cls) -> "JobWatcher | None":
-        return cls(Path(os.environ[JOB_VARIABLE])) if JOB_VARIABLE in os.environ else None
-
     @contextmanager
     def running(self, config: Config) -> Iterator[None]:
         self._file = self._step / "runs" / f"{run_name(config.dataset or 'file', config)}.json"
@@ -71,9 +66,12 @@ class JobWatcher(Watcher):
         self._write(replace(self._progress, epochs=[*self._progress.epochs, report]))
 
     def succeeded(self, checkpoint: Path | None = None) -> None:
+        if checkpoint:
+            write_json(self._step / RECORD, read_json(checkpoint / RECORD))
         write_json(self._step / "outcome.json", {"ok": True, "checkpoint": checkpoint and str(checkpoint)})
 
     def _write(self, progress: RunProgress) -> None:
         self._progress, self._written = progress, time.monotonic()
         if self._file:
-            write_json(self._file, asdict(progress))
+            with suppress(PermissionError):  # a run must not end because a page is reading its progress
+                write_json(self._file, asdict(progress))

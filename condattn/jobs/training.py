@@ -1,27 +1,73 @@
-"""The jobs that the Train page starts."""
+"""The jobs that pages start."""
 
-from dataclasses import replace
+import shutil
+from dataclasses import asdict, replace
+
+from filelock import FileLock
 
 from condattn import paths
+from condattn.errors import UserError
+from condattn.experiments.folder import Experiment
 from condattn.experiments.plan import Plan
-from condattn.jobs.job import Job, start
-from condattn.model.variants import DEFAULT_VARIANT
+from condattn.jobs.job import Job, all_jobs, start
 from condattn.resources.records import Dataset
+from condattn.storage import fingerprint
 
 
 def start_plan(plan: Plan, dataset: Dataset) -> Job:
-    """One seed gives models beside the others. More give an experiment with a folder of its own."""
+    """One seed gives models beside the others, and more give an experiment. Asking twice gives the same job."""
     (base,) = plan.bases
-    variants = plan.all_variants
-    if plan.seeds == 1 and not plan.ablate:
-        commands = [["train", *replace(base, variant=variant).flags()] for variant in variants]
-        return start(f"{dataset.name}: {', '.join(variants)}", commands, len(variants), dataset.metric)
+    variants, request = plan.all_variants, fingerprint(asdict(plan))
+    with _starting():
+        if same := [job for job in all_jobs() if job.request == request and job.state() == "running"]:
+            return same[0]
+        if plan.seeds == 1 and not plan.ablate:
+            each = [{"config": asdict(replace(base, variant=variant))} for variant in variants]
+            return start(f"{dataset.name}: {', '.join(variants)}", each, len(each), dataset.metric, request=request)
+        name = paths.slug(dataset.name)
+        folder = paths.unused(paths.home() / "experiments", name, taken={job.experiment for job in all_jobs()})
+        folder.mkdir(parents=True)
+        what = "does the lexicon help?" if plan.control else ", ".join(variants)
+        orders, runs = [{"plan": asdict(plan), "folder": str(folder)}], len(plan.runs(list(base.lexicons)))
+        return start(f"{dataset.name}: {what} ({plan.seeds} seeds)", orders, runs, dataset.metric, folder.name, request)
 
-    folder = paths.unused(paths.home() / "experiments", paths.slug(dataset.name))
-    folder.mkdir(parents=True)  # takes the name before another visitor can
-    command = ["experiment", *replace(base, variant=DEFAULT_VARIANT, seed=0).flags(), f"--seeds={plan.seeds}"]
-    command += [f"--variant={variant}" for variant in variants] + ["--control"] * plan.control
-    command += ["--ablate"] * plan.ablate + [f"--out={folder}"]
-    what = "does the lexicon help?" if plan.control else ", ".join(variants)
-    runs = len(plan.runs(list(base.lexicons)))
-    return start(f"{dataset.name}: {what} ({plan.seeds} seeds)", [command], runs, dataset.metric, folder.name)
+
+def jobs_of(experiment: Experiment) -> list[Job]:
+    is_own = experiment.folder.parent == paths.home() / "experiments"
+    return [job for job in all_jobs() if is_own and job.experiment == experiment.folder.name]
+
+
+def is_running(experiment: Experiment) -> bool:
+    return experiment.is_at_work() or any(job.state() == "running" for job in jobs_of(experiment))
+
+
+def resume(experiment: Experiment) -> None:
+    """The new job takes the place of the one that stopped."""
+    with _starting():
+        if is_running(experiment):
+            return
+        stopped, left = jobs_of(experiment), experiment.unfinished()
+        if left:
+            orders, runs = [{"plan": asdict(left.plan), "folder": str(experiment.folder)}], left.planned - left.done
+        elif stopped and stopped[0].orders():  # it was stopped before it had written down its plan
+            orders, runs = stopped[0].orders(), stopped[0].runs
+        else:
+            raise UserError(f"{experiment.name} has no runs left that this version can resume. Start a new one.")
+        metrics = [job.metric for job in stopped] + [record.metric for record in experiment.records()[0]]
+        title = stopped[0].title if stopped else experiment.name
+        start(title, orders, runs, next(iter(metrics), "macro_f1"), experiment.folder.name)
+        for job in stopped:
+            job.forget()
+
+
+def remove(experiment: Experiment) -> None:
+    with _starting():
+        if is_running(experiment):
+            raise UserError(f"{experiment.name} is still running. Cancel it first.")
+        shutil.rmtree(experiment.folder, ignore_errors=not experiment.folder.exists())
+        for job in jobs_of(experiment):
+            job.forget()
+
+
+def _starting() -> FileLock:
+    return FileLock(paths.cache("starting.lock"))

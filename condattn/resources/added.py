@@ -3,9 +3,10 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from condattn import paths
@@ -37,7 +38,7 @@ def all_added() -> dict[str, Resource]:
 
 
 @contextmanager
-def adding(name: str, kind: Kind, file: Path, shareable: bool) -> Iterator[Path]:
+def adding(name: str, kind: Kind, file: Path, shareable: bool = True) -> Iterator[Path]:
     if folder_of(name).exists():
         raise UserError(f"A resource named {name!r}, or nearly so, is already here. Choose another name, or remove it.")
     with whole(folder_of(name)) as draft:
@@ -53,15 +54,17 @@ def remove(name: str) -> None:
 
 
 def store_dataset(folder: Path, dataset: Dataset) -> None:
-    write_json(folder / "dataset.json", asdict(dataset))
+    write_json(folder / "dataset.json", asdict(replace(dataset, notes=())))
 
 
 def open_dataset(name: str) -> Dataset:
-    stored = read_json(folder_of(name) / "dataset.json")
+    with _opening(name) as folder:
+        stored = read_json(folder / "dataset.json")
     train, validation, test = (
         Split(tuple(stored[part]["texts"]), tuple(stored[part]["labels"])) for part in ("train", "validation", "test")
     )
-    return Dataset(name, tuple(stored["labels"]), train, validation, test, stored["metric"])
+    warnings = tuple(stored.get("warnings", ()))
+    return Dataset(name, tuple(stored["labels"]), train, validation, test, stored["metric"], warnings=warnings)
 
 
 def store_lexicon(folder: Path, lexicon: Lexicon) -> None:
@@ -71,7 +74,15 @@ def store_lexicon(folder: Path, lexicon: Lexicon) -> None:
 
 
 def open_lexicon(name: str) -> Lexicon:
-    stored = read_json(folder_of(name) / "lexicon.json")
-    values = load_file(folder_of(name) / "values.safetensors")["values"]
-    columns, words, notes = (tuple(stored[field]) for field in ("columns", "words", "notes"))
-    return Lexicon(name, columns, words, values, stored["wildcards"], notes)
+    with _opening(name) as folder:
+        stored, values = read_json(folder / "lexicon.json"), load_file(folder / "values.safetensors")["values"]
+        columns, words, notes = (tuple(stored[field]) for field in ("columns", "words", "notes"))
+        return Lexicon(name, columns, words, values, stored["wildcards"], notes)
+
+
+@contextmanager
+def _opening(name: str) -> Iterator[Path]:
+    try:
+        yield folder_of(name)
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
+        raise UserError(f"The stored copy of {name!r} is damaged. Remove it, and add it again.") from error

@@ -16,6 +16,7 @@ class Resource:
     source: Literal["included", "download", "manual", "added"]
     where: str = ""  # for a manual one: where its makers hand it out
     shareable: bool = True  # whether a model that carries it may be passed on
+    reserved: bool = True  # False for names that the first release left free: a user's own resource of that name wins
 
     @property
     def how_to_get(self) -> str:
@@ -40,6 +41,10 @@ CATALOGUE = {resource.name: resource for resource in (
              "Lukin and Walker 2013; split by Felbo et al. 2017", "cite the makers", "download"),
     Resource("scv2", "dataset", "Debate posts, sarcastic or not",
              "Oraby et al. 2016; split by Felbo et al. 2017", "cite the makers", "download"),
+    Resource("phrasebank", "dataset", "Financial news, 3 sentiments", "Malo et al. 2014", "CC BY-NC-SA 3.0", "download",
+             reserved=False),
+    Resource("tweets_de", "dataset", "German tweets, 3 sentiments",
+             "Cieliebak et al. 2017; split by Barbieri et al. 2022", _UNSTATED, "download", reserved=False),
     Resource("afinn", "lexicon", "Valence of 2,477 words", "Nielsen 2011", "open (ODbL)", "included"),
     Resource("vader", "lexicon", "Valence of 7,506 words and emoticons", "Hutto and Gilbert 2014", "MIT", "included"),
     Resource("empath", "lexicon", "194 topics and feelings", "Fast et al. 2016", "MIT", "included"),
@@ -50,7 +55,11 @@ CATALOGUE = {resource.name: resource for resource in (
     Resource("emolex", "lexicon", "8 emotions and 2 sentiments", "Mohammad and Turney 2013", "research only", "manual",
              "the word-level file at saifmohammad.com/WebPages/NRC-Emotion-Lexicon.htm", shareable=False),
     Resource("liwc", "lexicon", "Psycholinguistic categories", "Tausczik and Pennebaker 2010", "proprietary", "manual",
-             "your own licensed LIWC .dic file", shareable=False),
+             "your own licensed LIWC .dic or .dicx file", shareable=False),
+    Resource("sentiws", "lexicon", "Valence of German words", "Remus et al. 2010", "non-commercial", "download",
+             reserved=False),
+    Resource("loughran_mcdonald", "lexicon", "Sentiment and uncertainty in finance", "Loughran and McDonald 2011",
+             "for research", "manual", "the master dictionary at sraf.nd.edu", shareable=False, reserved=False),
     Resource("wordllama", "vectors", "256 dimensions, built from word pieces", "Miller 2024", "MIT", "included"),
     Resource("spacy-lg", "vectors", "300 dimensions, from en_core_web_lg 3.8.0", "Explosion", "CC0", "manual",
              "the wheel in the release en_core_web_lg-3.8.0 of github.com/explosion/spacy-models"),

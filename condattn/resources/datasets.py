@@ -5,17 +5,21 @@ import html
 import pickle
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.own_data import read_dataset
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import hold_out
 from condattn.storage import read_json
 
 EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
+_SENTIMENTS = ("negative", "neutral", "positive")
 _VALIDATION_SHARE = 0.1
 _LONGEST_PHRASE = 8  # words; longer ones mostly repeat their sentence
 
@@ -82,15 +86,15 @@ def undo_penn(tokens: list[str]) -> str:
 
 
 def read_sent17(folder: Path) -> Dataset:
-    labels = ("negative", "neutral", "positive")
-
     def rows(part: str) -> list[tuple[str, tuple[str, int]]]:
         files = sorted(path for path in (folder / part).iterdir() if path.suffix in (".tsv", ".txt"))
-        return [(row[0], (unescape_tweet(row[2]), labels.index(row[1]))) for file in files for row in tab_rows(file)]
+        return [
+            (row[0], (unescape_tweet(row[2]), _SENTIMENTS.index(row[1]))) for file in files for row in tab_rows(file)
+        ]
 
     # Some ids recur in the training files, with other labels: the last one wins.
     train, validation = hold_out(Split.of(dict(rows("train")).values()), _VALIDATION_SHARE)
-    return Dataset("sent17", labels, train, validation, Split.of(row for _, row in rows("test")))
+    return Dataset("sent17", _SENTIMENTS, train, validation, Split.of(row for _, row in rows("test")))
 
 
 def unescape_tweet(text: str) -> str:
@@ -113,6 +117,19 @@ def read_irony18(folder: Path) -> Dataset:
         for id, text in tab_rows(folder / "SemEval2018-T3_input_test_taskB_emoji.txt")[1:]
     )
     return Dataset("irony18", ("not ironic", "ironic by clash", "situational", "other"), train, validation, test)
+
+
+def read_phrasebank(folder: Path) -> Dataset:
+    file = DataFile(str(folder / "Sentences_50Agree.txt"), encoding="latin1", separator="@", header_row=0)
+    return replace(read_dataset(file), name="phrasebank", notes=(), warnings=())
+
+
+def read_tweets_de(folder: Path) -> Dataset:
+    def split(name: str) -> Split:
+        texts, labels = (tab_rows(folder / f"{name}_{part}.txt") for part in ("text", "labels"))
+        return Split.of((" ".join(text).strip(), int(label)) for text, (label,) in zip(texts, labels, strict=True))
+
+    return Dataset("tweets_de", _SENTIMENTS, split("train"), split("val"), split("test"))
 
 
 class _ArraysOnly(pickle.Unpickler):
@@ -143,6 +160,8 @@ DATASET_READERS: dict[str, Callable[[Path], Dataset]] = {
     "sst5": read_sst5,
     "sent17": read_sent17,
     "irony18": read_irony18,
+    "phrasebank": read_phrasebank,
+    "tweets_de": read_tweets_de,
     "psychexp": partial(_read_deepmoji, "psychexp", _EXPERIENCES, "latin1"),
     "scv1": partial(_read_deepmoji, "scv1", _SARCASM, "utf-8"),
     "scv2": partial(_read_deepmoji, "scv2", _SARCASM, "utf-8"),

@@ -20,12 +20,18 @@ def is_downloaded(name: str) -> bool:
     return all((paths.downloads() / name / file).is_file() for file in sources()[name])
 
 
+def lacking(name: str) -> dict[Path, str]:
+    """Each file that is absent or is not the published one, with its address."""
+    files = {paths.downloads() / name / file: source for file, source in sources()[name].items()}
+    return {
+        path: each["url"] for path, each in files.items() if not path.is_file() or file_sha256(path) != each["sha256"]
+    }
+
+
 def checked_folder(name: str) -> Path:
-    folder = paths.downloads() / name
-    for file, source in sources()[name].items():
-        if file_sha256(folder / file) != source["sha256"]:
-            raise UserError(f"{folder / file} is not the published file. Run: condattn resources get {name}")
-    return folder
+    for path in lacking(name):
+        raise UserError(f"{path} is not the published file. Run: condattn resources get {name}")
+    return paths.downloads() / name
 
 
 def download(name: str, progress: Progress = no_progress) -> Path:
@@ -43,9 +49,10 @@ def download(name: str, progress: Progress = no_progress) -> Path:
                 f"{source['url']} did not give the expected file, so it was not kept. Try later."
             ) from error
         except OSError as error:
+            by_hand = "".join(f"\n{url} as {path}" for path, url in lacking(name).items())
             raise UserError(
-                f"Could not download {source['url']} ({type(error).__name__}). "
-                f"Check the connection and the disk, or save that file yourself as {target}."
+                f"Could not download {name} ({type(error).__name__}). Check the connection and the disk, or save "
+                f"each of these yourself:{by_hand}"
             ) from error
         progress(done / len(files))
     return folder

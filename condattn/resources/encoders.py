@@ -9,7 +9,7 @@ from typing import Any
 
 from condattn.errors import UserError
 from condattn.resources.records import Progress, no_progress
-from condattn.storage import file_sha256, fingerprint
+from condattn.storage import fingerprint, sha256_by_line_ending
 
 LSTM = "lstm"
 # Those that are trained here, over word vectors, with their names in prose. Any other is a pretrained Transformer.
@@ -22,6 +22,7 @@ SUGGESTED = {
 }
 # Settings, vocabularies and weights only: never a pickle, and never the repository's code.
 _FILES = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "model*.safetensors*"]
+_FETCHED = [*_FILES, "*.model", "added_tokens.json"]  # not among those above, which stored fingerprints rest on
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,16 @@ def find_encoder(name: str, revision: str | None = None, progress: Progress = no
     if not folder.is_dir():
         folder = _from_hub(name, revision, progress)
         return EncoderFiles(name, folder.name, folder)
-    found = fingerprint([(file.name, file_sha256(file)) for file in sorted(_model_files(folder))])
-    if revision not in (None, found):
+    files = sorted(_model_files(folder))
+    by_line_ending = zip(*map(sha256_by_line_ending, files), strict=True)
+    found = [
+        fingerprint([(file.name, each) for file, each in zip(files, hashes, strict=True)]) for hashes in by_line_ending
+    ]
+    if not found:
+        raise UserError(f"{folder} holds no Transformer. Give the folder with its config.json and safetensors weights.")
+    if revision not in (None, *found):
         raise UserError(f"The encoder in {folder} is not the one this model was trained on. Put the original back.")
-    return EncoderFiles(str(folder.resolve()), found, folder)
+    return EncoderFiles(str(folder.resolve()), revision or found[0], folder)
 
 
 def _model_files(folder: Path) -> Iterator[Path]:
@@ -68,7 +75,7 @@ def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
                 progress(min(self.n / self.total, 1))
 
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES, tqdm_class=Relay))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=_FETCHED, tqdm_class=Relay))
     except Exception as error:  # the client raises errors of its own, of httpx and of the system
         raise UserError(
             f"The encoder {name!r} is no folder here, and the Hugging Face Hub did not give it "

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.records import Lexicon
 
 
@@ -70,10 +71,18 @@ def read_mpqa(folder: Path) -> Lexicon:
     return _averaged("mpqa", columns, map(entry, _lines(folder / "subjclueslen1-HLTEMNLP05.tff")))
 
 
+def read_sentiws(folder: Path) -> Lexicon:
+    halves = (read_lexicon(folder / f"SentiWS_v2.0_{polarity}.txt") for polarity in ("Positive", "Negative"))
+    return _averaged(
+        "sentiws", ["valence"], (pair for half in halves for pair in zip(half.words, half.values, strict=True))
+    )
+
+
 LEXICON_READERS: dict[str, Callable[[Path], Lexicon]] = {
     "afinn": read_afinn,
     "vader": read_vader,
     "empath": read_empath,
     "bing_liu": read_bing_liu,
     "mpqa": read_mpqa,
+    "sentiws": read_sentiws,
 }

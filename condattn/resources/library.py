@@ -9,12 +9,16 @@ from condattn.errors import UserError, unknown
 from condattn.resources import added, downloads
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
 from condattn.resources.datasets import DATASET_READERS, read_sst_phrases
-from condattn.resources.files.dataset_file import DataFile, read_dataset
+from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_file import read_lexicon
-from condattn.resources.files.vector_file import open_vectors, read_vectors, store_vectors
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.files.vector_file import read_vectors
 from condattn.resources.lexicons import LEXICON_READERS
-from condattn.resources.records import Dataset, Lexicon, Progress, Split, no_progress
-from condattn.resources.spacy_model import spacy_rows
+from condattn.resources.licences import is_restricted
+from condattn.resources.own_data import read_dataset
+from condattn.resources.records import Dataset, Lexicon, Progress, Split, VectorTable, no_progress
+from condattn.resources.spacy_model import is_spacy_model, read_spacy_model
+from condattn.resources.vector_store import open_vectors, store_vectors
 from condattn.resources.vectors import TableVectors, WordVectors, wordllama
 
 _PACKAGES = {"starter": ("condattn", "resources/starter"), "vader": ("vaderSentiment", "")}
@@ -22,14 +26,20 @@ _PACKAGES = {"starter": ("condattn", "resources/starter"), "vader": ("vaderSenti
 _MAKERS_FILES = {
     "emolex": "NRC-Emotion-Lexicon-Wordlevel-v0.92.txt",
     "semeval15": "SemEval2015-English-Twitter-Lexicon.txt",
+    "loughran_mcdonald": "LM.csv",
 }
 # A large table's index takes a hundred megabytes, so an experiment's datasets share one.
 _vectors_in_use: WeakValueDictionary[str, TableVectors] = WeakValueDictionary()
 
 
 def resources(kind: Kind | None = None) -> list[Resource]:
-    own = [resource for name, resource in added.all_added().items() if name not in CATALOGUE]
-    return [resource for resource in (*CATALOGUE.values(), *own) if kind in (None, resource.kind)]
+    own = {name: resource for name, resource in added.all_added().items() if not _is_awaited(name, resource.kind)}
+    return [resource for resource in (CATALOGUE | own).values() if kind in (None, resource.kind)]
+
+
+def _is_awaited(name: str, kind: Kind | None) -> bool:
+    """Whether it is one of the catalogue's that users fetch and add themselves."""
+    return name in CATALOGUE and CATALOGUE[name].source == "manual" and kind in (None, CATALOGUE[name].kind)
 
 
 def location(resource: Resource) -> Path | None:
@@ -56,8 +66,9 @@ def is_named(kind: Kind, value: str) -> bool:
 def _locate(kind: Kind, value: str) -> Path:
     known = {resource.name: resource for resource in resources(kind)}
     if value not in known:
-        if kind != "dataset" and Path(value).expanduser().is_file():
-            return Path(value).expanduser()
+        path = Path(value).expanduser()
+        if kind != "dataset" and (path.is_file() or (kind == "vectors" and is_spacy_model(path))):
+            return path
         raise unknown(kind, value, [*known, "or a file" + (", with --data" if kind == "dataset" else " that exists")])
     place = location(known[value])
     if place is None:
@@ -69,7 +80,7 @@ def load_dataset(source: str | DataFile) -> Dataset:
     if isinstance(source, DataFile):
         return read_dataset(source)
     folder = _locate("dataset", source)
-    return DATASET_READERS[source](folder) if source in DATASET_READERS else added.open_dataset(source)
+    return added.open_dataset(source) if folder == added.folder_of(source) else DATASET_READERS[source](folder)
 
 
 def with_phrases(sst5: Dataset) -> Dataset:
@@ -77,25 +88,28 @@ def with_phrases(sst5: Dataset) -> Dataset:
     return replace(sst5, train=Split(sentences.texts + phrases.texts, sentences.labels + phrases.labels))
 
 
-def load_lexicon(value: str) -> Lexicon:
-    place = _locate("lexicon", value)
-    if place.is_file():
-        return replace(read_lexicon(place), name=value) if value in _MAKERS_FILES else read_lexicon(place)
-    return LEXICON_READERS[value](place) if value in LEXICON_READERS else added.open_lexicon(value)
-
-
-def is_shareable(lexicon: str) -> bool:
-    named = {resource.name: resource.shareable for resource in resources("lexicon")}
-    file = Path(lexicon)
-    return named.get(lexicon, file.suffix.lower() != ".dic" and file.name not in _MAKERS_FILES.values())
+def load_lexicon(value: str, said: LexiconFormat | None = None) -> Lexicon:
+    """`said` applies to a file, and not to a lexicon that is known by name."""
+    place, named = _locate("lexicon", value), {resource.name: resource for resource in resources("lexicon")}
+    if value not in named:
+        lexicon = read_lexicon(place, said)
+    elif place.is_file():
+        lexicon = replace(read_lexicon(place), name=value)
+    else:
+        lexicon = added.open_lexicon(value) if place == added.folder_of(value) else LEXICON_READERS[value](place)
+    return replace(lexicon, shareable=not is_restricted(lexicon) and (value not in named or named[value].shareable))
 
 
 def load_vectors(value: str, progress: Progress = no_progress) -> WordVectors:
     if value == "wordllama":
         return wordllama()
     place = _locate("vectors", value)
-    table = read_vectors(place, progress) if place.is_file() else open_vectors(place / "vectors")
+    table = open_vectors(place / "vectors") if is_named("vectors", value) else vectors_at(place, progress)
     return _vectors_in_use.setdefault(table.fingerprint, TableVectors(table))
+
+
+def vectors_at(path: Path, progress: Progress = no_progress) -> VectorTable:
+    return (read_spacy_model if is_spacy_model(path) else read_vectors)(path, progress)
 
 
 def get(name: str, progress: Progress = no_progress) -> Path:
@@ -109,33 +123,42 @@ def get(name: str, progress: Progress = no_progress) -> Path:
     raise UserError(f"condattn cannot download {name!r}. {resource.how_to_get}")
 
 
-def add(name: str, file: DataFile, kind: Kind | None = None, progress: Progress = no_progress) -> Kind:
-    """Reads a file and keeps what it holds under a name. Only a dataset uses `file`'s column settings."""
-    path = Path(file.path).expanduser()
-    known = CATALOGUE.get(paths.slug(name))
+def add(
+    name: str, file: DataFile, said: LexiconFormat, kind: Kind | None = None, progress: Progress = no_progress
+) -> tuple[Kind, tuple[str, ...]]:
+    """Keeps what a file holds under a name, reading a dataset by `file` and a lexicon by `said`. Also gives notes."""
+    path, slug = Path(file.path).expanduser(), paths.slug(name)
     if not name.strip():
         raise UserError("The name is empty. Give the resource a name.")
-    if known and (known.source != "manual" or kind not in (None, known.kind)):
-        raise UserError(f"The name {name!r} belongs to a built-in {known.kind}. Choose another.")
+    if slug in CATALOGUE and CATALOGUE[slug].reserved:
+        if not _is_awaited(slug, kind):
+            raise UserError(f"The name {name!r} belongs to a built-in {CATALOGUE[slug].kind}. Choose another.")
+        name, kind = slug, CATALOGUE[slug].kind
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
-    name, kind = (known.name, known.kind) if known else (name.strip(), kind or _guess_kind(file))
-    with added.adding(name, kind, path, is_shareable(str(path))) as folder:
+    name, kind = name.strip(), kind or _guess_kind(file, said)
+    if kind == "lexicon":
+        lexicon = read_lexicon(path, said)
+        with added.adding(name, kind, path, not is_restricted(lexicon)) as folder:
+            added.store_lexicon(folder, lexicon)
+        return kind, lexicon.notes
+    with added.adding(name, kind, path) as folder:
         if kind == "dataset":
-            added.store_dataset(folder, read_dataset(file))
-        elif kind == "lexicon":
-            added.store_lexicon(folder, read_lexicon(path, file.encoding))
-        else:
-            table = None if name == "spacy-lg" else read_vectors(path, progress)
-            (folder / "vectors").mkdir()
-            rows = zip(table.words, table.matrix, strict=True) if table else spacy_rows(path, progress)
-            store_vectors(folder / "vectors", rows)
-    return kind
+            added.store_dataset(folder, dataset := read_dataset(file))
+            return kind, dataset.notes + dataset.warnings
+        table = (read_spacy_model if name == "spacy-lg" else vectors_at)(path, progress)
+        store_vectors(folder / "vectors", zip(table.words, table.matrix, strict=True))
+        return kind, table.notes
 
 
-def _guess_kind(file: DataFile) -> Kind:
-    if Path(file.path).suffix.lower() in (".vec", ".bin", ".gz", ".zip"):
+def _guess_kind(file: DataFile, said: LexiconFormat) -> Kind:
+    path = Path(file.path).expanduser()
+    if path.suffix.lower() in (".vec", ".bin", ".gz", ".zip") or is_spacy_model(path):
         return "vectors"
+    if said.layout or said.columns or said.word_column:
+        return "lexicon"
+    if file.labels_path or file.test_path:
+        return "dataset"
     try:
         texts = read_dataset(file).train.texts
     except UserError:

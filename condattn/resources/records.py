@@ -1,7 +1,7 @@
 """What every reader returns."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +38,8 @@ class Dataset:
     validation: Split
     test: Split
     metric: str = "macro_f1"
+    notes: tuple[str, ...] = field(default=(), compare=False)  # what the reader guessed
+    warnings: tuple[str, ...] = field(default=(), compare=False)  # what loses rows, or would flatter a score
 
     @property
     def splits(self) -> dict[str, Split]:
@@ -56,6 +58,7 @@ class Lexicon:
     values: np.ndarray  # [words, columns], float32
     wildcards: bool = False  # whether a final * stands for any ending
     notes: tuple[str, ...] = ()  # what the reader merged or skipped, in sentences
+    shareable: bool = True  # False if its file showed it to be licensed
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,16 @@ from tokenizers import Tokenizer
 
 from condattn.paths import package_file
 from condattn.resources.records import VectorTable
-from condattn.storage import file_sha256, fingerprint
+from condattn.storage import file_sha256, fingerprint, sha256_by_line_ending
 
 _MOST_FREQUENT_CARRIED = 50_000
+# The first release stored this for wordllama on Windows, whose wheel has CRLF in its tokenizer file.
+_WORDLLAMA_ON_WINDOWS = {"f5ceef8a54e74d9d": "1c339932f991afb9"}
+
+
+def portable(stored: str) -> str:
+    """A stored fingerprint of vectors, as every platform now gives it."""
+    return _WORDLLAMA_ON_WINDOWS.get(stored, stored)
 
 
 class PieceVectors:
@@ -22,7 +29,7 @@ class PieceVectors:
         # Importing the package would reconfigure logging, and its loader would go online.
         weights = package_file("wordllama", "weights/l2_supercat_256.safetensors")
         tokenizer = package_file("wordllama", "tokenizers/l2_supercat_tokenizer_config.json")
-        self.fingerprint = fingerprint([file_sha256(weights), file_sha256(tokenizer)])
+        self.fingerprint = fingerprint([file_sha256(weights), sha256_by_line_ending(tokenizer)[1]])
         self._pieces = load_file(weights)["embedding.weight"]
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self.dimensions: int = self._pieces.shape[1]

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +15,15 @@ from condattn.resources.catalogue import Kind
 from condattn.resources.encoders import OWN_ENCODERS, find_encoder
 from condattn.resources.records import Dataset, Progress, no_progress
 from condattn.runs.shuffling import phrase_counts, shuffled
+from condattn.runs.watcher import Watcher
 from condattn.text.corpus import Corpus, Reading, cached_corpus
 from condattn.text.encoding import Embedder, Encoded, Labelled, encode_cached
-from condattn.text.entries import match_to_tokens
+from condattn.text.entries import match_to_tokens, notes_on
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
 from condattn.text.transformer import shared_encoder
 from condattn.training.config import MAIN, SHUFFLED, WITHOUT, Config
-from condattn.training.hardware import Hardware, choose_hardware, limit_kernel_caches
+from condattn.training.hardware import Hardware, choose_hardware, limit_kernel_caches, why_not_the_gpu
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Materials:
     hardware: Hardware
     reading: Reading
     watched: Features  # the lexicons whose share of attention is recorded, for a baseline too
+    notes: list[str]  # what was guessed or merged in the user's files
     _encoded: dict[str, Encoded] = field(default_factory=dict)
 
     @property
@@ -52,6 +55,17 @@ class Materials:
     @cached_property
     def _entry_counts(self) -> Counter[str]:
         return sum((phrase_counts(self.features, corpus.texts()) for corpus in self._corpora), self.word_counts)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        unmet = (lexicon for lexicon in self.features.lexicons if not matches_any(lexicon, self.dataset, self.reading))
+        return [*self.dataset.warnings, *(no_match(lexicon.name, self.dataset) for lexicon in unmet)]
+
+    def tell(self, watcher: Watcher) -> None:
+        for note in self.notes:
+            watcher.note(note)
+        for warning in self.warnings:
+            watcher.warn(warning)
 
     def features_for(self, config: Config) -> Features:
         if not VARIANTS[config.variant].uses_lexicons:
@@ -75,15 +89,14 @@ class Materials:
 
 
 def load_materials(config: Config, progress: Progress = no_progress) -> Materials:
+    dataset = dataset_of(config)
     hardware = choose_hardware(config.device, config.precision)
     if hardware.precision == "bf16":
         limit_kernel_caches()
-    dataset = library.load_dataset(config.source)
-    if config.phrases:
-        dataset = library.with_phrases(dataset)
+    notes = [*dataset.notes, *why_not_the_gpu(config.device, hardware)]
     uses_lexicons, no_features = VARIANTS[config.variant].uses_lexicons, Features((), config.pipeline)
     try:
-        watched = _features(config)
+        watched = _features(config, notes if uses_lexicons else [])
     except UserError:
         if uses_lexicons:
             raise
@@ -93,7 +106,24 @@ def load_materials(config: Config, progress: Progress = no_progress) -> Material
         embedder = library.load_vectors(config.vectors, progress)
     else:
         embedder = shared_encoder(find_encoder(config.encoder, progress=progress), hardware.device)
-    return Materials(dataset, embedder, watched if uses_lexicons else no_features, hardware, config.reading, watched)
+    features = watched if uses_lexicons else no_features
+    return Materials(dataset, embedder, features, hardware, config.reading, watched, notes)
+
+
+def dataset_of(config: Config) -> Dataset:
+    dataset = library.load_dataset(config.source)
+    return library.with_phrases(dataset) if config.phrases else dataset
+
+
+def matches_any(lexicon: TokenLexicon, dataset: Dataset, reading: Reading) -> bool:
+    return any(lexicon.matches(reading.tokens(text).words, reading.pipeline) for text in dataset.train.texts)
+
+
+def no_match(lexicon: str, dataset: Dataset) -> str:
+    return (
+        f"The lexicon {lexicon!r} matches no word in the training texts of {dataset.name!r}, so it cannot help, and "
+        "any gain is noise. Check its language, and how its file is read."
+    )
 
 
 def with_absolute_paths(config: Config) -> Config:
@@ -107,27 +137,28 @@ def with_absolute_paths(config: Config) -> Config:
         return value if library.is_named(kind, value) else absolute(value)
 
     data = config.data
+    files: dict[str, Any] = {
+        name: absolute(value) for name, value in (vars(data) if data else {}).items() if value and "path" in name
+    }
     return replace(
         config,
-        data=data and replace(data, path=absolute(data.path), test_path=data.test_path and absolute(data.test_path)),
+        data=data and replace(data, **files),
         vectors=unless_named("vectors", config.vectors),
         lexicons=tuple(unless_named("lexicon", lexicon) for lexicon in config.lexicons),
         encoder=config.encoder if config.encoder in OWN_ENCODERS else absolute(config.encoder),
     )
 
 
-def _features(config: Config) -> Features:
+def _features(config: Config, notes: list[str]) -> Features:
     lexicons: dict[str, TokenLexicon] = {}
     for value in config.lexicons:
-        lexicon = _token_lexicon(value, config.pipeline)
+        read = library.load_lexicon(value, config.lexicon_format)
+        if not library.is_named("lexicon", value):
+            notes += [f"{Path(value).name}: {note}" for note in notes_on(read)]
+        lexicon, _ = match_to_tokens(read, config.pipeline)
+        if not any((*lexicon.rows.values(), *lexicon.prefixes.values())):
+            raise UserError(f"The lexicon {lexicon.name!r} has no word or phrase with a value other than 0. Add some.")
         if lexicon.name in lexicons:
             raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
-        lexicons[lexicon.name] = lexicon
+        lexicons[lexicon.name] = replace(lexicon, shareable=read.shareable)
     return Features(tuple(lexicons.values()), config.pipeline, config.lexicon_scale)
-
-
-def _token_lexicon(value: str, pipeline: int) -> TokenLexicon:
-    lexicon, _ = match_to_tokens(library.load_lexicon(value), pipeline)
-    if not any((*lexicon.rows.values(), *lexicon.prefixes.values())):
-        raise UserError(f"The lexicon {lexicon.name!r} has no word or phrase with a value other than 0. Add some.")
-    return replace(lexicon, shareable=library.is_shareable(value))

@@ -1,8 +1,10 @@
 """Training one model and scoring it."""
 
 import platform
+import tempfile
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import date
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -16,10 +18,9 @@ from condattn import paths
 from condattn.errors import UserError
 from condattn.inference import shelf
 from condattn.inference.checkpoint import Checkpoint, round_as_saved, save_checkpoint
-from condattn.resources.files.dataset_file import DataFile
 from condattn.runs.prepare import Materials, load_materials, with_absolute_paths
 from condattn.runs.references import reference_scores
-from condattn.runs.watcher import Watcher
+from condattn.runs.watcher import PythonWatcher, Watcher
 from condattn.text.corpus import Corpus
 from condattn.text.features import Features
 from condattn.text.transformer import FrozenEncoder
@@ -39,12 +40,13 @@ class Trained:
     best_epoch: int
     test: dict[str, float]
     references: dict[str, float]
+    notes: list[str]  # what was guessed in the files, and any warnings
 
 
 def run(config: Config, materials: Materials, watcher: Watcher) -> tuple[Checkpoint, list[int]]:
     """The trained model, and its predictions for the test rows."""
     dataset, hardware, features = materials.dataset, materials.hardware, materials.features_for(config)
-    with reproducible(config.seed):
+    with reproducible(config.seed, hardware.device):
         train, validation, test = (
             materials.labelled(name, features, partial(watcher.stage, f"Encoding the {name} texts"))
             for name in dataset.splits
@@ -54,7 +56,7 @@ def run(config: Config, materials: Materials, watcher: Watcher) -> tuple[Checkpo
         watcher.stage("Scoring the simple references")
         references = reference_scores(dataset, config)
     # Seeded only now, since loading an encoder draws random numbers, and only a cold cache loads one.
-    with reproducible(config.seed):
+    with reproducible(config.seed, hardware.device):
         watcher.stage("Training")
         started, curves = time.perf_counter(), []
         model = new_model(config, train.texts, len(dataset.labels))
@@ -83,6 +85,8 @@ def run(config: Config, materials: Materials, watcher: Watcher) -> tuple[Checkpo
         references=references,
         seconds=round(time.perf_counter() - started, 1),
         lexicon_words=lexicon_words(materials.watched, test.texts.corpus, attention),
+        warnings=materials.warnings if features.lexicons else list(dataset.warnings),
+        date=date.today().isoformat(),
     )
     return Checkpoint(model, materials.embedder, features, record), predicted
 
@@ -115,43 +119,55 @@ def run_name(dataset: str, config: Config) -> str:
 
 
 def train_and_save(config: Config, out: Path | None, watcher: Watcher) -> Trained:
-    if out:
-        out = out.expanduser().resolve()
-        if out.is_file() or any(out.glob("*")):
-            raise UserError(f"{out} already exists, and nothing is overwritten. Choose another --out.")
-    (out.parent if out else shelf.own_folder()).mkdir(parents=True, exist_ok=True)  # fail before training, not after
+    out = out and out.expanduser().resolve()
+    _check_writable(out)
     config = with_absolute_paths(config)
     with watcher.running(config):
         materials = load_materials(config, partial(watcher.stage, "Loading"))
+        materials.tell(watcher)
         checkpoint, _ = run(config, materials, watcher)
-        record = checkpoint.record
-        with FileLock(paths.cache("naming.lock")):  # so that two runs that end together get two names
+        try:
+            saved = _save(checkpoint, materials, out)
+        except OSError as error:
             if out is None:
-                out = shelf.free_name(run_name(record.dataset, config).removesuffix("-seed0"))
-            elif any(out.glob("*")):
-                out = paths.unused(out.parent, out.name)
-            elif out.exists():
-                out.rmdir()
-            save_checkpoint(checkpoint, out, materials.word_counts)
-    scores = record.test.summary(record.labels)
-    return Trained(out, record.labels, record.rows, record.best_epoch, scores, record.references)
+                raise
+            saved = _save(checkpoint, materials, None)
+            watcher.warn(f"Could not write {out} ({error.strerror}), so the model was saved as {saved}.")
+    record = checkpoint.record
+    scores, notes = record.test.summary(record.labels), materials.notes + materials.warnings
+    return Trained(saved, record.labels, record.rows, record.best_epoch, scores, record.references, notes)
 
 
-def train(
-    dataset: str | None = None,
-    *,
-    data: str | Path | None = None,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    encoding: str | None = None,
-    out: str | Path | None = None,
-    **settings: Any,
-) -> Trained:
-    """Trains one model on a named dataset or a file, and saves it.
+def _check_writable(out: Path | None) -> None:
+    """Before training, and not after."""
+    if out and (out.is_file() or any(out.glob("*"))):
+        raise UserError(f"{out} already exists, and nothing is overwritten. Choose another --out.")
+    parent = out.parent if out else shelf.own_folder()
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=parent) as trial:
+            Path(trial, out.name if out else "model").mkdir()
+    except OSError as error:
+        raise UserError(f"Cannot write a model to {out or parent}: {error.strerror}. Choose another --out.") from error
 
-    `settings` are `condattn train`'s other flags, with underscores: `variant`, `seed`, `epochs`, `vectors`, `encoder`
-    and so on, and `lexicons` as a list.
+
+def _save(checkpoint: Checkpoint, materials: Materials, out: Path | None) -> Path:
+    record = checkpoint.record
+    with FileLock(paths.cache("naming.lock")):  # so that two runs that end together get two names
+        if out is None:
+            out = shelf.free_name(run_name(record.dataset, record.config).removesuffix("-seed0"))
+        elif any(out.glob("*")):
+            out = paths.unused(out.parent, out.name)
+        elif out.exists():
+            out.rmdir()
+        save_checkpoint(checkpoint, out, materials.word_counts)
+    return out
+
+
+def train(dataset: str | None = None, *, out: str | Path | None = None, **settings: Any) -> Trained:
+    """Trains one model on a named dataset, or on the file `data`, and saves it.
+
+    `settings` are the flags of `condattn train`, with underscores: `data`, `test_data`, `text_column`, `sheet`,
+    `variant`, `seed`, `epochs` and so on, and `lexicons` and `lexicon_columns` as lists.
     """
-    config = Config.from_json({"dataset": dataset or "-", **settings})
-    file = DataFile(str(data), text_column, label_column, encoding=encoding) if data else None
-    return train_and_save(replace(config, dataset=dataset, data=file), Path(out) if out else None, Watcher())
+    return train_and_save(Config.of({"dataset": dataset, **settings}), Path(out) if out else None, PythonWatcher())

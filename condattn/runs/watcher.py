@@ -1,5 +1,6 @@
 """How a run tells whoever is waiting for it."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,11 +16,22 @@ class Watcher:
         """Surrounds one run, and may hold it back until a core is free."""
         yield
 
+    def note(self, text: str) -> None:
+        """What a reader guessed or merged."""
+
+    def warn(self, text: str) -> None:
+        """What loses rows, or makes a score misleading."""
+
     def stage(self, doing: str, share: float = 0.0) -> None:
         pass
 
     def epoch(self, report: EpochReport) -> None:
         pass
+
+
+class PythonWatcher(Watcher):
+    def warn(self, text: str) -> None:
+        warnings.warn(text, stacklevel=5)  # at the call of `condattn.train`
 
 
 def seconds_left(reports: list[EpochReport]) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from condattn.resources.records import Lexicon
 from condattn.text.matching import ANY_ENDING, Row, TokenLexicon
 from condattn.text.tokenizer import PIPELINE_VERSION, PLACEHOLDERS, TAGS, tokenize
+from condattn.wording import listed
 
 _WILDCARD = re.compile(r"(?<=[^\W_])\*(?=[\s-]|$)")
 _ELONGATED = "<elongated>"
@@ -41,6 +42,18 @@ def match_to_tokens(lexicon: Lexicon, pipeline: int = PIPELINE_VERSION) -> tuple
     largest = np.abs(lexicon.values).max(axis=0, initial=0)
     scales = {column: float(f"{value:.6g}") or 1.0 for column, value in zip(lexicon.columns, largest, strict=True)}
     return TokenLexicon(lexicon.name, scales, rows, prefixes), unmatchable
+
+
+def notes_on(lexicon: Lexicon) -> list[str]:
+    """What the reader merged or skipped, and the entries that can never count."""
+    _, unmatchable = match_to_tokens(lexicon)
+    if not unmatchable:
+        return list(lexicon.notes)
+    return [
+        *lexicon.notes,
+        f"{len(unmatchable):,} of {len(lexicon.words):,} entries can never match, since they hold a number or an "
+        f"address, which a model reads as a tag, or only punctuation: {listed(unmatchable)}.",
+    ]
 
 
 def _key(entry: str, wildcards: bool) -> str:

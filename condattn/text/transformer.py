@@ -17,6 +17,7 @@ from condattn.text.tokens import Token, Tokenized
 
 _LAYERS_AVERAGED = 4
 _LONGEST_WINDOW = 512
+_LARGEST_HALF = torch.finfo(torch.float16).max
 _PIECES_PER_BATCH = 512  # small, so that a batch's texts are of like length
 
 
@@ -33,8 +34,11 @@ class FrozenEncoder:
     @cached_property
     def _tokenizer(self) -> Any:
         tokenizer = self._load("AutoTokenizer")
-        if not tokenizer.is_fast or tokenizer.pad_token_id is None or self._load("AutoConfig").is_encoder_decoder:
-            raise UserError(f"{self.files.name!r} is not a BERT-like encoder with a fast tokenizer. Choose another.")
+        if not tokenizer.is_fast or self._load("AutoConfig").is_encoder_decoder:
+            raise UserError(f"{self.files.name!r} is not a single Transformer with a fast tokenizer. Choose another.")
+        # Without its files, a tokenizer is built with its special tokens alone, and every word is then unknown.
+        if len(tokenizer) < 2 * len(tokenizer.all_special_tokens) + 2:
+            raise UserError(f"{self.files.name!r} lacks its tokenizer's files, such as tokenizer.json. Add them.")
         return tokenizer
 
     @cached_property
@@ -65,7 +69,8 @@ class FrozenEncoder:
         pieces = [len(ids) for ids in windows["input_ids"]]
         sums = [torch.zeros(len(text.tokens), self.dimensions) for text in texts]
         counts = [torch.zeros(len(text.tokens), 1) for text in texts]
-        waiting = sorted(range(len(pieces)), key=pieces.__getitem__, reverse=True)
+        # GPT-2 and its kin add no pieces of their own, so an empty text has none.
+        waiting = sorted(filter(pieces.__getitem__, range(len(pieces))), key=pieces.__getitem__, reverse=True)
         while waiting:
             size = max(_PIECES_PER_BATCH // pieces[waiting[0]], 1)
             batch, waiting = waiting[:size], waiting[size:]
@@ -76,12 +81,13 @@ class FrozenEncoder:
                 shares = alignment(texts[text].tokens, spans)
                 sums[text] += shares @ states[: pieces[window]]
                 counts[text] += shares.sum(dim=1, keepdim=True)
-        return (torch.cat(sums) / torch.cat(counts).clamp(min=1)).half().numpy()
+        return (torch.cat(sums) / torch.cat(counts).clamp(min=1)).clamp(-_LARGEST_HALF, _LARGEST_HALF).half().numpy()
 
     def _windows(self, texts: Sequence[str]) -> Any:
         """A text past the encoder's window is read in overlapping windows."""
         positions = getattr(self._model.config, "max_position_embeddings", _LONGEST_WINDOW) - 2  # RoBERTa skips two
-        window = min(self._tokenizer.model_max_length, positions, _LONGEST_WINDOW)
+        limits = (self._tokenizer.model_max_length, positions, _LONGEST_WINDOW)
+        window = min(limit for limit in limits if limit > 0)  # XLNet writes -1 for none
         with self._tokenizing:
             return self._tokenizer(
                 [re.sub("[\ud800-\udfff]", " ", text) for text in texts],
@@ -95,10 +101,12 @@ class FrozenEncoder:
 
     def _run(self, windows: list[list[int]], bf16: bool) -> torch.Tensor:
         rows = [torch.tensor(ids) for ids in windows]
-        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self._tokenizer.pad_token_id)
+        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self._tokenizer.pad_token_id or 0)
         mask = torch.arange(ids.shape[1]) < torch.tensor([[len(row)] for row in rows])
         with torch.autocast(self.device, torch.bfloat16, enabled=bf16):
-            output = self._model(ids.to(self.device), mask.long().to(self.device), output_hidden_states=True)
+            output = self._model(
+                ids.to(self.device), attention_mask=mask.long().to(self.device), output_hidden_states=True
+            )
         return torch.stack(output.hidden_states[-_LAYERS_AVERAGED:]).float().mean(dim=0).cpu()
 
 

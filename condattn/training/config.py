@@ -1,18 +1,21 @@
 """Everything that decides a run."""
 
-import math
 import shlex
-from dataclasses import asdict, dataclass, fields
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Any
 
+from condattn import settings
 from condattn.errors import UserError, unknown
-from condattn.model.variants import DEFAULT_VARIANT, GUIDED, variant_named
+from condattn.model.variants import DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, variant_named
 from condattn.resources.encoders import LSTM
 from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.settings import setting
 from condattn.text.corpus import Reading
 from condattn.text.tokenizer import PIPELINE_VERSION
 
+VARIANTS_HELP = f"The paper's {', '.join(PAPER_VARIANTS)}; or {GUIDED}, which is ours."
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
 MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
 
@@ -25,87 +28,57 @@ EARLIER_SETTINGS: dict[str, Any] = {
     "average_weights": False,
     "pipeline": 1,
     "phrases": False,
-}
-
-_CHOICES = {
-    "stop_on": ("metric", "loss"),
-    "device": ("auto", "cpu", "cuda", "mps"),
-    "precision": ("auto", "fp32", "bf16"),
-}
-_RANGES = {
-    "seed": (0, 2**32 - 1),
-    "epochs": (1, math.inf),
-    "patience_steps": (1, math.inf),
-    "batch_size": (1, math.inf),
-    "hidden_size": (1, 4096),
-    "max_tokens": (1, 4096),
-    "learning_rate": (1e-8, 1),
-    "clip_norm": (1e-8, math.inf),
-    "noise": (0, 10),
-    "dropout": (0, 0.95),
-    "embedding_dropout": (0, 0.95),
-    "word_dropout": (0, 0.95),
-    "lexicon_scale": (1, 100),
-    "weight_decay": (0, 10),
-    "gate_rate": (0.01, 100),
-    "pipeline": (1, PIPELINE_VERSION),
+    "lexicon_format": None,
 }
 
 
 @dataclass(frozen=True)
 class Config:
-    dataset: str | None = None
+    dataset: str | None = setting(None, "See `condattn resources list`.", "NAME")
     data: DataFile | None = None
-    variant: str = DEFAULT_VARIANT
-    arm: str = MAIN
-    seed: int = 0
-    encoder: str = LSTM
-    vectors: str = "wordllama"
-    lexicons: tuple[str, ...] = DEFAULT_LEXICONS
-    phrases: bool = False  # whether sst5's labelled phrases join its training sentences
+    variant: str = setting(DEFAULT_VARIANT, VARIANTS_HELP, "V")
+    arm: str = setting(MAIN, "main, shuffled, or 'without LEXICON': repeats an experiment's run.")
+    seed: int = setting(0, "One seed gives one result.", least=0, most=2**32 - 1)
+    encoder: str = setting(LSTM, "The last two name a frozen Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
+    vectors: str = setting("wordllama", "Word vectors, unless for a Transformer.", "NAME|FILE")
+    lexicons: tuple[str, ...] = setting(DEFAULT_LEXICONS, "Repeatable. Replaces afinn, vader, empath.", "NAME|FILE")
+    lexicon_format: LexiconFormat | None = None  # of those that are files
+    phrases: bool = setting(False, "For sst5: learn from its labelled phrases too.")
     # From the paper.
-    noise: float = 0.1
-    dropout: float = 0.2
+    noise: float = setting(0.1, "The deviation of noise on the vectors.", least=0, most=10)
+    dropout: float = setting(0.2, "On the states.", least=0, most=0.95)
     # Our choices; docs/method.md says how they were made.
-    hidden_size: int = 128
-    batch_size: int = 32
-    clip_norm: float = 5.0
-    learning_rate: float = 0.005
-    gate_rate: float = 10.0  # times `learning_rate`
-    weight_decay: float = 0.03
-    average_weights: bool = True
-    epochs: int = 50
-    patience_steps: int = 150
-    stop_on: str = "metric"
-    embedding_dropout: float = 0.2
-    word_dropout: float = 0.0
-    lexicon_scale: float = 15.0
-    normalise_vectors: bool = False
-    class_weights: bool | None = None  # None: see `weights_of_classes`
-    pipeline: int = PIPELINE_VERSION
-    max_tokens: int = 512
-    device: str = "auto"
-    precision: str = "auto"
+    hidden_size: int = setting(128, "The width of the states.", least=1, most=4096)
+    batch_size: int = setting(32, "Texts in a step.", least=1)
+    clip_norm: float = setting(5.0, "The largest norm of a gradient.", least=1e-8)
+    learning_rate: float = setting(0.005, "Adam's.", least=1e-8, most=1)
+    gate_rate: float = setting(10.0, "The gate's learning rate, as a multiple.", least=0.01, most=100)
+    weight_decay: float = setting(0.03, "AdamW's.", least=0, most=10)
+    average_weights: bool = setting(True, "Keep a running mean of the weights.")
+    epochs: int = setting(50, "At most this many. The best one is kept.", least=1)
+    patience_steps: int = setting(150, "Stop after so many without a gain.", least=1)
+    stop_on: str = setting("metric", "What makes an epoch the best.", choices=("metric", "loss"))
+    embedding_dropout: float = setting(0.2, "On the vectors.", least=0, most=0.95)
+    word_dropout: float = setting(0.0, "Of whole vectors; their lexicon rows stay.", least=0, most=0.95)
+    lexicon_scale: float = setting(15.0, "A one-column lexicon's largest value.", least=1, most=100)
+    normalise_vectors: bool = setting(False, "Give all word vectors one length.")
+    class_weights: bool | None = setting(None, "Let rare classes count as common ones do. Default: in part, for F1.")
+    pipeline: int = setting(
+        PIPELINE_VERSION, "The text rules. 1 has no phrases or negation.", least=1, most=PIPELINE_VERSION
+    )
+    max_tokens: int = setting(512, "Longer texts are cut.", least=1, most=4096)
+    device: str = setting("auto", "auto takes the best.", choices=("auto", "cpu", "cuda", "mps"))
+    precision: str = setting("auto", "auto: bf16 on a CPU that has it.", choices=("auto", "fp32", "bf16"))
 
     def __post_init__(self) -> None:
+        settings.check(self)
         object.__setattr__(self, "variant", variant_named(self.variant).name)
-        lexicons = [self.lexicons] if isinstance(self.lexicons, str | Path) else self.lexicons
-        object.__setattr__(self, "lexicons", tuple(dict.fromkeys(map(str, lexicons))))
-        object.__setattr__(self, "vectors", str(self.vectors))
-        object.__setattr__(self, "encoder", str(self.encoder))
         if (self.dataset is None) == (self.data is None):
             raise UserError("Give either a dataset's name (--dataset starter) or a file (--data FILE).")
         if self.phrases and self.dataset != "sst5":
             raise UserError("Only sst5 has labelled phrases. Leave out --phrases, or give --dataset sst5.")
         if self.encoder == "bilstm" and self.hidden_size < 2:
             raise UserError(f"hidden_size is {self.hidden_size}, and bilstm needs at least 2: one for each way.")
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise unknown(name, getattr(self, name), choices)
-        for name, (least, most) in _RANGES.items():
-            if not least <= getattr(self, name) <= most:
-                allowed = f"at least {least}" if most == math.inf else f"from {least} to {most}"
-                raise UserError(f"{name} is {getattr(self, name)}, and must be {allowed}.")
 
     @property
     def source(self) -> str | DataFile:
@@ -117,29 +90,28 @@ class Config:
 
     @property
     def command(self) -> str:
-        return shlex.join(["condattn", "train", *self.flags()])
+        parts = filter(None, (self.data, self, self.lexicon_format))
+        return shlex.join(["condattn", "train", *(flag for part in parts for flag in settings.flags_of(part))])
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Config":
+        """From the flags of `condattn train`, or the arguments of `condattn.train`."""
+        names = [name for part in (DataFile, cls, LexiconFormat) for name in settings.declared(part)]
+        if strays := sorted(values.keys() - names):
+            raise unknown("setting", strays[0], names)
+        data, said = (
+            settings.built(DataFile, values) if values.get("data") else None,
+            settings.built(LexiconFormat, values),
+        )
+        return settings.built(cls, values, data=data, lexicon_format=None if said == LexiconFormat() else said)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":
         names = [field.name for field in fields(cls)]
         if strays := sorted(stored.keys() - names):
             raise unknown("setting", strays[0], names)
-        return cls(**{**stored, "data": DataFile(**stored["data"]) if stored.get("data") else None})
-
-    def flags(self) -> list[str]:
-        """The command-line flags that give this config; a value left at its default needs none."""
-        settings = {field.name: getattr(self, field.name) for field in fields(self)}
-        changed = {field.name: settings[field.name] for field in fields(self) if settings[field.name] != field.default}
-        data = asdict(changed.pop("data")) if self.data else {}
-        data = {{"path": "data", "test_path": "test_data"}.get(name, name): value for name, value in data.items()}
-        flags = [f"--lexicon={lexicon}" for lexicon in changed.pop("lexicons", ())]
-        for name, value in reversed({**data, **changed}.items()):
-            flag = name.replace("_", "-")
-            if isinstance(value, bool):
-                flags.insert(0, f"--{flag}" if value else f"--no-{flag}")
-            elif value is not None:
-                flags.insert(0, f"--{flag}={value}")  # joined, so that a value that starts with - stays a value
-        return flags
+        parts = {"data": DataFile, "lexicon_format": LexiconFormat}
+        return cls(**stored | {name: part(**stored[name]) for name, part in parts.items() if stored.get(name)})
 
 
 def model_name(variant: str, arm: str) -> str:

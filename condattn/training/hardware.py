@@ -4,6 +4,7 @@ import ctypes
 import os
 import platform
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import torch
 from condattn.errors import UserError
 
 _PROCESS = threading.Lock()
+_GPUS = ("cuda", "mps")
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,10 @@ class Hardware:
 
 
 def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if device == "auto":
-        device = next(name for name, here in present.items() if here)
-    if not present[device]:
-        raise UserError(f"This machine has no {device!r} device that PyTorch can use. Use --device cpu.")
+        device = next((name for name in _GPUS if is_usable(name)), "cpu")
+    elif device != "cpu" and not is_usable(device):
+        raise UserError(f"This machine has no {device!r} device that this PyTorch can run on. Set --device to cpu.")
     capabilities = torch.cpu.get_capabilities()
     if precision == "auto":
         # Emulated bf16 is slower than fp32, and on a GPU a model this small gains nothing from it.
@@ -36,13 +37,47 @@ def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
     return Hardware(device, precision, str(capabilities.get("cpu_name") or platform.machine()))
 
 
+def is_usable(gpu: str) -> bool:
+    """A card may be listed, and still be too old or too new for the kernels in this build."""
+    if not getattr(torch, gpu).is_available():
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(2, 2, device=gpu)
+            return bool((ones @ ones).sum() == 8)
+    except (RuntimeError, AssertionError):
+        return False
+
+
+def why_not_the_gpu(asked: str, hardware: Hardware) -> list[str]:
+    if (asked, hardware.device) != ("auto", "cpu"):
+        return []
+    with warnings.catch_warnings(action="ignore"):
+        is_there = torch.cuda.device_count() or torch.mps.is_available()
+    return ["This PyTorch cannot run on this machine's GPU or its driver, so training uses the CPU."] * bool(is_there)
+
+
+class AdamW(torch.optim.AdamW):
+    def _accelerator_graph_capture_health_check(self) -> None:
+        """PyTorch's own starts CUDA at every step, even for a model on the CPU. We capture no graphs."""
+
+    _cuda_graph_capture_health_check = _accelerator_graph_capture_health_check  # its name in older releases
+
+
 @contextmanager
-def reproducible(seed: int) -> Iterator[None]:
+def reproducible(seed: int, device: str = "cpu") -> Iterator[None]:
     """One seed, one thread, one result. Both are process-wide, so runs take turns and the caller's are put back."""
-    with _PROCESS, torch.random.fork_rng(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
+    cards = [torch.cuda.current_device()] if device == "cuda" else []  # by default, it would start every one
+    with (
+        _PROCESS,
+        torch.random.fork_rng(cards, device_type="cuda"),
+        torch.backends.cudnn.flags(enabled=True, deterministic=True),
+    ):
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
+        if device != "cpu":
+            getattr(torch, device).manual_seed(seed)
         torch.set_flush_denormal(True)  # late epochs' vanishing gradients would halve an Intel CPU's speed
         try:
             yield

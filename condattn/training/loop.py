@@ -20,7 +20,7 @@ from condattn.text.encoding import Encoded, Labelled
 from condattn.training.class_weights import weights_of_classes
 from condattn.training.config import Config
 from condattn.training.guidance import Guide
-from condattn.training.hardware import Hardware, keep_freed_memory
+from condattn.training.hardware import AdamW, Hardware, keep_freed_memory
 from condattn.training.outputs import outputs_of
 from condattn.training.scores import Scores
 
@@ -108,7 +108,7 @@ def _optimizer(model: Classifier, config: Config) -> torch.optim.Optimizer:
     for (multiple, is_matrix), parameters in groups.items():
         decay = config.weight_decay / multiple if is_matrix else 0  # AdamW multiplies it by the rate
         settings.append({"params": parameters, "lr": multiple * config.learning_rate, "weight_decay": decay})
-    return torch.optim.AdamW(settings, fused=True)
+    return AdamW(settings, fused=True)
 
 
 @torch.no_grad()

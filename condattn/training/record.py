@@ -1,11 +1,13 @@
 """What is known about one finished run. Every score that condattn shows comes from one of these."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from condattn.errors import UserError
-from condattn.storage import read_json
+from condattn.resources.vectors import portable
+from condattn.storage import fingerprint, read_json
 from condattn.training.config import EARLIER_SETTINGS, Config
 from condattn.training.hardware import Hardware
 from condattn.training.loop import EpochReport
@@ -41,7 +43,14 @@ class RunRecord:
     test: Scores
     references: dict[str, float]  # simple classifiers' test scores in `metric`, by name
     seconds: float
-    lexicon_words: LexiconWords | None = None  # from format 2
+    lexicon_words: LexiconWords | None = None  # these are from format 2
+    warnings: list[str] = field(default_factory=list)
+    date: str = ""
+
+    @cached_property
+    def identity(self) -> str:
+        """The same after a model is renamed or copied, and another for each time that one is trained."""
+        return fingerprint([self.dataset, self.seconds, [list(vars(report).values()) for report in self.curves]])[:8]
 
     @property
     def score(self) -> float:
@@ -65,6 +74,7 @@ def read_record(path: Path) -> RunRecord:
         stored = read_json(path)
         check_version(path, stored.pop("format_version"), FORMAT_VERSION)
         stored["config"] = Config.from_json(EARLIER_SETTINGS | stored["config"])
+        stored["fingerprints"] = {name: portable(value) for name, value in stored["fingerprints"].items()}
         stored["hardware"] = Hardware(**stored["hardware"])
         stored["curves"] = [EpochReport(**report) for report in stored["curves"]]
         stored["test"] = Scores(stored["test"]["confusion"])

@@ -11,7 +11,7 @@ from condattn.explanations.movement import changes, moved
 from condattn.inference.prediction import Prediction, panel_of
 from condattn.training.record import RunRecord
 from condattn.training.scores import METRIC_NAMES
-from condattn.ui.frame import plain
+from condattn.ui.messages import plain
 
 _CLASSES_LISTED = 3
 _SMALL_MOVE = 0.005

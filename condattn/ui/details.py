@@ -13,14 +13,15 @@ from condattn.explanations.what_if import Edit, WhatIf
 from condattn.inference.batch import csv_lines
 from condattn.inference.prediction import Prediction
 from condattn.inference.predictor import Predictor, stream_predictions
-from condattn.resources.files.dataset_file import DataFile, columns_of
-from condattn.resources.files.text_file import read_texts
 from condattn.text.features import Features
 from condattn.text.matching import NEGATORS
 from condattn.ui.cards import say_what_moved, show_cards
-from condattn.ui.frame import plain, progress_bar, read_only
+from condattn.ui.frame import progress_bar, read_only
 from condattn.ui.heatmap import show_heatmap
-from condattn.ui.uploads import TABLE_TYPES, upload
+from condattn.ui.memory import kept
+from condattn.ui.messages import plain
+from condattn.ui.uploads import upload_texts
+from condattn.wording import counted
 
 _MEASURES = {
     ATTENTION: "Each token's share of a model's attention. The lower rows show the change from the first model.",
@@ -33,7 +34,12 @@ def where_it_moved(names: list[str], predictors: Sequence[Predictor], text: str)
     picture = st.container()  # above its controls
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         measure = st.segmented_control(
-            "Measure", list(_MEASURES), default=ATTENTION, required=True, label_visibility="collapsed", key="measure"
+            "Measure",
+            list(_MEASURES),
+            default=ATTENTION,
+            required=True,
+            label_visibility="collapsed",
+            **kept("measure"),
         )
         panels = panels_of(predictors, text, measure)
         downloads = st.container(horizontal=True, width="content")
@@ -50,7 +56,7 @@ def where_it_moved(names: list[str], predictors: Sequence[Predictor], text: str)
 def _pick(names: list[str], candidates: list[int], key: str) -> int:
     if len(candidates) == 1:
         return candidates[0]
-    return names.index(st.selectbox("Model", [names[index] for index in reversed(candidates)], key=key, width=420))
+    return names.index(st.selectbox("Model", [names[index] for index in reversed(candidates)], width=420, **kept(key)))
 
 
 def _pick_conditioned(names: list[str], predictors: Sequence[Predictor], key: str) -> int | None:
@@ -96,11 +102,14 @@ def what_if(names: list[str], predictors: Sequence[Predictor], predictions: Sequ
     words = list(dict.fromkeys([*before.tokens, *phrases]))
     hide_column, off_column, edit_column = st.columns([2, 2, 1], vertical_alignment="bottom")
     known = [word for word, each in zip(before.tokens, evidence, strict=True) if each or word in NEGATORS]
-    hidden = hide_column.multiselect("Hide words from the lexicons", list(dict.fromkeys(known)), key="hidden")
-    off = off_column.multiselect("Switch lexicons off", [lexicon.name for lexicon in features.lexicons], key="off")
+    hidden = hide_column.multiselect("Hide words from the lexicons", list(dict.fromkeys(known)), **kept("hidden"))
+    off = off_column.multiselect("Switch lexicons off", [lexicon.name for lexicon in features.lexicons], **kept("off"))
     with edit_column.popover("Edit a value", width="stretch"):
         edits = _ask_for_edit(features, words)
     change = WhatIf(tuple(hidden), tuple(off), edits)
+    for edit in change.overridden_edits:
+        st.info(plain(f"Your edit of “{edit.word}” does nothing while that word is hidden, or {edit.lexicon} is off."))
+    edits = tuple(edit for edit in edits if edit not in change.overridden_edits)
     if not change:
         st.caption("Change what the lexicons say, and see what the model then does. Only your view changes.")
         return
@@ -111,15 +120,15 @@ def what_if(names: list[str], predictors: Sequence[Predictor], predictions: Sequ
 
 
 def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:
-    word = st.selectbox("Word or phrase", words, index=None, key="edit_word")
+    word = st.selectbox("Word or phrase", words, index=None, **kept("edit_word"))
     lexicons = {lexicon.name: lexicon for lexicon in features.lexicons}
-    lexicon = lexicons[st.selectbox("Lexicon", list(lexicons), key="edit_lexicon")]
-    column = st.selectbox("Column", list(lexicon.scales), key="edit_column")
+    lexicon = lexicons[st.selectbox("Lexicon", list(lexicons), **kept("edit_lexicon"))]
+    column = st.selectbox("Column", list(lexicon.scales), **kept("edit_column"))
     if word is None:
         return ()
     stored, scale = float(lexicon.row(word, features.pipeline).get(column, 0)), float(lexicon.scales[column])
     key = f"edit {word} {lexicon.name} {column}"
-    value = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", key=key)
+    value = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", **kept(key))
     return (Edit(word, lexicon.name, column, value),) if value != stored else ()
 
 
@@ -128,19 +137,17 @@ def many_texts(names: list[str], predictors: Sequence[Predictor]) -> None:
         st.info("This demo takes no uploads. Run condattn on your own machine to classify a file.")
         return
     predictor = predictors[_pick(names, list(range(len(names))), "batch_model")]
-    path = upload("A table, or a .txt file with one text a line", TABLE_TYPES, "batch_file")
-    if not path:
+    if not (uploaded := upload_texts("batch_file")):
         return
-    columns = () if path.suffix.lower() == ".txt" else columns_of(DataFile(str(path))).names
-    column = st.selectbox("Text column", columns, index=None, placeholder="Guess") if len(columns) > 1 else None
+    read, request = uploaded[0], (uploaded[1], predictor.checkpoint.record.identity)
     if st.button("Classify", type="primary"):
-        (texts, notes), lines = read_texts(path, column), []
-        for note in notes:
-            st.caption(plain(note))
+        lines: list[str] = []
         with progress_bar("Classifying") as progress:
-            for done, line in enumerate(csv_lines(predictor.labels, stream_predictions(predictor, texts))):
+            for line in csv_lines(predictor.labels, stream_predictions(predictor, read.texts), read.others):
+                progress(len(lines) / len(read.texts))
                 lines.append(line)
-                progress(done / max(len(texts), 1))
-        data = "".join(lines).encode("utf-8-sig", errors="replace")  # Excel needs the mark to read UTF-8
-        label = plain(f"Download {len(texts):,} predictions")
+        # Excel needs the mark to read UTF-8.
+        st.session_state["classified"] = {request: "".join(lines).encode("utf-8-sig", errors="replace")}
+    if data := st.session_state.get("classified", {}).get(request):
+        label = f"Download {counted(len(read.texts), 'prediction')}"
         st.download_button(label, data, "predictions.csv", "text/csv", on_click="ignore", icon=":material/download:")

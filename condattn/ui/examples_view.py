@@ -11,9 +11,12 @@ from condattn.inference.shelf import title_of
 from condattn.ui import charts
 from condattn.ui.cards import show_cards
 from condattn.ui.examples_form import Choice
-from condattn.ui.frame import plain, progress_bar
+from condattn.ui.frame import progress_bar
+from condattn.ui.memory import kept
+from condattn.ui.messages import plain
 from condattn.ui.models import open_in_compare
 from condattn.ui.results_detail import show_scores_by_class
+from condattn.wording import counted
 
 _MOST_ROWS_LISTED = 1000
 _WORDS_LISTED = 15
@@ -42,9 +45,9 @@ def show_counts(comparison: Comparison) -> None:
 @st.fragment
 def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None:
     outcome_column, class_column, word_column = st.columns([2, 1, 1])
-    outcomes = outcome_column.pills("Outcome", OUTCOMES, selection_mode="multi", key="outcomes")
-    classes = class_column.multiselect("True class", comparison.labels, key="classes", placeholder="Any")
-    word = word_column.text_input("With the word", key="word", live="150ms", type="search")
+    outcomes = outcome_column.pills("Outcome", OUTCOMES, selection_mode="multi", **kept("outcomes"))
+    classes = class_column.multiselect("True class", comparison.labels, placeholder="Any", **kept("classes"))
+    word = word_column.text_input("With the word", live="150ms", type="search", **kept("word"))
     chosen = comparison.select(outcomes, classes, word)
     if not chosen:
         st.info("No text passes these filters. Clear one of them.")
@@ -52,9 +55,7 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
     listed = chosen[:_MOST_ROWS_LISTED]
     first = f", the first {len(listed):,} listed" if len(listed) < len(chosen) else ""
     having = f" with “{plain(word)}”" if word.strip() else ""
-    st.caption(
-        f"{len(chosen):,} texts{having}{first}, by how far attention moved. Pick a row to see both readings below."
-    )
+    st.caption(f"{counted(len(chosen), 'text')}{having}{first}, by how far attention moved. Click one to see it below.")
     table = pd.DataFrame(
         [
             (each.first.text, each.truth, each.first.label, each.second.label, each.outcome, each.moved)
@@ -63,16 +64,20 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
         columns=["text", "true class", "first says", "second says", "outcome", "attention moved"],
     )
     bars = st.column_config.ProgressColumn(format="percent", step=0.01, max_value=1, color="#e69f00")
-    picked = st.dataframe(
+    key = f"rows {choice.key} {outcomes} {classes} {word}"
+    picked = st.session_state.setdefault("picked", {})
+    cells = st.dataframe(
         table,
         hide_index=True,
         height=230,
         column_config={"text": st.column_config.TextColumn(width=520), "attention moved": bars},
         on_select="rerun",
-        selection_mode="single-row-required",
-        key=f"rows {choice.key} {outcomes} {classes} {word}",
-    ).selection.rows
-    example = listed[picked[0] if picked else 0]
+        selection_mode="single-cell",
+        key=key,
+    ).selection.cells
+    if cells:
+        picked[key] = cells[0][0]
+    example = listed[picked.get(key, 0)]
     show_cards([title_of(model.record.config) for model in choice.models], names, [example.first, example.second])
     if st.button("Open in Compare", icon=":material/compare:"):
         open_in_compare([model.folder for model in choice.models], " ".join(example.first.text.split()))
@@ -100,7 +105,11 @@ def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) 
     st.caption("Attention shows where a model looked. Removing tokens shows what its answer rests on.")
     texts = [example.first.text for example in comparison.examples]
     sizes = {f"{size:,} texts": size for size in (100, 500) if size < len(texts)} | {f"All {len(texts):,}": len(texts)}
-    size = sizes[st.segmented_control("Measure on", list(sizes), default=next(iter(sizes)), required=True)]
+    size = sizes[
+        st.segmented_control(
+            "Measure on", list(sizes), default=next(iter(sizes)), required=True, **kept(f"sample {len(texts)}")
+        )
+    ]
     measured, distances = _measure(choice.key, size, choice, texts, names)
     rows = [
         (title, *("" if (value := getattr(each, field)) is None else f"{value:.3f}" for each in measured), meaning)

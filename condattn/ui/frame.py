@@ -1,16 +1,16 @@
-"""What every page shares: navigation, messages and the read-only switch."""
+"""What every page shares: navigation, progress and the read-only switch."""
 
 import os
-import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
-from condattn import escaping, paths
-from condattn.errors import UserError, plain_message
+from condattn import paths
 from condattn.resources.records import Progress
+from condattn.ui.messages import plain, reported
 
 _PAGES = {
     "compare": ":material/compare:",
@@ -43,28 +43,32 @@ def go_to(page: str, **widgets: Any) -> None:
 
 
 def heading(title: str, purpose: str) -> None:
-    st.session_state.update(st.session_state.pop("arriving", {}))
+    arriving = st.session_state.pop("arriving", None)
+    st.session_state.update(arriving or {})
     st.title(title, anchor=False)
     st.caption(purpose)
+    if message := st.session_state.pop("confirmation", None):
+        st.toast(plain(message), icon=":material/check:", duration="long")
+    if arriving is not None:  # Streamlit would keep the last page's place
+        scroll_to('[data-testid="stMainBlockContainer"]', "start")
+
+
+def scroll_to(selector: str, block: str) -> None:
+    script = f"setTimeout(() => document.querySelector('{selector}')?.scrollIntoView({{block: '{block}'}}), 500)"
+    st.html(f"<script>{script} // {time.time()}</script>", unsafe_allow_javascript=True)
 
 
 def read_only() -> bool:
-    return os.environ.get("CONDATTN_READ_ONLY", "") not in ("", "0")
+    return _is_on("CONDATTN_READ_ONLY")
 
 
-def plain(text: object) -> str:
-    """For labels, captions and messages, which Streamlit reads as Markdown."""
-    # It finds :icons:, links and addresses after undoing the escapes, so an invisible joiner breaks those up.
-    return escaping.markdown(re.sub(r"(:|@|www)(?=\S)", "\\1\u2060", str(text)))
+def may_share(what: Literal["MODELS", "ROWS"]) -> bool:
+    """Whether a visitor may take away the owner's models, or read the rows of the owner's data."""
+    return not read_only() or _is_on(f"CONDATTN_SHARE_{what}")
 
 
-@contextmanager
-def reported() -> Iterator[None]:
-    """Shows a user's mistake where it happened, and lets the rest of the page go on."""
-    try:
-        yield
-    except (UserError, OSError) as error:
-        st.error(plain(plain_message(error)), icon=":material/error:")
+def _is_on(variable: str) -> bool:
+    return os.environ.get(variable, "") not in ("", "0")
 
 
 @contextmanager

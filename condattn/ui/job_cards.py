@@ -8,16 +8,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from condattn import paths
 from condattn.experiments.folder import Experiment
-from condattn.experiments.table import cells_of
-from condattn.inference.checkpoint import RECORD
-from condattn.inference.shelf import current_record
+from condattn.experiments.table import cells_of, warnings_of
 from condattn.jobs.job import Job, RunProgress, all_jobs
 from condattn.runs.watcher import seconds_left
 from condattn.training.config import MAIN
-from condattn.ui import charts
-from condattn.ui.frame import go_to, plain, reported
-from condattn.ui.models import open_in_compare
+from condattn.ui import charts, experiment_controls
+from condattn.ui.frame import go_to
+from condattn.ui.memory import expander, kept
+from condattn.ui.messages import in_page_words, plain, reported, warn
+from condattn.ui.models import followed, models_of, open_in_compare
 from condattn.ui.results_table import show_table, show_verdicts
+from condattn.wording import counted
 
 _BADGES = {"running": "blue", "done": "green", "failed": "red", "cancelled": "gray"}
 _MOST_SHOWN = 8
@@ -31,11 +32,14 @@ def show_jobs() -> None:
             "Training goes on if you close this tab.",
             icon=":material/show_chart:",
         )
-    for position, job in enumerate(jobs):
-        running = job.state() == "running"
-        if running or position < _MOST_SHOWN:
-            with st.container(border=True, key=f"job-{job.folder.name}"):
-                if running:
+    states = [job.state() for job in jobs]
+    older = sum(state != "running" for state in states[_MOST_SHOWN:])
+    cards = st.container()
+    show_all = older and st.toggle(f"Show {counted(older, 'older job')}", **kept("older_jobs"))
+    for position, (job, state) in enumerate(zip(jobs, states, strict=True)):
+        if state == "running" or position < _MOST_SHOWN or show_all:
+            with cards.container(border=True, key=f"job-{job.folder.name}"):
+                if state == "running":
                     _follow(job)
                 else:
                     _show_ended(job, newest=position == 0)
@@ -50,7 +54,7 @@ def _follow(job: Job) -> None:
     runs = job.progress()
     ended, active = [run for run in runs if run.ended], [run for run in runs if not run.ended]
     shares = (run.epochs[-1].epoch / run.epochs[-1].last_epoch for run in active if run.epochs)
-    done = f"{len(ended)} of {job.runs} runs done. {_time_left(job, runs)}"
+    done = f"{len(ended)} of {counted(job.runs, 'run')} done. {_time_left(job, runs)}"
     st.progress(min((len(ended) + sum(shares)) / job.runs, 1.0), done)
     for run in active:
         doing = f"{run.doing} ({run.share:.0%})" if run.share else run.doing
@@ -86,33 +90,47 @@ def _show_ended(job: Job, newest: bool) -> None:
         st.button("Dismiss", key=f"dismiss {key}", on_click=job.forget, type="tertiary", help="Its models stay.")
     if state == "failed":
         st.error("This job stopped before it was finished. The end of its log is below.")
-        st.code(
-            job.log() or "(The log is empty: the process was killed, or the machine was shut down.)", None, height=160
-        )
+        log = in_page_words(job.log()) or "(The log is empty: the process was killed, or the machine was shut down.)"
+        st.code(log, None, height=160, wrap_lines=True)
     with reported():
-        models = _show_scores(job)
+        experiment = Experiment(paths.home() / "experiments" / job.experiment) if job.experiment else None
+        models = _show_experiment(experiment) if experiment else _show_models(job)
         with st.container(horizontal=True):
             if models and st.button("Compare these", key=f"compare {key}", type="primary"):
                 open_in_compare(models)
-            if models and job.experiment and st.button("See the results", key=f"results {key}"):
+            if experiment and experiment.manifest.exists() and st.button("See the results", key=f"results {key}"):
                 go_to("results", experiments=[job.experiment])
-        folded = st.expander("Learning curves", key=f"curves {key}", on_change="rerun", expanded=newest)
+            if experiment and experiment.folder.exists() and state != "done":
+                experiment_controls.show_buttons(experiment)
+        folded = expander("Learning curves", f"curves {key}", expanded=newest)
         with folded:
             _show_curves(job, job.progress() if folded.open else [])
 
 
-def _show_scores(job: Job) -> list[Path]:
+def _show_models(job: Job) -> list[Path]:
+    """Gives those that are still here."""
+    if not (records := job.records()):
+        return []
+    show_table(cells := cells_of("", records.values()))
+    st.caption("Test scores in percent. One run each cannot tell a real gap from seed noise.")
+    models, news = followed({name: record.identity for name, record in records.items()})
+    warn(warnings_of(cells))
+    for line in news:
+        st.caption(plain(line))
+    return [model.folder for model in models]
+
+
+def _show_experiment(experiment: Experiment) -> list[Path]:
     """Gives the models that are worth comparing."""
-    if not job.experiment:
-        folders = [folder for folder in job.checkpoints() if folder.is_dir()]
-        if folders:
-            show_table(cells_of("", [current_record(folder / RECORD) for folder in folders]))
-            st.caption("Test scores in percent. One run each cannot tell a real gap from seed noise.")
-        return folders
-    experiment = Experiment(paths.home() / "experiments" / job.experiment)
-    cells = cells_of(experiment.name, experiment.records()[0])
-    if cells:
-        show_verdicts(experiment, cells)
-        show_table(cells)
-    folders = [experiment.checkpoint_of(cell.records[0]) for cell in cells if cell.arm == MAIN]
-    return [folder for folder in folders if folder.is_dir()]
+    if not experiment.folder.exists():
+        st.caption("This experiment's folder has been removed.")
+        return []
+    experiment_controls.show_state(experiment)
+    if not (cells := cells_of(experiment.name, experiment.records()[0])):
+        return []
+    show_verdicts(experiment, cells)
+    show_table(cells)
+    models, news = models_of(experiment, [cell for cell in cells if cell.arm == MAIN])
+    for line in news:
+        st.caption(plain(line))
+    return [model.folder for model in models]

@@ -11,7 +11,9 @@ from condattn import paths
 from condattn.inference import archive, shelf
 from condattn.resources.catalogue import CATALOGUE
 from condattn.storage import size_on_disk
-from condattn.ui.frame import plain, read_only, reported, size_text
+from condattn.ui.frame import may_share, read_only, size_text
+from condattn.ui.memory import kept
+from condattn.ui.messages import confirm, plain, reported, warn
 from condattn.ui.resources import confirm_deletion
 
 
@@ -32,12 +34,16 @@ def show_models() -> None:
         for model in models
     )
     st.dataframe(table, hide_index=True)
-    for problem in broken.values():
-        st.warning(plain(problem))
+    warn(broken.values())
+    if read_only() and not may_share("MODELS"):
+        return
     left, right = st.columns(2, gap="large")
     folders = {model.name: model.folder for model in models} | {f"{each.name} (damaged)": each for each in broken}
+    if name := st.session_state.pop("pick next", None):
+        st.session_state["picked model"] = name
     with left:
-        if name := st.selectbox("Export, rename or delete", list(folders)):
+        label = "Export" if read_only() else "Export, rename or delete"
+        if name := st.selectbox(label, list(folders), None, placeholder="Choose a model", **kept("picked model")):
             with reported():
                 _export(name, folders[name])
             if not read_only() and name not in shelf.SHIPPED:
@@ -61,21 +67,19 @@ def _export(name: str, folder: Path) -> None:
 
 def _manage(name: str, folder: Path) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        new_name = st.text_input("New name", key=f"rename {name}", live=True)
+        new_name = st.text_input("New name", live=True, **kept(f"rename {name}"))
         renaming, deleting = st.button("Rename", disabled=not new_name.strip()), st.button("Delete…")
     if deleting:
         confirm_deletion(name, partial(shelf.delete, folder))
     if renaming:
         with reported():
-            shelf.rename(folder, new_name)
-            st.rerun()
+            st.session_state["pick next"] = renamed = shelf.rename(folder, new_name).name
+            confirm(f"Renamed {name} to {renamed}.")
 
 
 def _import() -> None:
-    imported = st.session_state.setdefault("imported", [])
-    file = None if read_only() else st.file_uploader("Import a model's zip", ["zip"], key=f"import {len(imported)}")
-    if file:
-        imported.append(archive.import_model(file, Path(file.name).stem).name)
-        st.rerun()
-    if imported:
-        st.success(plain(f"Imported as {imported[-1]}."))
+    imports = st.session_state.get("imports", 0)  # a new key empties the uploader
+    if file := None if read_only() else st.file_uploader("Import a model's zip", ["zip"], key=f"import {imports}"):
+        name = archive.import_model(file, Path(file.name).stem).name
+        st.session_state.update({"imports": imports + 1, "pick next": name})
+        confirm(f"Imported as {name}.")

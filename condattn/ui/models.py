@@ -1,18 +1,22 @@
 """Choosing stored models by task, and keeping a few of them loaded."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
 import torch
 
+from condattn.experiments.folder import Experiment
+from condattn.experiments.table import Cell
 from condattn.inference.checkpoint import load_checkpoint
 from condattn.inference.predictor import Predictor
 from condattn.inference.shelf import StoredModel, other_seed, stored_models
 from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.resources.catalogue import CATALOGUE
 from condattn.training.config import MAIN
-from condattn.ui.frame import go_to, plain, reported
+from condattn.ui.frame import go_to
+from condattn.ui.messages import plain, reported
 
 MOST_MODELS = 6
 
@@ -75,7 +79,25 @@ def pick_task() -> Task:
     state["task"] = state["last_task"] = task.name  # so that the choice follows a visitor from page to page
     about = CATALOGUE[task.dataset].about.partition(".")[0] if task.dataset in CATALOGUE else "Your own data"
     st.selectbox(plain(f"Task: {about}"), list(tasks), key="task", bind="query-params")
+    if wanted and wanted not in tasks:
+        st.warning(plain(f"No model of {wanted} is here any more, so this is {task.name}."))
     return task
+
+
+def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], list[str]]:
+    """The models that were once known by these names, and what has become of those that no longer are."""
+    models, found, news = stored_models()[0], [], []
+    for name, wanted in identities.items():
+        same = [model for model in models if (model.record.identity == wanted if wanted else model.name == name)]
+        model = next((each for each in same if each.name == name), same[0] if same else None)
+        if model:
+            found.append(model)
+            news += [f"{name} has been renamed to {model.name}."] * (model.name != name)
+        elif any(each.name == name for each in models):
+            news.append(f"The model that was called {name} has been deleted, and another now has its name.")
+        else:
+            news.append(f"The model {name} is not here. It has been deleted, or is on another machine.")
+    return found, news
 
 
 def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, Predictor]]:
@@ -83,11 +105,11 @@ def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, Predictor]]:
     pairs = []
     for model in models:
         with reported():
-            pairs.append((model, _load(*identity(model))))
+            pairs.append((model, _load(*cache_key(model))))
     return pairs
 
 
-def identity(model: StoredModel) -> tuple[str, int]:
+def cache_key(model: StoredModel) -> tuple[str, int]:
     """A key for caches, which changes when a model is replaced or damaged."""
     return str(model.folder), max(file.stat().st_mtime_ns for file in model.folder.iterdir())
 
@@ -103,6 +125,12 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
         names = {model.folder.resolve(): model.name for model in task.comparable}
         if any(model.folder.resolve() == folder.resolve() for model in task.own for folder in folders[-1:]):
             chosen = list(dict.fromkeys(names[each.resolve()] for each in folders if each.resolve() in names))
-            wanted = {"task": task.name, "shown_task": task.name, "models": chosen[:MOST_MODELS]}
+            wanted = {"task": task.name, "shown_task": task.name, "models": chosen[:MOST_MODELS], "identities": {}}
             go_to("compare", **wanted, **({} if text is None else {"text": text}))
     st.warning("Those models have been renamed or deleted. Choose them on the Compare page.")
+
+
+def models_of(experiment: Experiment, cells: list[Cell]) -> tuple[list[StoredModel], list[str]]:
+    """Each cell's first run, as `followed` gives them."""
+    firsts = (cell.records[0] for cell in cells)
+    return followed({f"{experiment.name}/{experiment.checkpoint_of(run).name}": run.identity for run in firsts})

@@ -7,43 +7,65 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from condattn import paths
 from condattn.explanations.coverage import lexicons_here, look_up
-from condattn.resources import added, library
+from condattn.resources import added, downloads, library
 from condattn.resources.catalogue import Kind, Resource
 from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.storage import size_on_disk
 from condattn.text.matching import TokenLexicon
-from condattn.ui.frame import plain, progress_bar, read_only, reported, size_text
-from condattn.ui.uploads import LEXICON_TYPES, upload, upload_labelled
+from condattn.ui.frame import progress_bar, read_only, size_text
+from condattn.ui.memory import kept
+from condattn.ui.messages import confirm, plain, reported, said, warn
+from condattn.ui.uploads import upload, upload_labelled, upload_lexicon
 
 
 def version_of(source: str | DataFile) -> int:
-    """For caches' keys: it changes when a name is removed and added again."""
-    place = Path(source.path) if isinstance(source, DataFile) else added.folder_of(source)
-    return place.stat().st_mtime_ns if place.exists() else 0
+    """For caches' keys: it changes when a file is replaced or fetched, or a name is removed and added again."""
+    if isinstance(source, DataFile):
+        places = [Path(each) for each in (source.path, source.labels_path, source.test_path) if each]
+    else:
+        places = [added.folder_of(source), *(paths.downloads() / paths.slug(source)).rglob("*")]
+    return max((place.stat().st_mtime_ns for place in places if place.exists()), default=0)
 
 
 def offer(resource: Resource) -> bool:
-    """Whether a resource is here. If not, says how to get it."""
-    if library.location(resource):
+    """Whether a resource is here and whole. If not, says how to get it."""
+    if (state := _state(resource)) is None:
         return True
+    can_download = resource.source == "download" and not read_only()
     with st.container(horizontal=True, vertical_alignment="center"):
-        line = f"{resource.name} is not on this machine yet (terms: {resource.terms}). {resource.how_to_get}"
-        st.caption(plain(line), width="stretch")
-        wanted = resource.source == "download" and not read_only() and st.button(f"Download {resource.name}")
+        how = resource.how_to_get if resource.source == "manual" and not read_only() else ""
+        st.caption(said(f"{resource.name} is {state} (terms: {resource.terms}). {how}"), width="stretch")
+        wanted = can_download and st.button(f"Download {resource.name}")
     if wanted:
         with reported():
             with progress_bar(f"Downloading {resource.name}") as progress:
                 library.get(resource.name, progress)
-            st.rerun()
+            confirm(f"Downloaded {resource.name}.")
     return False
+
+
+def _state(resource: Resource) -> str | None:
+    if not library.location(resource):
+        return "not here yet"
+    return (
+        "damaged" if resource.source == "download" and _is_damaged(resource.name, version_of(resource.name)) else None
+    )
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _is_damaged(name: str, version: int) -> bool:
+    return bool(downloads.lacking(name))
 
 
 def show_resources(kind: Kind) -> None:
     known = {resource.name: resource for resource in library.resources(kind)}
     places = {name: library.location(resource) for name, resource in known.items()}
+    states = {name: _state(resource) for name, resource in known.items()}
     table = pd.DataFrame(
-        {"name": name, "size": size_text(size_on_disk(place)) if (place := places[name]) else "not here"}
+        {"name": name, "size": states[name] or size_text(size_on_disk(places[name] or Path()))}
         | {"what": resource.about, "makers": resource.makers, "terms": resource.terms}
         for name, resource in known.items()
     )
@@ -52,49 +74,56 @@ def show_resources(kind: Kind) -> None:
         return
     left, right = st.columns(2, gap="large")
     with left:
-        if missing := [name for name, place in places.items() if not place]:
-            offer(known[st.selectbox("Get one that is not here", missing, key=f"get {kind}")])
+        if missing := [name for name in known if states[name]]:
+            offer(known[st.selectbox("Get one that is not here", missing, **kept(f"get {kind}"))])
         if own := [name for name in known if name in added.all_added()]:
-            name = st.selectbox("Remove one that you added", own, key=f"remove {kind}")
-            if st.button("Remove…", key=f"remove button {kind}"):
+            name = st.selectbox("Remove one that you added", own, None, **kept(f"remove {kind}"))
+            if st.button("Remove…", key=f"remove button {kind}", disabled=not name) and name:
                 confirm_deletion(name, partial(added.remove, name))
     with right, reported():
         _add(kind, [name for name in missing if known[name].source == "manual"])
 
 
 def _add(kind: Kind, awaited: list[str]) -> None:
-    file, key = None, f"add {kind} {len(added.all_added())}"  # a new key empties the form after each addition
+    file, key = None, f"add {kind} {st.session_state.get('additions', 0)}"  # a new key empties the form
+    format = LexiconFormat()
     if kind == "dataset":
         file = upload_labelled(key)
     elif kind == "lexicon":
-        path = upload("Add a lexicon: a word list, a table of scores, or a LIWC .dic", LEXICON_TYPES, key)
-        file = DataFile(str(path)) if path else None
+        if uploaded := upload_lexicon("Add a lexicon: a word list, a table of scores, or a LIWC dictionary", key):
+            file, format = DataFile(str(uploaded[0])), uploaded[1]
     else:
-        path = upload("Add vectors: fastText, word2vec or GloVe, or spaCy's wheel", None, key)
-        typed = st.text_input("Or, for a large file, its path on this machine", key=f"{key} path").strip()
+        path = upload("Add vectors: fastText, word2vec or GloVe, or a spaCy model's wheel", None, key)
+        typed = st.text_input("Or, for a large file, its path on this machine", **kept(f"{key} path")).strip()
         file = DataFile(str(path or typed)) if path or typed else None
     if file is None:
         return
     hint = f"If this is {' or '.join(awaited)}, give it that name." if awaited else None
-    name = st.text_input("Name", "spacy-lg" if file.path.endswith(".whl") else Path(file.path).stem, help=hint)
+    stem = Path(file.path).stem
+    suggested = "spacy-lg" if stem.startswith("en_core_web_lg") and "spacy-lg" in awaited else stem
+    name = st.text_input("Name", suggested, help=hint, **kept(f"{key} {file.path} name"))
     if st.button("Add to the library", type="primary"):
         with progress_bar("Reading the file") as progress:
-            library.add(name, file, kind, progress)
-        st.rerun()
+            library.add(name, file, format, kind, progress)
+        st.session_state["additions"] = st.session_state.get("additions", 0) + 1
+        confirm(f"Added the {kind} {name.strip()}.")
 
 
 @st.dialog("Delete for good?")
 def confirm_deletion(name: str, delete: Callable[[], None]) -> None:
-    st.markdown(f"**{plain(name)}** will be removed from this machine. That cannot be undone.")
+    st.markdown(f"This removes **{plain(name)}** from this machine. That cannot be undone.")
     if st.button("Delete", type="primary"):
         with reported():
             delete()
-            st.rerun()
+            confirm(f"Deleted {name}.")
 
 
 def show_lookup() -> None:
-    text = st.text_input("A word or phrase", "wonderful", max_chars=200, live=True, type="search", width=420)
-    lexicons = _lexicons(tuple((name, version_of(name)) for name in library.names_here("lexicon")))
+    text = st.text_input(
+        "A word or phrase", "wonderful", max_chars=200, live=True, type="search", width=420, **kept("lookup")
+    )
+    lexicons, problems = _lexicons(tuple((name, version_of(name)) for name in library.names_here("lexicon")))
+    warn(problems)
     rows = [
         (match.entry, lexicon, column, value)
         for evidence in look_up(text, lexicons).values()
@@ -109,5 +138,5 @@ def show_lookup() -> None:
 
 
 @st.cache_resource(max_entries=1, show_spinner="Reading the lexicons…")
-def _lexicons(versions: tuple[tuple[str, int], ...]) -> list[TokenLexicon]:
+def _lexicons(versions: tuple[tuple[str, int], ...]) -> tuple[list[TokenLexicon], list[str]]:
     return lexicons_here()

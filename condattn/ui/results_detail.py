@@ -8,11 +8,10 @@ import streamlit as st
 
 from condattn.experiments.folder import Experiment
 from condattn.experiments.table import Cell
-from condattn.inference.shelf import stored_models
 from condattn.training.scores import METRIC_NAMES, Scores
-from condattn.ui import charts
-from condattn.ui.frame import plain
-from condattn.ui.models import open_in_compare
+from condattn.ui import charts, memory
+from condattn.ui.messages import plain
+from condattn.ui.models import models_of, open_in_compare
 
 
 def show_gaps(cells: list[Cell], published: list[Cell]) -> None:
@@ -49,7 +48,7 @@ def show_scores_by_class(scores: Scores, labels: list[str]) -> None:
 def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None:
     first = cell.records[0]
     st.caption(plain(f"{first.parameters:,} trained parameters. Lexicons: {', '.join(first.lexicons) or 'none'}."))
-    runs, curves, classes, settings = st.tabs(["Runs", "Curves", "Classes", "Settings"])
+    runs, curves, classes, settings = memory.tabs(["Runs", "Curves", "Classes", "Settings"], "cell_tab")
     table = pd.DataFrame(
         {"seed": run.config.seed}
         | {f"test {METRIC_NAMES.get(name, name)}": 100 * score for name, score in run.test.summary(run.labels).items()}
@@ -68,9 +67,8 @@ def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None
         )
     settings.json({"settings": asdict(first.config), "versions": first.versions, "fingerprints": first.fingerprints})
 
-    folders = [experiment.checkpoint_of(each.records[0]) for each in (baseline, cell) if each]
-    if folders[-1] not in [model.folder for model in stored_models()[0]]:
-        st.caption("These records come without weights. To open this model in Compare, train it with:")
+    if not (models := models_of(experiment, [cell])[0]):
+        st.caption("This model's weights are not here. To open it in Compare, train it with:")
         st.code(first.config.command, None, wrap_lines=True)
     elif st.button("Open in Compare", icon=":material/compare:"):
-        open_in_compare(folders)
+        open_in_compare([model.folder for model in models_of(experiment, [baseline] if baseline else [])[0] + models])

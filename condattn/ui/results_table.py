@@ -8,10 +8,10 @@ import streamlit as st
 
 from condattn.experiments.folder import Experiment
 from condattn.experiments.formats import MARKS
-from condattn.experiments.table import STATE_OF_THE_ART, Cell, grid, references_of
+from condattn.experiments.table import STATE_OF_THE_ART, Cell, grid, is_best_reference, references_of, warnings_of
 from condattn.experiments.verdict import HELPS, HURTS, UNCLEAR, Verdict, verdicts
 from condattn.training.scores import METRIC_NAMES
-from condattn.ui.frame import plain
+from condattn.ui.messages import plain, warn
 
 _CELL = "padding:4px 12px;border-bottom:1px solid #8883;white-space:nowrap;text-align:right"
 _ROW_NAME = "text-align:left;font-weight:400;padding-left:0;white-space:normal"
@@ -32,15 +32,17 @@ def show_table(cells: list[Cell], published: Sequence[Cell] = ()) -> None:
         beside = (papers.get((model, dataset)) for dataset in datasets)
         rows.append([escape(model), *(_figures(*pair) for pair in zip(row, beside, strict=True))])
     for name, scores in references_of(cells).items():
-        rows.append([_faint(name), *(_faint(f"{scores[dataset]:.1f}") for dataset in datasets)])
+        figures = {dataset: f"{scores[dataset]:.1f}" for dataset in datasets}
+        best = [dataset for dataset in datasets if is_best_reference(cells, dataset, scores[dataset])]
+        rows.append([_faint(name), *(f"<b>{text}</b>" if d in best else _faint(text) for d, text in figures.items())])
     best_known = [papers.get((STATE_OF_THE_ART, dataset)) for dataset in datasets]
     if any(best_known):
         rows.append([_faint(STATE_OF_THE_ART), *(_figures(None, cell) for cell in best_known)])
     body = "".join(
         f'<tr><th scope="row" style="{_CELL};{_ROW_NAME}">{name}</th>'
-        + "".join(f'<td style="{_CELL}">{figure}</td>' for figure in figures)
+        + "".join(f'<td style="{_CELL}">{entry}</td>' for entry in entries)
         + "</tr>"
-        for name, *figures in rows
+        for name, *entries in rows
     )
     style = "border-collapse:collapse;font-variant-numeric:tabular-nums"
     st.html(f'<div style="overflow-x:auto"><table class="results" style="{style}">{body}</table></div>')
@@ -64,16 +66,20 @@ def _figures(ours: Cell | None, paper: Cell | None) -> str:
 
 
 def show_verdicts(experiment: Experiment, cells: list[Cell]) -> None:
-    stamp = tuple((cell.dataset, cell.model, cell.summary) for cell in cells)
-    found = _verdicts(str(experiment.folder), stamp, cells)
+    warn(warnings_of(cells))
+    found = verdicts_of(experiment, cells)
     for verdict in found:
         box, answer = _ANSWERS.get(verdict.answer, (st.info, "No verdict yet."))
         gaps = "".join(f"\n- Against {plain(other)}: {plain(gap)}" for other, gap in verdict.differences.items())
-        box(f"{plain(verdict.dataset) + ': ' if len(found) > 1 else ''}**{answer}** {verdict.reason}\n{gaps}")
+        box(f"**{answer}** {verdict.reason}\n{gaps}\n\n{plain(verdict.provenance)}")
     if any(verdict.differences for verdict in found):
         st.caption(
             "The verdict's intervals allow for the luck of the test rows too. The table's marks weigh seeds alone."
         )
+
+
+def verdicts_of(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:
+    return _verdicts(str(experiment.folder), [record.identity for cell in cells for record in cell.records], cells)
 
 
 @st.cache_resource(max_entries=32, show_spinner="Resampling…")

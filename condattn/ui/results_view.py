@@ -6,12 +6,15 @@ import streamlit as st
 
 from condattn.experiments.folder import Experiment, own_experiments, shipped_experiments
 from condattn.experiments.formats import FORMATS, KEY
-from condattn.experiments.table import DIFFERENCES_FROM_THE_PAPER, Cell, cells_of, published_cells
-from condattn.jobs.job import all_jobs
+from condattn.experiments.table import DIFFERENCES_FROM_THE_PAPER, PUBLISHED, Cell, cells_of, published_cells
+from condattn.jobs.training import is_running
 from condattn.resources.encoders import LSTM, OWN_ENCODERS
-from condattn.ui.frame import plain
+from condattn.training.config import MAIN
+from condattn.ui import experiment_controls
+from condattn.ui.memory import expander, kept
+from condattn.ui.messages import plain, warn
 from condattn.ui.results_detail import show_cell, show_gaps
-from condattn.ui.results_table import show_table, show_verdicts
+from condattn.ui.results_table import show_table, show_verdicts, verdicts_of
 
 _DOWNLOADS = {"csv": ("CSV", "csv"), "markdown": ("Markdown", "md"), "latex": ("LaTeX", "tex")}
 
@@ -20,12 +23,14 @@ def pick_experiments() -> dict[str, Experiment]:
     own = sorted(own_experiments(), key=lambda experiment: -experiment.manifest.stat().st_mtime)
     shipped = {f"{experiment.name} (shipped)": experiment for experiment in shipped_experiments()}
     known = {experiment.name: experiment for experiment in own} | shipped
-    st.session_state.setdefault("experiments", [*(experiment.name for experiment in own[:1]), *shipped])
-    return {name: known[name] for name in st.multiselect("Experiments", list(known), key="experiments")}
+    state = st.session_state
+    chosen = state.get("experiments", [*(experiment.name for experiment in own[:1]), *shipped])
+    state["experiments"] = [name for name in chosen if name in known]
+    return {name: known[name] for name in st.multiselect("Experiments", list(known), **kept("experiments"))}
 
 
 def show_results(experiments: dict[str, Experiment]) -> None:
-    running = {job.experiment for job in all_jobs() if job.state() == "running"} & set(experiments)
+    running = any(map(is_running, experiments.values()))
     st.fragment(_show, run_every=4 if running else None)(experiments)
 
 
@@ -33,12 +38,13 @@ def _show(experiments: dict[str, Experiment]) -> None:
     published, tables = published_cells(), {}
     for name, experiment in experiments.items():
         records, problems = experiment.records()
-        for problem in problems:
-            st.warning(plain(problem))
+        warn(problems)
+        experiment_controls.show_state(experiment)
         if records:
             tables[name] = cells_of(experiment.name, records)
-        else:
-            st.info(plain(f"{name} has no finished run yet. Its table grows here as runs end."))
+        if experiment not in shipped_experiments() and experiment_controls.is_stopped(experiment):
+            with st.container(horizontal=True):
+                experiment_controls.show_buttons(experiment)
     if tables:
         _show_tables(experiments, tables, published)
         st.subheader("A closer look", anchor=False)
@@ -68,23 +74,30 @@ def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell
         show_table(cells, beside)
         if beside and config.encoder != LSTM:
             st.caption("The published figure under each of ours is that of the paper's LSTM.")
+        if experiments[name] not in shipped_experiments() and not experiment_controls.is_stopped(experiments[name]):
+            experiment_controls.show_buttons(experiments[name])
     st.caption(KEY)
+    answers = {name: verdicts_of(experiments[name], cells) for name, cells in tables.items()}
+    papers = _on_the_same_data([cell for cells in tables.values() for cell in cells], published)
     with st.container(horizontal=True):
         for format, (label, suffix) in _DOWNLOADS.items():
-            text = FORMATS[format](tables)
+            text = FORMATS[format](tables | ({PUBLISHED: papers} if papers else {}), answers)
             st.download_button(label, text, f"results.{suffix}", on_click="ignore", icon=":material/download:")
-    with st.expander("The paper's whole table, as published"):
+    with expander("The paper's whole table, as published", "published_table"):
         st.caption("Margatina et al. (2019), Table 3, with our test applied to its means and deviations.")
         show_table(published)
-    with st.expander("Where our set-up differs from the paper's"):
+    with expander("Where our set-up differs from the paper's", "differences"):
         st.markdown("\n".join(f"- {difference}" for difference in DIFFERENCES_FROM_THE_PAPER))
 
 
 def _show_closer(experiments: dict[str, Experiment], tables: dict[str, list[Cell]], published: list[Cell]) -> None:
     left, right = st.columns(2)
-    name = left.selectbox("Experiment", list(tables))
-    dataset = right.selectbox("Dataset", list(dict.fromkeys(cell.dataset for cell in tables[name])))
+    name = left.selectbox("Experiment", list(tables), **kept("closer"))
+    dataset = right.selectbox(
+        "Dataset", list(dict.fromkeys(cell.dataset for cell in tables[name])), **kept(f"closer {name}")
+    )
     column = {cell.model: cell for cell in tables[name] if cell.dataset == dataset}
     show_gaps(list(column.values()), _on_the_same_data(tables[name], published))
-    cell = column[st.selectbox("One cell's runs", list(column), len(column) - 1, width=420)]
+    last_real = max((index for index, cell in enumerate(column.values()) if cell.arm == MAIN), default=0)
+    cell = column[st.selectbox("One cell's runs", list(column), last_real, width=420, **kept(f"cell {name} {dataset}"))]
     show_cell(experiments[name], cell, next((each for each in column.values() if each.is_baseline), None))

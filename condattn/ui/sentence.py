@@ -4,8 +4,8 @@ import streamlit as st
 
 from condattn import limits
 from condattn.inference.shelf import StoredModel
-from condattn.ui.frame import plain
-from condattn.ui.models import MOST_MODELS, Task, pick_task
+from condattn.ui.messages import plain, warn
+from condattn.ui.models import MOST_MODELS, Task, followed, pick_task
 
 # Model-written. Chosen for what they show (negation, contrast, an unspoken feeling), not for what the models answer.
 _EMOTIONS = (
@@ -42,9 +42,9 @@ def ask() -> tuple[Task, str, list[StoredModel]]:
         state["shown_task"], state["models"] = task.name, task.default_models
         if any(state.get("text") in each for each in EXAMPLES.values()):  # what the visitor typed stays
             state["text"] = examples[0]
-    for key, default in (("text", examples[0]), ("models", task.default_models)):
-        if key not in state and key not in st.query_params:
-            state[key] = default
+    if "text" not in state and "text" not in st.query_params:
+        state["text"] = examples[0]
+    news = _follow_models(task)
     text = text_column.text_input(
         "Type a sentence", key="text", bind="query-params", live="80ms", placeholder="Type a sentence"
     )
@@ -62,6 +62,32 @@ def ask() -> tuple[Task, str, list[StoredModel]]:
                 max_selections=MOST_MODELS,
                 width=520,
             )
+    warn(news)
+    chosen = task.named(names or task.default_models)
+    _put_in_address(chosen)
     if len(text) > limits.TEXT_CHARACTERS:
         st.warning(f"Only the first {limits.TEXT_CHARACTERS:,} characters are read.")
-    return task, text[: limits.TEXT_CHARACTERS], task.named(names or task.default_models)
+    return task, text[: limits.TEXT_CHARACTERS], chosen
+
+
+def _follow_models(task: Task) -> list[str]:
+    """Keeps the choice on the same models through renaming, and says which have gone."""
+    state = st.session_state
+    names = state["models"] if "models" in state else st.query_params.get_all("models")
+    linked = st.query_params.get("ids", "").split("-")
+    known = state.get("identities", dict(zip(names, linked, strict=True)) if len(names) == len(linked) else {})
+    models, news = followed({name: known.get(name) for name in names})
+    comparable = {model.name for model in task.comparable}
+    found = list(dict.fromkeys(model.name for model in models if model.name in comparable))
+    if "models" not in state or found != names:
+        state["models"] = found or task.default_models
+    return news + [f"These are the usual models of {task.name} instead."] * bool(news and not found)
+
+
+def _put_in_address(models: list[StoredModel]) -> None:
+    st.session_state["identities"] = identities = {model.name: model.record.identity for model in models}
+    ids = "-".join(identities.values()) if any(model.origin != "shipped" for model in models) else None
+    if ids is None:
+        st.query_params.pop("ids", None)
+    elif st.query_params.get("ids") != ids:
+        st.query_params["ids"] = ids

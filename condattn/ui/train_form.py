@@ -1,29 +1,40 @@
 """The Train page's form."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
 
 from condattn.errors import UserError
 from condattn.experiments.plan import LEAST_RUNS_FOR_A_VERDICT, Plan
-from condattn.explanations.coverage import Coverage, coverage, notes_on
+from condattn.explanations.coverage import Coverage, coverage
 from condattn.jobs.training import start_plan
 from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
 from condattn.resources import library
 from condattn.resources.encoders import LSTM, OWN_ENCODERS, SUGGESTED, require_transformers
 from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Dataset
+from condattn.runs.prepare import matches_any, no_match
+from condattn.text.corpus import Reading
+from condattn.text.entries import match_to_tokens, notes_on
 from condattn.training.config import DEFAULT_LEXICONS, MAIN, Config, model_name
 from condattn.training.hardware import choose_hardware
-from condattn.ui.frame import plain, reported
+from condattn.ui.frame import scroll_to
+from condattn.ui.memory import expander, kept
+from condattn.ui.messages import plain, reported, said, warn
 from condattn.ui.resources import offer, version_of
-from condattn.ui.uploads import LEXICON_TYPES, upload, upload_labelled
+from condattn.ui.uploads import upload_labelled, upload_lexicon
 
 _NAMED, _OWN = "A dataset from the library", "Your own file"
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
 _CLASS_WEIGHTS = {"As needed": None, "As much as common ones": True, "No extra": False}
+
+
+class Lexicons(NamedTuple):
+    names: tuple[str, ...]  # an uploaded one first, by its path
+    format: LexiconFormat | None
 
 
 def show_form() -> None:
@@ -32,7 +43,8 @@ def show_form() -> None:
         source = _ask_for_data()
         dataset = _dataset(source, version_of(source)) if source else None
     if dataset:
-        _describe(dataset)
+        st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
+        warn(dataset.warnings)
     with reported():
         lexicons = _ask_for_lexicons(dataset)
     variants = st.pills(
@@ -44,8 +56,9 @@ def show_form() -> None:
         format_func=lambda variant: model_name(variant, MAIN),
         help="The first six are the paper's, and the last is our own.\n"
         + "".join(f"\n- **{variant.name}**: {variant.plain_words}" for variant in VARIANTS.values()),
+        **kept("variants"),
     )
-    with st.expander("More settings"):
+    with expander("More settings", "more_settings"):
         seeds, ablate, settings = _ask_for_settings()
 
     ready = dataset is not None and lexicons is not None
@@ -61,27 +74,38 @@ def show_form() -> None:
     )
     if (plain_start or control) and dataset and lexicons is not None:
         with reported():
-            if not lexicons and (control or variants != [BASELINE]):
-                raise UserError("Every variant but the baseline needs a lexicon. Choose one, or upload a word list.")
+            if control or variants != [BASELINE]:
+                _check(lexicons, dataset)
             if settings["encoder"] not in OWN_ENCODERS:
                 require_transformers()
             choose_hardware(settings["device"])
             data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
-            plan = Plan((Config(lexicons=lexicons, **data, **settings),), tuple(variants), seeds, ablate=ablate)
+            plan = Plan(
+                (Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **settings),),
+                tuple(variants),
+                seeds,
+                ablate=ablate,
+            )
             if control:
                 plan = replace(plan, variants=(GUIDED,), seeds=max(seeds, LEAST_RUNS_FOR_A_VERDICT), control=True)
             job = start_plan(plan, dataset)
-            # After a long form, the new job would be out of sight.
-            card = f'document.querySelector(".st-key-job-{job.folder.name}")'
-            scroll = f'setTimeout(() => {card}?.scrollIntoView({{behavior: "smooth", block: "center"}}), 700)'
-            st.html(f"<script>{scroll}</script>", unsafe_allow_javascript=True)
+            scroll_to(f".st-key-job-{job.folder.name}", "center")  # after a long form, it would be out of sight
+
+
+def _check(lexicons: Lexicons, dataset: Dataset) -> None:
+    if not lexicons.names:
+        raise UserError("Every variant but the baseline needs a lexicon. Choose one, or upload a word list.")
+    for value in lexicons.names:
+        lexicon = library.load_lexicon(value, lexicons.format)
+        if not matches_any(match_to_tokens(lexicon)[0], dataset, Reading(Config.pipeline, Config.max_tokens)):
+            raise UserError(no_match(lexicon.name, dataset))
 
 
 def _ask_for_data() -> str | DataFile | None:
-    if st.segmented_control("Data", [_NAMED, _OWN], default=_NAMED, required=True) == _OWN:
+    if st.segmented_control("Data", [_NAMED, _OWN], default=_NAMED, required=True, **kept("data")) == _OWN:
         return upload_labelled("training_file")
     known = {f"{each.name}: {each.about}": each for each in library.resources("dataset")}
-    resource = known[st.selectbox("Dataset", list(known), label_visibility="collapsed")]
+    resource = known[st.selectbox("Dataset", list(known), label_visibility="collapsed", **kept("dataset"))]
     return resource.name if offer(resource) else None
 
 
@@ -90,46 +114,36 @@ def _dataset(source: str | DataFile, version: int) -> Dataset:
     return library.load_dataset(source)
 
 
-def _describe(dataset: Dataset) -> None:
-    st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
-
-
-def _ask_for_lexicons(dataset: Dataset | None) -> tuple[str, ...]:
-    def make_room() -> None:  # the question is whether this list helps, not this list with three others
-        st.session_state["lexicons"] = [] if st.session_state["word_list"] else list(DEFAULT_LEXICONS)
+def _ask_for_lexicons(dataset: Dataset | None) -> Lexicons:
+    def make_room(has_own: bool) -> None:  # the question is whether this list helps, not this list with three others
+        st.session_state["lexicons"] = [] if has_own else list(DEFAULT_LEXICONS)
 
     st.session_state.setdefault("lexicons", list(DEFAULT_LEXICONS))
-    named = st.multiselect(
-        "Lexicons", library.names_here("lexicon"), key="lexicons", placeholder="None from the library"
-    )
-    own = upload(
-        "Or your own word list: words alone, or with scores or categories", LEXICON_TYPES, "word_list", make_room
-    )
-    lexicons = (*([str(own)] if own else []), *named)
-    if own:
-        _lexicon_notes(str(own), 0)  # a file that cannot be read is refused here, not in the job
-    if dataset and lexicons:
-        details = st.expander("How much of the data do they cover?", bool(own), key=f"cover {own}", on_change="rerun")
-        for value in lexicons if details.open else ():
-            with details:
-                _show_coverage(value, dataset)
+    here = library.names_here("lexicon")
+    named = st.multiselect("Lexicons", here, placeholder="None from the library", **kept("lexicons"))
+    own = upload_lexicon("Or your own word list: words alone, or with scores or categories", "word_list", make_room)
+    lexicons = Lexicons((str(own[0]), *named), own[1]) if own else Lexicons(tuple(named), None)
+    if dataset and lexicons.names:
+        details = expander("How much of the data do they cover?", f"cover {own and own[0]}", bool(own))
+        for value in lexicons.names if details.open else ():
+            with details, reported():
+                _show_coverage(value, lexicons.format, dataset)
     return lexicons
 
 
-@st.cache_resource(max_entries=16, show_spinner="Reading the lexicon…")
-def _lexicon_notes(value: str, version: int) -> tuple[str, list[str]]:
-    lexicon = library.load_lexicon(value)
-    return f"{lexicon.name} ({len(lexicon.words):,} entries)", notes_on(lexicon)
-
-
 @st.cache_resource(max_entries=16, show_spinner="Matching the lexicon to the data…")
-def _coverage(value: str, version: int, fingerprint: str, _dataset: Dataset) -> Coverage:
-    return coverage(library.load_lexicon(value), _dataset)
+def _coverage(
+    value: str, format: LexiconFormat | None, version: int, fingerprint: str, _dataset: Dataset
+) -> tuple[str, Coverage, list[str]]:
+    lexicon = library.load_lexicon(value, format)
+    notes = notes_on(lexicon) if library.is_named("lexicon", value) else []  # an upload's stand under its preview
+    return lexicon.name, coverage(lexicon, _dataset), notes
 
 
-def _show_coverage(value: str, dataset: Dataset) -> None:
-    name, notes = _lexicon_notes(value, version_of(value))
-    found = _coverage(value, version_of(value), dataset.fingerprint, dataset)
+def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset) -> None:
+    name, found, notes = _coverage(value, format, version_of(value), dataset.fingerprint, dataset)
+    if not found.matches:
+        return warn([no_match(name, dataset)])
     tokens, texts = found.overall.tokens, found.overall.texts
     st.markdown(f"**{plain(name)}** matches {tokens:.1%} of the training tokens, and some in {texts:.0%} of the texts.")
     st.caption(f"{found.negated:.0%} of the matches follow a word like “not”, and are marked as negated.")
@@ -139,25 +153,35 @@ def _show_coverage(value: str, dataset: Dataset) -> None:
     for title, words in (("Commonest matches", found.matches), ("Commonest misses", found.misses)):
         st.caption(f"**{title}:** " + (plain(", ".join(f"{word} ({count:,})" for word, count in words)) or "none"))
     for note in notes:
-        st.caption(plain(note))
+        st.caption(said(note))
 
 
 def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
     left, right = st.columns(2)
-    seeds = left.number_input("Runs of each variant", 1, 100, 1, help="Two or more make an experiment, for Results.")
+    seeds = left.number_input(
+        "Runs of each variant", 1, 100, 1, help="Two or more make an experiment, for Results.", **kept("runs")
+    )
     encoders = _ENCODERS | {f"{name} ({size} MB)": name for name, size in SUGGESTED.items()}
     encoder = st.selectbox(
         "Encoder",
         list(encoders),
         accept_new_options=True,
         help="A pretrained Transformer is downloaded once and stays frozen. Or type a Hub name or a folder.",
+        **kept("encoder"),
     )
     settings = {
         "encoder": encoders.get(encoder, encoder),
-        "epochs": right.number_input("Epochs, at most", 1, 500, Config.epochs),
-        "vectors": left.selectbox("Word vectors", library.names_here("vectors"), help="Add more in the Library."),
-        "device": right.selectbox("Device", ["auto", "cpu", "cuda", "mps"]),
-        "seed": left.number_input("Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0."),
-        "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count", list(_CLASS_WEIGHTS))],
+        "epochs": right.number_input("Epochs, at most", 1, 500, Config.epochs, **kept("epochs")),
+        "vectors": left.selectbox(
+            "Word vectors", library.names_here("vectors"), help="Add more in the Library.", **kept("vectors")
+        ),
+        "device": right.selectbox("Device", ["auto", "cpu", "cuda", "mps"], **kept("device")),
+        "seed": left.number_input(
+            "Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0.", **kept("seed")
+        ),
+        "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count", list(_CLASS_WEIGHTS), **kept("rare"))],
+        "learning_rate": left.number_input(
+            "Learning rate", 1e-5, 1.0, Config.learning_rate, 0.001, "%g", **kept("rate")
+        ),
     }
-    return seeds, st.toggle("Also leave out one lexicon at a time"), settings
+    return seeds, st.toggle("Also leave out one lexicon at a time", **kept("ablate")), settings

@@ -1,96 +1,211 @@
-"""Taking a file from a visitor."""
+"""Taking a file from a visitor, with a control for every guess and a preview of how it is read."""
 
 import hashlib
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from condattn import paths
 from condattn.errors import UserError
-from condattn.resources.files.dataset_file import (
-    Columns,
-    DataFile,
-    LabelledRows,
-    columns_of,
-    read_labelled,
-    read_test_file,
-)
+from condattn.resources.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled, read_test_file
+from condattn.resources.files.delimited import SEPARATORS
+from condattn.resources.files.grid import TableFormat
+from condattn.resources.files.lexicon_file import lexicon_columns, read_lexicon
+from condattn.resources.files.lexicon_layout import LAYOUTS, LexiconFormat
+from condattn.resources.files.text_file import Texts, read_texts, unlabelled_table
 from condattn.storage import whole
-from condattn.ui.frame import plain, read_only
+from condattn.text.entries import notes_on
+from condattn.ui.frame import read_only
+from condattn.ui.memory import expander, kept
+from condattn.ui.messages import plain, said
+from condattn.wording import counted
 
-TABLE_TYPES = ["csv", "tsv", "txt", "xlsx", "jsonl", "ndjson", "json"]
-LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic"]
+TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
+LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx"]
 _NO_SPLIT = "(split it for me)"
+_WILDCARDS = {"stands for any ending": None, "is just a star": False}
+_PREVIEW: dict[str, Any] = {"hide_index": True, "height": 180}
 
 
-def upload(label: str, types: list[str] | None, key: str, on_change: Callable[[], None] | None = None) -> Path | None:
-    """Kept under its content's hash: a job can read it later, and no two visitors' files clash."""
-    file = None if read_only() else st.file_uploader(label, types, key=key, on_change=on_change)
-    if file is None:
+def upload(
+    label: str, types: list[str] | None, key: str, on_change: Callable[[bool], None] | None = None
+) -> Path | None:
+    """The uploader comes back empty after another page, so the stored file is then shown in its place."""
+    state, stored = st.session_state, f"{key} stored"
+
+    def changed() -> None:
+        state.pop(stored, None)
+        if on_change:
+            on_change(bool(state.get(key)))
+
+    if read_only():
         return None
+    if stored in state and not state.get(key):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/description: {plain(state[stored].name)}", width="stretch", help=label)
+            st.button("Remove", key=f"{key} remove", on_click=changed, type="tertiary")
+    elif file := st.file_uploader(label, types, key=key, on_change=changed):
+        state[stored] = state.get(stored) or _store(file)
+    return state.get(stored)
+
+
+def _store(file: UploadedFile) -> Path:
+    """Under its content's hash: a job can read it later, and no two visitors' files clash."""
     name = PureWindowsPath(file.name)  # which takes both kinds of slash as separators
     stem = re.sub(r"[^\w -]+", "-", name.stem).strip(" -")[:60] or "upload"
-    content = file.getvalue()
-    path = paths.home() / "uploads" / hashlib.sha256(content).hexdigest()[:16] / stem
+    path = paths.home() / "uploads" / hashlib.sha256(file.getvalue()).hexdigest()[:16] / stem
     path = path.with_suffix(f".{paths.slug(name.suffix)[:8]}")
     if not path.exists():
         with whole(path) as draft:
-            draft.write_bytes(content)
+            draft.write_bytes(file.getvalue())
     return path
 
 
+@st.cache_resource(max_entries=8, show_spinner="Reading the file…")
+def _read(_reader: Callable[..., Any], request: str, _arguments: tuple[Any, ...]) -> Any:
+    return _reader(*_arguments)
+
+
+def cached(reader: Callable[..., Any], *arguments: Any) -> Any:
+    """An upload's path names its content, so the arguments are key enough."""
+    return _read(reader, repr((reader.__name__, arguments)), arguments)
+
+
+def _ask_for_format(path: Path, key: str) -> dict[str, Any]:
+    first, second, third = st.columns(3)
+    guess: dict[str, Any] = {"placeholder": "Guess"}
+    row = first.number_input("Header row", 0, 1000, None, help="From 1, or 0 for none.", **guess, **kept(f"{key} row"))
+    if path.suffix == ".xlsx":
+        return {"header_row": row, "sheet": second.text_input("Sheet", **guess, **kept(f"{key} sheet")) or None}
+    separator = second.selectbox("Separator", SEPARATORS, None, accept_new_options=True, **guess, **kept(f"{key} cut"))
+    encoding = third.text_input("Encoding", help="Such as cp1251 or shift_jis.", **guess, **kept(f"{key} encoding"))
+    return {"header_row": row, "separator": separator, "encoding": encoding.strip() or None}
+
+
+def _pick(place: Any, label: str, options: list[str], guess: str | None, key: str) -> str | None:
+    return place.selectbox(label, options, options.index(guess) if guess in options else None, **kept(f"{key} {label}"))
+
+
+def _show_notes(notes: list[str] | tuple[str, ...]) -> None:
+    for note in notes:
+        st.caption(said(note))
+
+
 def upload_labelled(key: str, for_training: bool = True) -> DataFile | None:
-    """A table with its columns guessed and changeable, and a preview of how it is read."""
     path = upload("A table with a text and a label in each row", TABLE_TYPES, key)
     if path is None:
         return None
     key, pickers = f"{key} {path}", st.container()
-    with st.expander("Encoding, sheet, test file" if for_training else "Encoding, sheet"):
-        encoding = st.text_input("Encoding", placeholder="UTF-8, UTF-16 or Windows-1252", key=f"{key} encoding") or None
-        sheet = st.text_input("Sheet of a workbook", key=f"{key} sheet") or None
-        test = upload("Test rows in a file of their own", TABLE_TYPES, f"{key} test") if for_training else None
-    columns = _columns(DataFile(str(path), encoding=encoding, sheet=sheet))
+    file = DataFile(str(path), **_ask_for_format(path, key))
+    with expander("Labels or test rows in other files" if for_training else "Labels in another file", f"{key} more"):
+        labels = upload("Labels in a file of their own", TABLE_TYPES, f"{key} labels")
+        file = replace(file, labels_path=str(labels) if labels else None)
+        file = _with_test_file(file, key) if for_training else file
+    columns, key = (
+        cached(columns_of, file),
+        f"{key} {file.sheet, file.encoding, file.separator, file.header_row, labels}",
+    )
     names, places = list(columns.names), pickers.columns(3 if for_training else 2)
-
-    def pick(place: int, label: str, options: list[str], guess: str | None) -> str | None:
-        index = options.index(guess) if guess in options else None
-        return places[place].selectbox(label, options, index, key=f"{key} {label} {sheet} {encoding}")
-
-    text, label = pick(0, "Text column", names, columns.text), pick(1, "Label column", names, columns.label)
-    split = pick(2, "Split column", [_NO_SPLIT, *names], columns.split or _NO_SPLIT) if for_training else _NO_SPLIT
-    split, test_path = "" if split == _NO_SPLIT else split, str(test) if test else None
-    file = DataFile(str(path), text, label, split, test_path, encoding, sheet)
+    text, label = (
+        _pick(places[0], "Text column", names, columns.text, key),
+        _pick(places[1], "Label column", names, columns.label, key),
+    )
+    split = (
+        _pick(places[2], "Split column", [_NO_SPLIT, *names], columns.split or _NO_SPLIT, key) if for_training else ""
+    )
+    file = replace(file, text_column=text, label_column=label, split_column="" if split == _NO_SPLIT else split)
     try:
-        _preview(_rows(file))
+        _preview(rows := cached(read_labelled, file))
     except UserError:
-        st.dataframe(pd.DataFrame(list(columns.sample), columns=names), hide_index=True)
+        st.dataframe(pd.DataFrame(list(columns.sample), columns=names), **_PREVIEW)
         raise
-    if test:
+    if file.test_path:
         st.caption("The test file:")
-        _preview(read_test_file(file, _rows(file)))
+        _preview(read_test_file(file, rows))
     return file
 
 
-# An upload's path names its content, so the path is key enough.
-@st.cache_resource(max_entries=4, show_spinner="Reading the file…")
-def _columns(file: DataFile) -> Columns:
-    return columns_of(file)
-
-
-@st.cache_resource(max_entries=2, show_spinner="Reading the file…")
-def _rows(file: DataFile) -> LabelledRows:
-    return read_labelled(file)
+def _with_test_file(file: DataFile, key: str) -> DataFile:
+    if not (test := upload("Test rows in a file of their own", TABLE_TYPES, f"{key} test")):
+        return file
+    labels = upload("Their labels, if in a file of their own", TABLE_TYPES, f"{key} test labels")
+    sheet, text, label = (
+        place.text_input(name, placeholder="Guess", **kept(f"{key} {name}")) or None
+        for place, name in zip(st.columns(3), ("Test sheet", "Test text column", "Test label column"), strict=True)
+    )
+    return replace(
+        file,
+        test_path=str(test),
+        test_labels_path=str(labels) if labels else None,
+        test_sheet=sheet,
+        test_text_column=text,
+        test_label_column=label,
+    )
 
 
 def _preview(rows: LabelledRows) -> None:
     texts, classes, skipped = st.tabs(
-        [f"{len(rows.texts):,} rows", f"{len(rows.classes):,} classes", f"{len(rows.skipped):,} skipped"]
+        [counted(len(rows.texts), "row"), f"{len(rows.classes):,} classes", f"{len(rows.skipped):,} skipped"]
     )
-    texts.dataframe(pd.DataFrame({"label": rows.labels[:50], "text": rows.texts[:50]}), hide_index=True, height=180)
-    classes.dataframe(pd.DataFrame(rows.counts.items(), columns=["class", "rows"]), hide_index=True, height=180)
-    skipped.dataframe(pd.DataFrame(list(rows.skipped), columns=["row", "why"]), hide_index=True, height=180)
-    for note in rows.notes:
-        st.caption(plain(note))
+    texts.dataframe(pd.DataFrame({"label": rows.labels[:50], "text": rows.texts[:50]}), **_PREVIEW)
+    classes.dataframe(pd.DataFrame(rows.counts.items(), columns=["class", "rows"]), **_PREVIEW)
+    skipped.dataframe(pd.DataFrame(list(rows.skipped), columns=["row", "why"]), **_PREVIEW)
+    _show_notes(rows.notes)
+
+
+def upload_texts(key: str) -> tuple[Texts, str] | None:
+    """Also gives what tells this reading of this file from any other."""
+    if not (path := upload("A table, or a .txt file with one text a line", TABLE_TYPES, key)):
+        return None
+    key = f"{key} {path}"
+    format = TableFormat(**_ask_for_format(path, key))
+    names = cached(unlabelled_table, path, None, format).names
+    column = None
+    if len(names) > 1:
+        column = st.selectbox("Text column", names, None, placeholder="Guess", width=420, **kept(f"{key} {format}"))
+    texts: Texts = cached(read_texts, path, column, format)
+    others = {f"{name} ": cells[:50] for name, cells in texts.others.items()}
+    st.dataframe(pd.DataFrame({"text": texts.texts[:50], **others}), **_PREVIEW)
+    _show_notes(texts.notes)
+    return texts, f"{key} {format} {column}"
+
+
+def upload_lexicon(
+    label: str, key: str, on_change: Callable[[bool], None] | None = None
+) -> tuple[Path, LexiconFormat] | None:
+    if not (path := upload(label, LEXICON_TYPES, key, on_change)):
+        return None
+    key = f"{key} {path}"
+    with expander("How the word list is read", f"{key} open", expanded=True):
+        table = _ask_for_format(path, key)
+        left, right = st.columns(2)
+        layout = left.selectbox(
+            "Layout",
+            LAYOUTS,
+            None,
+            lambda name: f"{name}: {LAYOUTS[name]}",
+            placeholder="Guess",
+            **kept(f"{key} layout"),
+        )
+        wildcards = _WILDCARDS[right.selectbox("A * that ends a word", _WILDCARDS, **kept(f"{key} wildcards"))]
+        format = LexiconFormat(layout=layout, wildcards=wildcards, **table)
+        if len(names := cached(lexicon_columns, path, format)) > 1:
+            word = left.selectbox("Word column", names, None, placeholder="Guess", **kept(f"{key} word {names}"))
+            columns = right.multiselect("Columns to use", names, placeholder="Guess", **kept(f"{key} columns {names}"))
+            format = replace(format, word_column=word, columns=tuple(columns))
+        preview, notes = cached(_lexicon_preview, path, format)
+        st.dataframe(preview, hide_index=True, height=145)
+        _show_notes(notes)
+    return path, format
+
+
+def _lexicon_preview(path: Path, format: LexiconFormat) -> tuple[pd.DataFrame, list[str]]:
+    lexicon = read_lexicon(path, format)
+    entries = pd.Series(lexicon.words[:50], name=f"entry ({len(lexicon.words):,} in all)")
+    return pd.concat([entries, pd.DataFrame(lexicon.values[:50], columns=lexicon.columns)], axis=1), notes_on(lexicon)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from statistics import fmean
 
+from condattn import limits
 from condattn.resources.files import column_names
 from condattn.resources.files.grid import folded
 from condattn.resources.files.numerals import counts_rows, is_number
@@ -42,25 +43,20 @@ def guess_text(table: Table, taken: Collection[int | None]) -> int | None:
     )
 
 
-def guess_label(table: Table, taken: Collection[int | None]) -> int | None:
+def likely_labels(table: Table, taken: Collection[int | None]) -> list[int]:
+    """More than one where nothing tells them apart. A model's predictions are never taken for the truth."""
     free = _free_columns(table, taken)
+    free = {column: cells for column, cells in free.items() if not column_names.names_predictions(table.names[column])}
     if ranks := _ranks(table, free, column_names.LABEL):
-        return min(ranks, key=ranks.__getitem__)
+        return [column for column, rank in ranks.items() if rank == min(ranks.values())]
     distinct = {
-        column: len(set(map(folded, values)))
-        for column, values in free.items()
-        if not column_names.names_an_index(table.names[column]) and not (len(values) > 2 and counts_rows(values))
+        column: len(set(map(folded, cells)))
+        for column, cells in free.items()
+        if not column_names.names_an_index(table.names[column]) and not (len(cells) > 2 and counts_rows(cells))
     }
-    return min(
-        distinct,
-        key=lambda column: (
-            2 * len(free[column]) < len(table.sample),
-            distinct[column] == 1,
-            distinct[column],
-            -column,
-        ),
-        default=None,
-    )
+    most = min(len(table.sample) // 3, limits.CLASSES)
+    recurring = [c for c, count in distinct.items() if 1 < count <= most and 2 * len(free[c]) >= len(table.sample)]
+    return recurring or sorted(distinct, key=lambda column: (distinct[column] == 1, distinct[column], -column))[:1]
 
 
 def _is_named_otherwise(name: str) -> bool:
@@ -68,11 +64,7 @@ def _is_named_otherwise(name: str) -> bool:
 
 
 def _free_columns(table: Table, taken: Collection[int | None]) -> dict[int, list[str]]:
-    return {
-        column: values
-        for column in range(len(table.names))
-        if column not in taken and (values := [value for row in table.sample if (value := row.cell(column))])
-    }
+    return {column: cells for column, cells in table.columns.items() if column not in taken}
 
 
 def _ranks(table: Table, columns: Collection[int], role: tuple[str, ...]) -> dict[int, int]:

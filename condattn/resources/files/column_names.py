@@ -12,12 +12,18 @@ TEXT = _names(
     "description verbatim sms headline question phrase input texte texto testo tekst kommentar"
 )
 LABEL = _names(
-    "label class sentiment category emotion polarity target gold intent topic tag rating stars y score code "
-    "klasse kategorie classe clase categoria catégorie etiqueta"
+    "label class sentiment category emotion polarity target gold truth intent topic tag rating stars y score code "
+    "klasse kategorie classe clase categoria catégorie etiqueta subcategory"
 )
 SPLIT = _names("split set subset partition fold")
 INDEX = _names("id index idx row no nr number rank")
 WORD = _names("word term token lemma entry phrase keyword expression targetword dicterm wort mot palabra parola woord")
+# In a lexicon, these describe an entry and are not what it means.
+REMARK = _names("note remark comment example definition")
+ASIDE = (*REMARK, *TEXT, "source", "pos")
+COUNT = _names("count frequency freq")
+OF_DATA = (*TEXT, *LABEL, "id")
+_PREDICTED = re.compile(r"predict|(?<![a-z])(preds?|model|guess)(?![a-z])", re.IGNORECASE)
 
 
 def rank(name: str, role: tuple[str, ...]) -> int | None:
@@ -37,6 +43,10 @@ def suggests(name: str, role: tuple[str, ...]) -> bool:
 def is_exactly(name: str, role: tuple[str, ...]) -> bool:
     """Stricter, for cells that may be data: `great review` is a text, and `review_text` is a name."""
     return " " not in name and suggests(name, role)
+
+
+def names_predictions(name: str) -> bool:
+    return bool(_PREDICTED.search(name))
 
 
 def names_an_index(name: str) -> bool:

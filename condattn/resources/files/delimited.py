@@ -1,122 +1,118 @@
-"""Cutting lines into cells: which delimiter, and whether quotation marks are syntax or text."""
+"""Cutting lines into cells with the csv module: at which separator, and what to do where its quoting fails."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
+from condattn import limits
 from condattn.errors import UserError
-from condattn.resources.files.decoding import too_long
-from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, Grid, Row
+from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, Grid, Row, TableFormat
 
-# A tie goes to the first: in `good;0,5` the comma is a decimal one.
-_DELIMITERS = "\t;,|"
-# The csv module wants a delimiter even for a single column.
-ONE_COLUMN = "\x1f"
-_TITLE_ROWS = 3
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
+ONE_COLUMN = "\x1f"  # the csv module wants a separator even then
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " ", "@": "@", "none": ONE_COLUMN}
+_LABEL_AFTER_AT = re.compile(r"[^\t]*[^\s,;|]@(\w+)\s*")  # as in the Financial PhraseBank
 
 
-def cut(lines: list[str], path: Path, notes: list[str], delimiter: str | None = None) -> Grid:
-    if declared := re.fullmatch(r'"?sep=([^\w"])"?', lines[0]):  # Excel's own hint
-        delimiter, lines = declared[1], ["", *lines[1:]]
-    delimiter = delimiter or _guess_delimiter(lines)
+def separator_of(lines: list[str], path: Path, said: TableFormat) -> str:
+    if said.separator:
+        separator = SEPARATORS.get(said.separator.lower(), said.separator.replace("\\t", "\t"))
+        if len(separator) > 1 or separator in '"\r\n':
+            raise UserError(f"Set {said.flag('separator')} to one character, or one of: {', '.join(SEPARATORS)}.")
+        return separator
+    if declared := _declared(lines):
+        return declared
+    sample = lines[:SAMPLE_ROWS]
+    filled = [line for line in sample if line.strip()]
+    labels = {match and match[1] for match in map(_LABEL_AFTER_AT.fullmatch, filled[len(filled) > 5 :])}
+    if None not in labels and 0 < len(labels) <= max(len(filled) // 2, 3):
+        return "@"
+    fits = {separator: _fit(sample, separator) for separator in "\t;,|"}
+    best, second = sorted(fits, key=lambda separator: -fits[separator])[:2]
+    if filled and all("\t" in line and best not in line for line in filled[-3:]) and len(filled) > 2:
+        return "\t"  # any other is punctuation, in a preamble that is longer than the table
+    # A tie goes to the first unless both look deliberate: not as in `fine, thanks;good` or `good;0,5`.
+    if best != "\t" and fits[best] == fits[second] > 0:
+        bare = [each for each in (best, second) if _is_bare(each, filled)]
+        if len(bare) == 2:
+            raise UserError(
+                f"The separator of {path.name} may be {best!r} or {second!r}. Set {said.flag('separator')}."
+            )
+        return (bare or [best])[0]
+    return best if fits[best] else ONE_COLUMN
 
-    rows = []
-    stray_rows = []
-    for number, (cells, spanned) in enumerate(_records(lines, delimiter), 1):
-        if delimiter in ("\t", ONE_COLUMN) and (cells is None or _swallows_rows(spanned, cells)):
+
+def _declared(lines: list[str]) -> str | None:
+    hint = re.fullmatch(r'"?sep=([^\w"])"?', lines[0])  # Excel's own
+    return hint[1] if hint else None
+
+
+def _is_bare(separator: str, lines: list[str]) -> bool:
+    return all(re.search(rf"(?<!\d)[{separator}]\S|[{separator}][^\s\d]", line) for line in lines[-20:])
+
+
+def _fit(lines: list[str], separator: str) -> int:
+    """Counts the rows cut into the usual number of cells, then those with two filled. 0 if it makes no table."""
+    rows = [
+        row
+        for cells, spanned in _records(lines, separator)
+        for row in ([cells] if cells is not None else [_split_as_typed(line, separator) for line in spanned])
+        if any(row)
+    ]
+    widths, lower = Counter(len(row) for row in rows if len(row) > 1), rows[min(len(rows) // 2, PREAMBLE_ROWS) :]
+    if 2 * sum(len(row) > 1 for row in lower) <= len(lower) or widths.total() == 1 < len(rows):
+        return 0
+    regular = widths.total() if separator == "\t" else max(widths.values())  # no prose has tabs, so ragged rows count
+    return SAMPLE_ROWS * regular + sum(sum(map(bool, row)) > 1 for row in rows)
+
+
+def cut(lines: list[str], separator: str, path: Path, notes: list[str]) -> Grid:
+    lines = ["", *lines[1:]] if _declared(lines) else lines
+    if separator == "@":  # the last one, since a text may name people
+        return _line_by_line([line.rsplit("@", 1) for line in lines], separator, notes)
+    rows, irregular = [], []
+    for number, (cells, spanned) in enumerate(_records(lines, separator), 1):
+        if cells is None and separator in ("\t", ONE_COLUMN):
             # Such files are often written with no quoting at all, and then no quotation mark is syntax.
-            rows = [Row(row, _split_as_typed(line, delimiter)) for row, line in enumerate(lines, 1)]
-            return Grid(rows, notes, delimiter)
+            return _line_by_line([line.split(separator) for line in lines], separator, notes)
         if cells is None:
             if sum(map(len, spanned)) > csv.field_size_limit():
-                raise too_long(path, number)
-            if len(spanned) > 1 or not _closes_quotes(spanned[0]):
+                raise limits.too_long(path, number)
+            if len(spanned) > 1 or spanned[0].count('"') < 2:
                 raise UserError(
                     f"Row {number} of {path.name} opens a quotation mark that is not closed properly. Close it, "
                     'and write a quotation mark inside a quoted text twice ("").'
                 )
-            cells = _split_around_quotes(spanned[0], delimiter)
-            stray_rows.append(number)
+            cells = _split_as_typed(spanned[0], separator)
+            irregular.append(f"Kept irregular quotation marks as typed, first in row {number}.")
         rows.append(Row(number, [cell.strip() for cell in cells]))
-    if stray_rows:
-        notes = [*notes, f"Kept irregular quotation marks as typed, first in row {stray_rows[0]}."]
-    return Grid(rows, notes, delimiter)
+    return Grid(rows, notes + irregular[:1], separator)
 
 
-def _records(lines: list[str], delimiter: str) -> Iterator[tuple[list[str] | None, list[str]]]:
+def _line_by_line(rows: list[list[str]], separator: str, notes: list[str]) -> Grid:
+    return Grid([Row(row, [cell.strip() for cell in cells]) for row, cells in enumerate(rows, 1)], notes, separator)
+
+
+def _records(lines: list[str], separator: str) -> Iterator[tuple[list[str] | None, list[str]]]:
     """Each record's cells, or None if its quoting is broken, with the lines that it spans."""
-    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
     while (start := reader.line_num) < len(lines):
         try:
             cells = next(reader)
         except csv.Error:
             cells = None
-        yield cells, lines[start : reader.line_num]
+        spanned = lines[start : reader.line_num]
+        # Two stray quotation marks may happen to pair up across lines that are whole rows by themselves.
+        if len(spanned) > 1 and cells and all(0 < len(cells) - 1 <= line.count("\t") for line in spanned if line):
+            cells = None if separator == "\t" else cells
+        yield cells, spanned
 
 
-def _swallows_rows(spanned: list[str], cells: list[str]) -> bool:
-    """Whether two stray quotation marks happen to pair up across lines that are whole rows by themselves."""
-    return len(spanned) > 1 and len(cells) > 1 and all(line.count("\t") >= len(cells) - 1 for line in spanned if line)
-
-
-def _closes_quotes(line: str) -> bool:
-    return line.count('"') > 1
-
-
-def _split_as_typed(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in line.split(delimiter)]
-
-
-def _split_around_quotes(line: str, delimiter: str) -> list[str]:
-    """For typed lines such as `"Great, really" she said,good` and `"fine" , good`."""
-    cells: list[list[str]] = []
-    inside_quotes = False
-    for piece in line.split(delimiter):
-        if inside_quotes:
-            cells[-1].append(piece)
-        else:
-            cells.append([piece])
-        inside_quotes ^= piece.count('"') % 2 == 1
-    texts = (delimiter.join(pieces).strip() for pieces in cells)
-    return [match[1].replace('""', '"') if (match := _QUOTED_CELL.fullmatch(text)) else text for text in texts]
-
-
-def _guess_delimiter(lines: list[str]) -> str:
-    sample = lines[:SAMPLE_ROWS]
-    fits = {delimiter: _fit(sample, delimiter) for delimiter in _DELIMITERS}
-    best = max(fits, key=fits.__getitem__)
-    ending = [line for line in sample if line][-3:]
-    if fits["\t"][0] and all("\t" in line and best not in line for line in ending):
-        return "\t"  # the other delimiter is punctuation in a preamble that is longer than the table
-    return best if fits[best][0] else ONE_COLUMN
-
-
-def _fit(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many rows have the usual number of cells, and how many have two filled ones. Zeros if it is no table."""
-    rows = []
-    for cells, spanned in _records(lines, delimiter):
-        if cells is not None and not _swallows_rows(spanned, cells):
-            rows.append(cells)
-        else:
-            rows += [
-                line.split("\t") if delimiter == "\t" else _split_around_quotes(line, delimiter) for line in spanned
-            ]
-    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-    if not widths:
-        return 0, 0
-    usual, regular = widths.most_common(1)[0]
-
-    # What stands above the table does not count against a delimiter: a title, or anything up to an empty line.
-    first = next(index for index, cells in enumerate(rows) if len(cells) == usual)
-    if delimiter != "\t":
-        first = min(first, _TITLE_ROWS + max((index + 1 for index in range(first) if not rows[index]), default=0))
-    table = [cells for cells in islice(rows, min(first, PREAMBLE_ROWS), None) if cells]
-    divided = sum(len(cells) > 1 for cells in table)
-    if 2 * divided <= len(table) or (divided == 1 and sum(map(bool, rows)) > 1):
-        return 0, 0
-    # Tabs do not occur in prose, so that even ragged rows speak for them.
-    return divided if delimiter == "\t" else regular, sum(sum(map(bool, cells)) > 1 for cells in table)
+def _split_as_typed(line: str, separator: str) -> list[str]:
+    """For lines such as `"Great, really" she said,good` and `"fine" , good`."""
+    if separator == "\t":
+        return line.split("\t")
+    mark = re.escape(separator)
+    cells = (cell.strip() for cell in re.findall(rf'{mark}((?:"[^"]*+"|[^{mark}])*+)', separator + line))
+    return [cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', cell) else cell for cell in cells]

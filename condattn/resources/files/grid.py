@@ -1,15 +1,36 @@
 """Rows of cells, as every table format gives them, before anything is known about a header."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import islice
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from condattn.settings import check, setting
 
 # Guesses look at this many rows, so that their cost does not grow with the file.
 SAMPLE_ROWS = 1_000
 # A header lies within this many rows of the top.
 PREAMBLE_ROWS = 100
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|NAME\?|(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|ERROR|WERT|BEZUG)!)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableFormat:
+    """What a person has said about a file. What is left at None is guessed."""
+
+    PREFIX: ClassVar[str] = ""
+
+    encoding: str | None = setting(None, "Needed unless UTF-8, UTF-16 or Windows-1252.", "E")
+    sheet: str | None = setting(None, "Which sheet of a workbook.", "NAME")
+    separator: str | None = setting(None, "One character, or tab, comma, semicolon, bar, space or none.", "S")
+    header_row: int | None = setting(None, "The row that names the columns, from 1; 0 for none.", "N", least=0)
+
+    def __post_init__(self) -> None:
+        check(self)
+
+    def flag(self, name: str) -> str:
+        """For messages."""
+        return f"--{self.PREFIX.replace('_', '-')}{name}"
 
 
 class Row(NamedTuple):
@@ -27,28 +48,10 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Grid:
     rows: list[Row]  # the empty ones too
-    notes: list[str] = field(default_factory=list)
-    delimiter: str | None = None
+    notes: list[str]
+    separator: str | None = None
     keys: list[str] | None = None  # JSON names its columns outside the rows
 
 
 def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def quoted(value: str) -> str:
-    return repr(value if len(value) <= 40 else value[:39] + "…")
-
-
-def listed(values: Iterable[str], most: int = 5) -> str:
-    first = list(islice(values, most + 1))
-    return ", ".join(first[:most]) + (", …" if len(first) > most else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def preamble_note(rows: list[Row]) -> list[str]:
-    texts = [" ".join(filter(None, row.cells)) for row in rows if row.filled]
-    return [f"Skipped {counted(len(texts), 'row')} above the table, from {quoted(texts[0])}."] if texts else []

@@ -19,24 +19,17 @@ def is_json(lines: list[str], path: Path) -> bool:
 
 
 def read_json_lines(lines: list[str], path: Path, notes: list[str]) -> Grid:
-    keys: list[str] = []
-    positions: dict[str, int] = {}
+    keys: dict[str, str] = {}
     rows = []
     for number, record in _records("\n".join(lines), path):
-        if isinstance(record, str):
-            record = {"text": record}
+        record = {"text": record} if isinstance(record, str) else record
         if not isinstance(record, dict):
             raise UserError(f'Row {number} of {path.name} is no JSON object. Write {{"text": …, "label": …}} a line.')
-        cells: dict[int, str] = {}
-        for key, value in record.items():
-            position = positions.setdefault(folded(key), len(keys))
-            if position == len(keys):
-                keys.append(_as_text(key))
-            cells[position] = _as_text(value)
+        cells = {keys.setdefault(folded(key), key): _as_text(value) for key, value in record.items()}
         if len(keys) > limits.LEXICON_COLUMNS:
             raise UserError(f"{path.name} has over {limits.LEXICON_COLUMNS:,} different keys. Write one object a row.")
-        rows.append(Row(number, [cells.get(position, "") for position in range(max(cells, default=-1) + 1)]))
-    return Grid(rows, notes, keys=keys)
+        rows.append(Row(number, [cells.get(key, "") for key in keys.values()]))
+    return Grid(rows, notes, keys=list(map(_as_text, keys.values())))
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
@@ -48,12 +41,10 @@ def _records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         start = gap.end()
         try:
             value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
+        except (json.JSONDecodeError, RecursionError) as error:
             raise UserError(
-                f"The record at line {line} of {path.name} is not valid JSON ({error}). Mend or remove it."
+                f"The record at line {line} of {path.name} is not valid JSON ({error}). Mend it."
             ) from error
-        except RecursionError as error:
-            raise UserError(f"Line {line} of {path.name} is nested too deeply. Write one flat object a row.") from error
         if isinstance(value, list) and not text[end:].strip() and not text[:start].strip():
             yield from enumerate(value, 1)
         else:
@@ -63,8 +54,6 @@ def _records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
 def _as_text(value: Any) -> str:
     if isinstance(value, list) and len(value) <= 1:
         value = value[0] if value else None
-    if value is None:
-        return ""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     # Half of an emoji, left by a cut-off tweet, could not be saved or printed later.
     return text.encode(errors="replace").decode().replace("\r\n", "\n").strip()

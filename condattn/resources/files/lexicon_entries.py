@@ -8,9 +8,9 @@ import numpy as np
 
 from condattn import limits
 from condattn.errors import UserError
-from condattn.resources.files.class_names import class_identity
-from condattn.resources.files.grid import counted, listed, quoted
+from condattn.resources.class_names import class_identity
 from condattn.resources.records import Lexicon
+from condattn.wording import counted, listed
 
 
 class Entries:
@@ -52,7 +52,7 @@ class Entries:
 
     def lexicon(self, wildcards: bool) -> Lexicon:
         skips = [
-            f"Skipped {counted(len(rows), 'line')} with {reason}: {listed(map(str, rows))}."
+            f"Skipped {counted(len(rows), 'line')} with {reason}: {', '.join(map(str, rows[:5]))}."
             for reason, rows in self._skipped.items()
         ]
         if not self.words:
@@ -68,6 +68,21 @@ class Entries:
         if repeated := [words[row] for row in np.unique(cells[repeats > 1] // width)]:
             notes.append(
                 f"Merged {counted(len(repeated), 'duplicated word')}, taking the mean where values differ: "
-                f"{listed(map(quoted, repeated))}."
+                f"{listed(repeated)}."
             )
+        if opposed := self._opposed_by_case(values):
+            notes.append(
+                f"Left out {listed(opposed)}: texts are read in lower case, and there the sign is the opposite."
+            )
+            kept = [row for word, row in self.words.items() if word not in opposed]
+            words, values = tuple(words[row] for row in kept), values[kept]
         return Lexicon(self.path.stem, tuple(self._column_names), words, values, wildcards, tuple(notes))
+
+    def _opposed_by_case(self, values: np.ndarray) -> dict[str, None]:
+        """Such as `Good` with 3 beside `good` with -3. Faces such as `:D` keep their case."""
+        first: dict[str, str] = {}
+        for word in sorted(self.words, key=str.islower, reverse=True):
+            first.setdefault(word.lower(), word)
+        pairs = ((word, first[word.lower()]) for word in self.words if word[0].isalpha() and word[-1].isalpha())
+        signs = np.sign(values)
+        return {a: None for a, b in pairs if a != b and (signs[self.words[a]] * signs[self.words[b]] < 0).any()}

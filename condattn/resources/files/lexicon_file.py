@@ -1,72 +1,93 @@
 """A user's lexicon, in any of the forms in docs/file-formats.md."""
 
+import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from condattn import limits
 from condattn.errors import UserError
-from condattn.resources.files.class_names import class_identity
-from condattn.resources.files.decoding import read_lines, too_many_rows
-from condattn.resources.files.delimited import ONE_COLUMN, cut
-from condattn.resources.files.grid import SAMPLE_ROWS, Grid, Row, counted, folded, quoted
+from condattn.resources.class_names import class_identity
+from condattn.resources.files import column_names, known_lexicons
+from condattn.resources.files.delimited import ONE_COLUMN, cut, separator_of
+from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, SPREADSHEET_ERROR, Grid, Row, folded
 from condattn.resources.files.json_lines import is_json
 from condattn.resources.files.lexicon_entries import Entries
-from condattn.resources.files.lexicon_layout import COMMON_CATEGORIES, TICKS, Layout, layout_of
+from condattn.resources.files.lexicon_layout import LexiconFormat, Roles, has_a_list_per_column, roles_of
 from condattn.resources.files.liwc import is_liwc, read_liwc
-from condattn.resources.files.numerals import could_be_thousands, is_not_finite, is_number, number
+from condattn.resources.files.numerals import TICKS, could_be_thousands, is_not_finite, is_number, number
+from condattn.resources.files.opening import read_lines
+from condattn.resources.files.table import Table, table_of
 from condattn.resources.files.workbook import is_workbook, read_workbook
 from condattn.resources.records import Lexicon
+from condattn.wording import counted, listed, quoted
 
 # `#happy` and `;-)` are entries. A comment has a space after its mark, or is a sentence.
 _COMMENT = re.compile(r"\s*+(?:[;#]++(?: (?![-+\d.,\s]+$).*)?|[;#]++\w++(?: [^\s\d,;]++){2,}|#[-=*#]{3,})")
-_STEM = re.compile(r"(?:[\w' -]*[^\W\d_]['-]?\*(?=[ -]|$))+[\w' -]*")  # `happ*`, `feel* good`
+_STEM = re.compile(r"\w[\w' -]*\*(?:[ -].*)?")  # `happ*` and `feel* good`, but not `:*` or `bull****`
 _LARGEST = float(np.finfo(np.float32).max)
-_NAMING = "`condattn resources add NAME FILE --encoding E`"  # in `train`, --encoding is the data's
 
 
-def read_lexicon(path: Path, encoding: str | None = None) -> Lexicon:
-    notes: list[str] = []
-    workbook = read_workbook(path, None) if is_workbook(path) else None
-    lines = ["\t".join(row.cells) for row in workbook.rows] if workbook else read_lines(path, encoding, notes, _NAMING)
-    if len(lines) > limits.ROWS:
-        raise too_many_rows(path)
+def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
+    said = said or LexiconFormat()
+    source, entries = _source(path, said)
+    if isinstance(source, Table):
+        _read_table(source, said, entries)
+        _refuse_sentences(entries)
+    else:
+        read_liwc(source, entries)
+    stem = next(filter(_STEM.fullmatch, entries.words), None)
+    if stem and said.wildcards is None:
+        entries.notes.append(f"Took a final * to stand for any ending, as in {quoted(stem)}.")
+    lexicon = entries.lexicon(bool(stem) and said.wildcards is not False)
+    is_liwcs = not isinstance(source, Table) or folded(source.names[0]) == "dicterm"
+    return replace(lexicon, shareable=not is_liwcs)
+
+
+def lexicon_columns(path: Path, said: LexiconFormat) -> tuple[str, ...]:
+    source, _ = _source(path, said)
+    return source.names if isinstance(source, Table) else ()
+
+
+def _source(path: Path, said: LexiconFormat) -> tuple[Table | list[str], Entries]:
+    """A table, or the lines of a LIWC dictionary."""
+    workbook = read_workbook(path, said) if is_workbook(path) else None
+    notes = workbook.notes if workbook else []
+    lines = ["\t".join(row.cells) for row in workbook.rows] if workbook else read_lines(path, said, notes)
     if is_json(lines, path):
         raise UserError(f"{path.name} is JSON. Save the lexicon as CSV, with a word and its score in each row.")
-    comments = {index for index, line in enumerate(lines) if _COMMENT.fullmatch(line)}
+    comments = {index for index, line in enumerate(lines) if _COMMENT.fullmatch(line) and index + 1 != said.header_row}
     if remarks := sum(any(map(str.isalnum, lines[index])) for index in comments):
         notes.append(f"Skipped {counted(remarks, 'comment line')}.")
     lines = ["" if index in comments else line for index, line in enumerate(lines)]
-
-    if is_liwc(lines):
-        entries = Entries(path, notes)
-        read_liwc(lines, entries)
-        return entries.lexicon(wildcards=True)
+    if not any(map(str.strip, lines)):
+        raise UserError(f"{path.name} has no entries. Write one word a line.")
+    if said.layout == "liwc" or (not said.layout and is_liwc(lines)):
+        return lines, Entries(path, notes)
     if workbook:
-        grid = Grid([row for row in workbook.rows if row.number - 1 not in comments], workbook.notes + notes)
+        grid = Grid([Row(row.number, []) if row.number - 1 in comments else row for row in workbook.rows], notes)
     else:
-        grid = _cut(lines, path, notes)
-    entries = _read_grid(grid, path)
-    _refuse_sentences(entries)
-    # `happ*` is a stem, but a list that has the kiss `:*` means its stars literally.
-    starred = [word for word in entries.words if word.endswith("*") or _STEM.fullmatch(word)]
-    wildcards = bool(starred) and all(map(_STEM.fullmatch, starred))
-    if wildcards:
-        entries.notes.append(f"Took a final * to stand for any ending, as in {quoted(starred[0])}.")
-    return entries.lexicon(wildcards)
+        grid = _cut(lines, path, said, notes)
+    if said.header_row is None:
+        grid = _without_title(grid)
+        said = replace(said, header_row=0) if said.layout == "lists-across" else said
+    table = table_of(grid, path, said, (said.word_column, *said.columns), column_names.WORD, ragged=True)
+    if not table.header and (said.layout == "lists" or (not said.layout and has_a_list_per_column(table))):
+        first = next(row.number for row in table.rows if row.filled)
+        table = table_of(grid, path, replace(said, header_row=first), (), ())
+    return table, Entries(path, table.notes)
 
 
-def _cut(lines: list[str], path: Path, notes: list[str]) -> Grid:
-    grid = cut(lines, path, notes)
-    if grid.delimiter == ONE_COLUMN or (grid.delimiter == "," and _has_spaced_scores(lines)):
-        # Line by line, since no entry spans lines, whatever its quotation marks suggest.
-        texts = [line.strip() for line in lines]
-        if _has_spaced_scores(lines):
-            return Grid([Row(row, _cut_at_spaces(text)) for row, text in enumerate(texts, 1)], notes, " ")
-        words = [text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text for text in texts]
-        return Grid([Row(row, [word]) for row, word in enumerate(words, 1)], notes, ONE_COLUMN)
-    return grid
+def _cut(lines: list[str], path: Path, said: LexiconFormat, notes: list[str]) -> Grid:
+    separator = separator_of(lines, path, said)
+    if not said.separator and said.layout != "words" and separator in (ONE_COLUMN, ",") and _has_spaced_scores(lines):
+        return Grid([Row(row, _cut_at_spaces(line)) for row, line in enumerate(lines, 1)], notes, " ")
+    if separator != ONE_COLUMN:
+        return cut(lines, separator, path, notes)
+    # Line by line, since no entry spans lines, whatever its quotation marks suggest.
+    words = (re.sub(r'^"(.+)"$', r"\1", line.strip()) for line in lines)
+    return Grid([Row(row, [word]) for row, word in enumerate(words, 1)], notes, ONE_COLUMN)
 
 
 def _has_spaced_scores(lines: list[str]) -> bool:
@@ -86,56 +107,95 @@ def _cut_at_spaces(line: str) -> list[str]:
     return [" ".join(pieces[:end]), *pieces[end:]] if pieces else []
 
 
-def _read_grid(grid: Grid, path: Path) -> Entries:
-    entries = Entries(path, grid.notes)
-    rows = [row for row in grid.rows if row.filled]
+def _without_title(grid: Grid) -> Grid:
+    """Above a plain list, a title is a few words, followed by an empty line or by a header."""
+    top = [row for row in grid.rows[:PREAMBLE_ROWS] if row.filled]
+    first = next((index for index, row in enumerate(top) if " " not in "".join(row.cells)), 0)
+    if not first or any(row.filled > 1 for row in top):
+        return grid
+    title, has_gap = "".join(top[0].cells), top[first].number > top[first - 1].number + 1
+    if not (
+        column_names.is_exactly("".join(top[first].cells), column_names.WORD) or (has_gap and title.count(" ") > 1)
+    ):
+        return grid
+    rows = [row if row.number >= top[first].number else Row(row.number, []) for row in grid.rows]
+    return replace(grid, rows=rows, notes=[*grid.notes, f"Skipped the title {quoted(title)}."])
+
+
+def _read_table(table: Table, said: LexiconFormat, entries: Entries) -> None:
+    rows = [row for row in table.rows if row.filled and not table.repeats_header(row)]
     if not rows:
-        return entries
-    if len(rows) == 1 and rows[0].filled > 2 and not any(map(is_number, rows[0].cells)):
-        for word in filter(None, rows[0].cells):  # good, great, superb
-            entries.add(word, entries.column("listed"), 1)
-    elif _has_a_list_per_column(rows):
-        for row in rows[1:]:
-            for category, word in zip(rows[0].cells, row.cells, strict=False):
-                if word and category:
-                    entries.add(word, entries.column(category), 1)
+        raise UserError(f"{table.path.name} has a header and no entries. Write one word a line below it.")
+    if long := next(filter(table.overflows, rows), None):
+        raise UserError(
+            f"Line {long.number} of {table.path.name} has more cells than the header. Put quotes around a word "
+            "or a number that holds the separator, or write decimal points."
+        )
+    chosen = [table.position(name, "--lexicon-column") for name in said.columns]
+    is_one_line = len(rows) == 1 and rows[0].filled > 2 and not any(map(is_number, rows[0].cells))  # good, great, fine
+    if not table.header and not said.word_column and (said.layout == "words" or (not said.layout and is_one_line)):
+        _read_lists([("listed", [row.cells[c] for c in chosen] if chosen else row.cells) for row in rows], entries)
+    elif said.layout == "lists-across":
+        _read_lists([(row.cell(0), row.cells[1:]) for row in rows if row.cell(0)], entries)
+    elif said.layout == "lists" or (not said.layout and has_a_list_per_column(table)):
+        heads = enumerate(table.header.cells if table.header else ())
+        columns = chosen or [c for c, name in heads if name and not column_names.suggests(name, column_names.REMARK)]
+        _read_lists([(table.names[column], [row.cell(column) for row in rows]) for column in columns], entries)
+        entries.notes.append(f"Read a list from each of {listed(table.names[column] for column in columns)}.")
+    elif not said.layout and known_lexicons.is_sentiws(table):
+        known_lexicons.read_sentiws(table, entries)
+    elif not said.layout and known_lexicons.is_loughran_mcdonald(table):
+        known_lexicons.read_loughran_mcdonald(table, chosen, entries)
     else:
-        entries.check_size(0, max(len(row.cells) for row in rows) - 1)
-        _read_rows(layout_of(grid, path), entries)
-    return entries
+        roles = roles_of(table, said)
+        if not (table.header or said.layout or said.columns or said.separator):
+            _refuse_split_decimals(table, roles)
+        _read_rows(table, rows, roles, entries)
 
 
-def _has_a_list_per_column(rows: list[Row]) -> bool:
-    heads = [folded(cell) for cell in rows[0].cells if cell]
-    return (
-        len(set(heads)) > 1
-        and set(heads) <= COMMON_CATEGORIES
-        and not any(is_number(cell) or folded(cell) in (*heads, *TICKS) for row in rows[1:20] for cell in row.cells)
-    )
+def _read_lists(lists: list[tuple[str, list[str]]], entries: Entries) -> None:
+    for category, words in lists:
+        for word in filter(None, words):
+            entries.add(word, entries.column(category), 1)
 
 
-def _read_rows(layout: Layout, entries: Entries) -> None:
-    entries.notes += layout.notes
-    values = _values_by_spelling(layout, entries)
-    if len(set(map(class_identity, layout.scores.values()))) < len(layout.scores):
-        raise UserError(f"Two columns of {entries.path.name} have the same name. Rename one.")
-    plain_columns = [] if layout.categories else [entries.column(name) for name in layout.scores.values() or ["listed"]]
-    for row in layout.rows:
-        if any(row.cells[layout.width :]):
+def _refuse_split_decimals(table: Table, roles: Roles) -> None:
+    if table.separator == "," and len(roles.scores) == 2:
+        whole, fraction = (table.columns[column] for column in roles.scores)
+        if all(cell.lstrip("+-").isdigit() for cell in whole) and all(map(str.isdigit, fraction)):
             raise UserError(
-                f"Line {row.number} of {entries.path.name} has more cells than the header. Put quotes around a word "
-                "or a number that holds the separator, or write decimal points."
+                f"In {table.path.name}, a pair such as {whole[0]},{fraction[0]} may be two scores or one with a "
+                "decimal comma. Set --lexicon-layout to scores, or write decimal points."
             )
-        word = row.cell(layout.word)
-        cells = [row.cell(column) for column in layout.scores]
-        categories = [name for c in layout.categories for name in re.split("[,;|]", row.cell(c)) if name.strip()]
+
+
+def _read_rows(table: Table, rows: list[Row], roles: Roles, entries: Entries) -> None:
+    used = (roles.word, *roles.scores, *roles.categories)
+    if unused := [table.names[column] for column in table.columns if column not in used]:
+        entries.notes.append(f"Left out {listed(unused)}.")
+    if roles.scores and _ends_with_total(rows, roles):
+        entries.notes.append(f"Skipped the total in row {rows.pop().number}.")
+    values = _values_by_spelling(rows, roles.scores, entries)
+    written = [table.header.cell(column) if table.header else "" for column in roles.scores]
+    names = [
+        name or ("score" if len(written) == 1 else table.names[c])
+        for name, c in zip(written, roles.scores, strict=True)
+    ]
+    if len(set(map(class_identity, names))) < len(names):
+        raise UserError(f"Two columns of {table.path.name} have the same name. Rename one.")
+    entries.check_size(len(rows), len(names))
+    plain_columns = [] if roles.categories else [entries.column(name) for name in names or ["listed"]]
+    for row in rows:
+        word, cells = row.cell(roles.word), [row.cell(column) for column in roles.scores]
+        categories = [name for c in roles.categories for name in re.split("[,;|]", row.cell(c)) if name.strip()]
+        categories = [name for name in categories if not SPREADSHEET_ERROR.fullmatch(name)]
         if not word:
             entries.skip(row.number, "no word")
-        elif len(cells) == 1 and not cells[0]:
+        elif cells == [""]:
             entries.skip(row.number, "no score")
         elif any(cell not in values for cell in cells):
             entries.skip(row.number, "a score that is no number")
-        elif not layout.categories:
+        elif not roles.categories:
             for column, value in zip(plain_columns, [values[cell] for cell in cells] or [1], strict=True):
                 entries.add(word, column, value)
         elif not categories:
@@ -145,9 +205,16 @@ def _read_rows(layout: Layout, entries: Entries) -> None:
                 entries.add(word, entries.column(name), values[cells[0]] if cells else 1)
 
 
-def _values_by_spelling(layout: Layout, entries: Entries) -> dict[str, float]:
+def _ends_with_total(rows: list[Row], roles: Roles) -> bool:
+    if len(rows) < 3 or folded(rows[-1].cell(roles.word)).rstrip(":") not in ("total", "grand total", "sum"):
+        return False
+    *values, last = (number(row.cell(roles.scores[0])) or 0 for row in rows)
+    return math.isclose(sum(values), last, rel_tol=1e-6)
+
+
+def _values_by_spelling(rows: list[Row], scores: list[int], entries: Entries) -> dict[str, float]:
     """Every spelling of a score in the file. They are read together: `0,5` settles what `1,234` means."""
-    first_rows = {row.cell(column): row.number for row in reversed(layout.rows) for column in layout.scores}
+    first_rows = {row.cell(column): row.number for row in reversed(rows) for column in scores}
     values = {"": 0.0}
     for cell, row in first_rows.items():
         value = TICKS.get(cell.casefold(), number(cell))

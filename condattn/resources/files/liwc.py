@@ -3,8 +3,8 @@
 import re
 
 from condattn.errors import UserError
-from condattn.resources.files.grid import counted, quoted
 from condattn.resources.files.lexicon_entries import Entries
+from condattn.wording import counted, quoted
 
 _FENCE = re.compile(r"\s*%[\s,;]*")
 _CATEGORY = re.compile(r"(\d{1,9})[\s,;]+(.+)")

@@ -10,6 +10,8 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _ACCOUNTING = re.compile(r"\(([\d.,]++)\)|([\d.,]++)-")
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity|∞)", re.IGNORECASE)
+# How people tick the cells of a wide table.
+TICKS = {"x": 1.0, "✓": 1.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 
 def number(cell: str) -> float | None:
@@ -29,6 +31,18 @@ def is_number(cell: str) -> bool:
 
 def is_not_finite(cell: str) -> bool:
     return bool(_NOT_FINITE.fullmatch(cell))
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_not_finite(cell) or cell.casefold() in TICKS
+
+
+def is_numeric(cells: list[str]) -> bool:
+    """Whether a column holds numbers or ticks, apart from some gaps such as `n/a`."""
+    values = list(filter(is_value, cells))
+    return bool(values) and (
+        len(values) == len(cells) or (2 * len(values) >= len(cells) and any(map(is_number, values)))
+    )
 
 
 def could_be_thousands(cell: str) -> bool:

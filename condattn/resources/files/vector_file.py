@@ -5,22 +5,23 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, BinaryIO
+from typing import Any, BinaryIO
+
+import numpy as np
 
 from condattn import limits, paths, storage
 from condattn.errors import UserError
-from condattn.resources.files.decoding import opened, too_large
-from condattn.resources.files.grid import listed
+from condattn.resources.files.opening import opened
 from condattn.resources.files.vector_rows import vector_rows
-from condattn.resources.files.vector_store import FORMAT, open_vectors, store_vectors
 from condattn.resources.records import Progress, VectorTable, no_progress
-
-__all__ = ["open_vectors", "read_vectors", "store_vectors"]
+from condattn.resources.vector_store import FORMAT, open_vectors, store_vectors
+from condattn.wording import listed
 
 _CHUNK_BYTES = 2**20
+_ROWS_PER_REPORT = 1_000
 # A smaller file is hashed on every open: that is quick, and it can change twice within one tick of the clock.
 _REMEMBERED_BYTES = 16 * 2**20
 _DAMAGED_ARCHIVE = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -49,22 +50,22 @@ def _content_key(path: Path) -> str:
 
 
 def _convert(file: BinaryIO, path: Path, folder: Path, progress: Progress) -> None:
-    size = path.stat().st_size
-
-    def on_read(unpacked_bytes: int) -> None:
-        if unpacked_bytes > limits.VECTOR_BYTES:
-            raise too_large(path, limits.VECTOR_BYTES)
-        progress(file.tell() / size)
+    def rows(stream: io.BufferedReader) -> Iterator[tuple[str, np.ndarray]]:
+        for done, row in enumerate(vector_rows(stream, path, notes)):
+            if stream.tell() > limits.VECTOR_BYTES:
+                raise limits.too_large(path, limits.VECTOR_BYTES)
+            if done % _ROWS_PER_REPORT == 0:
+                progress(file.tell() / path.stat().st_size)
+            yield row
 
     notes: list[str] = []
     try:
-        stream: io.BufferedReader = io.BufferedReader(_Metered(_unpacked(file, path), on_read), _CHUNK_BYTES)
-        store_vectors(folder, vector_rows(stream, path, notes), notes)
+        store_vectors(folder, rows(io.BufferedReader(_unpacked(file, path), _CHUNK_BYTES)), notes)
     except _DAMAGED_ARCHIVE as error:
         raise UserError(f"{path.name} is damaged or cut short. Download it again.") from error
 
 
-def _unpacked(file: BinaryIO, path: Path) -> IO[bytes] | gzip.GzipFile:
+def _unpacked(file: BinaryIO, path: Path) -> Any:
     signature = file.read(4)
     file.seek(0)
     if signature.startswith(b"\x1f\x8b"):
@@ -90,20 +91,5 @@ def _vector_member(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
         held = listed(member.filename for member in members) or "no vectors"
         raise UserError(f"{path.name} holds {held}. Unpack it, and name the one file that you want.")
     if members[0].file_size > limits.VECTOR_BYTES:
-        raise too_large(path, limits.VECTOR_BYTES)
+        raise limits.too_large(path, limits.VECTOR_BYTES)
     return members[0]
-
-
-class _Metered(io.RawIOBase):
-    def __init__(self, source: IO[bytes] | gzip.GzipFile, on_read: Callable[[int], None]) -> None:
-        self._source, self._on_read, self._total = source, on_read, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._source.read(len(buffer))
-        buffer[: len(data)] = data
-        self._total += len(data)
-        self._on_read(self._total)
-        return len(data)

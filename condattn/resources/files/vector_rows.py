@@ -12,7 +12,7 @@ import numpy as np
 
 from condattn import limits
 from condattn.errors import UserError
-from condattn.resources.files.grid import counted, quoted
+from condattn.wording import counted, quoted
 
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
 _NUMBER = re.compile(rb"[-+]?((\d++\.?\d*+|\.\d++)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)

@@ -1,15 +1,21 @@
-"""Excel workbooks."""
+"""Excel workbooks, through openpyxl."""
 
 import datetime
+import re
 import warnings
 import zipfile
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from condattn import limits
 from condattn.errors import UserError, unknown
-from condattn.resources.files.decoding import empty, opened, too_large, too_many_rows
-from condattn.resources.files.grid import Grid, Row, folded, listed, quoted
+from condattn.resources.files.grid import Grid, Row, TableFormat, folded
+from condattn.resources.files.opening import empty, opened
+from condattn.wording import listed
+
+# Streaming leaves out which cells are merged, and loading a sheet whole takes gigabytes.
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_LINE_BREAK = re.compile(r"_x000D_\n?|_x000[AB]_|\r\n?", re.IGNORECASE)
 
 
 def is_workbook(path: Path) -> bool:
@@ -22,59 +28,68 @@ def is_workbook(path: Path) -> bool:
     return signature == b"PK\x03\x04"
 
 
-def read_workbook(path: Path, sheet: str | None) -> Grid:
-    with opened(path, limits.FILE_BYTES) as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # openpyxl warns about styles and extensions that it drops
-        try:
-            sheets = _read_sheets(stream, path, sheet)
-        except UserError:
-            raise
-        except Exception as error:  # a damaged workbook fails in zip, zlib, XML or openpyxl, with no common class
-            raise UserError(
-                f"{path.name} is damaged, or is no Excel workbook. Save it again as .xlsx or CSV; unpack a zip first."
-            ) from error
+def read_workbook(path: Path, said: TableFormat) -> Grid:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns about styles and extensions that it drops
+            sheets = _read_sheets(path, said.sheet)
+    except UserError:
+        raise
+    except Exception as error:  # a damaged workbook fails in zip, zlib, XML or openpyxl, with no common class
+        raise UserError(f"{path.name} is damaged, or is no Excel workbook. Save it again; unpack a zip.") from error
     sizes = {name: size for name, rows in sheets.items() if (size := sum(row.filled for row in rows))}
     if not sizes:
         raise empty(path)
-    fullest = max(sizes, key=sizes.__getitem__)
-    others = [quoted(name) for name in sizes if name != fullest]
+    fullest, *others = sorted(sizes, key=lambda name: -sizes[name])
+    if others and 2 * sizes[others[0]] > sizes[fullest]:
+        raise UserError(
+            f"The table of {path.name} may be on sheet {fullest!r} or {others[0]!r}. Set {said.flag('sheet')}."
+        )
     return Grid(sheets[fullest], [f"Read the fullest sheet, {fullest!r}, and not {listed(others)}."] if others else [])
 
 
-def _read_sheets(stream: BinaryIO, path: Path, wanted: str | None) -> dict[str, list[Row]]:
+def _read_sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:
     from openpyxl import load_workbook
 
-    with zipfile.ZipFile(stream) as archive:
+    with opened(path, limits.FILE_BYTES) as stream, zipfile.ZipFile(stream) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
-            raise too_large(path, limits.UNPACKED_BYTES)
-    sheets = load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets
-    if not wanted:
-        return {sheet.title: _rows(sheet, path) for sheet in sheets if sheet.sheet_state == "visible"}
-    for sheet in sheets:
-        if folded(sheet.title) == folded(wanted):
-            return {sheet.title: _rows(sheet, path)}
-    raise unknown("sheet", wanted, (sheet.title for sheet in sheets))
+            raise limits.too_large(path, limits.UNPACKED_BYTES)
+        sheets = load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets
+        chosen = [s for s in sheets if (folded(s.title) == folded(wanted) if wanted else s.sheet_state == "visible")]
+        if wanted and not chosen:
+            raise unknown("sheet", wanted, (sheet.title for sheet in sheets))
+        return {
+            sheet.title: _rows(sheet, _MERGED.findall(archive.read(sheet._worksheet_path)), path) for sheet in chosen
+        }
 
 
-def _rows(sheet: Any, path: Path) -> list[Row]:
+def _rows(sheet: Any, merged: list[bytes], path: Path) -> list[Row]:
+    from openpyxl.utils import range_boundaries
+
     sheet.reset_dimensions()  # some writers declare too small a range
     rows = []
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         if number > limits.ROWS:
-            raise too_many_rows(path)
-        cells = ["" if value is None else _as_shown(value) for value in values]
+            raise limits.too_many_rows(path)
+        cells = list(map(_as_shown, values))
         while cells and not cells[-1]:
             cells.pop()
         rows.append(Row(number, cells))
+    for column, top, last_column, bottom in (range_boundaries(span.decode()) for span in merged):
+        for row in rows[top:bottom] if column == last_column else ():  # a wider one is a title
+            if row.filled:
+                row.cells.extend([""] * (column - len(row.cells)))
+                row.cells[column - 1] = rows[top - 1].cell(column - 1)
     return rows
 
 
 def _as_shown(value: object) -> str:
     match value:
+        case None:
+            return ""
         case bool():
             return str(value).upper()
         case float():
             return f"{value:.15g}"
         case datetime.datetime():
             return str(value).removesuffix(" 00:00:00")
-    return str(value).replace("_x000D_", "").replace("\r\n", "\n").strip()
+    return _LINE_BREAK.sub("\n", str(value)).strip()

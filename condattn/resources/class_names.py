@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from condattn.resources.files.grid import folded, listed, quoted
+from condattn.resources.files.grid import folded
 from condattn.resources.files.numerals import number
+from condattn.wording import listed, quoted
 
 _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0{1,2}$")
@@ -25,7 +26,7 @@ def merge_spellings(labels: Iterable[str]) -> tuple[dict[str, str], list[str]]:
         spellings[class_identity(label)].append(label)
     classes = {label: " ".join(group[0].split()) for group in spellings.values() for label in group}
     notes = [
-        f"Merged the spellings {listed(map(quoted, group))} into {quoted(classes[group[0]])}."
+        f"Merged the spellings {listed(group)} into {quoted(classes[group[0]])}."
         for group in spellings.values()
         if len(group) > 1
     ]

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from condattn.errors import UserError
-from condattn.resources.files.grid import counted, quoted
 from condattn.resources.records import VectorTable
 from condattn.storage import fingerprint, read_json, write_json
+from condattn.wording import counted, quoted
 
 FORMAT = 1
 _MANIFEST, _WORDS, _MATRIX = "vectors.json", "words.json", "matrix.float16"

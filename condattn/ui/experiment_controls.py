@@ -1,0 +1,40 @@
+"""Whether an experiment still runs, and resuming or removing one that does not."""
+
+from functools import partial
+
+import streamlit as st
+
+from condattn.experiments.folder import Experiment
+from condattn.jobs.training import is_running, jobs_of, remove, resume
+from condattn.ui.frame import read_only
+from condattn.ui.messages import confirm, plain, reported
+from condattn.ui.resources import confirm_deletion
+
+
+def show_state(experiment: Experiment) -> None:
+    left = experiment.unfinished()
+    progress = f"{left.done} of {left.planned} runs" if left else "some of its runs"
+    if is_running(experiment):
+        st.info(plain(f"{experiment.name} is running, with {progress} done."), icon=":material/hourglass_top:")
+    elif is_stopped(experiment):
+        st.warning(
+            plain(f"{experiment.name} was stopped after {progress}. Nothing is running."), icon=":material/pause:"
+        )
+
+
+def is_stopped(experiment: Experiment) -> bool:
+    if experiment.unfinished():
+        return True
+    return not experiment.records()[0] or any(job.state() != "done" for job in jobs_of(experiment)[:1])
+
+
+def show_buttons(experiment: Experiment) -> None:
+    if read_only() or is_running(experiment):
+        return
+    name = experiment.name
+    if is_stopped(experiment) and st.button("Resume", key=f"resume {name}", icon=":material/play_arrow:"):
+        with reported():
+            resume(experiment)
+            confirm(f"Resumed {name}. The Train page follows it.")
+    if st.button("Remove…", key=f"remove experiment {name}", help="Deletes this experiment's records and models."):
+        confirm_deletion(f"the experiment {name}", partial(remove, experiment))

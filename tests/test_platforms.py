@@ -1,0 +1,98 @@
+"""Windows, macOS and GPUs, as far as Linux without one can show them."""
+
+import json
+import shutil
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+import torch
+from conftest import ROOT, TINY
+from packaging.requirements import Requirement
+
+import condattn
+from condattn import paths, storage
+from condattn.resources import vectors
+from condattn.training.hardware import choose_hardware, why_not_the_gpu
+
+
+def to_crlf(path):
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+
+
+def test_a_checkpoint_opens_after_git_has_changed_its_line_endings(own_model):
+    before = condattn.load(own_model).predict("a good film")
+    for path in own_model.glob("*.json"):
+        to_crlf(path)
+    assert condattn.load(own_model).predict("a good film") == before
+
+
+def test_git_is_told_to_leave_the_shipped_models_alone():
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is no clone")
+    answer = subprocess.check_output(["git", "check-attr", "text", "checkpoints/a/lexicons.json"], cwd=ROOT, text=True)
+    assert answer.strip().endswith("unset")
+
+
+def test_wordllamas_windows_wheel_has_the_same_fingerprint_and_its_old_one_holds(tmp_path, monkeypatch):
+    weights, tokenizer = "weights/l2_supercat_256.safetensors", "tokenizers/l2_supercat_tokenizer_config.json"
+    files = {weights: paths.package_file("wordllama", weights), tokenizer: tmp_path / "tokenizer.json"}
+    to_crlf(Path(shutil.copy(paths.package_file("wordllama", tokenizer), files[tokenizer])))
+    here = vectors.wordllama().fingerprint
+    monkeypatch.setattr(vectors, "package_file", lambda _, name: files[name])
+    assert vectors.PieceVectors().fingerprint == here
+
+    model = Path(shutil.copytree(ROOT / "checkpoints/sst5-baseline", tmp_path / "model"))
+    config = json.loads((model / "config.json").read_text())
+    config["embedder"]["fingerprint"] = storage.fingerprint([storage.file_sha256(path) for path in files.values()])
+    assert config["embedder"]["fingerprint"] != here
+    storage.write_json(model / "config.json", config)
+    assert "positive" in condattn.load(model).predict("A wonderful film")[0].label
+
+
+def test_a_file_that_is_being_read_is_replaced_a_moment_later(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(), PermissionError()], Path.replace
+
+    def as_on_windows(source, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    storage.write_json(tmp_path / "progress.json", [1])
+    assert storage.read_json(tmp_path / "progress.json") == [1]
+
+
+@pytest.fixture
+def unusable_card(monkeypatch):
+    """One that is listed, and fails once it is started."""
+
+    def start(*arguments, **options):
+        raise RuntimeError("no kernel image is available for execution on the device")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("cuda"))
+    for module, name in (
+        (torch.cuda, "_lazy_init"),
+        (torch.cuda, "get_rng_state"),
+        (torch.accelerator, "current_stream"),
+    ):
+        monkeypatch.setattr(module, name, start)
+
+
+def test_the_cpu_never_starts_the_card(files, unusable_card):
+    assert condattn.train(**files, **TINY, device="cpu").best_epoch
+
+
+def test_auto_takes_the_cpu_where_the_card_is_unusable_and_says_so(unusable_card):
+    hardware = choose_hardware("auto")
+    assert hardware.device == "cpu" and "uses the CPU" in why_not_the_gpu("auto", hardware)[0]
+    with pytest.raises(ValueError, match="--device"):
+        choose_hardware("cuda")
+
+
+def test_the_pins_admit_the_last_pytorch_for_macos_13():
+    pins = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    assert "2.11.0" in next(pin for pin in pins if pin.name == "torch").specifier
