@@ -118,7 +118,7 @@ def test_type_compare_train_and_compare_again(visit):
         expect(page.get_by_role("button", name="Cancel")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Compare these")).to_be_visible(timeout=TRAINING)
         press(page, "Compare these")
-        expect(page.locator(".card")).to_have_count(3)
+        expect(page.locator(".card")).to_have_count(5)  # What if is still open, with its word hidden
         expect(page).to_have_url(re.compile("models=starter-baseline&models=starter-gate-emb-conc"))
         expect_tokens(page, words)
 
@@ -136,6 +136,14 @@ def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
         press(page, "Does the lexicon help?")
         expect(page.get_by_role("button", name="See the results")).to_be_visible(timeout=TRAINING)
         expect(page.get_by_text("Against the lexicon shuffled")).to_be_visible()
+        page.mouse.wheel(0, 2000)
+        press(page, "See the results")
+        expect(page.get_by_role("heading", name="Results")).to_be_in_viewport()
+
+        press(page, "Train", "link")  # a second visit finds everything as it was left
+        for kept in ("reviews.csv", "words.csv", "some in 100% of the texts"):
+            expect(page.get_by_text(kept).first).to_be_visible()
+        expect(page.get_by_label("Epochs, at most", exact=True)).to_have_value("2")
 
         press(page, "Compare these")
         expect(page).to_have_url(re.compile("models=reviews"))
@@ -148,18 +156,10 @@ def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
         press(page, "Results", "link")
         expect(page.locator("table.results").first.get_by_text("n=5")).to_have_count(3)
         assert "guided (ours), shuffled" in downloaded(page, "LaTeX")
-        assert "words in the model guided" in downloaded(page, "CSV")
+        assert "Lexicon: words. Model: guided." in downloaded(page, "CSV")
         press(page, "Open in Compare")
         expect(page.locator(".card").nth(1)).to_contain_text("guided (ours)")
         expect(page.locator(".card").nth(1)).not_to_contain_text("shuffled")
-
-        press(page, "Train", "link")  # a second visit finds everything as it was left
-        for kept in ("reviews.csv", "words.csv", "some in 100% of the texts"):
-            expect(page.get_by_text(kept).first).to_be_visible()
-        expect(page.get_by_label("Epochs, at most", exact=True)).to_have_value("2")
-        page.mouse.wheel(0, 2000)
-        press(page, "See the results")
-        expect(page.get_by_role("heading", name="Results")).to_be_in_viewport()
 
 
 def test_examples_filters_on_starter_in_a_fresh_clone(visit):

@@ -229,7 +229,7 @@ def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experimen
     assert experiment("--control", "--seeds=5", "--epochs=1", "--learning-rate=1e-6").status == 0
     for format in ("table", "csv", "markdown", "latex"):
         text = cli("results", tmp_path / "e", f"--format={format}").out
-        assert re.search(r"Judged on \d{4}-\d\d-\d\d.{1,2} words in the model gate", text)
+        assert re.search(r"Lexicon.{1,2} words\. .* Trained on \d{4}-\d\d-\d\d", text)
         assert "limit on epochs" in text and "More test rows" not in text and "TF-IDF" in text
     bold = [line for line in cli("results", tmp_path / "e", "--format=markdown").out.splitlines() if "| **" in line]
     assert len(bold) == 1 and "TF-IDF" in bold[0]

@@ -43,7 +43,9 @@ class Verdict:
 
     @property
     def provenance(self) -> str:
-        return f"Judged on {self.date}: {', '.join(self.lexicons)} in the model {self.variant}, on {self.dataset}."
+        return (
+            f"Lexicon: {', '.join(self.lexicons)}. Model: {self.variant}. Data: {self.dataset}. Trained on {self.date}."
+        )
 
     def __str__(self) -> str:
         gaps = "".join(f" Against {other}: {gap}." for other, gap in self.differences.items())

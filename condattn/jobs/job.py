@@ -26,6 +26,7 @@ _STEP_VARIABLE = "CONDATTN_JOB_STEP"
 _CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x00000200
 State = Literal["running", "done", "failed", "cancelled"]
 _LOG_TAIL = 4000
+_SECONDS_TO_DIE = 5
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,9 @@ class Job:
         for process in self._alive():
             with suppress(psutil.NoSuchProcess):
                 process.kill()  # an experiment's workers see that and end
+        deadline = time.monotonic() + _SECONDS_TO_DIE
+        while self._alive() and time.monotonic() < deadline:  # until then it holds its locks
+            time.sleep(0.05)
 
     def forget(self) -> None:
         """Removes the job's own state. Its models and records stay."""

@@ -36,10 +36,10 @@ def _script(page: str) -> str:
     return str(paths.BUNDLE / "pages" / f"{page}.py")
 
 
-def go_to(page: str, **widgets: Any) -> None:
-    """Opens a page with these values in its widgets."""
-    st.session_state["arriving"] = widgets
-    st.switch_page(_script(page))
+def go_to(page: str, address: dict[str, Any] | None = None, **state: Any) -> None:
+    """Opens a page with these values in its widgets. Those in `address` also outlast a reload."""
+    st.session_state["arriving"] = (address or {}) | state
+    st.switch_page(_script(page), query_params=address)
 
 
 def heading(title: str, purpose: str) -> None:

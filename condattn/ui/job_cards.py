@@ -85,7 +85,7 @@ def _show_curves(job: Job, runs: list[RunProgress]) -> None:
 
 
 def _show_ended(job: Job, newest: bool) -> None:
-    state, key = job.state(), job.folder.name
+    state, key, runs = job.state(), job.folder.name, job.progress()
     with _title_row(job, state):
         st.button("Dismiss", key=f"dismiss {key}", on_click=job.forget, type="tertiary", help="Its models stay.")
     if state == "failed":
@@ -102,9 +102,10 @@ def _show_ended(job: Job, newest: bool) -> None:
                 go_to("results", experiments=[job.experiment])
             if experiment and experiment.folder.exists() and state != "done":
                 experiment_controls.show_buttons(experiment)
-        folded = expander("Learning curves", f"curves {key}", expanded=newest)
-        with folded:
-            _show_curves(job, job.progress() if folded.open else [])
+        if any(run.epochs for run in runs):
+            folded = expander("Learning curves", f"curves {key}", expanded=newest)
+            with folded:
+                _show_curves(job, runs if folded.open else [])
 
 
 def _show_models(job: Job) -> list[Path]:

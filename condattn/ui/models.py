@@ -16,6 +16,7 @@ from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.resources.catalogue import CATALOGUE
 from condattn.training.config import MAIN
 from condattn.ui.frame import go_to
+from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported
 
 MOST_MODELS = 6
@@ -74,11 +75,14 @@ def pick_task() -> Task:
         st.info("There are no models yet. Train a pair on the Train page.")
         st.stop()
     state = st.session_state
-    wanted = state.get("task") or st.query_params.get("task") or state.get("last_task", "")
+    wanted = state.get("task") or st.query_params.get("task") or ""
     task = tasks.get(wanted, next(iter(tasks.values())))
-    state["task"] = state["last_task"] = task.name  # so that the choice follows a visitor from page to page
+    state["task"] = task.name
     about = CATALOGUE[task.dataset].about.partition(".")[0] if task.dataset in CATALOGUE else "Your own data"
-    st.selectbox(plain(f"Task: {about}"), list(tasks), key="task", bind="query-params")
+    st.selectbox(plain(f"Task: {about}"), list(tasks), **kept("task"))
+    # Not bound to the address, since a page that binds it could not pass it on to another.
+    if st.query_params.get("task", next(iter(tasks))) != task.name:
+        st.query_params["task"] = task.name
     if wanted and wanted not in tasks:
         st.warning(plain(f"No model of {wanted} is here any more, so this is {task.name}."))
     return task
@@ -125,8 +129,8 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
         names = {model.folder.resolve(): model.name for model in task.comparable}
         if any(model.folder.resolve() == folder.resolve() for model in task.own for folder in folders[-1:]):
             chosen = list(dict.fromkeys(names[each.resolve()] for each in folders if each.resolve() in names))
-            wanted = {"task": task.name, "shown_task": task.name, "models": chosen[:MOST_MODELS], "identities": {}}
-            go_to("compare", **wanted, **({} if text is None else {"text": text}))
+            address = {"task": task.name, "models": chosen[:MOST_MODELS]} | ({} if text is None else {"text": text})
+            go_to("compare", address, shown_task=task.name, identities={})
     st.warning("Those models have been renamed or deleted. Choose them on the Compare page.")
 
 
