@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test quick lint
 
 run: .venv/.app
 	$(BIN)/condattn app
 
 test: .venv/.dev
 	$(BIN)/pytest -n 2 --dist worksteal
+
+quick: .venv/.dev
+	CONDATTN_DATA= $(BIN)/pytest -q -rN -n 2 --dist worksteal -m "not slow"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -96,7 +96,7 @@ def main() -> None:
         time_examples(page)
         print(f"The app holds {megabytes(server)} MB")
         page.close()
-        endless = {"config": {"dataset": "starter", "epochs": 9999, "patience_steps": 999_999}}
+        endless = {"kind": "classifier", "config": {"dataset": "starter", "epochs": 9999, "patience_steps": 999_999}}
         job = start("load", [endless] * (os.cpu_count() or 1), 1, "macro_f1")
         try:
             time_typing(page := open_compare(browser, server), "The same, while a job trains on every core")

@@ -18,18 +18,18 @@ from scipy import sparse, stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.small_sets import DATASETS, VALIDATION_ROWS, draw, materials_of, with_rows
-from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from benchmarks.small_sets import DATASETS, VALIDATION_ROWS, draw, prepared_for, with_rows
+from condattn.classify.config import SHUFFLED, Config
+from condattn.classify.data import Prepared
+from condattn.classify.guidance import counts_of
+from condattn.classify.references import row_weights, words_and_pairs
+from condattn.classify.run import run
+from condattn.classify.scores import Scores
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.core.progress import Watcher
 from condattn.resources.records import Split
-from condattn.runs.prepare import Materials
-from condattn.runs.references import row_weights, words_and_pairs
-from condattn.runs.run import run
-from condattn.runs.watcher import Watcher
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
-from condattn.training.config import SHUFFLED, Config
-from condattn.training.guidance import counts_of
-from condattn.training.scores import Scores
 
 SCORES = Path(__file__).with_suffix(".csv")
 SEEDS = 5
@@ -42,35 +42,35 @@ CELLS = [(name, min(rows, 900) if name == "psychexp" else rows) for name in DATA
 def scores_of(dataset: str, rows: int, seed: int) -> list[float]:
     """In percent, parallel to MODELS."""
     config = Config(dataset, seed=seed, precision="fp32")
-    whole = materials_of(config)
+    whole = prepared_for(config)
     train, validation, test = whole.dataset.splits.values()
     pool = Split(train.texts + validation.texts, train.labels + validation.labels) if dataset == "psychexp" else train
     train, validation = draw(pool, seed, rows, VALIDATION_ROWS)
-    materials = with_rows(whole, train, validation, test)
+    prepared = with_rows(whole, train, validation, test)
     guided = replace(config, variant=GUIDED)
     networks = [
-        (replace(config, variant=BASELINE), materials),
-        (config, materials),
-        (guided, materials),
-        (replace(guided, arm=SHUFFLED), materials),
-        (guided, replace(materials, features=irrelevant(materials, seed))),
+        (replace(config, variant=BASELINE), prepared),
+        (config, prepared),
+        (guided, prepared),
+        (replace(guided, arm=SHUFFLED), prepared),
+        (guided, replace(prepared, features=irrelevant(prepared, seed))),
     ]
     trained = (run(each, replace(used, watched=Features()), Watcher())[0].record.score for each, used in networks)
-    return [round(100 * score, 2) for score in (*linear_scores(materials, config), *trained)]
+    return [round(100 * score, 2) for score in (*linear_scores(prepared, config), *trained)]
 
 
-def irrelevant(materials: Materials, seed: int) -> Features:
+def irrelevant(prepared: Prepared, seed: int) -> Features:
     """Random valences for a random tenth of the data's words."""
     random = np.random.default_rng(seed)
-    words = [word for word in sorted(materials.word_counts) if random.random() < 0.1]
+    words = [word for word in sorted(prepared.word_counts) if random.random() < 0.1]
     rows = {word: {"valence": random.uniform(-1, 1)} for word in words}
-    return replace(materials.features, lexicons=(TokenLexicon("irrelevant", {"valence": 1}, rows, {}),))
+    return replace(prepared.features, lexicons=(TokenLexicon("irrelevant", {"valence": 1}, rows, {}),))
 
 
-def linear_scores(materials: Materials, config: Config) -> Iterator[float]:
+def linear_scores(prepared: Prepared, config: Config) -> Iterator[float]:
     """Logistic regressions, with their strength and the counts' weight chosen on the validation rows."""
-    dataset = materials.dataset
-    parts = [materials.labelled(name, materials.features) for name in dataset.splits]
+    dataset = prepared.dataset
+    parts = [prepared.labelled(name, prepared.features) for name in dataset.splits]
     vectoriser = TfidfVectorizer(analyzer=words_and_pairs, sublinear_tf=True).fit(parts[0].texts.corpus.texts())
     terms = [vectoriser.transform(part.texts.corpus.texts()) for part in parts]
     # The counts that guided's own regression gets, with phrases and negation.

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 import condattn
-from condattn import paths
+from condattn.classify.scores import Scores
+from condattn.core import paths
 from condattn.resources.datasets import tab_rows
 from condattn.resources.library import load_dataset
-from condattn.training.scores import Scores
 
 
 def main(checkpoints: list[str]) -> None:

@@ -12,12 +12,12 @@ from typing import Any
 import pandas as pd
 from joblib import Memory, Parallel, delayed
 
-from benchmarks.small_sets import DATASETS, VALIDATION_ROWS, draw, materials_of, with_rows
-from condattn import paths
-from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED
-from condattn.runs.run import run
-from condattn.runs.watcher import Watcher
-from condattn.training.config import EARLIER_SETTINGS, Config
+from benchmarks.small_sets import DATASETS, VALIDATION_ROWS, draw, prepared_for, with_rows
+from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.run import run
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.core import paths
+from condattn.core.progress import Watcher
 
 HELD_OUT_ROWS = 1500
 PAPER = {"hidden_size": 300, "batch_size": 64, "clip_norm": 0.5}
@@ -44,11 +44,11 @@ STUDIES: dict[str, tuple[Config, list[tuple[str, int]], list[str]]] = {
 
 
 def held_out_score(config: Config, rows: int) -> float:
-    materials = materials_of(config)
-    if materials.dataset.metric == "accuracy":  # which class weights can only harm
+    prepared = prepared_for(config)
+    if prepared.dataset.metric == "accuracy":  # which class weights can only harm
         config = replace(config, class_weights=False)
-    parts = draw(materials.dataset.train, config.seed, rows, VALIDATION_ROWS * (5 if rows > 1000 else 1), HELD_OUT_ROWS)
-    return 100 * run(config, with_rows(materials, *parts), Watcher())[0].record.score
+    parts = draw(prepared.dataset.train, config.seed, rows, VALIDATION_ROWS * (5 if rows > 1000 else 1), HELD_OUT_ROWS)
+    return 100 * run(config, with_rows(prepared, *parts), Watcher())[0].record.score
 
 
 def main(study: str) -> None:

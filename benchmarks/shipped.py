@@ -6,13 +6,14 @@ python -m benchmarks.shipped
 import numpy as np
 
 import condattn
-from condattn.inference.predictor import Predictor
-from condattn.inference.shelf import SHIPPED
+from condattn.classify.predictor import Predictor
+from condattn.classify.run import lexicon_words
+from condattn.core.model_store import SHIPPED
 from condattn.resources.library import load_dataset, load_lexicon
-from condattn.runs.run import lexicon_words
 from condattn.text.corpus import cached_corpus
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features
+from condattn.text.tokenizer import Tokenizer
 
 # Model-written, before any of these models was trained.
 PRAISE = ("good", "great", "funny", "enjoyable", "interesting", "pleasant", "impressive", "beautiful", "happy", "nice")
@@ -36,12 +37,12 @@ def turned(model: Predictor, words: tuple[str, ...], side: int) -> str:
 
 
 def main() -> None:
-    sentiment = Features(tuple(match_to_tokens(load_lexicon(name))[0] for name in ("afinn", "vader")))
+    sentiment = Features(tuple(match_to_tokens(load_lexicon(name), Tokenizer())[0] for name in ("afinn", "vader")))
     print("| Model | Score | TF-IDF | On sentiment words | Their share | Praise turned | Blame turned |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name in SHIPPED:
         model = condattn.load(name)
-        record = model.checkpoint.record
+        record = model.record
         texts = load_dataset(record.dataset).test.texts
         attention = np.concatenate([each.attention for each in model.predict(texts)])
         words = lexicon_words(sentiment, cached_corpus(texts, record.config.reading), attention)

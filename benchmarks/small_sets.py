@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from condattn.classify.config import Config
+from condattn.classify.data import Prepared, prepare
 from condattn.resources.records import Split
-from condattn.runs.prepare import Materials, load_materials
-from condattn.training.config import Config
 
 DATASETS = ("sent17", "goemotions", "sst5", "psychexp")
 VALIDATION_ROWS = 100
@@ -24,15 +24,15 @@ def draw(split: Split, seed: int, *sizes: int) -> list[Split]:
     return [rows_of(split, rows) for rows in np.split(order, np.cumsum(sizes))[:-1]]
 
 
-def materials_of(config: Config) -> Materials:
+def prepared_for(config: Config) -> Prepared:
     """Loaded once for all variants, seeds and recipes that read the same."""
     shared = ("dataset", "encoder", "lexicons", "pipeline", "lexicon_scale", "precision")
     return _loaded(Config(**{name: getattr(config, name) for name in shared}))
 
 
-def with_rows(materials: Materials, train: Split, validation: Split, test: Split) -> Materials:
-    dataset = replace(materials.dataset, train=train, validation=validation, test=test)
-    return replace(materials, dataset=dataset, _encoded={})
+def with_rows(prepared: Prepared, train: Split, validation: Split, test: Split) -> Prepared:
+    dataset = replace(prepared.dataset, train=train, validation=validation, test=test)
+    return replace(prepared, dataset=dataset, _encoded={})
 
 
-_loaded = lru_cache(maxsize=16)(load_materials)
+_loaded = lru_cache(maxsize=16)(prepare)

@@ -18,36 +18,36 @@ import torch
 
 from benchmarks.recipe import FIRST_RECIPE
 from benchmarks.usual_recipe import UsualRecipe
-from condattn.experiments.folder import Experiment
-from condattn.experiments.plan import Plan
-from condattn.experiments.runner import missing_tasks, run_tasks
-from condattn.runs.prepare import load_materials
-from condattn.runs.references import reference_scores
-from condattn.runs.watcher import Watcher
-from condattn.training.config import Config
+from condattn.classify.config import Config
+from condattn.classify.data import prepare
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.experiments.plan import Plan
+from condattn.classify.experiments.runner import carry_out_runs, missing_runs
+from condattn.classify.references import reference_scores
+from condattn.core.progress import Watcher
 
 EPOCHS_AND_ROUNDS = {"psychexp": (8, 5), "sst5": (2, 2)}
 
 
 def measure(config: Config, rounds: int, folder: Path) -> None:
-    cores, materials, experiment = joblib.cpu_count(), load_materials(config), Experiment(folder / "timed")
-    usual, plan = UsualRecipe(materials), Plan((config,), (config.variant,), rounds * cores)
-    reference_scores(materials.dataset, config)
+    cores, prepared, experiment = joblib.cpu_count(), prepare(config), Experiment(folder / "timed")
+    usual, plan = UsualRecipe(prepared), Plan((config,), (config.variant,), rounds * cores)
+    reference_scores(prepared.dataset, config)
     warm_up = replace(plan, bases=(replace(config, dataset="starter", epochs=1),), seeds=cores)
-    list(run_tasks(missing_tasks(warm_up, Experiment(folder / "warm-up"), Watcher()), Watcher(), cores))
+    list(carry_out_runs(missing_runs(warm_up, Experiment(folder / "warm-up"), Watcher()), Watcher(), cores))
 
-    tasks, theirs, ours, their_scores = missing_tasks(plan, experiment, Watcher()), [], [], []
+    tasks, theirs, ours, their_scores = missing_runs(plan, experiment, Watcher()), [], [], []
     for turn in range(rounds):
         started = time.perf_counter()
         their_scores.append(100 * usual.run(replace(config, seed=turn)))
         theirs.append(time.perf_counter() - started)
         started = time.perf_counter()
-        errors = [each.error for each in run_tasks(tasks[turn * cores :][:cores], Watcher(), cores) if each.error]
+        errors = [each.error for each in carry_out_runs(tasks[turn * cores :][:cores], Watcher(), cores) if each.error]
         ours.append((time.perf_counter() - started) / cores)
         assert not errors, errors
 
     our_scores = [100 * record.validation_score for record in experiment.records()[0]]
-    print(f"{config.dataset}, {config.epochs} epochs, {materials.hardware}, {torch.get_num_threads()} default threads")
+    print(f"{config.dataset}, {config.epochs} epochs, {prepared.hardware}, {torch.get_num_threads()} default threads")
     for name, seconds, scores in (("usual", theirs, their_scores), ("condattn", ours, our_scores)):
         validation = f"validation {fmean(scores):.1f} (sd {stdev(scores):.1f}, n={len(scores)})"
         print(f"  {name:9}{3600 / fmean(seconds):5.0f} runs an hour, {validation}")

@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 from torch.utils.data import DataLoader, Sampler
 
-from condattn.runs.prepare import Materials
-from condattn.training.config import Config
-from condattn.training.loop import training_batches
+from condattn.classify.config import Config
+from condattn.classify.data import Prepared
+from condattn.nn.epochs import training_batches
 
 Row = tuple[Tensor, int]
 
@@ -64,16 +64,16 @@ def loader(rows: Any, config: Config) -> DataLoader:
 
 
 class UsualRecipe:
-    def __init__(self, materials: Materials) -> None:
-        words = sorted(materials.word_counts)
+    def __init__(self, prepared: Prepared) -> None:
+        words = sorted(prepared.word_counts)
         ids = {word: index for index, word in enumerate(words)}
-        lexicon, rows_of_words = materials.features.table([word] for word in words)
-        self.dataset = materials.dataset
-        self.vectors = torch.tensor(materials.embedder.matrix(words)).float()  # type: ignore[union-attr]
+        lexicon, rows_of_words = prepared.features.table([word] for word in words)
+        self.dataset = prepared.dataset
+        self.vectors = torch.tensor(prepared.embedder.matrix(words)).float()  # type: ignore[attr-defined]
         self.lexicon = torch.tensor(lexicon[rows_of_words])
         self.splits: list[list[Row]] = []
-        for name, split in materials.dataset.splits.items():
-            texts = materials.labelled(name, materials.features).texts.corpus.texts()
+        for name, split in prepared.dataset.splits.items():
+            texts = prepared.labelled(name, prepared.features).texts.corpus.texts()
             rows = zip(texts, split.labels, strict=True)
             self.splits.append([(torch.tensor([ids[word] for word in text] or [0]), label) for text, label in rows])
 

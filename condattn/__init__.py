@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from condattn.inference.shelf import load
-    from condattn.model.attention import ConditionedAttention
-    from condattn.runs.run import train
+    from condattn.classify.run import train
+    from condattn.kinds import load
+    from condattn.nn.attention import ConditionedAttention
 
 __version__ = "0.1.0"
 __all__ = ["ConditionedAttention", "load", "train"]
 
-_MODULES = {"ConditionedAttention": "model.attention", "load": "inference.shelf", "train": "runs.run"}
+_MODULES = {"ConditionedAttention": "nn.attention", "load": "kinds", "train": "classify.run"}
 
 
 def __getattr__(name: str) -> Any:

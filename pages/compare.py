@@ -1,9 +1,9 @@
 import streamlit as st
 
-from condattn.explanations.panels import short_names
-from condattn.inference.shelf import title_of
-from condattn.ui import details, memory, sentence
+from condattn.classify.explain.panels import short_names
+from condattn.ui import memory
 from condattn.ui.cards import say_what_moved, show_cards
+from condattn.ui.compare import details, sentence
 from condattn.ui.frame import heading
 from condattn.ui.messages import reported
 from condattn.ui.models import loaded
@@ -24,7 +24,7 @@ with st.container(gap="xsmall"):  # close together, so that the heatmap is in th
     predictions = [predictor.predict([text])[0] for predictor in predictors]
     names, has_words = short_names(predictors), all(prediction.tokens for prediction in predictions)
     if has_words:
-        show_cards([title_of(record.config) for record in records], names, predictions, records)
+        show_cards([record.config.title for record in records], names, predictions, records)
     if not has_words:
         st.info("Type a sentence above, or press one of the examples.", icon=":material/edit:")
     elif len(models) == 1:

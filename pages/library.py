@@ -1,6 +1,6 @@
 from condattn.ui import memory
 from condattn.ui.frame import heading
-from condattn.ui.model_library import show_models
+from condattn.ui.library.model_list import show_models
 from condattn.ui.resources import show_lookup, show_resources
 
 heading("Library", "What is on this machine, on what terms, and how to get more.")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from condattn.ui.frame import heading
-from condattn.ui.results_view import pick_experiments, show_results
+from condattn.ui.results.view import pick_experiments, show_results
 
 heading("Results", "The same model scores differently with every random seed. Many runs show which gaps are real.")
 experiments = pick_experiments()

@@ -1,8 +1,8 @@
 import streamlit as st
 
 from condattn.ui.frame import heading, read_only
-from condattn.ui.job_cards import show_jobs
-from condattn.ui.train_form import show_form
+from condattn.ui.train.form import show_form
+from condattn.ui.train.job_cards import show_jobs
 
 heading("Train", "Train models with and without a lexicon, on a ready dataset or on your own.")
 if read_only():

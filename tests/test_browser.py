@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import shutil
 import sys
 from contextlib import contextmanager
 from urllib.parse import urlparse
@@ -16,7 +17,7 @@ import condattn
 from benchmarks.browser import CHROMIUM, chromium, serving
 from condattn.jobs.job import all_jobs, start
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")]
 expect.set_options(timeout=60_000)
 TRAINING = 240_000
 ODD_CLASSES = ("<img src=x>", "![a](b) :smile: $5-$10")
@@ -28,13 +29,32 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    """One server for all these tests, started as the README says, with nothing downloaded."""
+    folder = tmp_path_factory.mktemp("app")
+    command = [sys.executable, "-m", "streamlit", "run", "app.py"]
+    with serving(command, CONDATTN_HOME=folder / "home", CONDATTN_DATA=folder / "downloads") as server:
+        yield server, folder / "home"
+
+
+@pytest.fixture(autouse=True)
+def home(app, monkeypatch):
+    monkeypatch.setenv("CONDATTN_HOME", str(app[1]))
+    yield app[1]
+    for job in all_jobs():
+        job.cancel()
+    for made in ("jobs", "checkpoints", "experiments"):
+        shutil.rmtree(app[1] / made, ignore_errors=True)
+
+
 @pytest.fixture
-def visit(browser, home, no_downloads):
-    """Starts a cold app and opens a page of it. Whatever happens there must stay on loopback and raise nothing."""
+def visit(browser, app):
+    """Opens a page as a new visitor. Whatever happens there must stay on loopback and raise nothing."""
 
     @contextmanager
-    def visiting(path="", **options):
-        with serving(**options) as server, browser.new_page(viewport={"width": 1280, "height": 800}) as page:
+    def visiting(path="", server=app[0]):
+        with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
             asked = []
             page.on("request", lambda request: asked.append(urlparse(request.url)))
             page.set_default_timeout(60_000)
@@ -44,9 +64,7 @@ def visit(browser, home, no_downloads):
             assert {url.hostname for url in asked if url.scheme.startswith("http")} == {"127.0.0.1"}
             assert not [url for url in asked if url.path in ("/x", "/b")]  # as ODD_CLASSES would, if read as markup
 
-    yield visiting
-    for job in all_jobs():
-        job.cancel()
+    return visiting
 
 
 def idle(page):
@@ -93,7 +111,7 @@ def expect_tokens(page, tokens):
 
 
 def test_type_compare_train_and_compare_again(visit):
-    with visit(command=[sys.executable, "-m", "streamlit", "run", "app.py"]) as page:
+    with visit() as page:
         expect(page.locator(".card")).to_have_count(3)
         expect(page.locator(".js-plotly-plot")).to_be_in_viewport(ratio=1)
         sentence, words = page.get_by_label("Type a sentence"), ["the", "awful", "cat", "the", "<b>", "😀"]
@@ -113,7 +131,7 @@ def test_type_compare_train_and_compare_again(visit):
 
         press(page, "Train", "link")
         page.get_by_text("More settings").click()
-        set_number(page, "Epochs, at most", 3)
+        set_number(page, "Epochs, at most", 1)
         press(page, "Start")
         expect(page.get_by_role("button", name="Cancel")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Compare these")).to_be_visible(timeout=TRAINING)
@@ -186,7 +204,7 @@ def test_examples_filters_on_starter_in_a_fresh_clone(visit):
         expect_tokens(page, tokens)
 
 
-def test_results_by_a_cold_link(visit):
+def test_results_by_a_link(visit):
     with visit("results") as page:
         table = page.locator("table.results").first
         expect(table).to_contain_text("n=10")
@@ -215,12 +233,12 @@ def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, 
 
 
 def test_a_job_outlives_the_app_and_is_cancelled_or_shown_as_failed(visit):
-    with visit("train") as page:
+    with serving() as cold, visit("train", cold) as page:  # its very first visit is a link to a page
         press(page, "Start")
         (job,) = wait_for(all_jobs)
         for pid, _ in job.processes:
             psutil.Process(pid).suspend()  # so that it cannot finish first
-    killed = start("killed", [{"config": {"dataset": "starter"}}], 1, "macro_f1")
+    killed = start("killed", [{"kind": "classifier", "config": {"dataset": "starter"}}], 1, "macro_f1")
     psutil.Process(killed.processes[0][0]).kill()
     with visit("train") as page:
         expect(page.get_by_text("This job stopped before it was finished")).to_be_visible()

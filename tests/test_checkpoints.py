@@ -12,16 +12,20 @@ import pytest
 from conftest import ROOT, TINY, write_reviews
 
 import condattn
-from condattn import limits
-from condattn.inference import archive, checkpoint, shelf
-from condattn.runs.prepare import load_materials
-from condattn.storage import size_on_disk
-from condattn.training.config import Config
-from condattn.training.record import read_record
+from condattn import archive
+from condattn.classify.config import Config
+from condattn.classify.data import prepare
+from condattn.classify.record import read_record
+from condattn.core import checkpoint, limits, model_store
+from condattn.core.storage import size_on_disk
+from condattn.kinds import summaries
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
+FILES = ("config.json", "run.json", "weights.safetensors", "lexicons.json", "words.json", "vectors.safetensors")
 
+
+@pytest.mark.slow
 def test_a_model_outlives_the_files_it_was_trained_on(tmp_path, home):
     (sources := tmp_path / "sources").mkdir()
     files = write_reviews(sources)
@@ -48,7 +52,7 @@ def test_checkpoints_and_records_of_every_format_still_open(file):
     assert read_record(folder / "run.json").score == json.loads((folder / "run.json").read_text())["test"]["macro_f1"]
 
 
-@pytest.mark.parametrize("name", checkpoint.FILES)
+@pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize("fault", ["truncated", "missing"])
 def test_a_damaged_checkpoint_gets_one_message(own_model, cli, name, fault):
     file = own_model / name
@@ -120,9 +124,9 @@ def test_export_import_rename_delete(own_model, cli, tmp_path, home):
 
 
 def test_a_shipped_model_cannot_be_deleted(tiny, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("condattn.paths.BUNDLE", tmp_path.resolve())
-    shipped = shutil.copytree(tiny(), tmp_path / "checkpoints" / shelf.SHIPPED[0])
-    assert cli("models", "delete", shelf.SHIPPED[0], "--yes").refused("ships with")
+    monkeypatch.setattr("condattn.core.paths.BUNDLE", tmp_path.resolve())
+    shipped = shutil.copytree(tiny(), tmp_path / "checkpoints" / model_store.SHIPPED[0])
+    assert cli("models", "delete", model_store.SHIPPED[0], "--yes").refused("ships with")
     assert shipped.is_dir()
 
 
@@ -133,7 +137,7 @@ def test_an_import_takes_a_models_own_files_alone(tiny, tmp_path, home):
         packed.writestr("../../stray.py", "print()")
     folder = archive.import_model(tmp_path / "odd.zip", "../../odd")
     assert folder == home / "checkpoints" / "odd"
-    assert sorted(file.name for file in folder.iterdir()) == sorted(checkpoint.FILES)
+    assert sorted(file.name for file in folder.iterdir()) == sorted(FILES)
     assert not [*tmp_path.rglob("stray.py"), *tmp_path.rglob("up")]
 
 
@@ -152,9 +156,9 @@ def test_export_warns_of_a_lexicon_that_may_not_be_passed_on(files, cli, tmp_pat
     assert "emolex, whose terms forbid" in cli("models", "export", folder, tmp_path / "m.zip").err
 
 
-@pytest.mark.parametrize("name", shelf.SHIPPED)
+@pytest.mark.parametrize("name", model_store.SHIPPED)
 def test_shipped_models_are_small_and_made_with_the_defaults(name):
-    record = condattn.load(name).checkpoint.record
+    record = condattn.load(name).record
     assert size_on_disk(ROOT / "checkpoints" / name) < 4_000_000
     flags = {flag.partition("=")[0] for flag in record.config.command.split()[2:]}
     assert flags <= {
@@ -184,7 +188,7 @@ def test_the_shipped_sentiment_models_are_sensible_on_unseen_reviews(name):
 
 def test_added_resources_of_format_1_still_open(home):
     shutil.copytree(FIXTURES / "format-1" / "added", home / "added")
-    found = load_materials(Config("reviews", lexicons=("words",), vectors="toy-vectors")).fingerprints
+    found = prepare(Config("reviews", lexicons=("words",), vectors="toy-vectors")).fingerprints
     assert found == read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").fingerprints
 
 
@@ -192,9 +196,9 @@ def test_added_resources_of_format_1_still_open(home):
 def test_a_record_that_parses_but_makes_no_sense_is_set_aside(own_model, change):
     record = own_model / "run.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | change))
-    models, broken = shelf.stored_models()
+    models, broken = summaries()
     assert "damaged" in broken[own_model]
-    assert [model.name for model in models] == list(shelf.SHIPPED)
+    assert [model.name for model in models] == list(model_store.SHIPPED)
 
 
 def test_predicting_a_data_frame_and_missing_values(tiny):
@@ -214,3 +218,15 @@ def test_predictions_keep_a_files_other_columns(tiny, cli, tmp_path):
     (row,) = csv.DictReader(io.StringIO(cli("predict", tiny(), "--input", tmp_path / "in.csv").out))
     assert (list(row)[:2], row["id"], row["label (input)"]) == (["text", "label"], "007", "old")
     assert cli("predict", tiny(), "--input", tmp_path / "in.csv", "--json").json["columns"]["id"] == "007"
+
+
+def test_a_checkpoint_names_its_kind_and_its_tokeniser_and_needs_neither(own_model, cli):
+    path = own_model / "config.json"
+    config = json.loads(path.read_text())
+    assert (config.pop("kind"), config.pop("tokenizer")) == ("classifier", "english")
+    path.write_text(json.dumps(config))
+    assert cli("predict", "mine", "good").status == 0
+    for unknown in ({"kind": "oracle"}, {"tokenizer": "oracle"}):
+        path.write_text(json.dumps(config | unknown))
+        with pytest.raises(ValueError, match=r"'oracle'.* Upgrade"):
+            condattn.load("mine")

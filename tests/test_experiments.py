@@ -11,14 +11,15 @@ import psutil
 import pytest
 from conftest import ROOT, flags_for, wait_for
 
-from condattn.experiments import runner
-from condattn.experiments.folder import Experiment
-from condattn.experiments.plan import Plan
-from condattn.runs.shuffling import shuffled
+from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.experiments import runner
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.experiments.plan import Plan
+from condattn.classify.record import read_record
+from condattn.classify.shuffling import shuffled
+from condattn.cli import main
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
-from condattn.training.config import EARLIER_SETTINGS, Config
-from condattn.training.record import read_record
 
 RUNS = ["--variant=baseline", "--variant=gate", "--seeds=3", "--epochs=12"]
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
@@ -40,9 +41,18 @@ def experiment(files, cli, tmp_path):
     return lambda *flags, out="e": cli("experiment", *flags_for(files), "--jobs=1", *flags, "--out", tmp_path / out)
 
 
+@pytest.fixture(scope="module")
+def finished(files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match="0"):
+        patch.setenv("CONDATTN_HOME", str(folder))
+        main(["experiment", *flags_for(files), *RUNS, "--jobs=1", f"--out={folder / 'unbroken'}"])
+    return folder / "unbroken"
+
+
 @pytest.fixture
-def unbroken(experiment, tmp_path):
-    assert experiment(*RUNS, out="unbroken").status == 0
+def unbroken(finished, tmp_path):
+    shutil.copytree(finished, tmp_path / "unbroken")
     return outcomes(tmp_path / "unbroken")
 
 
@@ -61,6 +71,7 @@ def test_what_an_experiment_leaves(unbroken, cli, tmp_path):
     assert cli("results", tmp_path / "home").refused("holds no experiment")
 
 
+@pytest.mark.slow
 def test_killed_with_two_workers_and_resumed_with_one(files, unbroken, experiment, tmp_path):
     process = start(files, tmp_path / "e", "--jobs=2")
     wait_for(lambda: outcomes(tmp_path / "e"))
@@ -74,12 +85,14 @@ def test_killed_with_two_workers_and_resumed_with_one(files, unbroken, experimen
     assert all(path.stat().st_mtime_ns == modified for path, modified in kept.items())
 
 
+@pytest.mark.slow
 def test_two_processes_on_one_folder(files, unbroken, tmp_path):
     processes = [start(files, tmp_path / "e", f"--jobs={jobs}") for jobs in (1, 2)]
     assert [process.wait(180) for process in processes] == [0, 0]
     assert outcomes(tmp_path / "e") == unbroken
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker_in_mid_run(files, unbroken, tmp_path):
     distributed = pytest.importorskip("distributed", reason="Dask is not installed")
     locks, runs = tmp_path / "e/locks", tmp_path / "e/runs"
@@ -191,6 +204,7 @@ def made_up_task(tmp_path):
 
 @pytest.mark.parametrize("variant", ["gate+emb.conc.", "guided"])
 @pytest.mark.parametrize(("lexicon", "answer"), [("knows", "helps"), ("irrelevant", "no clear difference")])
+@pytest.mark.slow
 def test_the_verdict(made_up_task, files, cli, lexicon, answer, variant):
     flags = flags_for(files | {"data": made_up_task / "task.csv", "lexicons": [made_up_task / f"{lexicon}.txt"]})
     flags += ["--variant=guided"] * (variant == "guided")
@@ -203,6 +217,7 @@ def test_the_verdict(made_up_task, files, cli, lexicon, answer, variant):
     assert f"The lexicon on task: {answer}." in cli("results", made_up_task / "e").out
 
 
+@pytest.mark.slow
 def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
     flags = flags_for(files | {"data": made_up_task / "task.csv", "lexicons": [made_up_task / "knows.txt"]})
     flags += [f"--lexicon={made_up_task / 'irrelevant.txt'}", "--ablate", "--epochs=6", "--jobs=1", "--json"]
@@ -235,6 +250,7 @@ def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experimen
     assert len(bold) == 1 and "TF-IDF" in bold[0]
 
 
+@pytest.mark.slow
 def test_a_live_experiment_is_told_from_a_killed_one(files, tmp_path):
     process, folder = start(files, tmp_path / "e", "--jobs=1", "--seeds=500"), Experiment(tmp_path / "e")
     wait_for(folder.is_at_work)

@@ -7,12 +7,12 @@ import pytest
 from conftest import BAD, GOOD, TINY, write_reviews
 
 import condattn
-from condattn.explanations import faithfulness as measures
-from condattn.explanations.examples import Comparison, Example
-from condattn.explanations.movement import moved, word_shifts
-from condattn.explanations.tokens import explain
-from condattn.explanations.what_if import Edit, WhatIf
-from condattn.model.variants import VARIANTS
+from condattn.classify.explain import faithfulness as measures
+from condattn.classify.explain.examples import Comparison, Example
+from condattn.classify.explain.movement import moved, word_shifts
+from condattn.classify.explain.tokens import explain
+from condattn.classify.explain.what_if import Edit, WhatIf
+from condattn.classify.variants import VARIANTS
 from condattn.resources import library
 
 TEXT = "the good plot was so dull"
@@ -71,7 +71,7 @@ def test_explain_shows_phrases_and_negation(tiny, cli):
 @pytest.mark.parametrize("variant", ["baseline", "guided"])
 def test_the_record_gives_the_test_texts_attention_on_lexicon_words(tiny, variant):
     model = condattn.load(tiny(variant))
-    record = model.checkpoint.record
+    record = model.record
     readings = model.predict(library.load_dataset(record.config.source).test.texts)
     known = [np.isin(each.tokens, GOOD + BAD) for each in readings]
     attention = np.mean([np.dot(each.attention, marks) for each, marks in zip(readings, known, strict=True)])
@@ -88,10 +88,10 @@ def test_faithfulness_on_a_case_worked_out_by_hand(tiny, monkeypatch):
         chances = np.array([0.5 + sum(worth[word] for word in text.words) for text in texts])
         return np.stack([chances, 1 - chances], axis=1)
 
-    monkeypatch.setattr("condattn.explanations.tokens.probabilities_of", probabilities)
+    monkeypatch.setattr("condattn.classify.explain.tokens.probabilities_of", probabilities)
     monkeypatch.setattr(measures, "predict_tokenized", lambda *_: [SimpleNamespace(attention=attention)])
     model = condattn.load(tiny())
-    found = measures.faithfulness(model, ["good plot so the"] * 400 + [""], model.checkpoint.features)
+    found = measures.faithfulness(model, ["good plot so the"] * 400 + [""], model.features)
     assert found.texts == 400
     assert found.comprehensiveness == pytest.approx((4 * 0.25 + 0.20) / 5)
     assert found.sufficiency == pytest.approx((4 * 0.06 + 0.11) / 5)

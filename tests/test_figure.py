@@ -10,7 +10,7 @@ from PIL import Image
 
 from condattn.drawing import fonts
 from condattn.drawing.figure import png, svg
-from condattn.drawing.layout import LEXICON_NOTE, MARGIN, TITLE, TOKEN, Layout
+from condattn.drawing.layout import LEXICON_NOTE, MARGIN, TITLE, TOKEN, Canvas
 from condattn.drawing.panel import Panel
 
 FAMILY = "👨\u200d👩\u200d👧"
@@ -66,7 +66,7 @@ def test_a_negative_weight_makes_the_legend_diverge():
 
 
 def test_only_lexicon_words_are_underlined():
-    layout = Layout([panel(["so", "happy"], underlined=["happy"])], "Attention", fonts.estimated_ems)
+    layout = Canvas([panel(["so", "happy"], underlined=["happy"])], "Attention", fonts.estimated_ems)
     happy = next(label for label in layout.labels if label.text == "happy")
     assert [(box.x, box.width) for box in layout.boxes if box.height == 1] == [(happy.x, happy.width)]
     assert layout.labels[-1].text == LEXICON_NOTE
@@ -96,7 +96,7 @@ def test_svg_text_is_held_to_its_width():
 @pytest.mark.parametrize("ruler", [fonts.estimated_ems, fonts.measured_ems])
 def test_nothing_overlaps_or_leaves_the_page(ruler):
     tokens = [*AWKWARD * 5, "W" * 200, "\u200d".join("🎉" * 60), "end"]
-    layout = Layout([panel(tokens, title="long title " * 20, subtitle="x" * 300)] * 2, "measure " * 30, ruler)
+    layout = Canvas([panel(tokens, title="long title " * 20, subtitle="x" * 300)] * 2, "measure " * 30, ruler)
     assert layout.width <= 672
     for label in layout.labels:
         assert MARGIN <= label.x < label.x + label.width <= layout.width - MARGIN
@@ -107,14 +107,14 @@ def test_nothing_overlaps_or_leaves_the_page(ruler):
 
 def test_wrapping_loses_nothing_and_keeps_words_and_emoji_whole():
     title = " ".join(["several words"] * 20)
-    layout = Layout([panel([FAMILY * 50], title=title)], "Attention", fonts.estimated_ems)
+    layout = Canvas([panel([FAMILY * 50], title=title)], "Attention", fonts.estimated_ems)
     assert " ".join(label.text for label in layout.labels if label.style == TITLE) == title
     assert [label.text for label in layout.labels if label.style == TOKEN] == [FAMILY * 36, FAMILY * 14]
 
 
 def test_png_has_a_white_ground_tints_and_ink_in_every_box(system_fonts):
     panels = [panel(AWKWARD[:-1])]
-    layout = Layout(panels, "Attention", fonts.measured_ems)
+    layout = Canvas(panels, "Attention", fonts.measured_ems)
     image = Image.open(BytesIO(png(panels)))
     assert image.size == (3 * layout.width, 3 * layout.height)
     assert image.getpixel((0, 0)) == (255, 255, 255)

@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
 from condattn.resources.files import delimited
 from condattn.resources.files.dataset_file import DataFile, columns_of, read_labelled
 from condattn.resources.files.decoding import decoded

@@ -4,12 +4,13 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from condattn.errors import UserError
-from condattn.paths import package_file
+from condattn.core.errors import UserError
+from condattn.core.paths import package_file
 from condattn.resources import library
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.entries import match_to_tokens
+from condattn.text.tokenizer import Tokenizer
 
 
 @pytest.fixture
@@ -192,7 +193,7 @@ def test_spellings_with_opposite_signs_do_not_cancel(read):
 
 @pytest.mark.parametrize("odd", ["bull****", "covid19*", ":*"])
 def test_one_odd_star_leaves_the_wildcards_on(read, odd):
-    lexicon, _ = match_to_tokens(read(f"happ*\n{odd}\n"))
+    lexicon, _ = match_to_tokens(read(f"happ*\n{odd}\n"), Tokenizer())
     assert lexicon.row("happiest", 2) and not lexicon.row("bulletin", 2)
     assert not read("happ*\nglad\n", wildcards=False).wildcards
 

@@ -5,10 +5,11 @@ import zipfile
 import numpy as np
 import pytest
 
-from condattn import limits, paths, storage
-from condattn.errors import UserError
+from condattn.core import limits, paths, storage
+from condattn.core.errors import UserError
 from condattn.resources.files import vector_file
-from condattn.resources.files.vector_file import open_vectors, read_vectors, store_vectors
+from condattn.resources.files.vector_file import read_vectors
+from condattn.resources.vector_store import open_vectors, store_vectors
 
 VECTORS = {"the": [0.5, -1.0], "café": [0.25, 2.0], "a\xa0b": [1.5, 0.0], "7": [3.0, 4.0]}
 GLOVE = "".join(f"{word} {x} {y}\n" for word, (x, y) in VECTORS.items()).encode()

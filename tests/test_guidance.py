@@ -5,11 +5,15 @@ import random
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics import confusion_matrix
 
 import condattn
-from condattn.runs.prepare import load_materials
-from condattn.training.guidance import counts_of, fit_regression
-from condattn.training.outputs import outputs_of
+from condattn.classify.data import prepare
+from condattn.classify.explain.what_if import WhatIf
+from condattn.classify.guidance import counts_of, fit_regression
+from condattn.classify.outputs import outputs_of
+from condattn.classify.variants import VARIANTS
+from condattn.resources import library
 
 
 @pytest.fixture(scope="module")
@@ -36,22 +40,32 @@ def cue_task(tmp_path_factory):
     return {"data": folder / "cues.csv", "lexicons": [folder / "counting.txt"], "vectors": folder / "cues.vec"}
 
 
-@pytest.mark.parametrize("variant", ["baseline", "gate", "conc.", "affine", "guided"])
-def test_a_lexicon_that_only_says_where_to_look_solves_the_task_by_default(cue_task, variant):
-    accuracy = condattn.train(**cue_task, variant=variant, precision="fp32").test["accuracy"]
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.slow
+def test_every_variant_learns_from_a_lexicon_that_only_says_where_to_look_and_scores_as_saved(cue_task, variant):
+    trained = condattn.train(**cue_task, variant=variant, precision="fp32")
+    model, accuracy = condattn.load(trained.checkpoint), trained.test["accuracy"]
     assert accuracy < 0.7 if variant == "baseline" else accuracy > 0.9
+    test = library.load_dataset(model.record.config.source).test
+
+    def confusion(predictor):
+        return confusion_matrix(test.labels, [model.labels.index(each.label) for each in predictor.predict(test.texts)])
+
+    assert confusion(model).tolist() == model.record.test.confusion
+    assert confusion(WhatIf(lexicons_off=("counting",)).applied_to(model)).trace() < 0.7 * len(test)
 
 
 @pytest.mark.parametrize("encoder", ["bilstm", "conv"])
+@pytest.mark.slow
 def test_the_other_encoders_solve_it_too(cue_task, encoder):
     trained = condattn.train(**cue_task, variant="gate", encoder=encoder, hidden_size=32, precision="fp32")
     assert trained.test["accuracy"] > 0.9
 
 
 def training_rows(folder):
-    config = condattn.load(folder).checkpoint.record.config
-    materials = load_materials(config)
-    return materials.labelled("train", materials.features)
+    config = condattn.load(folder).record.config
+    prepared = prepare(config)
+    return prepared.labelled("train", prepared.features)
 
 
 def test_the_regression_is_trusted_only_where_it_predicts_unseen_rows(tiny):
@@ -70,7 +84,7 @@ def test_a_class_with_one_row_or_none_breaks_nothing(tiny, labels):
 
 
 def test_the_saved_direct_path_is_the_fitted_regression(tiny):
-    model, (texts, labels) = condattn.load(tiny("guided")).checkpoint.model, training_rows(tiny("guided"))
+    model, (texts, labels) = condattn.load(tiny("guided")).model, training_rows(tiny("guided"))
     assert model.blend[1] > 0 and model.attention.prior_strength != 1
     model.blend.copy_(torch.tensor([0, 1]))
     expected = fit_regression(texts, labels, len(labels) / 2 / np.bincount(labels)).logits(counts_of(texts))

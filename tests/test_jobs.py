@@ -6,13 +6,15 @@ import psutil
 import pytest
 from conftest import TINY, wait_for
 
+from condattn.classify.config import Config
 from condattn.jobs.job import Job, all_jobs, start
 from condattn.jobs.reporting import free_core
-from condattn.training.config import Config
+
+pytestmark = pytest.mark.slow
 
 
 def order(files, **settings):
-    return {"config": asdict(Config.of(files | TINY | settings))}
+    return {"kind": "classifier", "config": asdict(Config.of(files | TINY | settings))}
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +41,7 @@ def test_a_run_waits_for_a_core_and_is_followed_from_disk_alone(files, home):
 def test_killed_failed_and_cancelled_jobs(files, home):
     endless = order(files, epochs=99999, patience_steps=999999)
     killed, cancelled = (start(title, [endless], 1, "macro_f1") for title in ("killed", "cancelled"))
-    failed = start("failed", [{"config": {"dataset": "absent"}}], 1, "macro_f1")
+    failed = start("failed", [{"kind": "classifier", "config": {"dataset": "absent"}}], 1, "macro_f1")
     psutil.Process(killed.processes[0][0]).kill()
     cancelled.cancel()
     wait_for(lambda: not any(job._alive() for job in all_jobs()))

@@ -3,13 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from condattn.explanations.coverage import coverage
+from condattn.classify.config import Recipe
+from condattn.classify.explain.coverage import coverage
+from condattn.classify.shuffling import phrase_counts, shuffled
 from condattn.resources import library
 from condattn.resources.records import Dataset, Lexicon, Split
-from condattn.runs.shuffling import phrase_counts, shuffled
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features
-from condattn.text.tokenizer import tokenize
+from condattn.text.tokenizer import Tokenizer
 
 
 def raw(entries, wildcards=True):
@@ -18,19 +19,19 @@ def raw(entries, wildcards=True):
 
 
 def lexicon_of(entries, wildcards=True, pipeline=2):
-    return match_to_tokens(raw(entries, wildcards), pipeline)[0]
+    return match_to_tokens(raw(entries, wildcards), Tokenizer(pipeline))[0]
 
 
 def marked(entries, text, pipeline=2):
     """Each match as its tokens and value, with ¬ before a negated one."""
-    words = tokenize(text, pipeline).words
+    words = Tokenizer(pipeline)(text).words
     matches = sorted(lexicon_of(entries, pipeline=pipeline).matches(words, pipeline), key=lambda match: match.positions)
     return [f"{'¬' * m.negated}{' '.join(words[at] for at in m.positions)} {m.row['a']:g}" for m in matches]
 
 
 def test_entries_meet_tokens_after_the_same_normalisation():
     entries = {":)": 1, ":-)": 3, "GOOD": 2, "#good": 9, "#sad": -1, "143": 5, "No Fun": -2, "top 10": 1, "[*": 1}
-    lexicon, unmatchable = match_to_tokens(raw(entries))
+    lexicon, unmatchable = match_to_tokens(raw(entries), Tokenizer())
     assert lexicon.rows == {"<happy>": {"a": 2}, "good": {"a": 2}, "sad": {"a": -1}, "no fun": {"a": -2}}
     assert unmatchable == ["143", "top 10", "[*"]
 
@@ -117,7 +118,7 @@ def test_the_control_deals_out_a_phrases_row_too():
 
 def test_coverage_counts_phrases_and_negation():
     rows = Split(("so fed up", "not good", "good cake", "cake"), (0, 0, 1, 1))
-    found = coverage(raw({"fed up": -3, "good": 2}), Dataset("d", ("n", "p"), rows, rows, rows))
+    found = coverage(raw({"fed up": -3, "good": 2}), Dataset("d", ("n", "p"), rows, rows, rows), Recipe().reading)
     assert (found.overall.tokens, found.overall.texts, found.negated) == (4 / 8, 3 / 4, 1 / 3)
     assert (found.matches, found.misses) == ([("good", 2), ("fed up", 1)], [("cake", 2)])
 
@@ -125,5 +126,5 @@ def test_coverage_counts_phrases_and_negation():
 @pytest.mark.parametrize("entry", ["feel* good*", "feel* good"])
 def test_a_file_may_hold_wildcards_inside_a_phrase(tmp_path, entry):
     (tmp_path / "list.txt").write_text(f"{entry}\nnice\nlovely\n")
-    lexicon, _ = match_to_tokens(library.load_lexicon(str(tmp_path / "list.txt")))
+    lexicon, _ = match_to_tokens(library.load_lexicon(str(tmp_path / "list.txt")), Tokenizer())
     assert [match.entry for match in lexicon.matches(["feeling", "good"], 2)] == [entry]

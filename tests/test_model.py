@@ -4,12 +4,12 @@ import torch
 from torch import nn
 
 import condattn
-from condattn.errors import UserError
-from condattn.model.classifier import Classifier, Shape
-from condattn.model.encoders import ENCODERS
-from condattn.model.layout import Layout
-from condattn.model.recurrence import run_lstm
-from condattn.model.variants import VARIANTS, variant_named
+from condattn.classify.model import Classifier, Shape
+from condattn.classify.variants import VARIANTS, variant_named
+from condattn.core.errors import UserError
+from condattn.nn.encoders import ENCODERS
+from condattn.nn.padding import Padding
+from condattn.nn.recurrence import run_lstm
 
 LENGTHS = [3, 7, 0, 1, 7, 4]
 
@@ -66,11 +66,11 @@ def test_equations_against_numpy(conditioning):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_padding_and_neighbours_change_nothing(variant, encoder):
     model, (vectors, lexicon, lengths) = classifier(variant, encoder), inputs()
-    logits, attended = model(vectors, lexicon, lengths)
+    logits, weights = model.packed(vectors, lexicon, lengths)
     texts = zip(vectors.split(LENGTHS), lexicon.split(LENGTHS), lengths.split(1), strict=True)
-    alone = [model(*text) for text in texts]
+    alone = [model.packed(*text) for text in texts]
     torch.testing.assert_close(logits, torch.cat([each for each, _ in alone]))
-    torch.testing.assert_close(attended.weights, torch.cat([each.weights for _, each in alone]))
+    torch.testing.assert_close(weights, torch.cat([each for _, each in alone]))
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -78,7 +78,9 @@ def test_with_uniform_attention_only_the_embedding_can_carry_the_lexicon(variant
     model, (vectors, lexicon, lengths) = classifier(variant), inputs()
 
     def lexicon_matters():
-        return not torch.allclose(model(vectors, lexicon, lengths)[0], model(vectors, -lexicon, lengths)[0], atol=1e-7)
+        return not torch.allclose(
+            model.packed(vectors, lexicon, lengths)[0], model.packed(vectors, -lexicon, lengths)[0], atol=1e-7
+        )
 
     assert lexicon_matters() == (variant != "baseline")
     nn.init.zeros_(model.attention.score.weight)
@@ -91,7 +93,7 @@ def test_with_uniform_attention_only_the_embedding_can_carry_the_lexicon(variant
 def test_which_states_a_token_reaches(encoder, reached):
     (vectors, _, lengths), states_of = inputs([7, 2]), ENCODERS[encoder](5, 4).eval()
     changed = vectors.index_fill(0, torch.tensor(3), 2)
-    before, after = (states_of(each, None, Layout(lengths)) for each in (vectors, changed))
+    before, after = (states_of(each, None, Padding(lengths)) for each in (vectors, changed))
     assert (before != after).any(dim=1).nonzero().flatten().tolist() == reached
 
 
@@ -100,17 +102,17 @@ def test_the_two_way_lstm_equals_pytorchs():
     theirs = nn.LSTM(5, 2, bidirectional=True)
     backwards = {f"{name}_reverse": value for name, value in ours.backwards.lstm.state_dict().items()}
     theirs.load_state_dict(ours.forwards.lstm.state_dict() | backwards)
-    torch.testing.assert_close(ours(vectors, None, Layout(lengths)), theirs(vectors)[0])
+    torch.testing.assert_close(ours(vectors, None, Padding(lengths)), theirs(vectors)[0])
 
 
 @pytest.mark.parametrize("lengths", [LENGTHS, [1], [1, 1], [0, 0], [5]])
 @pytest.mark.parametrize("joined", [True, False])
 def test_the_training_lstm_equals_pytorchs_with_its_gradients(lengths, joined):
     vectors, lexicon, sizes = inputs(lengths)
-    vectors, lexicon, layout = vectors.double(), lexicon.double(), Layout(sizes)
+    vectors, lexicon, padding = vectors.double(), lexicon.double(), Padding(sizes)
     lstm, target = nn.LSTM(8 if joined else 5, 4, batch_first=True).double(), torch.randn(sum(lengths), 4)
-    ours = run_lstm(lstm, vectors, lexicon if joined else None, layout)
-    theirs = layout.unpad(lstm(layout.pad(torch.cat([vectors, lexicon], dim=1) if joined else vectors))[0])
+    ours = run_lstm(lstm, vectors, lexicon if joined else None, padding)
+    theirs = padding.unpad(lstm(padding.pad(torch.cat([vectors, lexicon], dim=1) if joined else vectors))[0])
     torch.testing.assert_close(ours, theirs)
     gradients = [torch.autograd.grad((states * target).sum(), list(lstm.parameters())) for states in (ours, theirs)]
     torch.testing.assert_close(*gradients)
@@ -120,8 +122,8 @@ def test_the_training_lstm_equals_pytorchs_with_its_gradients(lengths, joined):
 def test_regularisers_act_in_training_alone_and_leave_the_input_be(regulariser):
     model, batch = classifier("gate", **{regulariser: 0.3}), inputs()
     before = batch[0].clone()
-    assert torch.equal(model(*batch)[0], model(*batch)[0])
-    assert not torch.equal(model.train()(*batch)[0], model(*batch)[0])
+    assert torch.equal(model.packed(*batch)[0], model.packed(*batch)[0])
+    assert not torch.equal(model.train().packed(*batch)[0], model.packed(*batch)[0])
     assert torch.equal(batch[0], before)
 
 
@@ -133,3 +135,32 @@ def test_variant_names():
     ]
     with pytest.raises(UserError, match=r"'gates'.*baseline"):
         variant_named("gates")
+
+
+@pytest.mark.parametrize("encoder", ENCODERS)
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_padded_forward_equals_the_packed_one_and_calls_the_attention_layer(variant, encoder):
+    model, (vectors, lexicon, lengths) = classifier(variant, encoder), inputs()
+    padding, seen = Padding(lengths, steps=9), []
+    junk = 99 * ~padding.real.unsqueeze(2)
+    model.attention.register_forward_hook(lambda layer, arguments, attended: seen.append(attended.weights))
+    logits, weights = model.packed(vectors, lexicon, lengths)
+    torch.testing.assert_close(model(padding.pad(vectors) + junk, padding.pad(lexicon) + junk, padding.real), logits)
+    torch.testing.assert_close(seen, [padding.pad(weights)])
+
+
+def test_padding_on_the_left_is_refused():
+    with pytest.raises(ValueError, match="mask"):
+        classifier("gate")(torch.zeros(1, 2, 5), torch.zeros(1, 2, 3), torch.tensor([[0, 1]]))
+
+
+def test_captums_integrated_gradients_add_up_to_the_change_in_the_logit():
+    attribution = pytest.importorskip("captum.attr", reason="Captum is not installed")
+    predictor = condattn.load("sst5-guided")
+    vectors, lexicon, mask = predictor.inputs(["A wonderful film", "dull"])
+    parts = attribution.IntegratedGradients(predictor.model).attribute(
+        (vectors, lexicon), target=4, additional_forward_args=mask, n_steps=200
+    )
+    change = predictor.model(vectors, lexicon, mask) - predictor.model(0 * vectors, 0 * lexicon, mask)
+    assert sum(part.sum(dim=(1, 2)) for part in parts).tolist() == pytest.approx(change[:, 4].tolist(), abs=0.02)
+    assert parts[1][0, 1].sum() > 0  # what the lexicons say of "wonderful"

@@ -10,22 +10,22 @@ import pytest
 from conftest import ROOT
 
 import condattn
-from condattn.inference.shelf import SHIPPED
+from condattn.core.model_store import SHIPPED
 
-# Data flows down this list, and imports point up it.
-STAGES = [
-    "drawing",
-    "resources",
-    "text",
-    "model",
-    "training",
-    "inference",
-    "runs",
-    "experiments",
-    "explanations",
-    "jobs",
-    "cli",
-    "ui",
+KINDS = ["classify"]
+# A floor imports only from those before it in this list. The kinds share one, and never import each other.
+FLOORS = [
+    ["core"],
+    ["drawing"],
+    ["resources"],
+    ["text"],
+    ["nn"],
+    ["jobs"],
+    KINDS,
+    ["kinds"],
+    ["archive", "worker"],
+    ["cli"],
+    ["ui"],
 ]
 
 
@@ -34,12 +34,42 @@ def test_requirements_match_the_project():
     assert (ROOT / "requirements.txt").read_text().split() == project["dependencies"]
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_imports_point_one_way(stage):
-    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "condattn" / stage).rglob("*.py")]
-    modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    used = {module.split(".")[1] for module in modules if module.startswith("condattn.")}
-    assert used and not used & set(STAGES[STAGES.index(stage) + 1 :])
+def imported_by(source):
+    """Modules' full names, however the import is spelled."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_every_spelling_of_an_import_is_seen():
+    source = "import condattn.ui\nfrom condattn import cli\ndef f():\n    from condattn.nn.epochs import Loss"
+    assert list(imported_by(source)) == ["condattn.ui", "condattn.cli", "condattn.nn.epochs.Loss"]
+
+
+def test_imports_point_one_way():
+    floor_of = {part: floor for floor, parts in enumerate(FLOORS) for part in parts}
+    for path in (ROOT / "condattn").rglob("*.py"):
+        part = path.relative_to(ROOT / "condattn").parts[0].removesuffix(".py")
+        for module in imported_by(path.read_text(encoding="utf-8")) if part not in ("__init__", "__main__") else ():
+            package, used, *_ = f"{module}.".split(".")
+            if package == "condattn" and used not in ("", part):
+                assert floor_of[used] < floor_of[part], f"{path} imports {module}"
+            assert package != "streamlit" or part == "ui" or path.name == "app.py", path
+
+
+def test_help_results_and_the_list_of_models_start_without_torch():
+    script = (
+        "import sys, contextlib\n"
+        "from condattn.cli import main\n"
+        "for arguments in ('--help', 'train --help', 'results', 'models list'):\n"
+        "    with contextlib.suppress(SystemExit): main(arguments.split())\n"
+        "assert 'torch' not in sys.modules"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, encoding="utf-8")
+    assert all(words in output for words in ("--hidden-size", "n=10", "sst5-guided"))
 
 
 def test_the_public_surface():
@@ -50,6 +80,7 @@ def records_in(folder):
     return {path.relative_to(folder) for path in folder.glob("results/*/runs/*.json")}
 
 
+@pytest.mark.slow
 def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_path):
     from hatchling.builders.wheel import WheelBuilder
 
@@ -61,7 +92,7 @@ def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_
     assert records_in(bundle) == records_in(ROOT) != set()
     script = (
         "import sys; sys.modules.update(streamlit=None, transformers=None, distributed=None)\n"
-        "from condattn import cli, paths; assert paths.BUNDLE.name == 'bundle'\n"
+        "from condattn import cli; from condattn.core import paths; assert paths.BUNDLE.name == 'bundle'\n"
         "cli.main(['predict', 'checkpoints/sst5-baseline', 'A wonderful film', '--json'])"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}

@@ -1,5 +1,6 @@
 """Each page's states, without a browser."""
 
+import html
 import re
 import shutil
 
@@ -8,14 +9,15 @@ from conftest import ROOT, TINY, show, wait_for, write_reviews
 from markdown_it import MarkdownIt
 
 import condattn
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.jobs import remove
+from condattn.classify.record import read_record
+from condattn.core import model_store
+from condattn.core.model_store import SHIPPED
 from condattn.drawing.panel import Panel
-from condattn.experiments.folder import Experiment
-from condattn.inference import shelf
-from condattn.inference.shelf import SHIPPED
 from condattn.jobs.job import all_jobs
-from condattn.jobs.training import remove
-from condattn.training.record import read_record
-from condattn.ui.heatmap import heatmap
+from condattn.text.tokenizer import Tokenizer
+from condattn.ui.compare.heatmap import heatmap
 from condattn.ui.messages import in_page_words, plain
 
 TABS = {
@@ -32,6 +34,7 @@ def cards(app):
 
 
 @pytest.mark.parametrize(("page", "tab"), [(page, tab) for page, (_, tabs) in TABS.items() for tab in tabs])
+@pytest.mark.slow
 def test_read_only_shows_every_tab_and_offers_no_change_even_beside_a_broken_model(
     page, tab, own_model, no_downloads, monkeypatch
 ):
@@ -47,7 +50,9 @@ def test_read_only_shows_every_tab_and_offers_no_change_even_beside_a_broken_mod
 def test_compare_takes_any_text(text, measure):
     app = show("compare", text=text[: 200 if measure != "Attention" else None], measure=measure)
     assert len(cards(app)) == 3 and not app.warning and not app.error
-    assert all("<b> <span" not in card.partition('class="tokens"')[2] for card in cards(app))
+    for card in cards(app):  # read back as a browser would, each token is there as text
+        shown = [html.unescape(token) for token in re.findall(r'<span class="token[ "][^>]*>([^<]*)</span>', card)]
+        assert shown == list(Tokenizer()(text[: 200 if measure != "Attention" else None]).words)
 
 
 def test_each_card_gives_its_own_test_figures():
@@ -155,9 +160,9 @@ def test_a_replaced_dataset_is_not_called_the_test_set(files, cli, tmp_path):
 
 def test_compare_follows_a_renamed_model_and_tells_of_a_replaced_one(own_model, tiny):
     app = show("compare", task="reviews")
-    renamed = shelf.rename(own_model, "better")
+    renamed = model_store.rename(own_model, "better")
     assert app.run().multiselect(key="models").value == ["better"] and "mine has been renamed" in messages(app)
-    shelf.delete(renamed)
+    model_store.delete(renamed)
     shutil.copytree(tiny("gate"), renamed)
     assert "another now has its name" in messages(app.run())
 
@@ -199,6 +204,7 @@ def test_a_lexicon_that_matches_nothing_starts_no_job(train_page, tmp_path):
     assert not all_jobs()
 
 
+@pytest.mark.slow
 def test_a_stopped_experiment_says_so_and_is_resumed_or_removed(train_page, home):
     app = train_page(runs=2, epochs=1, variants=["baseline"])
     press(press(app, "Start"), "Start")
@@ -216,14 +222,17 @@ def test_a_stopped_experiment_says_so_and_is_resumed_or_removed(train_page, home
     assert not all_jobs() and not list(home.glob("experiments/*"))
 
 
+@pytest.mark.slow
 def test_old_cards_keep_their_own_scores_and_can_all_be_shown(train_page, tiny, home):
     app = press(train_page(epochs=1, variants=["baseline"]), "Start")
     (job,) = all_jobs()
     wait_for(lambda: job.state() == "done")
-    (record,) = job.records().values()
-    shelf.delete(home / "checkpoints/reviews-baseline")
+    (record,) = map(read_record, job.records().values())
+    model_store.delete(home / "checkpoints/reviews-baseline")
     shutil.copytree(tiny("gate"), home / "checkpoints/reviews-baseline")
-    assert job.records() == {"reviews-baseline": record} and "another now has its name" in messages(app.run())
+    assert read_record(job.records()["reviews-baseline"]) == record and "another now has its name" in messages(
+        app.run()
+    )
     for copy in range(9):
         shutil.copytree(job.folder, job.folder.with_name(f"copy{copy}"))
     assert app.run().toggle(key="older_jobs").label == "Show 2 older jobs"

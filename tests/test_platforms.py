@@ -12,9 +12,9 @@ from conftest import ROOT, TINY
 from packaging.requirements import Requirement
 
 import condattn
-from condattn import paths, storage
-from condattn.resources import vectors
-from condattn.training.hardware import choose_hardware, why_not_the_gpu
+from condattn.core import paths, storage
+from condattn.core.hardware import choose_hardware, why_not_the_gpu
+from condattn.text import word_vectors as vectors
 
 
 def to_crlf(path):

@@ -14,12 +14,14 @@ import numpy as np
 import pytest
 from conftest import show
 
-from condattn.errors import UserError
-from condattn.explanations.coverage import coverage
+from condattn.classify.config import Recipe
+from condattn.classify.explain.coverage import coverage
+from condattn.core.errors import UserError
 from condattn.resources import datasets, downloads, library
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.records import Dataset, Lexicon, Split
 from condattn.resources.spacy_model import string_key
+from condattn.text.word_vectors import word_vectors
 
 
 @pytest.mark.parametrize(
@@ -145,6 +147,7 @@ def test_a_failed_download_names_every_missing_file(served, no_downloads, cli):
     assert all(source["url"] in message for source in downloads.sources()["bing_liu"].values())
 
 
+@pytest.mark.slow
 def test_one_damaged_lexicon_leaves_the_others_and_can_be_fetched_again(served, no_downloads, cli):
     (library.get("bing_liu") / "positive-words.txt").write_text("changed")
     found = cli("resources", "lookup", "fine", "--json")
@@ -179,14 +182,15 @@ def test_spacy_vectors_from_a_wheel_and_from_a_folder(tmp_path, cli):
     assert cli("resources", "add", "spacy-lg", tmp_path / "home").refused()
     for source in (wheel, tmp_path / "unpacked"):
         assert cli("resources", "add", "spacy-lg", source).status == 0
-        found = library.load_vectors("spacy-lg").matrix(["paris", "extraordinary", "absent"])
+        found = word_vectors("spacy-lg").matrix(["paris", "extraordinary", "absent"])
         assert found.tolist() == [[1, 2], [3, 4], [0, 0]]
         assert cli("resources", "remove", "spacy-lg").status == 0
         assert cli("resources", "add", source.name, source, "--json").json["kind"] == "vectors"
         for value in (str(source), source.name):
-            assert library.load_vectors(value).matrix(["paris"]).tolist() == [[1, 2]]
+            assert word_vectors(value).matrix(["paris"]).tolist() == [[1, 2]]
 
 
+@pytest.mark.slow
 def test_added_resources_keep_their_content_and_their_names_stay_text(files, cli, home):
     names = {"../x": files["data"], "<b>mine</b>": files["lexicons"][0], "my vectors": files["vectors"]}
     kinds = [cli("resources", "add", name, path, "--json").json["kind"] for name, path in names.items()]
@@ -210,7 +214,7 @@ def test_inspect(files, cli):
 def test_coverage():
     train = Split(("good good film", "", "dull film", "the film"), (1, 1, 0, 0))
     lexicon = Lexicon("mine", ("listed",), ("good", "dull"), np.ones((2, 1), np.float32))
-    found = coverage(lexicon, Dataset("d", ("no", "yes"), train, train, train))
+    found = coverage(lexicon, Dataset("d", ("no", "yes"), train, train, train), Recipe().reading)
     assert (found.overall.tokens, found.overall.texts) == (3 / 7, 2 / 4)
     assert [(each.tokens, each.texts) for each in found.by_class.values()] == [(1 / 4, 1 / 2), (2 / 3, 1 / 2)]
     assert (found.matches, found.misses) == ([("good", 2), ("dull", 1)], [("film", 3)])

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from condattn.errors import UserError
+from condattn.core.errors import UserError
 from condattn.text import spelling, tokenizer
-from condattn.text.tokenizer import tokenize
+from condattn.text.tokenizer import Tokenizer
+
+tokenize = Tokenizer()
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,7 @@ def test_spans_reach_over_what_was_repaired():
     assert [text[token.start : token.end] for token in tokenize(text).tokens] == [
         "do", "n&#39;t", "won\u00adderful", "&lt;3",
     ]  # fmt: skip
-    assert tokenize("a&amp;b<br>", pipeline=1).words == ("a", "&", "amp", ";", "b", "<br>")
+    assert Tokenizer(pipeline=1)("a&amp;b<br>").words == ("a", "&", "amp", ";", "b", "<br>")
 
 
 def test_agrees_with_ekphrasis_where_that_has_no_fault(monkeypatch):

@@ -1,5 +1,5 @@
-import os
 import shlex
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,33 +9,36 @@ from openpyxl import Workbook
 from sklearn import metrics
 
 import condattn
-from condattn.errors import UserError
-from condattn.model.variants import VARIANTS
-from condattn.resources import library
-from condattn.runs.run import train_and_save
-from condattn.runs.watcher import Watcher
-from condattn.training.class_weights import weights_of_classes
-from condattn.training.config import Config
-from condattn.training.hardware import choose_hardware
-from condattn.training.loop import training_batches
-from condattn.training.record import read_record
-from condattn.training.scores import Scores
+from condattn.classify.class_weights import weights_of_classes
+from condattn.classify.config import Config, Recipe
+from condattn.classify.fitting import fit
+from condattn.classify.record import read_record
+from condattn.classify.run import train_and_save
+from condattn.classify.scores import Scores
+from condattn.core import hardware
+from condattn.core.errors import UserError
+from condattn.core.hardware import choose_hardware
+from condattn.core.progress import Watcher
+from condattn.nn.epochs import training_batches
 
 
 def weights_of(folder):
     return (folder / "weights.safetensors").read_bytes()
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_every_variant_learns_and_scores_as_saved(files, tmp_path, variant):
-    trained = condattn.train(**files, **TINY | {"epochs": 25}, variant=variant, out=tmp_path / "m")
-    model = condattn.load(trained.checkpoint)
-    test = library.load_dataset(model.checkpoint.record.config.source).test
-    predicted = [model.labels.index(each.label) for each in model.predict(test.texts)]
-    assert model.checkpoint.record.test.confusion == metrics.confusion_matrix(test.labels, predicted).tolist()
-    assert trained.test["accuracy"] > 0.8
-    assert trained.references["majority class"] == pytest.approx(1 / 3, abs=0.02)
-    assert trained.references["TF-IDF logistic regression"] > 0.8
+def test_the_simple_references(tiny):
+    references = read_record(tiny() / "run.json").references
+    assert references["majority class"] == pytest.approx(1 / 3, abs=0.02)
+    assert references["TF-IDF logistic regression"] > 0.8
+
+
+def test_fitting_in_memory_learns_from_the_lexicon_and_writes_nothing(home):
+    texts = [f"it was {word}" for word in "good great superb lovely fine bad awful dull vile poor".split()]  # noqa: SIM905
+    model = fit(texts, [1] * 5 + [0] * 5, Recipe(variant="guided", lexicons=("afinn",), hidden_size=8, epochs=10))
+    assert [each.label for each in model.predict(["outstanding", "catastrophic"])] == ["1", "0"]
+    assert not home.exists()
+    with pytest.raises(UserError, match="two classes"):
+        fit(texts, [1] * 10)
 
 
 def test_one_seed_gives_one_result_and_the_recorded_command_repeats_it(tiny, cli, tmp_path):
@@ -65,11 +68,17 @@ def test_bf16_trains_too(files, tmp_path, model):
     assert trained.test["accuracy"] > 0.8
 
 
-def test_bf16_limits_the_kernel_caches_unless_the_user_has(files, tmp_path, monkeypatch):
-    monkeypatch.delenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", raising=False)
-    monkeypatch.setenv("LRU_CACHE_CAPACITY", "500")
-    condattn.train(**files, **TINY | {"epochs": 1}, precision="bf16", device="cpu", out=tmp_path / "m")
-    assert (os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"], os.environ["LRU_CACHE_CAPACITY"]) == ("64", "500")
+def test_only_condattns_own_processes_are_tuned(files, cli, monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        hardware.ctypes, "CDLL", lambda _: SimpleNamespace(mallopt=lambda *setting: calls.append(setting))
+    )
+    monkeypatch.setattr(hardware.platform, "libc_ver", lambda: ("glibc", ""))
+    monkeypatch.setattr(hardware, "os", SimpleNamespace(environ={"LRU_CACHE_CAPACITY": "500"}))
+    condattn.train(**files, **TINY | {"epochs": 1}, precision="bf16", device="cpu")
+    assert not calls and hardware.os.environ == {"LRU_CACHE_CAPACITY": "500"}
+    assert cli("train", *flags_for(files), "--epochs=1", "--precision=bf16", "--device=cpu").status == 0
+    assert calls and hardware.os.environ == {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "500"}
 
 
 @pytest.mark.parametrize(("capabilities", "precision"), [({"avx512_bf16": True}, "bf16"), ({"avx2": True}, "fp32")])
@@ -168,7 +177,7 @@ def test_python_warns_of_unlabelled_rows_and_takes_every_file_setting(files, tmp
     }
     with pytest.warns(UserWarning, match="Skipped 1 row of book.xlsx: no label"):
         trained = condattn.train(**data, lexicons=tmp_path / "lists.csv", lexicon_layout="lists", **TINY)
-    checkpoint = condattn.load(trained.checkpoint).checkpoint
+    checkpoint = condattn.load(trained.checkpoint)
     assert trained.rows["test"] == 2 and list(checkpoint.features.lexicons[0].scales) == ["up", "down"]
     assert "--lexicon-layout=lists" in checkpoint.record.command
 

@@ -6,22 +6,25 @@ import numpy as np
 import pytest
 import torch
 from conftest import BAD, FILLER, GOOD, ROOT, TINY
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+from tokenizers import Tokenizer as Pieces
+from tokenizers import models, normalizers, pre_tokenizers, processors, trainers
 
 import condattn
-from condattn.errors import UserError
-from condattn.explanations.tokens import explain
-from condattn.model.variants import VARIANTS
+from condattn.classify.explain.tokens import explain
+from condattn.classify.variants import VARIANTS
+from condattn.core.errors import UserError
 from condattn.resources import encoders, library
 from condattn.text import state_cache
 from condattn.text.corpus import Reading
 from condattn.text.encoding import encode_cached
-from condattn.text.tokenizer import tokenize
+from condattn.text.tokenizer import Tokenizer
 from condattn.text.transformer import FrozenEncoder, alignment
 
 transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
 TEXT = "the cat the dog: I don't 😀 #goodfilm SOOO"
 WINDOW = 32
+tokenize = Tokenizer()
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module", params=["WordPiece", "byte-level"])
@@ -30,11 +33,11 @@ def folder(request, tmp_path_factory):
     special, options = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"], {"vocab_size": 320, "show_progress": False}
     ends = processors.TemplateProcessing("[CLS] $A [SEP]", special_tokens=[("[CLS]", 2), ("[SEP]", 3)])
     if request.param == "WordPiece":
-        tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
+        tokenizer = Pieces(models.WordPiece(unk_token="[UNK]"))
         tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
         trainer = trainers.WordPieceTrainer(special_tokens=special, **options)
     else:
-        tokenizer = Tokenizer(models.BPE())
+        tokenizer = Pieces(models.BPE())
         tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         trainer = trainers.BpeTrainer(
             special_tokens=special, initial_alphabet=pre_tokenizers.ByteLevel.alphabet(), **options
@@ -86,9 +89,11 @@ def test_the_cache_resumes_and_equals_live_encoding(encoder, monkeypatch):
     live = np.concatenate([encoder.states([tokenize(text)]) for text in texts])
     monkeypatch.setattr(state_cache, "_TEXTS_PER_CHUNK", 2)
     with pytest.raises(ZeroDivisionError):
-        encode_cached(texts, Reading(2, 512), encoder, progress=lambda share: 1 / 0)
+        encode_cached(texts, Reading(Tokenizer(2), 512), encoder, progress=lambda share: 1 / 0)
     shares = []
-    assert np.allclose(encode_cached(texts, Reading(2, 512), encoder, progress=shares.append).vectors, live, atol=4e-3)
+    assert np.allclose(
+        encode_cached(texts, Reading(Tokenizer(2), 512), encoder, progress=shares.append).vectors, live, atol=4e-3
+    )
     assert shares == [0.8, 1.0]
 
 
@@ -97,7 +102,7 @@ def test_every_variant_predicts_live_as_it_scored_from_the_cache(folder, files, 
     model = condattn.load(
         condattn.train(**files, **TINY, encoder=folder, variant=variant, out=tmp_path / "m").checkpoint
     )
-    record = model.checkpoint.record
+    record = model.record
     test = library.load_dataset(record.config.source).test
     right = [
         each.label == model.labels[label] for each, label in zip(model.predict(test.texts), test.labels, strict=True)
@@ -178,7 +183,7 @@ def test_a_sentencepiece_model_is_fetched(monkeypatch, tmp_path):
     ],
 )
 def test_other_families_encode_too(tmp_path, family, sizes):
-    tokenizer = Tokenizer(models.BPE())  # like theirs, it adds no pieces of its own
+    tokenizer = Pieces(models.BPE())  # like theirs, it adds no pieces of its own
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel()
     tokenizer.train_from_iterator([TEXT], trainers.BpeTrainer(initial_alphabet=pre_tokenizers.ByteLevel.alphabet()))
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(tmp_path)

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from condattn.cli import app, models, predicting, resources, results, training
-from condattn.errors import UserError, plain_message
+from condattn.core.errors import UserError, plain_message
 
 program = typer.Typer(
     help="See what a lexicon changes in a text classifier's attention, and whether it helps.",

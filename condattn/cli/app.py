@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from condattn import paths
+from condattn.core import paths
 
 
 def app(

@@ -7,8 +7,8 @@ import typer
 
 from condattn.cli import options
 from condattn.cli.output import Json, emit, emit_json, emit_table, tell
-from condattn.errors import UserError
-from condattn.storage import whole
+from condattn.core.errors import UserError
+from condattn.core.storage import atomic
 
 program = typer.Typer(help="Stored models.", no_args_is_help=True)
 
@@ -16,28 +16,28 @@ program = typer.Typer(help="Stored models.", no_args_is_help=True)
 @program.command("list")
 def list_models(json: Json = False) -> None:
     """The shipped models, your own, and those that your experiments keep."""
-    from condattn.inference.shelf import stored_models
+    from condattn.kinds import summaries
 
-    models, broken = stored_models()
+    models, broken = summaries()
     for problem in broken.values():
         tell(problem)
     header = ["name", "origin", "variant", "metric", "score"]
-    rows = [[m.name, m.origin, m.record.config.variant, m.record.metric, round(m.record.score, 3)] for m in models]
+    rows = [[model.name, model.origin, its.variant, its.metric, round(its.score, 3)] for model, its in models.items()]
     return emit_json([dict(zip(header, row, strict=True)) for row in rows]) if json else emit_table(header, rows)
 
 
 @program.command()
 def export(checkpoint: options.Checkpoint, out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> None:
     """Pack a model as one zip."""
-    from condattn.inference.archive import export_model, export_warning
-    from condattn.inference.shelf import find_checkpoint
+    from condattn.archive import export_model, export_warning
+    from condattn.core.model_store import find_checkpoint
 
     folder = find_checkpoint(checkpoint)
     if out.exists():
         raise UserError(f"{out} already exists, and nothing is overwritten. Choose another name.")
     if warning := export_warning(folder):
         tell(warning)
-    with whole(out) as draft:
+    with atomic(out) as draft:
         export_model(folder, draft)
     emit(f"Wrote {out}")
 
@@ -45,7 +45,7 @@ def export(checkpoint: options.Checkpoint, out: Annotated[Path, typer.Argument(h
 @program.command("import")
 def import_zip(archive: Path, name: Annotated[str | None, typer.Option(help="Default: the zip's.")] = None) -> None:
     """Take in a model that `export` packed."""
-    from condattn.inference.archive import import_model
+    from condattn.archive import import_model
 
     emit(f"Imported as {import_model(archive, name or archive.stem).name}")
 
@@ -53,9 +53,9 @@ def import_zip(archive: Path, name: Annotated[str | None, typer.Option(help="Def
 @program.command()
 def rename(checkpoint: options.Checkpoint, name: str) -> None:
     """Give one of your models another name."""
-    from condattn.inference import shelf
+    from condattn.core import model_store
 
-    emit(f"Renamed to {shelf.rename(shelf.find_checkpoint(checkpoint), name).name}")
+    emit(f"Renamed to {model_store.rename(model_store.find_checkpoint(checkpoint), name).name}")
 
 
 @program.command()
@@ -63,9 +63,9 @@ def delete(
     checkpoint: options.Checkpoint, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
 ) -> None:
     """Delete one of your models for good."""
-    from condattn.inference import shelf
+    from condattn.core import model_store
 
-    folder = shelf.find_checkpoint(checkpoint)
+    folder = model_store.find_checkpoint(checkpoint)
     if yes or typer.confirm(f"Delete {folder}?", abort=True, err=True):
-        shelf.delete(folder)
+        model_store.delete(folder)
         emit(f"Deleted {folder.name}")

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -13,8 +13,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from condattn import escaping
-from condattn.resources import records
+from condattn.core import escaping
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON to stdout.")]
 _UNWRAPPED_WIDTH = 200
@@ -48,7 +47,7 @@ def bars() -> Progress:
 
 
 @contextmanager
-def bar(doing: str) -> Iterator[records.Progress]:
+def bar(doing: str) -> Iterator[Callable[[float], None]]:
     with bars() as progress:
         task = progress.add_task(escaping.terminal(doing), total=1)
         yield lambda share: progress.update(task, completed=share)

@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from condattn.cli import options
 from condattn.cli.output import Json, emit, emit_json, emit_table, tell
-from condattn.errors import UserError
+from condattn.core.errors import UserError
+from condattn.core.settings import built
+from condattn.core.storage import atomic
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.text_file import Texts, read_texts
-from condattn.settings import built
-from condattn.storage import whole
 
 
 @options.with_settings(TableFormat)
@@ -30,12 +30,12 @@ def predict(
     if bool(texts) == bool(input):
         raise UserError("Give either texts or --input FILE.")
     read = read_texts(input, text_column, built(TableFormat, flags)) if input else Texts(texts or [], {}, [])
-    from condattn.inference.batch import csv_lines
-    from condattn.inference.prediction import panel_of
-    from condattn.inference.predictor import stream_predictions
-    from condattn.inference.shelf import load
+    from condattn.classify.batch import csv_lines
+    from condattn.classify.checkpoint import load_classifier
+    from condattn.classify.prediction import panel_of
+    from condattn.classify.predictor import stream_predictions
 
-    predictor = load(checkpoint)
+    predictor = load_classifier(checkpoint)
     for note in read.notes:
         tell(note)
     predictions = stream_predictions(predictor, read.texts)
@@ -67,10 +67,13 @@ def explain(
 
     Example: condattn explain sst5-gate-emb-conc "A dull plot" --without-lexicon dull
     """
-    from condattn.explanations import tokens
-    from condattn.explanations.what_if import Edit, WhatIf, typed_words
-    from condattn.inference.prediction import panel_of
-    from condattn.inference.shelf import load
+    from condattn.classify.checkpoint import load_classifier
+    from condattn.classify.explain import tokens
+    from condattn.classify.explain.what_if import Edit, WhatIf
+    from condattn.classify.prediction import panel_of
+
+    predictor = load_classifier(checkpoint)
+    typed_words = predictor.reading.tokenizer.typed_words
 
     def parsed(written: str) -> Edit:
         try:
@@ -82,8 +85,8 @@ def explain(
             raise UserError(f"Cannot read --edit {written!r}. Write it like dull:afinn:valence=3") from error
 
     hidden = tuple(word for typed in without_lexicon or () for word in typed_words(typed))
-    what_if, predictor = WhatIf(hidden, tuple(lexicon_off or ()), tuple(map(parsed, edit or ()))), load(checkpoint)
-    what_if.check(predictor.checkpoint.features)
+    what_if = WhatIf(hidden, tuple(lexicon_off or ()), tuple(map(parsed, edit or ())))
+    what_if.check(predictor.features)
     explanation = tokens.explain(what_if.applied_to(predictor), text)
     for word in sorted(set(hidden) - set(explanation.prediction.tokens)):
         tell(f"The text has no token {word!r}, so hiding it changes nothing.")
@@ -115,17 +118,17 @@ def compare(
 
     Example: condattn compare sst5-baseline sst5-gate-emb-conc --text "Not bad at all" --out figure.svg
     """
+    from condattn.classify.checkpoint import load_classifier
+    from condattn.classify.explain.examples import check_same_classes
+    from condattn.classify.explain.panels import ATTENTION, LEAVE_ONE_OUT, panels_of
     from condattn.drawing.export import figure_bytes
-    from condattn.explanations.examples import check_same_classes
-    from condattn.explanations.panels import ATTENTION, LEAVE_ONE_OUT, panels_of
-    from condattn.inference.shelf import load
 
-    predictors, measure = list(map(load, checkpoints)), LEAVE_ONE_OUT if leave_one_out else ATTENTION
+    predictors, measure = list(map(load_classifier, checkpoints)), LEAVE_ONE_OUT if leave_one_out else ATTENTION
     check_same_classes(predictors)
     panels = panels_of(predictors, text, measure)
     if not panels[0].tokens:
         raise UserError(f"The text {text!r} has no words. Give a sentence with --text.")
     figure = figure_bytes(panels, out.suffix.lower().lstrip("."), measure)
-    with whole(out) as draft:
+    with atomic(out) as draft:
         draft.write_bytes(figure)
     return emit_json({"figure": out}) if json else emit(f"Wrote {out}")

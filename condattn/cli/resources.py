@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from condattn.classify.config import Recipe
 from condattn.cli import options
 from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
-from condattn.errors import UserError
+from condattn.core.errors import UserError
+from condattn.core.settings import built, declared
 from condattn.resources import added, library
 from condattn.resources.catalogue import Kind
 from condattn.resources.files.dataset_file import DataFile, read_labelled
@@ -17,7 +19,6 @@ from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.own_data import copies
-from condattn.settings import built, declared
 
 program = typer.Typer(help="Datasets, lexicons and word vectors.", no_args_is_help=True)
 
@@ -96,13 +97,16 @@ def inspect(
             table = library.vectors_at(vectors, progress)
         found = {"words": len(table.words), "columns": table.matrix.shape[1], "notes": table.notes}
     elif lexicon:
-        from condattn.explanations.coverage import coverage
+        from condattn.classify.explain.coverage import coverage
         from condattn.text.entries import notes_on
 
+        reading = Recipe().reading
         named, source = library.is_named("lexicon", lexicon), file or dataset
         read = library.load_lexicon(lexicon) if named else read_lexicon(Path(lexicon), _lexicon_format(flags))
         found = {"words": len(read.words), "columns": len(read.columns), "column_names": read.columns}
-        found |= {"notes": notes_on(read)} | (asdict(coverage(read, library.load_dataset(source))) if source else {})
+        found |= {"notes": notes_on(read, reading.tokenizer)} | (
+            asdict(coverage(read, library.load_dataset(source), reading)) if source else {}
+        )
     elif file:
         rows = read_labelled(file)
         found = {"rows": len(rows.texts), "labels": rows.counts, "text_column": rows.text_column}
@@ -133,8 +137,8 @@ def _plain(value: object) -> str:
 @program.command()
 def lookup(word: str, json: Json = False) -> None:
     """What every lexicon here says about a word."""
-    from condattn.explanations.coverage import lexicons_here, look_up
-    from condattn.explanations.tokens import describe
+    from condattn.classify.explain.coverage import lexicons_here, look_up
+    from condattn.classify.explain.tokens import describe
 
     lexicons, problems = lexicons_here()
     for problem in problems:

@@ -8,11 +8,11 @@ from typer import Argument, Option
 
 from condattn.cli import options
 from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
-from condattn.errors import unknown
+from condattn.core.errors import unknown
 from condattn.resources.files.dataset_file import DataFile
 
 if TYPE_CHECKING:
-    from condattn.experiments.folder import Experiment
+    from condattn.classify.experiments.folder import Experiment
 
 _FORMATS = ("table", "csv", "markdown", "latex")
 _WORDS_SHOWN = 10
@@ -27,15 +27,15 @@ def results(
     """Show an experiment's table, and which gaps are real."""
     if format not in _FORMATS:
         raise unknown("format", format, _FORMATS)
-    from condattn.experiments.folder import experiments_at, shipped_experiments
+    from condattn.classify.experiments.folder import experiments_at, shipped_experiments
 
     show_results(experiments_at(folder) if folder else shipped_experiments(), "json" if json else format, published)
 
 
 def show_results(experiments: list["Experiment"], format: str, published: bool = False) -> None:
-    from condattn.experiments.formats import FORMATS, KEY, entries
-    from condattn.experiments.table import PUBLISHED, cells_of, published_cells, warnings_of
-    from condattn.experiments.verdict import verdicts
+    from condattn.classify.experiments.formats import FORMATS, KEY, entries
+    from condattn.classify.experiments.table import PUBLISHED, cells_of, published_cells, warnings_of
+    from condattn.classify.experiments.verdict import verdicts
 
     tables, answers = {}, {}
     for experiment in experiments:
@@ -84,18 +84,18 @@ def examples(
     **flags: Any,
 ) -> None:
     """What the second model fixes and breaks on a test set, and whether its attention can be believed."""
-    from condattn.explanations import faithfulness as measures
-    from condattn.explanations.examples import OUTCOMES, check_same_classes, compare_on
-    from condattn.explanations.movement import mean_moved
-    from condattn.explanations.unseen import unseen_rows
-    from condattn.inference.shelf import load
+    from condattn.classify.checkpoint import load_classifier
+    from condattn.classify.explain import faithfulness as measures
+    from condattn.classify.explain.examples import OUTCOMES, check_same_classes, compare_on
+    from condattn.classify.explain.movement import mean_moved
+    from condattn.classify.explain.unseen import unseen_rows
 
-    predictors = [load(first), load(second)]
+    predictors = [load_classifier(first), load_classifier(second)]
     for kind, values, known in (("outcome", outcome, OUTCOMES), ("label", label, predictors[0].labels)):
         if strays := sorted(set(values or ()) - set(known)):
             raise unknown(kind, strays[0], known)
     check_same_classes(predictors)
-    rows, warnings = unseen_rows(options.data_file(flags) or dataset, [each.checkpoint.record for each in predictors])
+    rows, warnings = unseen_rows(options.data_file(flags) or dataset, [each.record for each in predictors])
     for warning in warnings:
         tell(f"Warning: {warning}")
     with bar("Predicting") as progress:

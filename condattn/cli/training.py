@@ -6,14 +6,15 @@ from typing import Annotated, Any
 
 from typer import Context, Exit, Option
 
+from condattn.classify.config import VARIANTS_HELP, Config
+from condattn.classify.experiments.plan import Plan
 from condattn.cli.options import with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, tell
 from condattn.cli.results import show_results
-from condattn.experiments.plan import Plan
+from condattn.core.hardware import take_over_process
+from condattn.core.wording import counted
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.training.config import VARIANTS_HELP, Config
-from condattn.wording import counted
 
 
 @with_settings(Config, DataFile, LexiconFormat)
@@ -27,9 +28,10 @@ def train(
     Example: condattn train --dataset starter --variant gate
     """
     config = Config.of(flags)
+    from condattn.classify.run import train_and_save
     from condattn.cli.watching import ConsoleWatcher
-    from condattn.runs.run import train_and_save
 
+    take_over_process(config.device, config.precision)
     with bars() as progress:
         trained = train_and_save(config, out, ConsoleWatcher(progress))
     if json:
@@ -69,26 +71,29 @@ def experiment(
     """
     names: list[str | None] = [*dataset] if dataset else [None]
     bases = [Config.of(flags | {"dataset": name}) for name in names]
+    from condattn.classify.experiments.folder import Experiment
+    from condattn.classify.experiments.runner import carry_out_runs, missing_runs
     from condattn.cli.watching import ConsoleWatcher
-    from condattn.experiments.folder import Experiment
-    from condattn.experiments.runner import missing_tasks, run_tasks
-    from condattn.runs.watcher import Watcher
+    from condattn.core.progress import Watcher
 
     folder, failures = Experiment(out.expanduser().absolute()), 0
     said = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
     said |= {"lexicon_format"} if "lexicons" in said or bases[0].lexicon_format else set()
     unsaid = {name: value for name, value in folder.settings().items() if name not in said}
     plan = Plan(tuple(replace(base, **unsaid) for base in bases), tuple(variant or ()), seeds, control, ablate)
+    take_over_process(plan.bases[0].device, plan.bases[0].precision)
     with bars() as progress:
-        tasks = missing_tasks(plan, folder, ConsoleWatcher(progress))
-    tell(f"{counted(len(tasks), 'run')} to do.")
+        runs = missing_runs(plan, folder, ConsoleWatcher(progress))
+    tell(f"{counted(len(runs), 'run')} to do.")
     with bars() as progress:
-        bar = progress.add_task("Runs", total=len(tasks))
-        for done, outcome in enumerate(run_tasks(tasks, Watcher(), jobs, scheduler), 1):
+        bar = progress.add_task("Runs", total=len(runs))
+        for done, outcome in enumerate(carry_out_runs(runs, Watcher(), jobs, scheduler), 1):
             failures += bool(outcome.error)
-            tell(f"[{done}/{len(tasks)}] {outcome.task.name}" + (f" failed: {outcome.error}" if outcome.error else ""))
+            tell(
+                f"[{done}/{len(runs)}] {outcome.planned.name}" + (f" failed: {outcome.error}" if outcome.error else "")
+            )
             progress.advance(bar)
     show_results([folder], "json" if json else "table")
     if failures:
-        tell(f"{failures} of {len(tasks)} runs failed. Run the same command to try those again.")
+        tell(f"{failures} of {len(runs)} runs failed. Run the same command to try those again.")
         raise Exit(1)

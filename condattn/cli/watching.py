@@ -3,8 +3,7 @@
 from rich.progress import Progress
 
 from condattn.cli.output import tell
-from condattn.runs.watcher import Watcher, seconds_left
-from condattn.training.loop import EpochReport
+from condattn.core.progress import EpochReport, Watcher, seconds_left
 
 
 class ConsoleWatcher(Watcher):

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from condattn.core.errors import unknown
 from condattn.drawing.figure import png, svg
 from condattn.drawing.markup import page_html
 from condattn.drawing.panel import Panel
-from condattn.errors import unknown
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "html": "text/html"}
 

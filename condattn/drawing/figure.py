@@ -7,7 +7,7 @@ from math import ceil
 from typing import TYPE_CHECKING
 
 from condattn.drawing import fonts
-from condattn.drawing.layout import Label, Layout
+from condattn.drawing.layout import Canvas, Label
 from condattn.drawing.panel import Panel
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ FONT_FAMILY = "'DejaVu Sans', Verdana, sans-serif"
 
 def svg(panels: Sequence[Panel], measure: str = "Attention") -> str:
     """Text stays text; `textLength` holds it to its box in whichever fonts the viewer has."""
-    layout = Layout(panels, measure, fonts.estimated_ems)
+    layout = Canvas(panels, measure, fonts.estimated_ems)
     size = f'width="{layout.width}" height="{layout.height}"'
     return "\n".join(
         [
@@ -49,7 +49,7 @@ def png(panels: Sequence[Panel], measure: str = "Attention") -> bytes:
     """A character that no installed font has is spelled out, by name or code point."""
     from PIL import Image, ImageDraw
 
-    layout = Layout(panels, measure, fonts.measured_ems)
+    layout = Canvas(panels, measure, fonts.measured_ems)
     image = Image.new("RGB", (layout.width * PNG_ZOOM, layout.height * PNG_ZOOM), "white")
     draw = ImageDraw.Draw(image)
     for box in layout.boxes:

@@ -50,7 +50,7 @@ class Label:
     style: Style
 
 
-class Layout:
+class Canvas:
     """Panels stacked above a legend. Draw `boxes`, then `labels`, on a white ground of `width` by `height`."""
 
     def __init__(self, panels: Sequence[Panel], measure: str, ruler: Ruler) -> None:

@@ -1,1 +1,1 @@
-"""Commands that run detached from the app, with their state on disk."""
+"""Work that runs detached from the app, with its state on disk."""

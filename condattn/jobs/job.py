@@ -15,12 +15,12 @@ from typing import Any, Literal
 import psutil
 
 import condattn
-from condattn import paths
-from condattn.storage import read_json, visible_children, write_json
-from condattn.training.loop import EpochReport
-from condattn.training.record import RunRecord, read_record
+from condattn.core import paths
+from condattn.core.checkpoint import RECORD
+from condattn.core.progress import EpochReport
+from condattn.core.storage import read_json, visible_children, write_json
 
-ORDER, RECORD = "order.json", "run.json"
+ORDER = "order.json"  # names a kind of model, and holds what that kind is to do
 _STEP_VARIABLE = "CONDATTN_JOB_STEP"
 # Windows: a hidden console. With none at all, a venv's launcher opens one for its child, and closing that ends the job.
 _CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x00000200
@@ -67,7 +67,7 @@ class Job:
     def orders(self) -> list[dict[str, Any]]:
         return [read_json(step / ORDER) for step in self.steps if (step / ORDER).exists()]
 
-    def records(self) -> dict[str, RunRecord]:
+    def records(self) -> dict[str, Path]:
         """Of the models that it made, by the names that they were given, whatever has become of them since."""
         found = {}
         for step in self.steps:
@@ -75,7 +75,7 @@ class Job:
                 # The first release kept no copy, and its model's place may by now hold a later one.
                 file = step / RECORD if (step / RECORD).exists() else Path(folder, RECORD)
                 if file.exists() and file.stat().st_mtime <= (step / "outcome.json").stat().st_mtime:
-                    found[Path(folder).name] = read_record(file)
+                    found[Path(folder).name] = file
         return found
 
     def progress(self) -> list[RunProgress]:
@@ -147,7 +147,7 @@ def _spawn(step: Path, order: dict[str, Any]) -> list[float]:
     search = os.pathsep.join(filter(None, [str(Path(condattn.__file__).parent.parent), os.environ.get("PYTHONPATH")]))
     with (step / "log.txt").open("wb") as log:
         process = psutil.Popen(
-            [sys.executable, "-m", "condattn.jobs", str(step)],
+            [sys.executable, "-m", "condattn.worker", str(step)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -1,5 +1,6 @@
 """A job from the inside: waiting for a core, and writing down how far each run is."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,13 +10,11 @@ from pathlib import Path
 import joblib
 from filelock import FileLock, Timeout
 
-from condattn import paths
-from condattn.jobs.job import RECORD, RunProgress
-from condattn.runs.run import run_name
-from condattn.runs.watcher import Watcher
-from condattn.storage import read_json, write_json
-from condattn.training.config import Config, model_name
-from condattn.training.loop import EpochReport
+from condattn.core import paths
+from condattn.core.checkpoint import RECORD
+from condattn.core.progress import EpochReport, Watcher
+from condattn.core.storage import read_json, write_json
+from condattn.jobs.job import RunProgress
 
 _POLL_SECONDS = 0.3
 
@@ -46,11 +45,9 @@ class JobWatcher(Watcher):
         self._written = 0.0
 
     @contextmanager
-    def running(self, config: Config) -> Iterator[None]:
-        self._file = self._step / "runs" / f"{run_name(config.dataset or 'file', config)}.json"
-        self._write(
-            RunProgress(model_name(config.variant, config.arm), config.seed, "Waiting for a free core", 0, [], False)
-        )
+    def running(self, model: str, seed: int) -> Iterator[None]:
+        self._file = self._step / "runs" / f"{time.time_ns()}-{os.getpid()}.json"
+        self._write(RunProgress(model, seed, "Waiting for a free core", 0, [], False))
         try:
             with free_core():
                 self.stage("Loading")

@@ -9,11 +9,11 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from condattn import paths
-from condattn.errors import UserError
+from condattn.core import paths
+from condattn.core.errors import UserError
+from condattn.core.storage import atomic, read_json, visible_children, write_json
 from condattn.resources.catalogue import Kind, Resource
 from condattn.resources.records import Dataset, Lexicon, Split
-from condattn.storage import read_json, visible_children, whole, write_json
 
 FORMAT_VERSION = 1
 
@@ -41,7 +41,7 @@ def all_added() -> dict[str, Resource]:
 def adding(name: str, kind: Kind, file: Path, shareable: bool = True) -> Iterator[Path]:
     if folder_of(name).exists():
         raise UserError(f"A resource named {name!r}, or nearly so, is already here. Choose another name, or remove it.")
-    with whole(folder_of(name)) as draft:
+    with atomic(folder_of(name)) as draft:
         about = {"format_version": FORMAT_VERSION, "name": name, "kind": kind, "file": file.name}
         write_json(draft / "resource.json", {**about, "shareable": shareable}, indent=2)
         yield draft

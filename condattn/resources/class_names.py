@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from condattn.core.wording import listed, quoted
 from condattn.resources.files.grid import folded
 from condattn.resources.files.numerals import number
-from condattn.wording import listed, quoted
 
 _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0{1,2}$")

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from condattn.core.storage import read_json
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.own_data import read_dataset
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import hold_out
-from condattn.storage import read_json
 
 EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
 _SENTIMENTS = ("negative", "neutral", "positive")

@@ -4,10 +4,10 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from condattn import paths
-from condattn.errors import UserError
-from condattn.resources.records import Progress, no_progress
-from condattn.storage import file_sha256
+from condattn.core import paths
+from condattn.core.errors import UserError
+from condattn.core.progress import Progress, no_progress
+from condattn.core.storage import file_sha256
 
 
 @cache

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from condattn.errors import UserError
-from condattn.resources.records import Progress, no_progress
-from condattn.storage import fingerprint, sha256_by_line_ending
+from condattn.core.errors import UserError
+from condattn.core.progress import Progress, no_progress
+from condattn.core.storage import fingerprint, sha256_by_line_ending
 
 LSTM = "lstm"
 # Those that are trained here, over word vectors, with their names in prose. Any other is a pretrained Transformer.

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from pathlib import Path
-from weakref import WeakValueDictionary
 
-from condattn import paths
-from condattn.errors import UserError, unknown
+from condattn.core import paths
+from condattn.core.errors import UserError, unknown
+from condattn.core.progress import Progress, no_progress
 from condattn.resources import added, downloads
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
 from condattn.resources.datasets import DATASET_READERS, read_sst_phrases
@@ -16,10 +16,9 @@ from condattn.resources.files.vector_file import read_vectors
 from condattn.resources.lexicons import LEXICON_READERS
 from condattn.resources.licences import is_restricted
 from condattn.resources.own_data import read_dataset
-from condattn.resources.records import Dataset, Lexicon, Progress, Split, VectorTable, no_progress
+from condattn.resources.records import Dataset, Lexicon, Split, VectorTable
 from condattn.resources.spacy_model import is_spacy_model, read_spacy_model
 from condattn.resources.vector_store import open_vectors, store_vectors
-from condattn.resources.vectors import TableVectors, WordVectors, wordllama
 
 _PACKAGES = {"starter": ("condattn", "resources/starter"), "vader": ("vaderSentiment", "")}
 # A copy from the makers may also lie among the downloads, under the makers' file name.
@@ -28,8 +27,6 @@ _MAKERS_FILES = {
     "semeval15": "SemEval2015-English-Twitter-Lexicon.txt",
     "loughran_mcdonald": "LM.csv",
 }
-# A large table's index takes a hundred megabytes, so an experiment's datasets share one.
-_vectors_in_use: WeakValueDictionary[str, TableVectors] = WeakValueDictionary()
 
 
 def resources(kind: Kind | None = None) -> list[Resource]:
@@ -100,12 +97,9 @@ def load_lexicon(value: str, said: LexiconFormat | None = None) -> Lexicon:
     return replace(lexicon, shareable=not is_restricted(lexicon) and (value not in named or named[value].shareable))
 
 
-def load_vectors(value: str, progress: Progress = no_progress) -> WordVectors:
-    if value == "wordllama":
-        return wordllama()
+def load_vectors(value: str, progress: Progress = no_progress) -> VectorTable:
     place = _locate("vectors", value)
-    table = open_vectors(place / "vectors") if is_named("vectors", value) else vectors_at(place, progress)
-    return _vectors_in_use.setdefault(table.fingerprint, TableVectors(table))
+    return open_vectors(place / "vectors") if is_named("vectors", value) else vectors_at(place, progress)
 
 
 def vectors_at(path: Path, progress: Progress = no_progress) -> VectorTable:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from condattn.core.storage import fingerprint
 from condattn.resources.records import Lexicon
-from condattn.storage import fingerprint
 
 _EMOTIONS = {"anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust"}
 _LIWCS_OWN = {"posemo", "negemo", "tone_pos", "tone_neg", "ppron", "auxverb", "cogmech", "cogproc", "tentat", "discrep"}

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, listed, quoted
 from condattn.resources.class_names import class_identity
 from condattn.resources.files.dataset_file import DataFile, LabelledRows, read_labelled, read_test_file
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import hold_out, text_identity
-from condattn.wording import counted, listed, quoted
 
 _TEST_SHARE = 0.2
 _VALIDATION_SHARE = 0.1

@@ -1,19 +1,12 @@
 """What every reader returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from condattn.storage import fingerprint
-
-# Called with the share of a long task that is done, from 0 to 1.
-Progress = Callable[[float], None]
-
-
-def no_progress(share: float) -> None:
-    pass
+from condattn.core.storage import fingerprint
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,12 @@ from pathlib import Path
 import msgpack
 import numpy as np
 
-from condattn import limits, paths
-from condattn.errors import UserError
-from condattn.resources.records import Progress, VectorTable
+from condattn.core import limits, paths
+from condattn.core.errors import UserError
+from condattn.core.progress import Progress
+from condattn.core.storage import built_once, fingerprint
+from condattn.resources.records import VectorTable
 from condattn.resources.vector_store import FORMAT, open_vectors, store_vectors
-from condattn.storage import built_once, fingerprint
 
 _FILES = ("key2row", "strings.json", "vectors")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from condattn.errors import UserError
+from condattn.core.errors import UserError
+from condattn.core.storage import fingerprint, read_json, write_json
+from condattn.core.wording import counted, quoted
 from condattn.resources.records import VectorTable
-from condattn.storage import fingerprint, read_json, write_json
-from condattn.wording import counted, quoted
 
 FORMAT = 1
 _MANIFEST, _WORDS, _MATRIX = "vectors.json", "words.json", "matrix.float16"

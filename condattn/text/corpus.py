@@ -10,20 +10,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from condattn import paths
-from condattn.storage import built_once, fingerprint, read_json, write_json
-from condattn.text.tokenizer import tokenize
+from condattn.core import paths
+from condattn.core.storage import built_once, fingerprint, read_json, write_json
+from condattn.text.tokenizer import Tokenizer
 from condattn.text.tokens import Tokenized
 
 
 class Reading(NamedTuple):
     """What decides the tokens that a model gets of a text."""
 
-    pipeline: int
+    tokenizer: Tokenizer
     max_tokens: int
 
     def tokens(self, text: str) -> Tokenized:
-        return tokenize(text, self.pipeline).first(self.max_tokens)
+        return self.tokenizer(text).first(self.max_tokens)
+
+    @property
+    def key(self) -> list[object]:
+        """For caches."""
+        return [self.tokenizer.name, self.tokenizer.pipeline, self.max_tokens]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +73,6 @@ def cached_corpus(texts: Sequence[str], reading: Reading) -> Corpus:
         np.save(folder / "ids.npy", corpus.ids)
         np.save(folder / "offsets.npy", corpus.offsets)
 
-    folder = built_once(paths.cache("tokens") / fingerprint([*reading, texts]), fill)
+    folder = built_once(paths.cache("tokens") / fingerprint([*reading.key, texts]), fill)
     ids = np.load(folder / "ids.npy", mmap_mode="r")
     return Corpus(read_json(folder / "words.json"), ids, np.load(folder / "offsets.npy"))

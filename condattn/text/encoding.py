@@ -8,16 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from condattn.resources.records import Progress, no_progress
-from condattn.resources.vectors import WordVectors
+from condattn.core.progress import Progress, no_progress
 from condattn.text.corpus import Corpus, Reading, cached_corpus
+from condattn.text.embedder import Embedder
 from condattn.text.features import Features
-from condattn.text.state_cache import cached_states
 from condattn.text.tokens import Tokenized
-from condattn.text.transformer import FrozenEncoder
-
-# Whatever turns tokens into vectors. It is frozen, so it stays outside the trained model.
-Embedder = WordVectors | FrozenEncoder
 
 _TOKENS_PER_SCORING_BATCH = 2048
 
@@ -55,8 +50,7 @@ class Labelled(NamedTuple):
 
 def encode(texts: Sequence[Tokenized], embedder: Embedder, features: Features) -> Encoded:
     corpus = Corpus.of(texts)
-    vectors = embedder.states(texts) if isinstance(embedder, FrozenEncoder) else embedder.matrix(corpus.words)
-    return _without_features(corpus, vectors, embedder).with_features(features)
+    return Encoded(corpus, embedder.embed(texts, corpus), embedder.is_contextual, *features.table(corpus.texts()))
 
 
 def encode_cached(
@@ -64,16 +58,9 @@ def encode_cached(
 ) -> Encoded:
     """`encode` for a dataset, as yet without features. Only a Transformer has a use for `bf16`."""
     corpus = cached_corpus(texts, reading)
-    if isinstance(embedder, FrozenEncoder):
-        vectors = cached_states(embedder, texts, corpus.offsets, reading, bf16, progress)
-    else:
-        vectors = embedder.matrix(corpus.words)
-    return _without_features(corpus, vectors, embedder)
-
-
-def _without_features(corpus: Corpus, vectors: np.ndarray, embedder: Embedder) -> Encoded:
-    lexicon, lexicon_ids = np.zeros((1, 0), np.float32), np.zeros(len(corpus.ids), np.int32)
-    return Encoded(corpus, vectors, isinstance(embedder, FrozenEncoder), lexicon, lexicon_ids)
+    vectors = embedder.embed_dataset(texts, reading, corpus, bf16, progress)
+    no_features = np.zeros((1, 0), np.float32), np.zeros(len(corpus.ids), np.int32)
+    return Encoded(corpus, vectors, embedder.is_contextual, *no_features)
 
 
 def scoring_batches(lengths: np.ndarray) -> Iterator[np.ndarray]:

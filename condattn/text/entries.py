@@ -5,22 +5,22 @@ from collections import defaultdict
 
 import numpy as np
 
+from condattn.core.wording import listed
 from condattn.resources.records import Lexicon
-from condattn.text.matching import ANY_ENDING, Row, TokenLexicon
-from condattn.text.tokenizer import PIPELINE_VERSION, PLACEHOLDERS, TAGS, tokenize
-from condattn.wording import listed
+from condattn.text.matching import ANY_ENDING, TokenLexicon, Values
+from condattn.text.tokenizer import PLACEHOLDERS, TAGS, Tokenizer
 
 _WILDCARD = re.compile(r"(?<=[^\W_])\*(?=[\s-]|$)")
 _ELONGATED = "<elongated>"
 
 
-def match_to_tokens(lexicon: Lexicon, pipeline: int = PIPELINE_VERSION) -> tuple[TokenLexicon, list[str]]:
+def match_to_tokens(lexicon: Lexicon, tokenizer: Tokenizer) -> tuple[TokenLexicon, list[str]]:
     """Also gives the entries that no text can ever meet."""
     spelled: dict[str, list[int]] = defaultdict(list)
     derived: dict[str, list[int]] = defaultdict(list)
     unmatchable = []
     for index, entry in enumerate(lexicon.words):
-        key = (_one_word_key if pipeline == 1 else _key)(entry, lexicon.wildcards)
+        key = (_one_word_key if tokenizer.pipeline == 1 else _key)(entry, lexicon.wildcards, tokenizer)
         if not key:
             unmatchable.append(entry)
             continue
@@ -29,8 +29,8 @@ def match_to_tokens(lexicon: Lexicon, pipeline: int = PIPELINE_VERSION) -> tuple
         if "can not" in key:
             derived[key.replace("can not", "cannot")].append(index)
 
-    rows: dict[str, Row] = {}
-    prefixes: dict[str, Row] = {}
+    rows: dict[str, Values] = {}
+    prefixes: dict[str, Values] = {}
     # "wait" speaks for itself; "#wait" counts only where it is absent.
     for key, indices in (derived | spelled).items():
         values = lexicon.values[indices].mean(axis=0, dtype=np.float64)
@@ -44,9 +44,9 @@ def match_to_tokens(lexicon: Lexicon, pipeline: int = PIPELINE_VERSION) -> tuple
     return TokenLexicon(lexicon.name, scales, rows, prefixes), unmatchable
 
 
-def notes_on(lexicon: Lexicon) -> list[str]:
+def notes_on(lexicon: Lexicon, tokenizer: Tokenizer) -> list[str]:
     """What the reader merged or skipped, and the entries that can never count."""
-    _, unmatchable = match_to_tokens(lexicon)
+    _, unmatchable = match_to_tokens(lexicon, tokenizer)
     if not unmatchable:
         return list(lexicon.notes)
     return [
@@ -56,16 +56,16 @@ def notes_on(lexicon: Lexicon) -> list[str]:
     ]
 
 
-def _key(entry: str, wildcards: bool) -> str:
+def _key(entry: str, wildcards: bool, tokenizer: Tokenizer) -> str:
     """The entry's tokens with spaces between, or nothing if it cannot match."""
     words: list[str] = []
     *stems, rest = _WILDCARD.split(entry) if wildcards else [entry]
     for stem in stems:
-        words += _words(stem)
+        words += _words(stem, tokenizer)
         # The token for "ahhh" is "ah", and a wildcard on that would take in "ahead".
         if words and words[-1] not in TAGS:
             words[-1] += ANY_ENDING
-    words += _words(rest)
+    words += _words(rest, tokenizer)
     if any(word in PLACEHOLDERS and word not in entry for word in words):  # 143 must not speak for every <number>
         return ""
     if len(words) > 1:
@@ -76,16 +76,16 @@ def _key(entry: str, wildcards: bool) -> str:
     return " ".join(words)
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, tokenizer: Tokenizer) -> list[str]:
     """Of the added tags only one stays, so that "sooo" does not speak for every "so"."""
-    return [token.text for token in tokenize(text).tokens if token.end > token.start or token.text == _ELONGATED]
+    return [token.text for token in tokenizer(text).tokens if token.end > token.start or token.text == _ELONGATED]
 
 
-def _one_word_key(entry: str, wildcards: bool) -> str:
+def _one_word_key(entry: str, wildcards: bool, tokenizer: Tokenizer) -> str:
     """The rules of text pipeline 1."""
     is_prefix = wildcards and entry.endswith("*") and entry[-2:-1].isalnum()
     stem = entry[:-1] if is_prefix else entry
-    words = [token.text for token in tokenize(stem, pipeline=1).tokens if token.end > token.start]
+    words = tokenizer.typed_words(stem)
     if len(words) != 1 or (words[0] in PLACEHOLDERS and words[0] != stem):
         return ""
     return words[0] + ANY_ENDING * is_prefix

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
-from condattn.storage import fingerprint
+from condattn.core.storage import fingerprint, read_json, write_json
 from condattn.text.matching import Match, TokenLexicon
 from condattn.text.tokenizer import PIPELINE_VERSION
 
 NEGATED_FACTOR = -0.5  # "not great" is less bad than "great" is good
+_FILE = "lexicons.json"  # in a checkpoint
 _UNSEEN = "0"  # reads as a word, but is no token and no entry: numbers become <number>
 
 # For one token, the match that each lexicon has there, by the lexicon's name.
@@ -86,10 +87,10 @@ class Features:
         return vectors
 
 
-def lexicons_to_json(lexicons: Iterable[TokenLexicon]) -> list[dict[str, Any]]:
+def write_lexicons(folder: Path, lexicons: Iterable[TokenLexicon]) -> None:
     # Scales go as pairs: their order is the order of the model's inputs, and JSON objects promise none.
-    return [{**asdict(lexicon), "scales": list(lexicon.scales.items())} for lexicon in lexicons]
+    write_json(folder / _FILE, [{**asdict(lexicon), "scales": list(lexicon.scales.items())} for lexicon in lexicons])
 
 
-def lexicons_from_json(stored: Iterable[dict[str, Any]]) -> tuple[TokenLexicon, ...]:
-    return tuple(TokenLexicon(**{**lexicon, "scales": dict(lexicon["scales"])}) for lexicon in stored)
+def read_lexicons(folder: Path) -> tuple[TokenLexicon, ...]:
+    return tuple(TokenLexicon(**{**each, "scales": dict(each["scales"])}) for each in read_json(folder / _FILE))

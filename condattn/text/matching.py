@@ -8,7 +8,7 @@ from typing import NamedTuple
 from condattn.text.tokenizer import ANNOTATIONS
 
 # A lexicon's values for one entry, by column name. Zeros are left out.
-Row = Mapping[str, float]
+Values = Mapping[str, float]
 
 ANY_ENDING = "…"  # stands for a phrase's *, since no token holds it, and a token may hold a star
 NEGATION_REACH = 3  # words, as in VADER
@@ -25,7 +25,7 @@ _SKIN_TONES = str.maketrans("", "", "🏻🏼🏽🏾🏿")
 class Match(NamedTuple):
     key: str  # the token, or the phrase as the lexicon keeps it
     positions: tuple[int, ...]
-    row: Row
+    row: Values
     negated: bool = False
 
     @property
@@ -39,11 +39,11 @@ class TokenLexicon:
 
     name: str
     scales: Mapping[str, float]  # each column's largest absolute value
-    rows: Mapping[str, Row]  # a phrase has spaces between its tokens
-    prefixes: Mapping[str, Row]  # from wildcard entries of one word
+    rows: Mapping[str, Values]  # a phrase has spaces between its tokens
+    prefixes: Mapping[str, Values]  # from wildcard entries of one word
     shareable: bool = True  # whether its terms allow passing it on
 
-    def row(self, word: str, pipeline: int) -> Row:
+    def row(self, word: str, pipeline: int) -> Values:
         """For a word on its own, or a phrase as the lexicon spells it."""
         if word in self.rows:
             return self.rows[word]
@@ -53,7 +53,7 @@ class TokenLexicon:
             return {}
         return next((self.prefixes[prefix] for prefix in _beginnings(word) if prefix in self.prefixes), {})
 
-    def with_rows(self, rows: Mapping[str, Row]) -> "TokenLexicon":
+    def with_rows(self, rows: Mapping[str, Values]) -> "TokenLexicon":
         return replace(self, rows={**self.rows, **rows})
 
     def emptied(self) -> "TokenLexicon":

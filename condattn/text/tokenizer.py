@@ -8,14 +8,18 @@ window, so that every token keeps its span and time grows in line with length.
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
+from typing import ClassVar
 
 import regex
 from ekphrasis.classes.exmanager import ExManager
 from ekphrasis.dicts.emoticons import emoticons
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.checkpoint import check_version
+from condattn.core.errors import UserError
 from condattn.text.repair import repair
 from condattn.text.spelling import segment, shorten
 from condattn.text.tokens import Token, Tokenized
@@ -79,7 +83,31 @@ _PLAIN = regex.compile(_named(word=rf"{_LETTER}(?:'{_LETTER})*\u20e3?", symbol=r
 _ORDINARY = re.compile(r"(?!jan|feb|mar|apr|ju[nl]|aug|sep|oct|nov|dec|xd)(?P<word>[a-z]+)(?= |\Z)")
 
 
-def tokenize(text: str, pipeline: int = PIPELINE_VERSION) -> Tokenized:
+@dataclass(frozen=True)
+class Tokenizer:
+    """A checkpoint names the one that it was trained with."""
+
+    name: ClassVar[str] = "english"
+    pipeline: int = PIPELINE_VERSION
+
+    def __call__(self, text: str) -> Tokenized:
+        return _tokenize(text, self.pipeline)
+
+    def typed_words(self, text: str) -> tuple[str, ...]:
+        """The tokens that a typed word becomes, without the tags around them: "GREAAAT" is "great"."""
+        return tuple(token.text for token in self(text).tokens if token.end > token.start)
+
+
+def stored_tokenizer(folder: Path, name: str, pipeline: int) -> Tokenizer:
+    check_version(folder, pipeline, PIPELINE_VERSION, "text pipeline")
+    if name != Tokenizer.name:
+        raise UserError(
+            f"{folder} reads text with the tokeniser {name!r}, which this condattn lacks. Upgrade condattn."
+        )
+    return Tokenizer(pipeline)
+
+
+def _tokenize(text: str, pipeline: int) -> Tokenized:
     if len(text) > limits.TEXT_CHARACTERS:
         raise UserError(f"A text has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}. Split it.")
     tokens: list[Token] = []

@@ -3,16 +3,22 @@
 import re
 import threading
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from condattn.errors import UserError
+from condattn.core.errors import UserError
+from condattn.core.progress import Progress
+from condattn.core.storage import fingerprint
 from condattn.resources.encoders import EncoderFiles
-from condattn.storage import fingerprint
+from condattn.text.corpus import Corpus, Reading
+from condattn.text.embedder import Embedder
 from condattn.text.repair import repair
+from condattn.text.state_cache import cached_states
 from condattn.text.tokens import Token, Tokenized
 
 _LAYERS_AVERAGED = 4
@@ -21,7 +27,9 @@ _LARGEST_HALF = torch.finfo(torch.float16).max
 _PIECES_PER_BATCH = 512  # small, so that a batch's texts are of like length
 
 
-class FrozenEncoder:
+class FrozenEncoder(Embedder):
+    is_contextual = True
+
     def __init__(self, files: EncoderFiles, device: str = "cpu") -> None:
         self.files, self.device = files, device
         self.fingerprint = fingerprint([files.revision, _LAYERS_AVERAGED])
@@ -58,8 +66,20 @@ class FrozenEncoder:
                 "Choose one with safetensors weights that needs no code of its own."
             ) from error
 
-    def knows(self, word: str) -> bool:
-        return True
+    def embed(self, texts: Sequence[Tokenized], corpus: Corpus) -> np.ndarray:
+        return self.states(texts)
+
+    def embed_dataset(
+        self, texts: Sequence[str], reading: Reading, corpus: Corpus, bf16: bool, progress: Progress
+    ) -> np.ndarray:
+        key, shape = [self.fingerprint, bf16], (int(corpus.offsets[-1]), self.dimensions)
+        return cached_states(partial(self.states, bf16=bf16), key, shape, texts, corpus.offsets, reading, progress)
+
+    def save(self, folder: Path, words: set[str]) -> dict[str, str]:
+        return {"kind": "transformer", "name": self.files.name, "revision": self.files.revision}
+
+    def versions(self) -> dict[str, str]:
+        return {"transformers": version("transformers"), "encoder": self.files.revision}
 
     @torch.inference_mode()
     def states(self, texts: Sequence[Tokenized], bf16: bool = False) -> np.ndarray:

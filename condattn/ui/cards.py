@@ -5,12 +5,12 @@ from html import escape
 
 import streamlit as st
 
+from condattn.classify.explain.movement import changes, moved
+from condattn.classify.prediction import Prediction, panel_of
+from condattn.classify.record import RunRecord
+from condattn.classify.scores import METRIC_NAMES
 from condattn.drawing.markup import legend_html, probabilities_html, tokens_html
 from condattn.drawing.panel import shared_scale
-from condattn.explanations.movement import changes, moved
-from condattn.inference.prediction import Prediction, panel_of
-from condattn.training.record import RunRecord
-from condattn.training.scores import METRIC_NAMES
 from condattn.ui.messages import plain
 
 _CLASSES_LISTED = 3

@@ -7,11 +7,11 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from condattn.experiments.table import Cell
-from condattn.model.variants import VARIANTS
-from condattn.training.config import MAIN, model_name
-from condattn.training.loop import EpochReport
-from condattn.training.scores import METRIC_NAMES, Scores
+from condattn.classify.config import MAIN, model_name
+from condattn.classify.experiments.table import Cell
+from condattn.classify.scores import METRIC_NAMES, Scores
+from condattn.classify.variants import VARIANTS
+from condattn.core.progress import EpochReport
 
 # Okabe and Ito's colours: grey for the baseline, and the attention's orange for the paper's best model.
 _COLOURS = ("#8a8f98", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#2f7fc1", "#b8a900")

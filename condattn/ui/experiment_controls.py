@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from condattn.experiments.folder import Experiment
-from condattn.jobs.training import is_running, jobs_of, remove, resume
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.jobs import is_running, jobs_of, remove, resume
 from condattn.ui.frame import read_only
 from condattn.ui.messages import confirm, plain, reported
 from condattn.ui.resources import confirm_deletion

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from condattn import paths
-from condattn.resources.records import Progress
+from condattn.core import paths
+from condattn.core.progress import Progress
 from condattn.ui.messages import plain, reported
 
 _PAGES = {

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from condattn import escaping
-from condattn.errors import UserError, plain_message
+from condattn.core import escaping
+from condattn.core.errors import UserError, plain_message
 
 # Streamlit finds addresses and :icons: after undoing the escapes, but not inside code.
 _NOTICED = re.compile(r"(\S*(?:://|www\.|[\w.+-]@[\w-]|:[\w/+-]+:)\S*)", re.IGNORECASE)

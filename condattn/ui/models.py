@@ -7,14 +7,13 @@ from pathlib import Path
 import streamlit as st
 import torch
 
-from condattn.experiments.folder import Experiment
-from condattn.experiments.table import Cell
-from condattn.inference.checkpoint import load_checkpoint
-from condattn.inference.predictor import Predictor
-from condattn.inference.shelf import StoredModel, other_seed, stored_models
-from condattn.model.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.classify.checkpoint import Checkpoint, load_checkpoint
+from condattn.classify.config import MAIN
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.experiments.table import Cell
+from condattn.classify.stored import StoredModel, other_seed, stored_models
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.resources.catalogue import CATALOGUE
-from condattn.training.config import MAIN
 from condattn.ui.frame import go_to
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported
@@ -51,14 +50,14 @@ class Task:
     def named(self, names: list[str]) -> list[StoredModel]:
         return [model for name in names for model in self.comparable if model.name == name]
 
-    def reseeded(self, model: StoredModel) -> Predictor | None:
+    def reseeded(self, model: StoredModel) -> Checkpoint | None:
         """The same model from another seed, if there is one."""
         other = other_seed(model, self.comparable)
         return next((predictor for _, predictor in loaded([other] if other else [])), None)
 
 
 def all_tasks() -> dict[str, Task]:
-    models, _ = stored_models()
+    models = stored_models()
     groups: dict[tuple[str, frozenset[str]], list[StoredModel]] = {}
     for model in models:
         groups.setdefault((model.record.dataset, frozenset(model.record.labels)), []).append(model)
@@ -90,7 +89,7 @@ def pick_task() -> Task:
 
 def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], list[str]]:
     """The models that were once known by these names, and what has become of those that no longer are."""
-    models, found, news = stored_models()[0], [], []
+    models, found, news = stored_models(), [], []
     for name, wanted in identities.items():
         same = [model for model in models if (model.record.identity == wanted if wanted else model.name == name)]
         model = next((each for each in same if each.name == name), same[0] if same else None)
@@ -104,7 +103,7 @@ def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], l
     return found, news
 
 
-def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, Predictor]]:
+def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, Checkpoint]]:
     """A model that cannot be opened gets a message and is left out."""
     pairs = []
     for model in models:
@@ -119,9 +118,9 @@ def cache_key(model: StoredModel) -> tuple[str, int]:
 
 
 @st.cache_resource(max_entries=2 * MOST_MODELS, show_spinner="Opening a model…")
-def _load(folder: str, modified: int) -> Predictor:
+def _load(folder: str, modified: int) -> Checkpoint:
     torch.set_num_threads(1)  # a second thread only waits for a core while a job trains
-    return Predictor(load_checkpoint(Path(folder)))
+    return load_checkpoint(Path(folder))
 
 
 def open_in_compare(folders: list[Path], text: str | None = None) -> None:

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from condattn import paths
-from condattn.explanations.coverage import lexicons_here, look_up
+from condattn.classify.explain.coverage import lexicons_here, look_up
+from condattn.core import paths
+from condattn.core.storage import size_on_disk
 from condattn.resources import added, downloads, library
 from condattn.resources.catalogue import Kind, Resource
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.storage import size_on_disk
 from condattn.text.matching import TokenLexicon
 from condattn.ui.frame import progress_bar, read_only, size_text
 from condattn.ui.memory import kept

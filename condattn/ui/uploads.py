@@ -11,20 +11,21 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from condattn import paths
-from condattn.errors import UserError
+from condattn.core import paths
+from condattn.core.errors import UserError
+from condattn.core.storage import atomic
+from condattn.core.wording import counted
 from condattn.resources.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled, read_test_file
 from condattn.resources.files.delimited import SEPARATORS
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import lexicon_columns, read_lexicon
 from condattn.resources.files.lexicon_layout import LAYOUTS, LexiconFormat
 from condattn.resources.files.text_file import Texts, read_texts, unlabelled_table
-from condattn.storage import whole
 from condattn.text.entries import notes_on
+from condattn.text.tokenizer import Tokenizer
 from condattn.ui.frame import read_only
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import plain, said
-from condattn.wording import counted
 
 TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
 LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx"]
@@ -62,7 +63,7 @@ def _store(file: UploadedFile) -> Path:
     path = paths.home() / "uploads" / hashlib.sha256(file.getvalue()).hexdigest()[:16] / stem
     path = path.with_suffix(f".{paths.slug(name.suffix)[:8]}")
     if not path.exists():
-        with whole(path) as draft:
+        with atomic(path) as draft:
             draft.write_bytes(file.getvalue())
     return path
 
@@ -208,4 +209,6 @@ def upload_lexicon(
 def _lexicon_preview(path: Path, format: LexiconFormat) -> tuple[pd.DataFrame, list[str]]:
     lexicon = read_lexicon(path, format)
     entries = pd.Series(lexicon.words[:50], name=f"entry ({len(lexicon.words):,} in all)")
-    return pd.concat([entries, pd.DataFrame(lexicon.values[:50], columns=lexicon.columns)], axis=1), notes_on(lexicon)
+    return pd.concat([entries, pd.DataFrame(lexicon.values[:50], columns=lexicon.columns)], axis=1), notes_on(
+        lexicon, Tokenizer()
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from statistics import fmean
 
-from condattn import limits
+from condattn.core import limits
 from condattn.resources.files import column_names
 from condattn.resources.files.grid import folded
 from condattn.resources.files.numerals import counts_rows, is_number

@@ -6,16 +6,16 @@ from collections.abc import Collection
 from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.settings import setting
+from condattn.core.wording import listed, quoted
 from condattn.resources.class_names import class_identity, in_order, merge_spellings
 from condattn.resources.files import column_names
 from condattn.resources.files.column_guessing import PARTS, guess_split, guess_text, likely_labels
 from condattn.resources.files.grid import SPREADSHEET_ERROR, Row, TableFormat, folded
 from condattn.resources.files.table import Table, read_grid, table_of
 from condattn.resources.files.text_file import unlabelled_table
-from condattn.settings import setting
-from condattn.wording import listed, quoted
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?")
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
 from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, Grid, Row, TableFormat
 
 ONE_COLUMN = "\x1f"  # the csv module wants a separator even then

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from condattn.settings import check, setting
+from condattn.core.settings import check, setting
 
 # Guesses look at this many rows, so that their cost does not grow with the file.
 SAMPLE_ROWS = 1_000

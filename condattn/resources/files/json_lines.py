@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
 from condattn.resources.files.grid import Grid, Row, folded
 
 _OPENING = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, listed
 from condattn.resources.class_names import class_identity
 from condattn.resources.records import Lexicon
-from condattn.wording import counted, listed
 
 
 class Entries:

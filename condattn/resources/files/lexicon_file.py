@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from condattn.errors import UserError
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, listed, quoted
 from condattn.resources.class_names import class_identity
 from condattn.resources.files import column_names, known_lexicons
 from condattn.resources.files.delimited import ONE_COLUMN, cut, separator_of
@@ -21,7 +22,6 @@ from condattn.resources.files.opening import read_lines
 from condattn.resources.files.table import Table, table_of
 from condattn.resources.files.workbook import is_workbook, read_workbook
 from condattn.resources.records import Lexicon
-from condattn.wording import counted, listed, quoted
 
 # `#happy` and `;-)` are entries. A comment has a space after its mark, or is a sentence.
 _COMMENT = re.compile(r"\s*+(?:[;#]++(?: (?![-+\d.,\s]+$).*)?|[;#]++\w++(?: [^\s\d,;]++){2,}|#[-=*#]{3,})")

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar
 
-from condattn.errors import UserError
+from condattn.core.errors import UserError
+from condattn.core.settings import setting
+from condattn.core.wording import listed, quoted
 from condattn.resources.files import column_names
 from condattn.resources.files.grid import TableFormat, folded
 from condattn.resources.files.numerals import counts_rows, is_number, is_numeric
 from condattn.resources.files.table import Table
-from condattn.settings import setting
-from condattn.wording import listed, quoted
 
 LAYOUTS = {
     "words": "words alone",

@@ -2,9 +2,9 @@
 
 import re
 
-from condattn.errors import UserError
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, quoted
 from condattn.resources.files.lexicon_entries import Entries
-from condattn.wording import counted, quoted
 
 _FENCE = re.compile(r"\s*%[\s,;]*")
 _CATEGORY = re.compile(r"(\d{1,9})[\s,;]+(.+)")

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
 from condattn.resources.files.decoding import decoded
 from condattn.resources.files.grid import PREAMBLE_ROWS, TableFormat
 

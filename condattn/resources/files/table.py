@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, listed, quoted
 from condattn.resources.files import column_names
 from condattn.resources.files.delimited import cut, separator_of
 from condattn.resources.files.grid import SAMPLE_ROWS, Grid, Row, TableFormat, folded
@@ -17,7 +18,6 @@ from condattn.resources.files.json_lines import is_json, read_json_lines
 from condattn.resources.files.numerals import is_number
 from condattn.resources.files.opening import empty, read_lines
 from condattn.resources.files.workbook import is_workbook, read_workbook
-from condattn.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from condattn import limits
-from condattn.errors import UserError
+from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.wording import listed
 from condattn.resources.files import column_names
 from condattn.resources.files.column_guessing import guess_text
 from condattn.resources.files.grid import SAMPLE_ROWS, Grid, Row, TableFormat
 from condattn.resources.files.opening import read_lines
 from condattn.resources.files.table import Table, read_grid, table_of
-from condattn.wording import listed
 
 _BARE_SEPARATOR = re.compile(r'\t|[,;|](?![\s\d])|^\d+[,;|]|[^\d][,;|]\d|^"')
 

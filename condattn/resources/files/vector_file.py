@@ -12,13 +12,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from condattn import limits, paths, storage
-from condattn.errors import UserError
+from condattn.core import limits, paths, storage
+from condattn.core.errors import UserError
+from condattn.core.progress import Progress, no_progress
+from condattn.core.wording import listed
 from condattn.resources.files.opening import opened
 from condattn.resources.files.vector_rows import vector_rows
-from condattn.resources.records import Progress, VectorTable, no_progress
+from condattn.resources.records import VectorTable
 from condattn.resources.vector_store import FORMAT, open_vectors, store_vectors
-from condattn.wording import listed
 
 _CHUNK_BYTES = 2**20
 _ROWS_PER_REPORT = 1_000

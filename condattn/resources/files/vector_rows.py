@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from condattn import limits
-from condattn.errors import UserError
-from condattn.wording import counted, quoted
+from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, quoted
 
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
 _NUMBER = re.compile(rb"[-+]?((\d++\.?\d*+|\.\d++)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)

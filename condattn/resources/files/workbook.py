@@ -7,11 +7,11 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from condattn import limits
-from condattn.errors import UserError, unknown
+from condattn.core import limits
+from condattn.core.errors import UserError, unknown
+from condattn.core.wording import listed
 from condattn.resources.files.grid import Grid, Row, TableFormat, folded
 from condattn.resources.files.opening import empty, opened
-from condattn.wording import listed
 
 # Streaming leaves out which cells are merged, and loading a sheet whole takes gigabytes.
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')

@@ -1,0 +1,1 @@
+"""Text classifiers with conditioned attention, from the config to the explanation."""

@@ -1,0 +1,147 @@
+"""Everything that decides a run."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from condattn.classify.variants import DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
+from condattn.core import paths, settings
+from condattn.core.errors import UserError, unknown
+from condattn.core.settings import setting
+from condattn.resources.encoders import LSTM
+from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.text.corpus import Reading
+from condattn.text.tokenizer import PIPELINE_VERSION, Tokenizer
+
+VARIANTS_HELP = f"The paper's {', '.join(PAPER_VARIANTS)}; or {GUIDED}, which is ours."
+DEFAULT_LEXICONS = ("afinn", "vader", "empath")
+MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
+
+# What a stored run or experiment means by lacking a setting: how things were before the setting existed.
+EARLIER_SETTINGS: dict[str, Any] = {
+    "word_dropout": 0.0,
+    "lexicon_scale": 1.0,
+    "weight_decay": 0.0,
+    "gate_rate": 1.0,
+    "average_weights": False,
+    "pipeline": 1,
+    "phrases": False,
+    "lexicon_format": None,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """How a classifier is built and fitted, on whatever data."""
+
+    variant: str = setting(DEFAULT_VARIANT, VARIANTS_HELP, "V")
+    seed: int = setting(0, "One seed gives one result.", least=0, most=2**32 - 1)
+    encoder: str = setting(LSTM, "The last two name a frozen Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
+    vectors: str = setting("wordllama", "Word vectors, unless for a Transformer.", "NAME|FILE")
+    lexicons: tuple[str, ...] = setting(DEFAULT_LEXICONS, "Repeatable. Replaces afinn, vader, empath.", "NAME|FILE")
+    lexicon_format: LexiconFormat | None = None  # of those that are files
+    # From the paper.
+    noise: float = setting(0.1, "The deviation of noise on the vectors.", least=0, most=10)
+    dropout: float = setting(0.2, "On the states.", least=0, most=0.95)
+    # Our choices; docs/method.md says how they were made.
+    hidden_size: int = setting(128, "The width of the states.", least=1, most=4096)
+    batch_size: int = setting(32, "Texts in a step.", least=1)
+    clip_norm: float = setting(5.0, "The largest norm of a gradient.", least=1e-8)
+    learning_rate: float = setting(0.005, "Adam's.", least=1e-8, most=1)
+    gate_rate: float = setting(10.0, "The gate's learning rate, as a multiple.", least=0.01, most=100)
+    weight_decay: float = setting(0.03, "AdamW's.", least=0, most=10)
+    average_weights: bool = setting(True, "Keep a running mean of the weights.")
+    epochs: int = setting(50, "At most this many. The best one is kept.", least=1)
+    patience_steps: int = setting(150, "Stop after so many without a gain.", least=1)
+    stop_on: str = setting("metric", "What makes an epoch the best.", choices=("metric", "loss"))
+    embedding_dropout: float = setting(0.2, "On the vectors.", least=0, most=0.95)
+    word_dropout: float = setting(0.0, "Of whole vectors; their lexicon rows stay.", least=0, most=0.95)
+    lexicon_scale: float = setting(15.0, "A one-column lexicon's largest value.", least=1, most=100)
+    normalise_vectors: bool = setting(False, "Give all word vectors one length.")
+    class_weights: bool | None = setting(None, "Let rare classes count as common ones do. Default: in part, for F1.")
+    pipeline: int = setting(
+        PIPELINE_VERSION, "The text rules. 1 has no phrases or negation.", least=1, most=PIPELINE_VERSION
+    )
+    max_tokens: int = setting(512, "Longer texts are cut.", least=1, most=4096)
+    device: str = setting("auto", "auto takes the best.", choices=("auto", "cpu", "cuda", "mps"))
+    precision: str = setting("auto", "auto: bf16 on a CPU that has it.", choices=("auto", "fp32", "bf16"))
+
+    def __post_init__(self) -> None:
+        settings.check(self)
+        object.__setattr__(self, "variant", variant_named(self.variant).name)
+        if self.encoder == "bilstm" and self.hidden_size < 2:
+            raise UserError(f"hidden_size is {self.hidden_size}, and bilstm needs at least 2: one for each way.")
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(Tokenizer(self.pipeline), self.max_tokens)
+
+    @property
+    def uses_lexicons(self) -> bool:
+        return VARIANTS[self.variant].uses_lexicons
+
+
+@dataclass(frozen=True)
+class Config(Recipe):
+    """A recipe, and the data of one run."""
+
+    dataset: str | None = setting(None, "See `condattn resources list`.", "NAME")
+    data: DataFile | None = None
+    arm: str = setting(MAIN, "main, shuffled, or 'without LEXICON': repeats an experiment's run.")
+    phrases: bool = setting(False, "For sst5: learn from its labelled phrases too.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.dataset is None) == (self.data is None):
+            raise UserError("Give either a dataset's name (--dataset starter) or a file (--data FILE).")
+        if self.phrases and self.dataset != "sst5":
+            raise UserError("Only sst5 has labelled phrases. Leave out --phrases, or give --dataset sst5.")
+
+    @property
+    def source(self) -> str | DataFile:
+        return self.data or self.dataset or ""
+
+    @property
+    def model_name(self) -> str:
+        return model_name(self.variant, self.arm)
+
+    @property
+    def title(self) -> str:
+        """The model in plain words."""
+        return model_name(VARIANTS[self.variant].plain_words, self.arm)
+
+    def run_name(self, dataset: str) -> str:
+        parts = (dataset, self.variant, *([] if self.arm == MAIN else [self.arm]), f"seed{self.seed}")
+        return "-".join(map(paths.slug, parts))
+
+    @property
+    def command(self) -> str:
+        parts = filter(None, (self.data, self, self.lexicon_format))
+        return shlex.join(["condattn", "train", *(flag for part in parts for flag in settings.flags_of(part))])
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Config":
+        """From the flags of `condattn train`, or the arguments of `condattn.train`."""
+        names = [name for part in (DataFile, cls, LexiconFormat) for name in settings.declared(part)]
+        if strays := sorted(values.keys() - names):
+            raise unknown("setting", strays[0], names)
+        data, said = (
+            settings.built(DataFile, values) if values.get("data") else None,
+            settings.built(LexiconFormat, values),
+        )
+        return settings.built(cls, values, data=data, lexicon_format=None if said == LexiconFormat() else said)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Config":
+        names = [field.name for field in fields(cls)]
+        if strays := sorted(stored.keys() - names):
+            raise unknown("setting", strays[0], names)
+        parts = {"data": DataFile, "lexicon_format": LexiconFormat}
+        return cls(**stored | {name: part(**stored[name]) for name, part in parts.items() if stored.get(name)})
+
+
+def model_name(variant: str, arm: str) -> str:
+    name = f"{GUIDED} (ours)" if variant == GUIDED else variant
+    return name if arm == MAIN else f"{name}, {arm}"

@@ -1,0 +1,158 @@
+"""From a config to the data that a run trains on."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config, Recipe
+from condattn.classify.shuffling import phrase_counts, shuffled
+from condattn.core.errors import UserError, unknown
+from condattn.core.hardware import Hardware, choose_hardware, why_not_the_gpu
+from condattn.core.progress import Progress, Watcher, no_progress
+from condattn.resources import library
+from condattn.resources.catalogue import Kind
+from condattn.resources.encoders import OWN_ENCODERS
+from condattn.resources.records import Dataset
+from condattn.text.corpus import Corpus, Reading, cached_corpus
+from condattn.text.embedder import Embedder
+from condattn.text.embedders import open_embedder
+from condattn.text.encoding import Encoded, Labelled, encode_cached
+from condattn.text.entries import match_to_tokens, notes_on
+from condattn.text.features import Features
+from condattn.text.matching import TokenLexicon
+
+
+@dataclass
+class Prepared:
+    """What all variants, arms and seeds on one dataset share."""
+
+    dataset: Dataset
+    embedder: Embedder
+    features: Features
+    hardware: Hardware
+    reading: Reading
+    watched: Features  # the lexicons whose share of attention is recorded, for a baseline too
+    notes: list[str]  # what was guessed or merged in the user's files
+    _encoded: dict[str, Encoded] = field(default_factory=dict)
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        lexicons = self.features.fingerprint if self.features.lexicons else ""
+        return {"dataset": self.dataset.fingerprint, "embedder": self.embedder.fingerprint, "lexicons": lexicons}
+
+    @property
+    def _corpora(self) -> list[Corpus]:
+        return [cached_corpus(split.texts, self.reading) for split in self.dataset.splits.values()]
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        return sum((corpus.counts() for corpus in self._corpora), Counter())
+
+    @cached_property
+    def _entry_counts(self) -> Counter[str]:
+        return sum((phrase_counts(self.features, corpus.texts()) for corpus in self._corpora), self.word_counts)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        unmet = (lexicon for lexicon in self.features.lexicons if not matches_any(lexicon, self.dataset, self.reading))
+        return [*self.dataset.warnings, *(no_match(lexicon.name, self.dataset) for lexicon in unmet)]
+
+    def tell(self, watcher: Watcher) -> None:
+        for note in self.notes:
+            watcher.note(note)
+        for warning in self.warnings:
+            watcher.warn(warning)
+
+    def features_for(self, config: Config) -> Features:
+        if not config.uses_lexicons:
+            return replace(self.features, lexicons=())
+        if config.arm == SHUFFLED:
+            return shuffled(self.features, self._entry_counts, config.seed)
+        kept = tuple(lexicon for lexicon in self.features.lexicons if config.arm != WITHOUT + lexicon.name)
+        if config.arm != MAIN and kept == self.features.lexicons:
+            raise unknown("arm", config.arm, [MAIN, SHUFFLED, *(WITHOUT + lexicon.name for lexicon in kept)])
+        if not kept:
+            raise UserError(f"The variant {config.variant!r} needs a lexicon. Name one with --lexicon.")
+        return replace(self.features, lexicons=kept)
+
+    def labelled(self, name: str, features: Features, progress: Progress = no_progress) -> Labelled:
+        split = self.dataset.splits[name]
+        if name not in self._encoded:
+            # Test scores must be those of the saved checkpoint, which predicts in fp32.
+            bf16 = self.hardware.precision == "bf16" and name != "test"
+            self._encoded[name] = encode_cached(split.texts, self.reading, self.embedder, bf16, progress)
+        return Labelled(self._encoded[name].with_features(features), np.array(split.labels))
+
+
+def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
+    dataset = dataset_of(config)
+    hardware = choose_hardware(config.device, config.precision)
+    notes = [*dataset.notes, *why_not_the_gpu(config.device, hardware)]
+    uses_lexicons, no_features = config.uses_lexicons, Features((), config.pipeline)
+    try:
+        watched = load_features(config, notes if uses_lexicons else [])
+    except UserError:
+        if uses_lexicons:
+            raise
+        watched = no_features  # a baseline trains without them
+    embedder = open_embedder(config.encoder, config.vectors, hardware.device, progress)
+    features = watched if uses_lexicons else no_features
+    return Prepared(dataset, embedder, features, hardware, config.reading, watched, notes)
+
+
+def dataset_of(config: Config) -> Dataset:
+    dataset = library.load_dataset(config.source)
+    return library.with_phrases(dataset) if config.phrases else dataset
+
+
+def matches_any(lexicon: TokenLexicon, dataset: Dataset, reading: Reading) -> bool:
+    return any(lexicon.matches(reading.tokens(text).words, reading.tokenizer.pipeline) for text in dataset.train.texts)
+
+
+def no_match(lexicon: str, dataset: Dataset) -> str:
+    return (
+        f"The lexicon {lexicon!r} matches no word in the training texts of {dataset.name!r}, so it cannot help, and "
+        "any gain is noise. Check its language, and how its file is read."
+    )
+
+
+def with_absolute_paths(config: Config) -> Config:
+    """So that a worker, or a page months later, finds the same files from another folder."""
+
+    def absolute(value: str) -> str:
+        path = Path(value).expanduser()
+        return str(path.absolute()) if path.exists() else value
+
+    def unless_named(kind: Kind, value: str) -> str:
+        return value if library.is_named(kind, value) else absolute(value)
+
+    data = config.data
+    files: dict[str, Any] = {
+        name: absolute(value) for name, value in (vars(data) if data else {}).items() if value and "path" in name
+    }
+    return replace(
+        config,
+        data=data and replace(data, **files),
+        vectors=unless_named("vectors", config.vectors),
+        lexicons=tuple(unless_named("lexicon", lexicon) for lexicon in config.lexicons),
+        encoder=config.encoder if config.encoder in OWN_ENCODERS else absolute(config.encoder),
+    )
+
+
+def load_features(config: Recipe, notes: list[str]) -> Features:
+    lexicons: dict[str, TokenLexicon] = {}
+    for value in config.lexicons:
+        read = library.load_lexicon(value, config.lexicon_format)
+        if not library.is_named("lexicon", value):
+            notes += [f"{Path(value).name}: {note}" for note in notes_on(read, config.reading.tokenizer)]
+        lexicon, _ = match_to_tokens(read, config.reading.tokenizer)
+        if not any((*lexicon.rows.values(), *lexicon.prefixes.values())):
+            raise UserError(f"The lexicon {lexicon.name!r} has no word or phrase with a value other than 0. Add some.")
+        if lexicon.name in lexicons:
+            raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
+        lexicons[lexicon.name] = replace(lexicon, shareable=read.shareable)
+    return Features(tuple(lexicons.values()), config.pipeline, config.lexicon_scale)

@@ -1,0 +1,58 @@
+"""Which runs an experiment consists of."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
+from condattn.core.errors import UserError
+
+LEAST_RUNS_FOR_A_VERDICT = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    bases: tuple[Config, ...]  # one for each dataset
+    variants: tuple[str, ...] = ()  # none: the paper's six or, with a control or an ablation, the two that it needs
+    seeds: int = 10
+    control: bool = False
+    ablate: bool = False
+
+    def __post_init__(self) -> None:
+        least = LEAST_RUNS_FOR_A_VERDICT if self.control else 1
+        if self.seeds < least:
+            reason = " for a verdict with --control" if self.control else ""
+            raise UserError(f"--seeds is {self.seeds}, and must be at least {least}{reason}.")
+        if self.ablate and len(self.bases[0].lexicons) < 2:
+            raise UserError("Leaving out one lexicon at a time needs at least two. Name another with --lexicon.")
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Plan":
+        bases = tuple(map(Config.from_json, stored["bases"]))
+        return cls(bases, tuple(stored["variants"]), stored["seeds"], stored["control"], stored["ablate"])
+
+    @property
+    def judged(self) -> str:
+        """The variant that a control or an ablation is about."""
+        return GUIDED if any(variant_named(name).name == GUIDED for name in self.variants) else DEFAULT_VARIANT
+
+    @property
+    def all_variants(self) -> list[str]:
+        wanted = {variant_named(name).name for name in self.variants}
+        if self.control or self.ablate:
+            wanted |= {BASELINE, self.judged}
+        return [name for name in VARIANTS if name in (wanted or PAPER_VARIANTS)]
+
+    def cells(self, lexicon_names: list[str]) -> list[tuple[str, str]]:
+        """Variant and arm."""
+        arms = [SHUFFLED] * self.control + [WITHOUT + name for name in lexicon_names] * self.ablate
+        return [(variant, MAIN) for variant in self.all_variants] + [(self.judged, arm) for arm in arms]
+
+    def runs(self, lexicon_names: list[str]) -> list[tuple[Config, Config]]:
+        """Each run's base and own config. Seed by seed, so that a table stopped at any point is balanced."""
+        return [
+            (base, replace(base, variant=variant, arm=arm, seed=seed))
+            for seed in range(self.seeds)
+            for base in self.bases
+            for variant, arm in self.cells(lexicon_names)
+        ]

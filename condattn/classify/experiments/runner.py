@@ -1,0 +1,173 @@
+"""Running what an experiment still lacks, on this machine's cores or on a Dask cluster."""
+
+import os
+import platform
+import shutil
+import threading
+import time
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache, partial
+from typing import Any
+
+import joblib
+import psutil
+from filelock import Timeout
+
+from condattn.classify.checkpoint import save_checkpoint
+from condattn.classify.config import Config
+from condattn.classify.data import Prepared, prepare, with_absolute_paths
+from condattn.classify.experiments.folder import DATASET, EMBEDDER, LEXICONS, Experiment
+from condattn.classify.experiments.plan import Plan
+from condattn.classify.run import run
+from condattn.core import paths
+from condattn.core.errors import UserError
+from condattn.core.hardware import take_over_process
+from condattn.core.progress import Watcher
+
+_SEEDS_WITH_CHECKPOINTS = 2
+# These tell runs apart, are compared by fingerprint, or depend on the machine, which never blocks a resume.
+_FREE_SETTINGS = {
+    *("variant", "arm", "seed"),
+    *("dataset", "data", "vectors", "lexicons", "lexicon_format", "encoder"),
+    *("device", "precision"),
+}
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    experiment: Experiment
+    name: str
+    base: Config
+    config: Config
+    fingerprints: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    planned: PlannedRun
+    error: str | None = None
+    busy: bool = False  # another process is at it
+
+
+def missing_runs(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[PlannedRun]:
+    """Reads every resource first, so that a mistake is found before anything runs or is written."""
+    # The last variant uses lexicons if any does, and so decides whether they are loaded.
+    bases = (replace(with_absolute_paths(base), variant=plan.all_variants[-1]) for base in plan.bases)
+    plan = replace(plan, bases=tuple(dict.fromkeys(bases)))
+    prepared = {base: prepare(base, partial(watcher.stage, "Loading")) for base in plan.bases}
+    first = prepared[plan.bases[0]]
+
+    settings = {name: value for name, value in asdict(plan.bases[0]).items() if name not in _FREE_SETTINGS}
+    settings |= {EMBEDDER: first.embedder.fingerprint}
+    settings |= {} if first.embedder.is_contextual else {"encoder": plan.bases[0].encoder}  # else a path may differ
+    settings |= {LEXICONS: first.features.fingerprint} if first.features.lexicons else {}
+    settings |= {DATASET + paths.slug(each.dataset.name): each.dataset.fingerprint for each in prepared.values()}
+    runs = [
+        PlannedRun(experiment, config.run_name(used.dataset.name), base, config, tuple(used.fingerprints.items()))
+        for base, config in plan.runs([lexicon.name for lexicon in first.features.lexicons])
+        for used in [prepared[base]]
+    ]
+    if len({planned.name for planned in runs}) < len(runs):
+        raise UserError("Two lexicons' names differ only in case or punctuation. Rename one of the files.")
+    experiment.claim(settings)
+    experiment.remember(plan, [planned.name for planned in runs])
+    for each in prepared.values():
+        each.tell(watcher)
+    return [planned for planned in runs if not experiment.has(planned.name)]
+
+
+def carry_out_runs(
+    runs: list[PlannedRun], watcher: Watcher, jobs: int | None, scheduler: str | None = None
+) -> Iterator[Outcome]:
+    """Yields each run as it ends. Those that another process holds come last, and are waited for."""
+    if not runs:
+        return
+    caller = _this_process()
+    with runs[0].experiment.at_work(), _workers(min(jobs or joblib.cpu_count(), len(runs)), scheduler) as parallel:
+        for wait in (False, True):
+            outcomes, runs = (
+                parallel(joblib.delayed(_attempt)(planned, watcher, wait, caller) for planned in list(runs)),
+                [],
+            )
+            for outcome in outcomes:
+                if outcome.busy:
+                    runs.append(outcome.planned)
+                else:
+                    yield outcome
+
+
+@contextmanager
+def _workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
+    options = {"return_as": "generator_unordered", "batch_size": 1}
+    if scheduler is None:
+        # joblib takes a worker that has loaded its data for a leak, and harmlessly replaces it between runs.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        yield joblib.Parallel(jobs, initializer=_end_with, initargs=(os.getpid(),), **options)
+        return
+    try:
+        from distributed import Client
+
+        client = Client(scheduler, timeout=10)
+    except ImportError as error:
+        raise UserError("--scheduler needs Dask. In condattn's folder, run: pip install '.[cluster]'") from error
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {scheduler!r}. Start one, or check the address.") from error
+    with client, joblib.parallel_config("dask", wait_for_workers_timeout=60):
+        yield joblib.Parallel(-1, **options)
+
+
+def _end_with(parent_pid: int) -> None:
+    """A worker whose experiment was killed would otherwise train on, unseen."""
+    parent = psutil.Process(parent_pid)
+
+    def watch() -> None:
+        try:
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _this_process() -> tuple[str, int]:
+    return platform.node(), os.getpid()
+
+
+def _train_and_store(planned: PlannedRun, watcher: Watcher) -> None:
+    prepared = _prepared(planned.base, planned.fingerprints)
+    checkpoint, predicted = run(planned.config, prepared, watcher)
+    if planned.config.seed < _SEEDS_WITH_CHECKPOINTS:
+        folder = planned.experiment.checkpoint_of(checkpoint.record)
+        shutil.rmtree(folder, ignore_errors=True)  # of a run killed just before its record
+        save_checkpoint(checkpoint, folder, prepared.word_counts)
+    planned.experiment.store(checkpoint.record, prepared.dataset.test.labels, predicted)
+
+
+def _attempt(planned: PlannedRun, watcher: Watcher, wait: bool, caller: tuple[str, int]) -> Outcome:
+    try:
+        if _this_process() != caller:
+            take_over_process(planned.config.device, planned.config.precision)
+        with planned.experiment.lock(planned.name).acquire(blocking=wait):
+            if not planned.experiment.has(planned.name):
+                with watcher.running(planned.config.model_name, planned.config.seed):
+                    _train_and_store(planned, watcher)
+    except Timeout:
+        return Outcome(planned, busy=True)
+    except (UserError, OSError) as error:
+        return Outcome(planned, str(error))
+    except Exception:  # one failed run must not stop the rest
+        return Outcome(planned, traceback.format_exc())
+    return Outcome(planned)
+
+
+@lru_cache(maxsize=8)
+def _prepared(base: Config, fingerprints: tuple[tuple[str, str], ...]) -> Prepared:
+    prepared = prepare(base)
+    if changed := [name for name, expected in fingerprints if prepared.fingerprints[name] != expected]:
+        raise UserError(f"This worker's {changed[0]} differs from the experiment's. Give it the same files.")
+    return prepared

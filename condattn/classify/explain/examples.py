@@ -1,0 +1,97 @@
+"""Two models over the same labelled texts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from scipy import stats
+
+from condattn.classify.explain.movement import WordShift, moved, word_shifts
+from condattn.classify.prediction import Prediction
+from condattn.classify.predictor import TEXTS_PER_CHUNK, Predictor
+from condattn.classify.scores import Scores
+from condattn.core.errors import UserError
+from condattn.core.progress import Progress, no_progress
+from condattn.resources.records import Split
+from condattn.text.tokenizer import Tokenizer
+
+FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both right", "both wrong")
+
+
+@dataclass(frozen=True)
+class Example:
+    truth: str
+    first: Prediction
+    second: Prediction
+    moved: float
+
+    @property
+    def outcome(self) -> str:
+        if self.first.label == self.truth:
+            return BOTH_RIGHT if self.second.label == self.truth else BROKEN
+        return FIXED if self.second.label == self.truth else BOTH_WRONG
+
+
+@dataclass(frozen=True)
+class Comparison:
+    labels: list[str]
+    examples: list[Example]
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)  # the first model's
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        counts = Counter(example.outcome for example in self.examples)
+        return {outcome: counts[outcome] for outcome in OUTCOMES}
+
+    @property
+    def mcnemar_p(self) -> float:
+        """The exact test: were fixing and breaking as likely as each other?"""
+        changed = self.counts[FIXED] + self.counts[BROKEN]
+        return float(stats.binomtest(self.counts[FIXED], changed).pvalue) if changed else 1.0
+
+    @cached_property
+    def predictions(self) -> tuple[list[Prediction], list[Prediction]]:
+        return [example.first for example in self.examples], [example.second for example in self.examples]
+
+    @cached_property
+    def scores(self) -> list[Scores]:
+        truth = [self.labels.index(example.truth) for example in self.examples]
+        answers = ([self.labels.index(each.label or "") for each in side] for side in self.predictions)
+        return [Scores.of(truth, predicted, len(self.labels)) for predicted in answers]
+
+    @cached_property
+    def shifts(self) -> list[WordShift]:
+        # A word must recur for its mean to mean anything, but a small set has few words that recur often.
+        return word_shifts(*self.predictions, least=min(max(len(self.examples) // 300, 2), 10))
+
+    def select(self, outcomes: Sequence[str] = (), classes: Sequence[str] = (), word: str = "") -> list[Example]:
+        """An empty filter lets everything through. Those where attention moved most come first."""
+        words = set(self.tokenizer.typed_words(word))
+        chosen = (
+            example
+            for example in self.examples
+            if (not outcomes or example.outcome in outcomes)
+            and (not classes or example.truth in classes)
+            and words.issubset(example.first.tokens)
+        )
+        return sorted(chosen, key=lambda example: -example.moved)
+
+
+def check_same_classes(predictors: Sequence[Predictor]) -> None:
+    for other in predictors[1:]:
+        if set(other.labels) != set(predictors[0].labels):
+            sets = " and ".join(f"({', '.join(each.labels)})" for each in (predictors[0], other))
+            raise UserError(f"The models have different classes: {sets}. Choose models of one task.")
+
+
+def compare_on(first: Predictor, second: Predictor, rows: Split, progress: Progress = no_progress) -> Comparison:
+    check_same_classes([first, second])
+    labels, examples = first.labels, []
+    for start in range(0, len(rows), TEXTS_PER_CHUNK):
+        chunk = slice(start, start + TEXTS_PER_CHUNK)
+        answers = (predictor.predict(rows.texts[chunk]) for predictor in (first, second))
+        for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
+            examples.append(Example(labels[truth], before, after, moved(before, after)))
+        progress(len(examples) / len(rows))
+    return Comparison(labels, examples, first.reading.tokenizer)

@@ -1,0 +1,39 @@
+"""Where two models' attention differs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from condattn.classify.prediction import Prediction
+
+
+@dataclass(frozen=True)
+class WordShift:
+    word: str
+    count: int
+    mean_change: float
+
+
+def changes(first: Sequence[float], second: Sequence[float]) -> list[float]:
+    # One model may have cut a long text sooner than the other.
+    return [after - before for before, after in zip_longest(first, second, fillvalue=0.0)]
+
+
+def moved(first: Prediction, second: Prediction) -> float:
+    """The share of attention that would have to move to turn one into the other: their total variation distance."""
+    return sum(map(abs, changes(first.attention, second.attention))) / 2
+
+
+def mean_moved(firsts: Sequence[Prediction], seconds: Sequence[Prediction]) -> float:
+    return sum(moved(*pair) for pair in zip(firsts, seconds, strict=True)) / len(firsts)
+
+
+def word_shifts(firsts: Sequence[Prediction], seconds: Sequence[Prediction], least: int) -> list[WordShift]:
+    """The words that occur `least` times or more, from the greatest gain to the greatest loss."""
+    by_word = defaultdict(list)
+    for first, second in zip(firsts, seconds, strict=True):
+        for word, change in zip(first.tokens, changes(first.attention, second.attention), strict=False):
+            by_word[word].append(change)
+    shifts = (WordShift(word, len(each), sum(each) / len(each)) for word, each in by_word.items() if len(each) >= least)
+    return sorted(shifts, key=lambda shift: -shift.mean_change)

@@ -1,0 +1,64 @@
+"""For each token of one text: what the lexicons say, and how much the prediction rests on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from condattn.classify.prediction import Prediction
+from condattn.classify.predictor import Predictor, predict_tokenized, probabilities_of
+from condattn.text.features import Evidence
+from condattn.text.matching import Match
+from condattn.text.tokens import Tokenized
+
+
+@dataclass(frozen=True)
+class Explanation:
+    prediction: Prediction
+    evidence: list[Evidence]
+    leave_one_out: tuple[float, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        prediction, absent = self.prediction, [None] * len(self.evidence)
+        return prediction.to_json() | {
+            "typed": [prediction.text[start:end] for start, end in prediction.spans],
+            "lexicon": [{name: match.row for name, match in each.items()} for each in self.evidence],
+            "entry": [{name: match.entry for name, match in each.items()} for each in self.evidence],
+            "negated": [any(match.negated for match in each.values()) for each in self.evidence],
+            "gate": prediction.gate or absent,
+            "shift": prediction.shift or absent,
+            "leave_one_out": self.leave_one_out,
+        }
+
+
+def explain(predictor: Predictor, text: str) -> Explanation:
+    tokenized = predictor.reading.tokenizer(text)
+    (prediction,) = predict_tokenized(predictor, [tokenized])
+    evidence = predictor.features.evidence(prediction.tokens)
+    return Explanation(prediction, evidence, leave_one_out(predictor, tokenized))
+
+
+def leave_one_out(predictor: Predictor, text: Tokenized) -> tuple[float, ...]:
+    """Positive where a token supports the prediction."""
+    text = text.first(predictor.reading.max_tokens)
+    return tuple(drops(predictor, text, [{position} for position in range(len(text.tokens))]).tolist())
+
+
+def drops(predictor: Predictor, text: Tokenized, removals: Sequence[set[int]]) -> np.ndarray:
+    """How far the predicted class's probability falls when each set of tokens is removed."""
+    probabilities = probabilities_of(predictor, [text, *map(text.without, removals)])
+    predicted = probabilities[:, probabilities[0].argmax()]
+    return predicted[0] - predicted[1:]
+
+
+def describe(evidence: Evidence) -> str:
+    """Such as "afinn (fed up): valence -3; empath (negated): joy, love". A value of 1 reads as membership."""
+
+    def match_text(lexicon: str, match: Match) -> str:
+        remarks = [match.entry] * (" " in match.entry) + ["negated"] * match.negated
+        is_member = set(match.row.values()) == {1}
+        values = ", ".join(column if is_member else f"{column} {value:.3g}" for column, value in match.row.items())
+        return f"{lexicon} ({', '.join(remarks)}): {values}" if remarks else f"{lexicon}: {values}"
+
+    return "; ".join(match_text(*each) for each in evidence.items())

@@ -1,0 +1,82 @@
+"""Which labelled texts models may fairly be scored on: those that none of them learned from."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from condattn.classify.data import dataset_of
+from condattn.classify.record import RunRecord
+from condattn.core.errors import UserError
+from condattn.core.wording import counted
+from condattn.resources import library
+from condattn.resources.catalogue import CATALOGUE
+from condattn.resources.class_names import class_identity
+from condattn.resources.files.dataset_file import DataFile, read_labelled
+from condattn.resources.own_data import read_dataset, skipped_rows
+from condattn.resources.records import Dataset, Split
+from condattn.resources.splitting import text_identity
+from condattn.text.tokenizer import Tokenizer
+
+
+def training_data(record: RunRecord, copy: str | DataFile | None = None) -> Dataset | None:
+    """The dataset as a model was trained on it, if it is still in its place, or if the file `copy` is the same."""
+    with suppress(UserError):
+        if (dataset := dataset_of(record.config)).fingerprint == record.fingerprints["dataset"]:
+            return dataset
+    for file in (replace(record.config.data or copy, path=copy.path), copy) if isinstance(copy, DataFile) else ():
+        with suppress(UserError):
+            if (dataset := read_dataset(file)).fingerprint == record.fingerprints["dataset"]:
+                return dataset
+    return None
+
+
+def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> tuple[Split, list[str]]:
+    """A dataset's test rows, or a file's, with labels as the first model numbers them. Also gives warnings.
+
+    Without a source, they are the first model's own test rows. Wordless rows are left out.
+    """
+    first, trained_on = records[0], [training_data(record, source) for record in records]
+    if source is None and not trained_on[0]:
+        library.load_dataset(first.config.source)  # if it is absent, that says how to get it
+        raise UserError(
+            f"{first.dataset!r} has changed since the model was trained, so its test rows are lost. Give other texts."
+        )
+    if isinstance(source, DataFile):
+        labelled, tested = read_labelled(source, first.labels), None
+        rows = list(zip(labelled.texts, labelled.labels, strict=True))
+        warnings = skipped_rows(labelled, source.path)
+    else:
+        dataset = library.load_dataset(source) if source else trained_on[0]
+        assert dataset
+        tested, warnings = dataset.test, list(dataset.warnings)
+        rows = [(text, dataset.labels[label]) for text, label in zip(tested.texts, tested.labels, strict=True)]
+
+    # A model's own test set stays whole, so that its score is the one in its record.
+    others = {each.fingerprint: each for each in trained_on if each and each.test != tested}
+    seen = {text_identity(text) for each in others.values() for text in each.train.texts + each.validation.texts}
+    unseen = [row for row in rows if text_identity(row[0]) not in seen]
+    if not unseen:
+        raise UserError("A model learned from every one of these texts, so a score would mean nothing. Give others.")
+    if len(unseen) < len(rows):
+        warnings.append(f"Left out {counted(len(rows) - len(unseen), 'text')} that a model met in training.")
+    for name in sorted({each.dataset for each, data in zip(records, trained_on, strict=True) if _is_lost(each, data)}):
+        warnings.append(
+            f"The {name!r} that a model was trained on has since been moved or replaced. If it shared texts with "
+            "these, the scores are flattered."
+        )
+    return _numbered(unseen, first.labels, first.config.reading.tokenizer), warnings
+
+
+def _is_lost(record: RunRecord, dataset: Dataset | None) -> bool:
+    return dataset is None and record.config.dataset not in CATALOGUE
+
+
+def _numbered(rows: list[tuple[str, str]], labels: list[str], tokenizer: Tokenizer) -> Split:
+    positions = {class_identity(label): position for position, label in enumerate(labels)}
+    if strangers := sorted({name for _, name in rows if class_identity(name) not in positions}):
+        raise UserError(f"The model has no class {strangers[0]!r}. Use only these: {', '.join(labels)}.")
+    if not (
+        split := Split.of((text, positions[class_identity(name)]) for text, name in rows if tokenizer(text).tokens)
+    ):
+        raise UserError("These texts hold no words. Check --text-column.")
+    return split

@@ -1,0 +1,80 @@
+"""The jobs that pages start."""
+
+import shutil
+from dataclasses import asdict, replace
+
+from filelock import FileLock
+
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.experiments.plan import Plan
+from condattn.core import paths
+from condattn.core.checkpoint import CLASSIFIER
+from condattn.core.errors import UserError
+from condattn.core.storage import fingerprint
+from condattn.jobs.job import Job, all_jobs, start
+from condattn.resources.records import Dataset
+
+
+def start_plan(plan: Plan, dataset: Dataset) -> Job:
+    """One seed gives models beside the others, and more give an experiment. Asking twice gives the same job."""
+    (base,) = plan.bases
+    variants, request = plan.all_variants, fingerprint(asdict(plan))
+    with _starting():
+        if same := [job for job in all_jobs() if job.request == request and job.state() == "running"]:
+            return same[0]
+        if plan.seeds == 1 and not plan.ablate:
+            each = [{"kind": CLASSIFIER, "config": asdict(replace(base, variant=variant))} for variant in variants]
+            return start(f"{dataset.name}: {', '.join(variants)}", each, len(each), dataset.metric, request=request)
+        name = paths.slug(dataset.name)
+        folder = paths.unused(paths.home() / "experiments", name, taken={job.experiment for job in all_jobs()})
+        folder.mkdir(parents=True)
+        what = "does the lexicon help?" if plan.control else ", ".join(variants)
+        orders, runs = (
+            [{"kind": CLASSIFIER, "plan": asdict(plan), "folder": str(folder)}],
+            len(plan.runs(list(base.lexicons))),
+        )
+        return start(f"{dataset.name}: {what} ({plan.seeds} seeds)", orders, runs, dataset.metric, folder.name, request)
+
+
+def jobs_of(experiment: Experiment) -> list[Job]:
+    is_own = experiment.folder.parent == paths.home() / "experiments"
+    return [job for job in all_jobs() if is_own and job.experiment == experiment.folder.name]
+
+
+def is_running(experiment: Experiment) -> bool:
+    return experiment.is_at_work() or any(job.state() == "running" for job in jobs_of(experiment))
+
+
+def resume(experiment: Experiment) -> None:
+    """The new job takes the place of the one that stopped."""
+    with _starting():
+        if is_running(experiment):
+            return
+        stopped, left = jobs_of(experiment), experiment.unfinished()
+        if left:
+            orders, runs = (
+                [{"kind": CLASSIFIER, "plan": asdict(left.plan), "folder": str(experiment.folder)}],
+                left.planned - left.done,
+            )
+        elif stopped and stopped[0].orders():  # it was stopped before it had written down its plan
+            orders, runs = stopped[0].orders(), stopped[0].runs
+        else:
+            raise UserError(f"{experiment.name} has no runs left that this version can resume. Start a new one.")
+        metrics = [job.metric for job in stopped] + [record.metric for record in experiment.records()[0]]
+        title = stopped[0].title if stopped else experiment.name
+        start(title, orders, runs, next(iter(metrics), "macro_f1"), experiment.folder.name)
+        for job in stopped:
+            job.forget()
+
+
+def remove(experiment: Experiment) -> None:
+    with _starting():
+        if is_running(experiment):
+            raise UserError(f"{experiment.name} is still running. Cancel it first.")
+        shutil.rmtree(experiment.folder, ignore_errors=not experiment.folder.exists())
+        for job in jobs_of(experiment):
+            job.forget()
+
+
+def _starting() -> FileLock:
+    return FileLock(paths.cache("starting.lock"))

@@ -1,0 +1,64 @@
+"""What condattn asks of every kind of model; see `condattn.kinds.Kind`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from condattn.classify.config import Config
+from condattn.classify.stored import current_record
+from condattn.core.checkpoint import RECORD
+from condattn.core.errors import UserError
+from condattn.core.hardware import take_over_process
+from condattn.core.model_store import ModelSummary
+from condattn.core.progress import Watcher
+from condattn.resources.catalogue import CATALOGUE
+from condattn.resources.licences import has_restricted_columns
+from condattn.text.features import read_lexicons
+
+if TYPE_CHECKING:
+    from condattn.classify.checkpoint import Checkpoint
+
+FORMAT_VERSION = 2  # of checkpoints
+
+
+def load(folder: Path) -> "Checkpoint":
+    from condattn.classify.checkpoint import load_checkpoint
+
+    return load_checkpoint(folder)
+
+
+def summary(folder: Path) -> ModelSummary:
+    record = current_record(folder / RECORD)
+    known = CATALOGUE.get(record.config.dataset or "")
+    terms = known.terms if known else "your own"
+    return ModelSummary(record.config.variant, record.metric, record.score, record.score_text, record.lexicons, terms)
+
+
+def export_warning(folder: Path) -> str | None:
+    restricted = [
+        lexicon.name
+        for lexicon in read_lexicons(folder)
+        if not lexicon.shareable or has_restricted_columns(lexicon.scales, len(lexicon.rows))
+    ]
+    if not restricted:
+        return None
+    return (
+        f"This model carries {', '.join(restricted)}, whose terms forbid passing it on. Keep the zip for your own use."
+    )
+
+
+def carry_out(order: dict[str, Any], watcher: Watcher) -> Path | None:
+    from condattn.classify.experiments.folder import Experiment
+    from condattn.classify.experiments.plan import Plan
+    from condattn.classify.experiments.runner import carry_out_runs, missing_runs
+    from condattn.classify.run import train_and_save
+
+    if "config" in order:
+        config = Config.from_json(order["config"])
+        take_over_process(config.device, config.precision)
+        return train_and_save(config, None, watcher).checkpoint
+    plan = Plan.from_json(order["plan"])
+    take_over_process(plan.bases[0].device, plan.bases[0].precision)
+    outcomes = carry_out_runs(missing_runs(plan, Experiment(Path(order["folder"])), watcher), watcher, None)
+    if failures := [f"{each.planned.name}: {each.error}" for each in outcomes if each.error]:
+        raise UserError("\n".join(failures))
+    return None

@@ -1,0 +1,107 @@
+"""The one model: an encoder, conditioned attention and a linear layer.
+
+B texts are padded to T steps, and hold N real tokens. A vector is W wide, a lexicon row C, and a state H.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from condattn.classify.variants import GUIDED, VARIANTS
+from condattn.nn.attention import Attended, ConditionedAttention, pool
+from condattn.nn.encoders import ENCODERS, PROJECTION
+from condattn.nn.padding import Padding
+
+
+@dataclass(frozen=True)
+class Shape:
+    variant: str
+    encoder: str  # a key of ENCODERS
+    input_size: int
+    feature_size: int
+    hidden_size: int
+    classes: int
+    normalise_vectors: bool
+
+
+class Classifier(nn.Module):
+    centre: Tensor
+    spread: Tensor
+    direct_weights: Tensor
+    direct_bias: Tensor
+    blend: Tensor
+
+    def __init__(
+        self, shape: Shape, noise: float = 0, input_dropout: float = 0, dropout: float = 0, word_dropout: float = 0
+    ) -> None:
+        super().__init__()
+        self.shape, self.variant = shape, VARIANTS[shape.variant]
+        self.noise, self.input_dropout, self.dropout = noise, input_dropout, dropout
+        self.word_dropout = word_dropout
+        if shape.encoder == PROJECTION:
+            # A few of a Transformer's dimensions dwarf the rest, so each is standardised on the training set.
+            self.register_buffer("centre", torch.zeros(shape.input_size))
+            self.register_buffer("spread", torch.ones(shape.input_size))
+        width = shape.input_size + (shape.feature_size if self.variant.joins_embedding else 0)
+        self.encoder = ENCODERS[shape.encoder](width, shape.hidden_size)
+        self.attention = ConditionedAttention(shape.hidden_size, shape.feature_size, self.variant.conditioning)
+        self.output = nn.Linear(shape.hidden_size, shape.classes)
+        if shape.variant == GUIDED:
+            # The direct path from lexicon counts to logits, which training/guidance.py fits.
+            self.register_buffer("direct_weights", torch.zeros(2 * shape.feature_size, shape.classes))
+            self.register_buffer("direct_bias", torch.zeros(shape.classes))
+            self.register_buffer("blend", torch.tensor([1.0, 0.0]))  # of the network's logits and the direct path's
+
+    def forward(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> Tensor:
+        """Logits [B, classes], from vectors [B, T, W], lexicon rows [B, T, C] and a mask [B, T] of the real tokens."""
+        return self.attend(vectors, lexicon, mask)[0]
+
+    def attend(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> tuple[Tensor, Attended]:
+        padding = Padding.of_mask(mask)
+        rows = padding.unpad(lexicon)  # [N, C]
+        states = self._states(padding.unpad(vectors), rows, padding)  # [N, H]
+        attended = self.attention(padding.pad(states), lexicon, mask)
+        return self._logits(attended.pooled, rows, padding), attended
+
+    def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """The same, and quicker, from [N, W], [N, C] and [B]: the logits, and each token's attention [N]."""
+        padding = Padding(lengths)
+        states = self._states(vectors, lexicon, padding)
+        scores, _, _ = self.attention.scores(states, lexicon)  # [N]
+        pooled, weights = pool(padding.pad(scores), padding.pad(states), padding.real)  # [B, H], [B, T]
+        return self._logits(pooled, lexicon, padding), padding.unpad(weights)
+
+    def _states(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
+        if self.shape.encoder == PROJECTION:
+            vectors = torch.addcmul(-self.centre / self.spread, vectors, 1 / self.spread)  # [N, W], in one pass
+        elif self.shape.normalise_vectors:
+            vectors = nn.functional.normalize(vectors, dim=-1) * (_NORMALISED_RMS * self.shape.input_size**0.5)
+        if self.training and self.noise:
+            vectors = torch.randn_like(vectors).mul_(self.noise).add_(vectors)
+        vectors = self._drop(vectors, self.input_dropout)
+        if self.training and self.word_dropout:  # the token keeps its lexicon row, which must then stand in for it
+            vectors = vectors * torch.rand(len(vectors), 1, device=vectors.device).ge_(self.word_dropout)
+        states = self.encoder(vectors, lexicon if self.variant.joins_embedding else None, padding)  # [N, H]
+        return self._drop(states, self.dropout)
+
+    def _logits(self, pooled: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
+        logits: Tensor = self.output(pooled)  # [B, classes]
+        # The network trains alone, so that the two make different mistakes.
+        if self.shape.variant == GUIDED and not self.training:
+            logits = self.blend[0] * logits + self.blend[1] * self._direct(lexicon, padding)
+        return logits
+
+    def _direct(self, lexicon: Tensor, padding: Padding) -> Tensor:
+        votes = torch.cat([lexicon, -lexicon], dim=1).relu_() @ self.direct_weights  # [N, classes]
+        return padding.pad(votes).sum(dim=1) / padding.lengths.clamp(min=1).sqrt().unsqueeze(1) + self.direct_bias
+
+    def _drop(self, values: Tensor, share: float) -> Tensor:
+        # On a CPU this takes half the time of nn.Dropout, whose Bernoulli sampler is slow.
+        if not (self.training and share):
+            return values
+        return values * torch.rand(values.shape, device=values.device).ge_(share).div_(1 - share).to(values.dtype)
+
+
+# About the size of common word vectors, against which the paper's noise of 0.1 is set.
+_NORMALISED_RMS = 0.4

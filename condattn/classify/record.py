@@ -1,0 +1,91 @@
+"""What is known about one finished run. Every score that condattn shows comes from one of these."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.scores import METRIC_NAMES, Scores
+from condattn.core.checkpoint import check_version
+from condattn.core.errors import UserError
+from condattn.core.hardware import Hardware
+from condattn.core.progress import EpochReport
+from condattn.core.storage import fingerprint, read_json
+from condattn.text.word_vectors import portable
+
+FORMAT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class LexiconWords:
+    """The test tokens that these lexicons match. Both shares are means over the texts."""
+
+    lexicons: list[str]
+    attention: float
+    tokens: float  # what even attention would give them
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    config: Config
+    command: str
+    dataset: str
+    labels: list[str]
+    metric: str
+    rows: dict[str, int]
+    lexicons: list[str]  # the names of those that the model reads
+    fingerprints: dict[str, str]
+    versions: dict[str, str]
+    hardware: Hardware
+    parameters: int
+    curves: list[EpochReport]
+    best_epoch: int
+    test: Scores
+    references: dict[str, float]  # simple classifiers' test scores in `metric`, by name
+    seconds: float
+    lexicon_words: LexiconWords | None = None  # these are from format 2
+    warnings: list[str] = field(default_factory=list)
+    date: str = ""
+
+    @cached_property
+    def identity(self) -> str:
+        """The same after a model is renamed or copied, and another for each time that one is trained."""
+        return fingerprint([self.dataset, self.seconds, [list(vars(report).values()) for report in self.curves]])[:8]
+
+    @property
+    def score(self) -> float:
+        return self.test[self.metric]
+
+    @property
+    def score_text(self) -> str:
+        return f"{METRIC_NAMES[self.metric]} {self.score:.1%}"
+
+    @property
+    def validation_score(self) -> float:
+        return self.curves[self.best_epoch - 1].validation_score
+
+    def to_json(self) -> dict[str, Any]:
+        test = {**self.test.summary(self.labels), "confusion": self.test.confusion}
+        return {"format_version": FORMAT_VERSION, **asdict(self), "test": test}
+
+
+def read_record(path: Path) -> RunRecord:
+    try:
+        stored = read_json(path)
+        check_version(path, stored.pop("format_version"), FORMAT_VERSION)
+        stored["config"] = Config.from_json(EARLIER_SETTINGS | stored["config"])
+        stored["fingerprints"] = {name: portable(value) for name, value in stored["fingerprints"].items()}
+        stored["hardware"] = Hardware(**stored["hardware"])
+        stored["curves"] = [EpochReport(**report) for report in stored["curves"]]
+        stored["test"] = Scores(stored["test"]["confusion"])
+        if words := stored.get("lexicon_words"):
+            stored["lexicon_words"] = LexiconWords(**words)
+        record = RunRecord(**stored)
+        if not (record.score_text and 0 <= record.validation_score <= 1):  # found now, not on some page
+            raise ValueError(record.score)
+        return record
+    except UserError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UserError(f"{path} is missing or damaged. Copy it again, or delete it and train again.") from error

@@ -1,0 +1,48 @@
+"""The classifiers on this machine, with their records."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from condattn.classify.record import RunRecord, read_record
+from condattn.core.checkpoint import CLASSIFIER, RECORD, kind_of
+from condattn.core.errors import UserError
+from condattn.core.model_store import ModelFolder, model_folders
+
+
+@dataclass(frozen=True)
+class StoredModel(ModelFolder):
+    record: RunRecord
+
+
+def stored_models() -> list[StoredModel]:
+    """Those that cannot be read are left out. The Library says what is wrong with them."""
+    models = []
+    for each in model_folders():
+        if kind_of(each.folder) == CLASSIFIER:
+            with suppress(UserError):
+                models.append(StoredModel(each.name, each.folder, each.origin, current_record(each.folder / RECORD)))
+    return models
+
+
+def current_record(path: Path) -> RunRecord:
+    """Read again only when the file has changed: pages list the models at every keystroke."""
+    status = path.stat() if path.is_file() else None
+    return _record_at(path, status and (status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=4096)
+def _record_at(path: Path, version: object) -> RunRecord:
+    return read_record(path)
+
+
+def other_seed(model: StoredModel, models: list[StoredModel]) -> StoredModel | None:
+    """A model that differs from this one by its seed alone."""
+    ours = model.record
+    for other in models:
+        theirs = other.record
+        same = theirs.fingerprints == ours.fingerprints and replace(theirs.config, seed=ours.config.seed) == ours.config
+        if same and theirs.config.seed != ours.config.seed:
+            return other
+    return None

@@ -1,0 +1,51 @@
+"""The paper's six models and one of our own, each as two settings."""
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from condattn.core.errors import unknown
+
+if TYPE_CHECKING:
+    from condattn.nn.attention import Conditioning
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    conditioning: "Conditioning"
+    joins_embedding: bool
+    plain_words: str
+
+    @property
+    def uses_lexicons(self) -> bool:
+        return self.joins_embedding or self.conditioning != "none"
+
+
+VARIANTS = {
+    variant.name: variant
+    for variant in (
+        Variant("baseline", "none", False, "Without a lexicon"),
+        Variant("emb.conc.", "none", True, "With a lexicon in its input"),
+        Variant("conc.", "concat", False, "With a lexicon in its attention"),
+        Variant("gate", "gate", False, "With a lexicon gating its attention"),
+        Variant("affine", "affine", False, "With a lexicon scaling its attention"),
+        Variant("gate+emb.conc.", "gate", True, "With a lexicon in its input and attention"),
+        Variant("guided", "guided", True, "Guided by a lexicon"),
+    )
+}
+BASELINE = "baseline"
+DEFAULT_VARIANT = "gate+emb.conc."
+GUIDED = "guided"
+PAPER_VARIANTS = tuple(name for name in VARIANTS if name != GUIDED)
+
+
+def variant_named(name: str) -> Variant:
+    for variant in VARIANTS.values():
+        if _letters(variant.name) == _letters(name):
+            return variant
+    raise unknown("variant", name, VARIANTS)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[.+\-_ ]", "", name.lower())

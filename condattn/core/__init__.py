@@ -1,0 +1,1 @@
+"""What every kind of model stands on. Nothing here imports PyTorch until it is called."""

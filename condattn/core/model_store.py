@@ -1,0 +1,96 @@
+"""The models on this machine: shipped, the user's own, and those that experiments keep."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from condattn.core import paths
+from condattn.core.errors import UserError
+from condattn.core.storage import visible_children
+
+SHIPPED = (
+    *(
+        f"{dataset}-{variant}"
+        for dataset in ("goemotions", "sst5", "psychexp")
+        for variant in ("baseline", "gate-emb-conc", "guided")
+    ),
+    "goemotions-baseline-seed1",
+    "goemotions-gate-emb-conc-seed1",
+)
+
+
+Origin = Literal["shipped", "yours", "experiment"]
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    name: str
+    folder: Path
+    origin: Origin
+
+
+class ModelSummary(NamedTuple):
+    """What a list of models says of each, whatever its kind."""
+
+    variant: str
+    metric: str
+    score: float
+    score_text: str
+    lexicons: list[str]
+    terms: str  # of its data
+
+
+def own_folder() -> Path:
+    return paths.home() / "checkpoints"
+
+
+def model_folders() -> list[ModelFolder]:
+    shipped = [paths.BUNDLE / "checkpoints" / name for name in SHIPPED]
+    found = [ModelFolder(folder.name, folder, "shipped") for folder in shipped if folder.is_dir()]
+    for folder in visible_children(own_folder()):
+        if folder.is_dir() and folder.resolve() not in shipped:
+            found.append(
+                ModelFolder(f"yours/{folder.name}" if folder.name in SHIPPED else folder.name, folder, "yours")
+            )
+    for experiment in visible_children(paths.home() / "experiments"):
+        for folder in visible_children(experiment / "checkpoints"):
+            found.append(ModelFolder(f"{experiment.name}/{folder.name}", folder, "experiment"))
+    return found
+
+
+def find_checkpoint(value: str | Path) -> Path:
+    """A folder, or from any working folder a stored model's name, with or without `checkpoints/` before it."""
+    path = Path(value).expanduser()
+    if path.is_dir():
+        return path
+    name = path.as_posix().removeprefix("checkpoints/")
+    folders = {model.name: model.folder for model in model_folders()}
+    if name not in folders:
+        raise UserError(f"{str(value)!r} is neither a folder nor a stored model. See: condattn models list")
+    return folders[name]
+
+
+def free_name(name: str) -> Path:
+    return paths.unused(own_folder(), f"{name}-own" if name in SHIPPED else name)
+
+
+def rename(folder: Path, new_name: str) -> Path:
+    target = own_folder() / paths.slug(new_name)
+    if target.exists() or target.name in SHIPPED:
+        raise UserError(f"A model named {target.name!r} is already here. Choose another name.")
+    return _own(folder).rename(target)
+
+
+def delete(folder: Path) -> None:
+    shutil.rmtree(_own(folder))
+
+
+def _own(folder: Path) -> Path:
+    if folder.name in SHIPPED and folder.resolve().parent == paths.BUNDLE / "checkpoints":
+        raise UserError(f"{folder.name} ships with condattn, and cannot be renamed or deleted.")
+    places = [own_folder(), *(paths.home() / "experiments").glob("*/checkpoints")]
+    if folder.resolve().parent not in [place.resolve() for place in places]:
+        raise UserError(f"{folder} is not among the models that condattn keeps. See: condattn models list")
+    own_folder().mkdir(parents=True, exist_ok=True)
+    return folder

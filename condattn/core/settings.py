@@ -1,0 +1,77 @@
+"""A setting is a dataclass field, declared once. Its flag, its Python argument and its checks all follow from that."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import MISSING, Field, dataclass, field, fields
+from os import PathLike
+from typing import Any, TypeVar, get_origin
+
+from condattn.core.errors import UserError, unknown
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Setting:
+    help: str
+    metavar: str | None = None
+    name: str | None = None  # for users, if not the field's
+    choices: Collection[str] = ()
+    least: float | None = None
+    most: float = math.inf
+
+
+def setting(default: Any, help: str, metavar: str | None = None, **about: Any) -> Any:
+    return field(default=default, metadata={Setting: Setting(help, metavar, **about)})
+
+
+def declared(cls: Any) -> dict[str, tuple[Field[Any], Setting]]:
+    """By the names that users know, which start with the class's `PREFIX` if it has one."""
+    own_first = sorted(fields(cls), key=lambda each: each.kw_only is True)
+    found = ((each, each.metadata[Setting]) for each in own_first if Setting in each.metadata)
+    return {getattr(cls, "PREFIX", "") + (about.name or each.name): (each, about) for each, about in found}
+
+
+def is_repeatable(each: Field[Any]) -> bool:
+    return get_origin(each.type) is tuple
+
+
+def flag_of(name: str, each: Field[Any]) -> str:
+    return "--" + (name.removesuffix("s") if is_repeatable(each) else name).replace("_", "-")
+
+
+def built(cls: type[T], values: Mapping[str, Any], **own: Any) -> T:
+    """From users' names and values. Those that are absent or None keep their defaults."""
+    given = {each.name: values[name] for name, (each, _) in declared(cls).items() if values.get(name) is not None}
+    return cls(**given | own)
+
+
+def check(settings: Any) -> None:
+    """For `__post_init__`. Also turns paths and column numbers into text, and lists into tuples."""
+    for name, (each, about) in declared(settings).items():
+        if (value := getattr(settings, each.name)) is None:
+            continue
+        if is_repeatable(each):
+            value = tuple(dict.fromkeys(map(str, [value] if isinstance(value, str | int | PathLike) else value)))
+        elif each.type in (str, str | None):
+            value = str(value)
+        object.__setattr__(settings, each.name, value)
+        if about.choices and value not in about.choices:
+            raise unknown(name, value, about.choices)
+        if about.least is not None and not about.least <= value <= about.most:
+            allowed = f"at least {about.least}" if about.most == math.inf else f"from {about.least} to {about.most}"
+            raise UserError(f"{name} is {value}, and must be {allowed}.")
+
+
+def flags_of(settings: Any) -> list[str]:
+    """The command-line flags that give these settings. A value left at its default needs none."""
+    flags = []
+    for name, (each, _) in declared(settings).items():
+        value, flag = getattr(settings, each.name), flag_of(name, each)
+        if each.default is not MISSING and value == each.default:
+            continue
+        if isinstance(value, bool):
+            flags.append(flag if value else f"--no-{flag[2:]}")
+        else:  # joined, so that a value that starts with - stays a value
+            flags += [f"{flag}={one}" for one in (value if is_repeatable(each) else [value])]
+    return flags

@@ -1,0 +1,94 @@
+"""Writing that leaves a whole result or nothing, and fingerprints of content."""
+
+import hashlib
+import json
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yields a hidden path to make a file or folder at, which becomes `target` only if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield draft
+        for file in [draft, *draft.rglob("*")]:
+            if file.is_file():
+                with file.open("rb+") as stream:
+                    os.fsync(stream.fileno())
+        _replace(draft, target)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while another process, such as a page or a virus scanner, has either one open."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
+
+
+def built_once(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """A cache folder that the first process to ask fills while the others wait."""
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                with atomic(folder) as draft:
+                    draft.mkdir()
+                    fill(draft)
+    return folder
+
+
+def write_json(path: Path, value: Any, indent: int | None = None) -> None:
+    text = json.dumps(value, indent=indent, separators=None if indent else (",", ":"))
+    with atomic(path) as draft:
+        draft.write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def visible_children(folder: Path) -> list[Path]:
+    """What a folder holds, without the drafts that a killed writer may have left."""
+    return sorted(path for path in folder.glob("*") if not path.name.startswith("."))
+
+
+def fingerprint(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def sha256_by_line_ending(path: Path) -> tuple[str, str, str]:
+    """As the file is, with LF, and with CRLF. Git and packagers turn one into the other in text files."""
+    if path.suffix not in (".json", ".txt"):
+        return (file_sha256(path),) * 3
+    data = path.read_bytes()
+    unix = data.replace(b"\r\n", b"\n")
+    as_is, lf, crlf = (hashlib.sha256(each).hexdigest() for each in (data, unix, unix.replace(b"\n", b"\r\n")))
+    return as_is, lf, crlf
+
+
+def size_on_disk(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())

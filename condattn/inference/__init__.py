@@ -1,1 +1,0 @@
-"""Stored models, and predictions from them."""

@@ -1,0 +1,51 @@
+"""The kinds of model, for the few things that are done to a model of any kind."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+from condattn.classify import kind as classifier
+from condattn.core.checkpoint import CLASSIFIER, kind_of
+from condattn.core.errors import UserError
+from condattn.core.model_store import ModelFolder, ModelSummary, find_checkpoint, model_folders
+from condattn.core.progress import Watcher
+
+
+class Kind(Protocol):
+    """A kind's `kind.py`. It imports PyTorch only to load or to train."""
+
+    FORMAT_VERSION: int
+
+    def load(self, folder: Path) -> Any: ...
+
+    def summary(self, folder: Path) -> ModelSummary: ...
+
+    def export_warning(self, folder: Path) -> str | None: ...
+
+    def carry_out(self, order: dict[str, Any], watcher: Watcher) -> Path | None:
+        """One step of a job. Gives the checkpoint that it made, if it made one."""
+
+
+KINDS: dict[str, Kind] = {CLASSIFIER: classifier}
+
+
+def kind_at(folder: Path) -> Kind:
+    if (name := kind_of(folder)) not in KINDS:
+        raise UserError(f"{folder} holds a model of the kind {name!r}, which this condattn lacks. Upgrade condattn.")
+    return KINDS[name]
+
+
+def load(path: str | Path) -> Any:
+    """Opens a checkpoint folder, or a stored model by name."""
+    folder = find_checkpoint(path)
+    return kind_at(folder).load(folder)
+
+
+def summaries() -> tuple[dict[ModelFolder, ModelSummary], dict[Path, str]]:
+    """The models on this machine, and what is wrong with each folder that should hold one and does not."""
+    found, broken = {}, {}
+    for model in model_folders():
+        try:
+            found[model] = kind_at(model.folder).summary(model.folder)
+        except UserError as error:
+            broken[model.folder] = str(error)
+    return found, broken

@@ -1,1 +1,0 @@
-"""Tensors in; logits, attention and gate out."""

@@ -1,0 +1,1 @@
+"""Layers, and the epoch loop, for any kind of model."""

@@ -1,0 +1,82 @@
+"""Equations 1 to 6 of Margatina et al. (2019), and `guided`, which is ours."""
+
+from typing import Literal, NamedTuple, get_args
+
+import torch
+from torch import Tensor, nn
+
+from condattn.core.errors import unknown
+
+Conditioning = Literal["none", "concat", "gate", "affine", "guided"]
+
+
+class Attended(NamedTuple):
+    pooled: Tensor  # [B, H]
+    weights: Tensor  # [B, T], zero on padding
+    gate: Tensor | None  # [B, T, H]: the gate's opening, or for "affine" the scale
+    shift: Tensor | None  # [B, T, H], for "affine"
+
+
+class ConditionedAttention(nn.Module):
+    """Pools any encoder's states, with weights that may depend on what is known about each token.
+
+    Call it with `states` [B, T, hidden_size], `features` [B, T, feature_size] and a `mask` [B, T] that is true or 1 on
+    real tokens. A row with no real token pools to zeros.
+
+    "guided" is not from the paper. It adds to each token's plain score a learned multiple of its features' sizes,
+    weighted by the buffer `salience`. That is all ones until you fill it with what you know of each feature's worth.
+    """
+
+    salience: Tensor  # [feature_size]
+
+    def __init__(self, hidden_size: int, feature_size: int = 0, conditioning: Conditioning = "gate") -> None:
+        super().__init__()
+        if conditioning not in get_args(Conditioning):
+            raise unknown("conditioning", conditioning, get_args(Conditioning))
+        if conditioning != "none" and feature_size < 1:
+            raise ValueError(f"Conditioning {conditioning!r} needs features. Give feature_size, or use 'none'.")
+        self.conditioning = conditioning
+        if conditioning in ("none", "guided"):
+            self.project = nn.Linear(hidden_size, hidden_size)
+        elif conditioning == "concat":
+            self.project = nn.Linear(hidden_size + feature_size, hidden_size)
+        elif conditioning == "gate":
+            self.gate = nn.Linear(feature_size, hidden_size)
+        else:
+            self.scale = nn.Linear(feature_size, hidden_size)
+            self.shift = nn.Linear(feature_size, hidden_size)
+        self.score = nn.Linear(hidden_size, 1, bias=False)  # v_a; a bias would cancel in the softmax
+        if conditioning == "guided":
+            self.register_buffer("salience", torch.ones(feature_size))
+            self.prior_strength = nn.Parameter(torch.ones(()))
+
+    def forward(self, states: Tensor, features: Tensor | None = None, mask: Tensor | None = None) -> Attended:
+        scores, gate, shift = self.scores(states, features)
+        real = torch.ones_like(scores, dtype=torch.bool) if mask is None else mask.bool()
+        return Attended(*pool(scores, states, real), gate, shift)
+
+    def scores(self, states: Tensor, features: Tensor | None) -> tuple[Tensor, Tensor | None, Tensor | None]:
+        """Each token on its own, so the leading dimensions may be any."""
+        gate = shift = None
+        if self.conditioning == "none":
+            conditioned = torch.tanh(self.project(states))  # [..., H]
+        elif features is None:
+            raise ValueError(f"Conditioning {self.conditioning!r} needs features of shape [batch, tokens, features].")
+        elif self.conditioning == "guided":
+            prior = self.prior_strength * (features.abs() @ self.salience)
+            return self.score(torch.tanh(self.project(states))).squeeze(-1) + prior, None, None
+        elif self.conditioning == "concat":
+            conditioned = torch.tanh(self.project(torch.cat([states, features], dim=-1)))  # Eq. 3
+        elif self.conditioning == "gate":
+            gate = torch.sigmoid(self.gate(features))
+            conditioned = gate * states  # Eq. 4
+        else:
+            gate, shift = self.scale(features), self.shift(features)  # Eq. 6
+            conditioned = gate * states + shift  # Eq. 5
+        return self.score(conditioned).squeeze(-1), gate, shift
+
+
+def pool(scores: Tensor, states: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+    # A finite floor, since a row of -inf would give NaN.
+    weights = scores.masked_fill(~real, torch.finfo(scores.dtype).min).softmax(dim=-1) * real  # Eq. 1; [B, T]
+    return torch.bmm(weights.unsqueeze(1), states).squeeze(1), weights  # Eq. 2, over the plain states; [B, H]

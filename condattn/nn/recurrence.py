@@ -1,0 +1,80 @@
+"""`nn.LSTM`'s arithmetic, rearranged for training in fp32 on a CPU. Tests hold it to `nn.LSTM`, gradients included.
+
+It does no work on padding, none for the frozen inputs' gradient and none for the zero lexicon rows of most words, and
+it finds the recurrent weights' gradient in one large product instead of a small one for each step.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from condattn.nn.padding import Padding
+
+
+def run_lstm(lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, padding: Padding) -> Tensor:
+    """The states [N, H] of `lstm` over `vectors` [N, W] joined by `lexicon` [N, C]."""
+    (order, sizes), width = padding.by_step(), vectors.shape[1]
+    input_weight, recurrent_weight, input_bias, recurrent_bias = lstm.parameters()
+    gates = torch.addmm(input_bias + recurrent_bias, vectors[order], input_weight[:, :width].T)  # [N, 4H]
+    if lexicon is not None:
+        known = lexicon.any(dim=1)[order].nonzero().squeeze(1)
+        gates.index_add_(0, known, lexicon[order[known]] @ input_weight[:, width:].T)
+    states = _Recurrence.apply(gates, recurrent_weight, sizes)
+    return torch.empty_like(states).index_copy_(0, order, states)
+
+
+class _Recurrence(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, gates: Tensor, weight: Tensor, sizes: list[int]) -> Tensor:
+        # `gates` is overwritten with the activations: nothing else reads it, and a copy would cost a pass over memory.
+        gates, hidden = gates.detach(), weight.shape[1]
+        cells, squashed, states = gates.new_empty(3, len(gates), hidden)
+        transposed = weight.T.contiguous()
+        cell = state = gates.new_zeros(sizes[0], hidden)
+        steps = zip(*(tensor.split(sizes) for tensor in (gates, cells, squashed, states)), strict=True)
+        for step, (gate, new_cell, new_squashed, new_state) in enumerate(steps):
+            if step:
+                gate.addmm_(state[: len(gate)], transposed)
+            admit, forget, candidate, emit = gate.chunk(4, dim=1)
+            candidate.mul_(2)  # tanh x = 2σ(2x) − 1, so that one sigmoid, the faster kernel, covers all four gates
+            gate.sigmoid_()
+            candidate.mul_(2).sub_(1)
+            cell = torch.mul(forget, cell[: len(gate)], out=new_cell).addcmul_(admit, candidate)
+            state = torch.mul(emit, torch.tanh(cell, out=new_squashed), out=new_state)
+        ctx.save_for_backward(gates, cells, squashed, states, weight)
+        ctx.sizes = sizes
+        return states
+
+    @staticmethod
+    def backward(ctx: Any, *output_grads: Tensor) -> tuple[Tensor, Tensor, None]:
+        gates, cells, squashed, states, weight = ctx.saved_tensors
+        sizes, first = ctx.sizes, ctx.sizes[0]
+        counts = torch.tensor(sizes)
+        previous = torch.arange(first, len(gates)) - counts[:-1].repeat_interleave(counts[1:])  # each token's last step
+        admit, forget, candidate, emit = gates.chunk(4, dim=1)
+
+        # Whatever does not depend on later steps is worked out for all steps at once.
+        grads = torch.addcmul(gates, gates, gates, value=-1)  # σ′
+        by_admit, by_forget, by_candidate, by_emit = grads.chunk(4, dim=1)
+        by_admit.mul_(candidate)
+        by_forget[:first] = 0
+        by_forget[first:].mul_(cells.index_select(0, previous))
+        torch.addcmul(admit, admit * candidate, candidate, value=-1, out=by_candidate)
+        by_emit.mul_(squashed)
+        cell_grads = torch.addcmul(emit, states, squashed, value=-1)  # ∂h/∂c
+
+        state_grads = output_grads[0].clone()
+        later = None
+        steps = zip(*(tensor.split(sizes) for tensor in (grads, state_grads, cell_grads, forget)), strict=True)
+        for grad, state_grad, cell_grad, kept in reversed(list(steps)):
+            if later:
+                state_grad[: len(later[0])].addmm_(later[0], weight)
+            cell_grad.mul_(state_grad)
+            if later:
+                cell_grad[: len(later[0])].addcmul_(later[1], later[2])
+            by_gate = grad.unflatten(1, (4, weight.shape[1]))
+            by_gate[:, :3].mul_(cell_grad.unsqueeze(1))
+            by_gate[:, 3].mul_(state_grad)
+            later = (grad, cell_grad, kept)
+        return grads, grads[first:].T @ states.index_select(0, previous), None

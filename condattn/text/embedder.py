@@ -1,0 +1,43 @@
+"""What a model needs of whatever turns its tokens into vectors."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from condattn.core.progress import Progress
+from condattn.text.corpus import Corpus, Reading
+from condattn.text.tokens import Tokenized
+
+
+class Embedder(ABC):
+    """It is frozen, so its vectors are worked out once for all epochs, and it stays outside the trained model."""
+
+    fingerprint: str
+    is_contextual = False  # whether it gives a row for each token, and not for each distinct word
+
+    @property
+    @abstractmethod
+    def dimensions(self) -> int: ...
+
+    @abstractmethod
+    def embed(self, texts: Sequence[Tokenized], corpus: Corpus) -> np.ndarray:
+        """[rows, dimensions], in half precision. `corpus` holds the same texts."""
+
+    @abstractmethod
+    def embed_dataset(
+        self, texts: Sequence[str], reading: Reading, corpus: Corpus, bf16: bool, progress: Progress
+    ) -> np.ndarray:
+        """The same for many texts that are met again, so a slow embedder may keep its work on disk."""
+
+    @abstractmethod
+    def save(self, folder: Path, words: set[str]) -> dict[str, str]:
+        """Writes into a checkpoint what it needs for these words, and gives what `stored_embedder` takes."""
+
+    def knows(self, word: str) -> bool:
+        return True
+
+    def versions(self) -> dict[str, str]:
+        """For a run's record."""
+        return {}

@@ -1,0 +1,26 @@
+"""Choosing an embedder: from a config, or from a checkpoint."""
+
+from pathlib import Path
+
+from condattn.core.errors import UserError
+from condattn.core.progress import Progress, no_progress
+from condattn.resources.encoders import OWN_ENCODERS, find_encoder
+from condattn.text.embedder import Embedder
+from condattn.text.transformer import shared_encoder
+from condattn.text.word_vectors import TableVectors, portable, word_vectors, wordllama
+
+
+def open_embedder(encoder: str, vectors: str, device: str, progress: Progress = no_progress) -> Embedder:
+    if encoder in OWN_ENCODERS:
+        return word_vectors(vectors, progress)
+    return shared_encoder(find_encoder(encoder, progress=progress), device)
+
+
+def stored_embedder(folder: Path, saved: dict[str, str]) -> Embedder:
+    if saved["kind"] == "transformer":
+        return shared_encoder(find_encoder(saved["name"], saved["revision"]), "cpu")
+    if saved["kind"] == "carried":
+        return TableVectors.carried_by(folder, saved["fingerprint"])
+    if wordllama().fingerprint != portable(saved["fingerprint"]):
+        raise UserError(f"{folder} was trained on other wordllama vectors. Run: pip install -r requirements.txt")
+    return wordllama()

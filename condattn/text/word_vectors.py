@@ -1,0 +1,134 @@
+"""Looking words up in a set of vectors."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import numpy as np
+import tokenizers
+from safetensors.numpy import load_file, save
+
+from condattn.core.paths import package_file
+from condattn.core.progress import Progress, no_progress
+from condattn.core.storage import file_sha256, fingerprint, read_json, sha256_by_line_ending, write_json
+from condattn.resources import library
+from condattn.resources.records import VectorTable
+from condattn.text.corpus import Corpus, Reading
+from condattn.text.embedder import Embedder
+from condattn.text.tokens import Tokenized
+
+_MOST_FREQUENT_CARRIED = 50_000
+_WORDS, _VECTORS = "words.json", "vectors.safetensors"  # in a checkpoint
+# The first release stored this for wordllama on Windows, whose wheel has CRLF in its tokenizer file.
+_WORDLLAMA_ON_WINDOWS = {"f5ceef8a54e74d9d": "1c339932f991afb9"}
+
+
+def portable(stored: str) -> str:
+    """A stored fingerprint of vectors, as every platform now gives it."""
+    return _WORDLLAMA_ON_WINDOWS.get(stored, stored)
+
+
+class WordVectors(Embedder):
+    """A word has one vector, wherever it stands."""
+
+    @abstractmethod
+    def matrix(self, words: Sequence[str]) -> np.ndarray: ...
+
+    def embed(self, texts: Sequence[Tokenized], corpus: Corpus) -> np.ndarray:
+        return self.matrix(corpus.words)
+
+    def embed_dataset(
+        self, texts: Sequence[str], reading: Reading, corpus: Corpus, bf16: bool, progress: Progress
+    ) -> np.ndarray:
+        return self.matrix(corpus.words)
+
+
+class PieceVectors(WordVectors):
+    """wordllama: a word is the mean of its pieces, so none is unknown."""
+
+    def __init__(self) -> None:
+        # Importing the package would reconfigure logging, and its loader would go online.
+        weights = package_file("wordllama", "weights/l2_supercat_256.safetensors")
+        tokenizer = package_file("wordllama", "tokenizers/l2_supercat_tokenizer_config.json")
+        self.fingerprint = fingerprint([file_sha256(weights), sha256_by_line_ending(tokenizer)[1]])
+        self._pieces = load_file(weights)["embedding.weight"]
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
+
+    @property
+    def dimensions(self) -> int:
+        return int(self._pieces.shape[1])
+
+    def save(self, folder: Path, words: set[str]) -> dict[str, str]:
+        return {"kind": "wordllama", "fingerprint": self.fingerprint}
+
+    def matrix(self, words: Sequence[str]) -> np.ndarray:
+        matrix = np.empty((len(words), self.dimensions), np.float16)
+        for row, word in enumerate(words):
+            pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
+            matrix[row] = self._pieces[pieces].mean(axis=0, dtype=np.float32)
+        return matrix
+
+
+@cache
+def wordllama() -> PieceVectors:
+    return PieceVectors()
+
+
+class TableVectors(WordVectors):
+    """One vector a word. An unknown word gets zeros."""
+
+    def __init__(self, table: VectorTable) -> None:
+        self.table = table
+        self.fingerprint = table.fingerprint
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.table.matrix.shape[1])
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        # Tokens are lower-case. Where that spelling is absent, the most frequent other one stands in.
+        rows: dict[str, int] = {}
+        for row, word in enumerate(self.table.words):
+            if word.lower() not in rows or word == word.lower():
+                rows[word.lower()] = row
+        return rows
+
+    def _row(self, word: str) -> int | None:
+        is_tag = word.startswith("<") and word.endswith(">") and word not in self._rows
+        return self._rows.get(word.strip("</>") if is_tag else word)  # <happy> borrows the vector of "happy"
+
+    def knows(self, word: str) -> bool:
+        return self._row(word) is not None
+
+    def matrix(self, words: Sequence[str]) -> np.ndarray:
+        matrix = np.zeros((len(words), self.dimensions), np.float16)
+        for index, word in enumerate(words):
+            if (row := self._row(word)) is not None:
+                matrix[index] = self.table.matrix[row]
+        return matrix
+
+    def save(self, folder: Path, words: set[str]) -> dict[str, str]:
+        carried = sorted(filter(self.knows, {*words, *islice(self._rows, _MOST_FREQUENT_CARRIED)}))
+        write_json(folder / _WORDS, carried)
+        (folder / _VECTORS).write_bytes(save({"vectors": self.matrix(carried)}))
+        return {"kind": "carried", "fingerprint": self.fingerprint}
+
+    @classmethod
+    def carried_by(cls, folder: Path, fingerprint: str) -> "TableVectors":
+        return cls(VectorTable(read_json(folder / _WORDS), load_file(folder / _VECTORS)["vectors"], fingerprint))
+
+
+# A large table's index takes a hundred megabytes, so an experiment's datasets share one.
+_in_use: WeakValueDictionary[str, TableVectors] = WeakValueDictionary()
+
+
+def word_vectors(value: str, progress: Progress = no_progress) -> WordVectors:
+    """By name, or from a file."""
+    if value == "wordllama":
+        return wordllama()
+    table = library.load_vectors(value, progress)
+    return _in_use.setdefault(table.fingerprint, TableVectors(table))

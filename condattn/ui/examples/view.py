@@ -1,0 +1,136 @@
+"""What the Examples page shows of two models."""
+
+import pandas as pd
+import streamlit as st
+
+from condattn.classify.experiments.statistics import ALPHA
+from condattn.classify.explain import faithfulness
+from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison
+from condattn.classify.explain.movement import mean_moved
+from condattn.core.wording import counted
+from condattn.ui import charts
+from condattn.ui.cards import show_cards
+from condattn.ui.examples.form import Choice
+from condattn.ui.frame import progress_bar
+from condattn.ui.memory import kept
+from condattn.ui.messages import plain
+from condattn.ui.models import open_in_compare
+from condattn.ui.results.detail import show_scores_by_class
+
+_MOST_ROWS_LISTED = 1000
+_WORDS_LISTED = 15
+_MEASURES = {
+    "comprehensiveness": ("Comprehensiveness", "Drop when the most attended tokens go. Higher is more faithful."),
+    "comprehensiveness_random": ("… in a random order", "What attention has to beat."),
+    "sufficiency": ("Sufficiency", "Drop when only the most attended tokens stay. Lower is more faithful."),
+    "sufficiency_random": ("… in a random order", "What attention has to stay below."),
+    "kendall_tau": ("Kendall's tau", "Agreement of attention with leave-one-out: 1 is the same order, 0 none."),
+    "attention_on_lexicon_words": ("Attention on lexicon words", "Above the next row, these words draw attention."),
+    "share_of_lexicon_words": ("Their share of tokens", "What they would get from even attention."),
+}
+
+
+def show_counts(comparison: Comparison) -> None:
+    counts, p = comparison.counts, comparison.mcnemar_p
+    row = st.container(horizontal=True)  # on a phone, columns would stack one a line
+    for outcome, count in counts.items():
+        label = f"{outcome.capitalize()}{' by the second' if outcome in (FIXED, BROKEN) else ''}"
+        row.metric(label, f"{count:,}", width=168)
+    direction = "fixes more than it breaks" if counts[FIXED] > counts[BROKEN] else "breaks more than it fixes"
+    answer = f"**The second model {direction}**" if p < ALPHA else "**No clear difference** between fixed and broken"
+    st.markdown(f"{answer} (McNemar's test, p = {p:.2g}). That holds for these two models: other seeds may differ.")
+
+
+@st.fragment
+def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None:
+    outcome_column, class_column, word_column = st.columns([2, 1, 1])
+    outcomes = outcome_column.pills("Outcome", OUTCOMES, selection_mode="multi", **kept("outcomes"))
+    classes = class_column.multiselect("True class", comparison.labels, placeholder="Any", **kept("classes"))
+    word = word_column.text_input("With the word", live="150ms", type="search", **kept("word"))
+    chosen = comparison.select(outcomes, classes, word)
+    if not chosen:
+        st.info("No text passes these filters. Clear one of them.")
+        return
+    listed = chosen[:_MOST_ROWS_LISTED]
+    first = f", the first {len(listed):,} listed" if len(listed) < len(chosen) else ""
+    having = f" with “{plain(word)}”" if word.strip() else ""
+    st.caption(f"{counted(len(chosen), 'text')}{having}{first}, by how far attention moved. Click one to see it below.")
+    table = pd.DataFrame(
+        [
+            (each.first.text, each.truth, each.first.label, each.second.label, each.outcome, each.moved)
+            for each in listed
+        ],
+        columns=["text", "true class", "first says", "second says", "outcome", "attention moved"],
+    )
+    bars = st.column_config.ProgressColumn(format="percent", step=0.01, max_value=1, color="#e69f00")
+    key = f"rows {choice.key} {outcomes} {classes} {word}"
+    picked = st.session_state.setdefault("picked", {})
+    cells = st.dataframe(
+        table,
+        hide_index=True,
+        height=230,
+        column_config={"text": st.column_config.TextColumn(width=520), "attention moved": bars},
+        on_select="rerun",
+        selection_mode="single-cell",
+        key=key,
+    ).selection.cells
+    if cells:
+        picked[key] = cells[0][0]
+    example = listed[picked.get(key, 0)]
+    show_cards([model.record.config.title for model in choice.models], names, [example.first, example.second])
+    if st.button("Open in Compare", icon=":material/compare:"):
+        open_in_compare([model.folder for model in choice.models], " ".join(example.first.text.split()))
+
+
+def show_classes(comparison: Comparison, names: list[str]) -> None:
+    for column, name, scores in zip(st.columns(2, gap="large"), names, comparison.scores, strict=True):
+        with column:
+            st.markdown(f"**{plain(name)}** · accuracy {scores['accuracy']:.1%}, macro-F1 {scores['macro_f1']:.1%}")
+            st.altair_chart(charts.confusion(scores, comparison.labels))
+            show_scores_by_class(scores, comparison.labels)
+
+
+def show_words(comparison: Comparison) -> None:
+    st.caption("The mean change in a word's share of attention, from the first model to the second.")
+    gained = [shift for shift in comparison.shifts if shift.mean_change > 0]
+    lost = [shift for shift in reversed(comparison.shifts) if shift.mean_change < 0]
+    for column, title, shifts in zip(st.columns(2), ("Gained most", "Lost most"), (gained, lost), strict=True):
+        column.markdown(f"**{title}**")
+        rows = [(shift.word, shift.count, f"{100 * shift.mean_change:+.1f}") for shift in shifts[:_WORDS_LISTED]]
+        column.dataframe(pd.DataFrame(rows, columns=["word", "times seen", "change (points)"]), hide_index=True)
+
+
+def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) -> None:
+    st.caption("Attention shows where a model looked. Removing tokens shows what its answer rests on.")
+    texts = [example.first.text for example in comparison.examples]
+    sizes = {f"{size:,} texts": size for size in (100, 500) if size < len(texts)} | {f"All {len(texts):,}": len(texts)}
+    size = sizes[
+        st.segmented_control(
+            "Measure on", list(sizes), default=next(iter(sizes)), required=True, **kept(f"sample {len(texts)}")
+        )
+    ]
+    measured, distances = _measure(choice.key, size, choice, texts, names)
+    rows = [
+        (title, *("" if (value := getattr(each, field)) is None else f"{value:.3f}" for each in measured), meaning)
+        for field, (title, meaning) in _MEASURES.items()
+    ]
+    st.dataframe(pd.DataFrame(rows, columns=["measure", *names, "how to read it"]), hide_index=True)
+    st.markdown("**Is the difference in attention more than seed noise?** The mean share of attention that moves:")
+    st.markdown("\n".join(f"- {plain(between)}: **{share:.1%}**" for between, share in distances.items()))
+    if len(distances) == 1:
+        st.caption("Train either model again with another seed to see how much of this is noise.")
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _measure(
+    key: str, size: int, _choice: Choice, _texts: list[str], _names: list[str]
+) -> tuple[list[faithfulness.Faithfulness], dict[str, float]]:
+    sample, lexicons = faithfulness.sample_of(_texts, size), faithfulness.lexicons_of(_choice.predictors)
+    readings = [predictor.predict(sample) for predictor in _choice.predictors]
+    measured, distances = [], {"between the two models": mean_moved(*readings)}
+    for model, predictor, name, reading in zip(_choice.models, _choice.predictors, _names, readings, strict=True):
+        with progress_bar(f"Removing tokens for {name}") as progress:
+            measured.append(faithfulness.faithfulness(predictor, sample, lexicons, progress))
+        if reseeded := _choice.task.reseeded(model):
+            distances[f"between two seeds of {name}"] = mean_moved(reading, reseeded.predict(sample))
+    return measured, distances

@@ -1,0 +1,74 @@
+"""One dataset's seeds and gaps, and one cell's runs."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.experiments.table import Cell
+from condattn.classify.scores import METRIC_NAMES, Scores
+from condattn.ui import charts, memory
+from condattn.ui.messages import plain
+from condattn.ui.models import models_of, open_in_compare
+
+
+def show_gaps(cells: list[Cell], published: list[Cell]) -> None:
+    """`cells` are one dataset's."""
+    published = [cell for cell in published if cell.dataset == cells[0].dataset]
+    left, right = st.columns(2, gap="large")
+    left.markdown("**Every seed.** The bar is the mean.")
+    left.altair_chart(charts.seed_dots(cells))
+    if not any(cell.gap for cell in cells):
+        right.info("Gaps need the baseline and another variant, with two runs or more of each.")
+        return
+    right.markdown("**Gain over the baseline,** with its 95% interval.")
+    right.altair_chart(charts.gains(cells, published))
+    papers = {cell.model: cell.verdict for cell in published}
+    table = pd.DataFrame(
+        {
+            "model": cell.model,
+            "against the baseline": cell.verdict,
+            "gain (95% interval)": f"{cell.gap.gain:+.1f} ({cell.gap.low:+.1f} to {cell.gap.high:+.1f})",
+            "corrected p": f"{cell.gap.p_adjusted:.2g}",
+            **({"the same test on the published figures": papers.get(cell.model, "")} if papers else {}),
+        }
+        for cell in cells
+        if cell.gap
+    )
+    st.dataframe(table, hide_index=True)
+
+
+def show_scores_by_class(scores: Scores, labels: list[str]) -> None:
+    percent = dict.fromkeys(("precision", "recall", "F1"), st.column_config.NumberColumn(format="percent", step=0.001))
+    st.dataframe(pd.DataFrame({"class": labels, **scores.by_class()}), hide_index=True, column_config=percent)
+
+
+def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None:
+    first = cell.records[0]
+    st.caption(plain(f"{first.parameters:,} trained parameters. Lexicons: {', '.join(first.lexicons) or 'none'}."))
+    runs, curves, classes, settings = memory.tabs(["Runs", "Curves", "Classes", "Settings"], "cell_tab")
+    table = pd.DataFrame(
+        {"seed": run.config.seed}
+        | {f"test {METRIC_NAMES.get(name, name)}": 100 * score for name, score in run.test.summary(run.labels).items()}
+        | {"validation": 100 * run.validation_score, "best epoch": run.best_epoch, "seconds": run.seconds}
+        | asdict(run.hardware)
+        for run in cell.records
+    )
+    decimal = dict.fromkeys(table.select_dtypes(float), st.column_config.NumberColumn(format="%.1f"))
+    runs.dataframe(table, hide_index=True, column_config=decimal)
+    with curves:
+        charts.show_curves([(cell.model, run.config.seed, run.curves) for run in cell.records], cell.metric)
+    with classes:
+        st.caption("Over the test predictions of all runs together.")
+        show_scores_by_class(
+            Scores(np.sum([run.test.confusion for run in cell.records], axis=0).tolist()), first.labels
+        )
+    settings.json({"settings": asdict(first.config), "versions": first.versions, "fingerprints": first.fingerprints})
+
+    if not (models := models_of(experiment, [cell])[0]):
+        st.caption("This model's weights are not here. To open it in Compare, train it with:")
+        st.code(first.config.command, None, wrap_lines=True)
+    elif st.button("Open in Compare", icon=":material/compare:"):
+        open_in_compare([model.folder for model in models_of(experiment, [baseline] if baseline else [])[0] + models])

@@ -1,0 +1,189 @@
+"""The Train page's form."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from condattn.classify.config import DEFAULT_LEXICONS, MAIN, Config, Recipe, model_name
+from condattn.classify.data import matches_any, no_match
+from condattn.classify.experiments.plan import LEAST_RUNS_FOR_A_VERDICT, Plan
+from condattn.classify.explain.coverage import Coverage, coverage
+from condattn.classify.jobs import start_plan
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
+from condattn.core.errors import UserError
+from condattn.core.hardware import choose_hardware
+from condattn.resources import library
+from condattn.resources.encoders import LSTM, OWN_ENCODERS, SUGGESTED, require_transformers
+from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.records import Dataset
+from condattn.text.entries import match_to_tokens, notes_on
+from condattn.ui.frame import scroll_to
+from condattn.ui.memory import expander, kept
+from condattn.ui.messages import plain, reported, said, warn
+from condattn.ui.resources import offer, version_of
+from condattn.ui.uploads import upload_labelled, upload_lexicon
+
+_READING = Recipe().reading
+_NAMED, _OWN = "A dataset from the library", "Your own file"
+_ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
+_CLASS_WEIGHTS = {"As needed": None, "As much as common ones": True, "No extra": False}
+
+
+class Lexicons(NamedTuple):
+    names: tuple[str, ...]  # an uploaded one first, by its path
+    format: LexiconFormat | None
+
+
+def show_form() -> None:
+    dataset = lexicons = source = None
+    with reported():
+        source = _ask_for_data()
+        dataset = _dataset(source, version_of(source)) if source else None
+    if dataset:
+        st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
+        warn(dataset.warnings)
+    with reported():
+        lexicons = _ask_for_lexicons(dataset)
+    variants = st.pills(
+        "Variants",
+        list(VARIANTS),
+        selection_mode="multi",
+        wrap=True,
+        default=[BASELINE, DEFAULT_VARIANT, GUIDED],
+        format_func=lambda variant: model_name(variant, MAIN),
+        help="The first six are the paper's, and the last is our own.\n"
+        + "".join(f"\n- **{variant.name}**: {variant.plain_words}" for variant in VARIANTS.values()),
+        **kept("variants"),
+    )
+    with expander("More settings", "more_settings"):
+        seeds, ablate, settings = _ask_for_settings()
+
+    ready = dataset is not None and lexicons is not None
+    with st.container(horizontal=True):
+        plain_start = st.button(
+            "Start", type="primary", icon=":material/play_arrow:", disabled=not (ready and variants)
+        )
+        control = st.button("Does the lexicon help?", icon=":material/science:", disabled=not ready)
+    st.caption(
+        f"**Start** trains the chosen variants. **Does the lexicon help?** trains three models "
+        f"{max(seeds, LEAST_RUNS_FOR_A_VERDICT)} times each (no lexicon, `guided` by the lexicon, and by "
+        "the lexicon shuffled) and gives a verdict."
+    )
+    if (plain_start or control) and dataset and lexicons is not None:
+        with reported():
+            if control or variants != [BASELINE]:
+                _check(lexicons, dataset)
+            if settings["encoder"] not in OWN_ENCODERS:
+                require_transformers()
+            choose_hardware(settings["device"])
+            data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
+            plan = Plan(
+                (Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **settings),),
+                tuple(variants),
+                seeds,
+                ablate=ablate,
+            )
+            if control:
+                plan = replace(plan, variants=(GUIDED,), seeds=max(seeds, LEAST_RUNS_FOR_A_VERDICT), control=True)
+            job = start_plan(plan, dataset)
+            scroll_to(f".st-key-job-{job.folder.name}", "center")  # after a long form, it would be out of sight
+
+
+def _check(lexicons: Lexicons, dataset: Dataset) -> None:
+    if not lexicons.names:
+        raise UserError("Every variant but the baseline needs a lexicon. Choose one, or upload a word list.")
+    for value in lexicons.names:
+        lexicon = library.load_lexicon(value, lexicons.format)
+        if not matches_any(match_to_tokens(lexicon, _READING.tokenizer)[0], dataset, _READING):
+            raise UserError(no_match(lexicon.name, dataset))
+
+
+def _ask_for_data() -> str | DataFile | None:
+    if st.segmented_control("Data", [_NAMED, _OWN], default=_NAMED, required=True, **kept("data")) == _OWN:
+        return upload_labelled("training_file")
+    known = {f"{each.name}: {each.about}": each for each in library.resources("dataset")}
+    resource = known[st.selectbox("Dataset", list(known), label_visibility="collapsed", **kept("dataset"))]
+    return resource.name if offer(resource) else None
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the data…")
+def _dataset(source: str | DataFile, version: int) -> Dataset:
+    return library.load_dataset(source)
+
+
+def _ask_for_lexicons(dataset: Dataset | None) -> Lexicons:
+    def make_room(has_own: bool) -> None:  # the question is whether this list helps, not this list with three others
+        st.session_state["lexicons"] = [] if has_own else list(DEFAULT_LEXICONS)
+
+    st.session_state.setdefault("lexicons", list(DEFAULT_LEXICONS))
+    here = library.names_here("lexicon")
+    named = st.multiselect("Lexicons", here, placeholder="None from the library", **kept("lexicons"))
+    own = upload_lexicon("Or your own word list: words alone, or with scores or categories", "word_list", make_room)
+    lexicons = Lexicons((str(own[0]), *named), own[1]) if own else Lexicons(tuple(named), None)
+    if dataset and lexicons.names:
+        details = expander("How much of the data do they cover?", f"cover {own and own[0]}", bool(own))
+        for value in lexicons.names if details.open else ():
+            with details, reported():
+                _show_coverage(value, lexicons.format, dataset)
+    return lexicons
+
+
+@st.cache_resource(max_entries=16, show_spinner="Matching the lexicon to the data…")
+def _coverage(
+    value: str, format: LexiconFormat | None, version: int, fingerprint: str, _dataset: Dataset
+) -> tuple[str, Coverage, list[str]]:
+    lexicon = library.load_lexicon(value, format)
+    notes = (
+        notes_on(lexicon, _READING.tokenizer) if library.is_named("lexicon", value) else []
+    )  # an upload's stand under its preview
+    return lexicon.name, coverage(lexicon, _dataset, _READING), notes
+
+
+def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset) -> None:
+    name, found, notes = _coverage(value, format, version_of(value), dataset.fingerprint, dataset)
+    if not found.matches:
+        return warn([no_match(name, dataset)])
+    tokens, texts = found.overall.tokens, found.overall.texts
+    st.markdown(f"**{plain(name)}** matches {tokens:.1%} of the training tokens, and some in {texts:.0%} of the texts.")
+    st.caption(f"{found.negated:.0%} of the matches follow a word like “not”, and are marked as negated.")
+    table = pd.DataFrame({"class": name, **vars(shares)} for name, shares in found.by_class.items())
+    percent = st.column_config.NumberColumn(format="percent", step=0.001)
+    st.dataframe(table, hide_index=True, column_config={"tokens": percent, "texts": percent})
+    for title, words in (("Commonest matches", found.matches), ("Commonest misses", found.misses)):
+        st.caption(f"**{title}:** " + (plain(", ".join(f"{word} ({count:,})" for word, count in words)) or "none"))
+    for note in notes:
+        st.caption(said(note))
+
+
+def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
+    left, right = st.columns(2)
+    seeds = left.number_input(
+        "Runs of each variant", 1, 100, 1, help="Two or more make an experiment, for Results.", **kept("runs")
+    )
+    encoders = _ENCODERS | {f"{name} ({size} MB)": name for name, size in SUGGESTED.items()}
+    encoder = st.selectbox(
+        "Encoder",
+        list(encoders),
+        accept_new_options=True,
+        help="A pretrained Transformer is downloaded once and stays frozen. Or type a Hub name or a folder.",
+        **kept("encoder"),
+    )
+    settings = {
+        "encoder": encoders.get(encoder, encoder),
+        "epochs": right.number_input("Epochs, at most", 1, 500, Config.epochs, **kept("epochs")),
+        "vectors": left.selectbox(
+            "Word vectors", library.names_here("vectors"), help="Add more in the Library.", **kept("vectors")
+        ),
+        "device": right.selectbox("Device", ["auto", "cpu", "cuda", "mps"], **kept("device")),
+        "seed": left.number_input(
+            "Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0.", **kept("seed")
+        ),
+        "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count", list(_CLASS_WEIGHTS), **kept("rare"))],
+        "learning_rate": left.number_input(
+            "Learning rate", 1e-5, 1.0, Config.learning_rate, 0.001, "%g", **kept("rate")
+        ),
+    }
+    return seeds, st.toggle("Also leave out one lexicon at a time", **kept("ablate")), settings

@@ -1,0 +1,18 @@
+"""One step of a job, in a process of its own: `python -m condattn.worker STEP_FOLDER`."""
+
+import sys
+from pathlib import Path
+
+from condattn.core.errors import UserError, plain_message
+from condattn.core.storage import read_json
+from condattn.jobs.job import ORDER
+from condattn.jobs.reporting import JobWatcher
+from condattn.kinds import KINDS
+
+if __name__ == "__main__":
+    step = Path(sys.argv[1])
+    order, watcher = read_json(step / ORDER), JobWatcher(step)
+    try:
+        watcher.succeeded(KINDS[order["kind"]].carry_out(order, watcher))
+    except (UserError, OSError) as error:
+        sys.exit(plain_message(error))
