@@ -48,7 +48,7 @@ class Classifier(nn.Module):
         self.attention = ConditionedAttention(shape.hidden_size, shape.feature_size, self.variant.conditioning)
         self.output = nn.Linear(shape.hidden_size, shape.classes)
         if shape.variant == GUIDED:
-            # The direct path from lexicon counts to logits, which training/guidance.py fits.
+            # The direct path from lexicon counts to logits, which guidance.py fits.
             self.register_buffer("direct_weights", torch.zeros(2 * shape.feature_size, shape.classes))
             self.register_buffer("direct_bias", torch.zeros(shape.classes))
             self.register_buffer("blend", torch.tensor([1.0, 0.0]))  # of the network's logits and the direct path's
