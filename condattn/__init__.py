@@ -4,14 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from condattn.classify.run import train
+    from condattn.classify.api import experiment, study, train
+    from condattn.classify.estimator import LexiconClassifier
     from condattn.kinds import load
     from condattn.nn.attention import ConditionedAttention
 
 __version__ = "0.1.0"
-__all__ = ["ConditionedAttention", "load", "train"]
+__all__ = ["ConditionedAttention", "LexiconClassifier", "experiment", "load", "study", "train"]
 
-_MODULES = {"ConditionedAttention": "nn.attention", "load": "kinds", "train": "classify.run"}
+_MODULES = {"ConditionedAttention": "nn.attention", "LexiconClassifier": "classify.estimator", "load": "kinds"}
+_MODULES |= dict.fromkeys(["experiment", "study", "train"], "classify.api")
 
 
 def __getattr__(name: str) -> Any:

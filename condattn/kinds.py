@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from condattn.classify import kind as classifier
+from condattn.classify.linear import kind as linear
 from condattn.core.checkpoint import CLASSIFIER, kind_of
 from condattn.core.errors import UserError
 from condattn.core.model_store import ModelFolder, ModelSummary, find_checkpoint, model_folders
@@ -25,7 +26,7 @@ class Kind(Protocol):
         """One step of a job. Gives the checkpoint that it made, if it made one."""
 
 
-KINDS: dict[str, Kind] = {CLASSIFIER: classifier}
+KINDS: dict[str, Kind] = {CLASSIFIER: classifier, linear.LINEAR: linear}
 
 
 def kind_at(folder: Path) -> Kind:

@@ -84,7 +84,9 @@ def load_checkpoint(folder: Path) -> Checkpoint:
 def load_classifier(name: str | Path) -> Checkpoint:
     """From a folder, or a stored model's name."""
     if (kind := kind_of(folder := find_checkpoint(name))) != CLASSIFIER:
-        raise UserError(f"{name} is a model of the kind {kind!r}, and no classifier. See: condattn models list")
+        raise UserError(
+            f"{name} is a model of the kind {kind!r}, and no classifier with attention. See: condattn models list"
+        )
     return load_checkpoint(folder)
 
 

@@ -117,9 +117,12 @@ class Config(Recipe):
         return "-".join(map(paths.slug, parts))
 
     @property
+    def flags(self) -> list[str]:
+        return [flag for part in (self.data, self, self.lexicon_format) if part for flag in settings.flags_of(part)]
+
+    @property
     def command(self) -> str:
-        parts = filter(None, (self.data, self, self.lexicon_format))
-        return shlex.join(["condattn", "train", *(flag for part in parts for flag in settings.flags_of(part))])
+        return shlex.join(["condattn", "train", *self.flags])
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Config":

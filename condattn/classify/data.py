@@ -1,6 +1,7 @@
 """From a config to the data that a run trains on."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from condattn.core.progress import Progress, Watcher, no_progress
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
 from condattn.resources.encoders import OWN_ENCODERS
-from condattn.resources.records import Dataset
+from condattn.resources.records import Dataset, Lexicon
 from condattn.text.corpus import Corpus, Reading, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.embedders import open_embedder
@@ -58,8 +59,12 @@ class Prepared:
 
     @cached_property
     def warnings(self) -> list[str]:
-        unmet = (lexicon for lexicon in self.features.lexicons if not matches_any(lexicon, self.dataset, self.reading))
-        return [*self.dataset.warnings, *(no_match(lexicon.name, self.dataset) for lexicon in unmet)]
+        unmet = (
+            lexicon
+            for lexicon in self.features.lexicons
+            if not matches_any(lexicon, self.dataset.train.texts, self.reading)
+        )
+        return [*self.dataset.warnings, *(no_match(lexicon.name, self.dataset.name) for lexicon in unmet)]
 
     def tell(self, watcher: Watcher) -> None:
         for note in self.notes:
@@ -94,7 +99,7 @@ def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
     notes = [*dataset.notes, *why_not_the_gpu(config.device, hardware)]
     uses_lexicons, no_features = config.uses_lexicons, Features((), config.pipeline)
     try:
-        watched = load_features(config, notes if uses_lexicons else [])
+        watched = features_of(load_lexicons(config, notes if uses_lexicons else []), config)
     except UserError:
         if uses_lexicons:
             raise
@@ -109,13 +114,13 @@ def dataset_of(config: Config) -> Dataset:
     return library.with_phrases(dataset) if config.phrases else dataset
 
 
-def matches_any(lexicon: TokenLexicon, dataset: Dataset, reading: Reading) -> bool:
-    return any(lexicon.matches(reading.tokens(text).words, reading.tokenizer.pipeline) for text in dataset.train.texts)
+def matches_any(lexicon: TokenLexicon, texts: Iterable[str], reading: Reading) -> bool:
+    return any(lexicon.matches(reading.tokens(text).words, reading.tokenizer.pipeline) for text in texts)
 
 
-def no_match(lexicon: str, dataset: Dataset) -> str:
+def no_match(lexicon: str, dataset: str) -> str:
     return (
-        f"The lexicon {lexicon!r} matches no word in the training texts of {dataset.name!r}, so it cannot help, and "
+        f"The lexicon {lexicon!r} matches no word in the training texts of {dataset!r}, so it cannot help, and "
         "any gain is noise. Check its language, and how its file is read."
     )
 
@@ -143,16 +148,21 @@ def with_absolute_paths(config: Config) -> Config:
     )
 
 
-def load_features(config: Recipe, notes: list[str]) -> Features:
-    lexicons: dict[str, TokenLexicon] = {}
-    for value in config.lexicons:
-        read = library.load_lexicon(value, config.lexicon_format)
+def load_lexicons(recipe: Recipe, notes: list[str]) -> list[Lexicon]:
+    lexicons = [library.load_lexicon(value, recipe.lexicon_format) for value in recipe.lexicons]
+    for value, lexicon in zip(recipe.lexicons, lexicons, strict=True):
         if not library.is_named("lexicon", value):
-            notes += [f"{Path(value).name}: {note}" for note in notes_on(read, config.reading.tokenizer)]
-        lexicon, _ = match_to_tokens(read, config.reading.tokenizer)
+            notes += [f"{Path(value).name}: {note}" for note in notes_on(lexicon, recipe.reading.tokenizer)]
+    return lexicons
+
+
+def features_of(lexicons: Iterable[Lexicon], recipe: Recipe) -> Features:
+    matched: dict[str, TokenLexicon] = {}
+    for read in lexicons:
+        lexicon, _ = match_to_tokens(read, recipe.reading.tokenizer)
         if not any((*lexicon.rows.values(), *lexicon.prefixes.values())):
             raise UserError(f"The lexicon {lexicon.name!r} has no word or phrase with a value other than 0. Add some.")
-        if lexicon.name in lexicons:
+        if lexicon.name in matched:
             raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
-        lexicons[lexicon.name] = replace(lexicon, shareable=read.shareable)
-    return Features(tuple(lexicons.values()), config.pipeline, config.lexicon_scale)
+        matched[lexicon.name] = replace(lexicon, shareable=read.shareable)
+    return Features(tuple(matched.values()), recipe.pipeline, recipe.lexicon_scale)

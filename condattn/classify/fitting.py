@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,13 +12,13 @@ from torch import nn
 
 from condattn.classify.class_weights import weights_of_classes
 from condattn.classify.config import Recipe
-from condattn.classify.data import load_features
+from condattn.classify.data import features_of, load_lexicons
 from condattn.classify.guidance import Guide
 from condattn.classify.model import Classifier, Shape
 from condattn.classify.outputs import outputs_of
 from condattn.classify.predictor import Predictor
 from condattn.classify.scores import Scores
-from condattn.classify.variants import GUIDED
+from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware, choose_hardware, reproducible
 from condattn.core.progress import EpochReport, Watcher
@@ -29,18 +30,26 @@ from condattn.resources.records import Split
 from condattn.resources.splitting import hold_out
 from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode
-from condattn.text.features import Features
 
 _LEAST_PATIENCE_EPOCHS = 2
 _TOKENS_FOR_STANDARDISING = 20_000
 _VALIDATION_SHARE = 0.1
+OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
 
 
 def fit(
-    texts: Sequence[str], labels: Sequence[object], recipe: Recipe | None = None, watcher: Watcher | None = None
+    texts: Sequence[str],
+    labels: Sequence[object],
+    recipe: Recipe | None = None,
+    watcher: Watcher | None = None,
+    conditioning: OwnConditioning = None,
 ) -> Predictor:
     """A tenth of the rows is held out to choose the epoch, by macro-F1."""
     recipe, watcher, names = recipe or Recipe(), watcher or Watcher(), list(map(str, labels))
+    if conditioning and not recipe.uses_lexicons:
+        raise UserError("The baseline reads no lexicon, so it has nothing to condition on. Choose another variant.")
+    if conditioning and recipe.variant == GUIDED:  # whose prior and direct path would drown the module
+        recipe = replace(recipe, variant=DEFAULT_VARIANT)
     classes = list(in_order(set(names)))
     if len(texts) != len(names) or len(classes) < 2:
         raise UserError(
@@ -51,12 +60,12 @@ def fit(
         raise UserError("No class has two different texts, so none can be held out. Give more rows.")
     hardware = choose_hardware(recipe.device, recipe.precision)
     embedder = open_embedder(recipe.encoder, recipe.vectors, hardware.device, partial(watcher.stage, "Loading"))
-    features = load_features(recipe, []) if recipe.uses_lexicons else Features((), recipe.pipeline)
+    features = features_of(load_lexicons(recipe, []) if recipe.uses_lexicons else [], recipe)
     train, validation = (
         Labelled(encode(list(map(recipe.reading.tokens, part.texts)), embedder, features), np.array(part.labels))
         for part in parts
     )
-    model, _ = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher)
+    model, _ = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher, conditioning)
     return Predictor(model.cpu().eval().requires_grad_(False), embedder, features, recipe.reading, classes)
 
 
@@ -68,6 +77,7 @@ def fit_encoded(
     recipe: Recipe,
     hardware: Hardware,
     watcher: Watcher,
+    conditioning: OwnConditioning = None,
 ) -> tuple[Classifier, list[EpochReport]]:
     """The model of the best epoch, and every epoch's report."""
     if not len(train.texts.corpus.ids):
@@ -75,14 +85,14 @@ def fit_encoded(
     curves = []
     with reproducible(recipe.seed, hardware.device):
         watcher.stage("Training")
-        model = _new_model(recipe, train.texts, classes).to(hardware.device)
+        model = _new_model(recipe, train.texts, classes, conditioning).to(hardware.device)
         for report in _epochs(model, train, validation, metric, recipe, hardware):
             curves.append(report)
             watcher.epoch(report)
     return model, curves
 
 
-def _new_model(recipe: Recipe, train: Encoded, classes: int) -> Classifier:
+def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnConditioning) -> Classifier:
     shape = Shape(
         variant=recipe.variant,
         encoder=PROJECTION if train.contextual else recipe.encoder,
@@ -92,7 +102,8 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int) -> Classifier:
         classes=classes,
         normalise_vectors=recipe.normalise_vectors,
     )
-    model = Classifier(shape, recipe.noise, recipe.embedding_dropout, recipe.dropout, recipe.word_dropout)
+    own = conditioning(shape.hidden_size, shape.feature_size) if conditioning else None
+    model = Classifier(shape, recipe.noise, recipe.embedding_dropout, recipe.dropout, recipe.word_dropout, own)
     if train.contextual:
         sample = torch.tensor(train.vectors[:: len(train.vectors) // _TOKENS_FOR_STANDARDISING + 1]).float()
         model.centre, model.spread = sample.mean(dim=0), sample.std(dim=0, correction=0).clamp(min=1e-3)

@@ -10,6 +10,7 @@ from scipy import optimize, sparse, special
 
 from condattn.classify.model import Classifier
 from condattn.classify.outputs import outputs_of
+from condattn.text.corpus import Corpus
 from condattn.text.encoding import Encoded, Labelled
 
 _FOLDS = 5
@@ -55,11 +56,15 @@ class Regression(NamedTuple):
 
 
 def counts_of(texts: Encoded) -> sparse.csr_array:
+    return lexicon_counts(texts.corpus, texts.lexicon, texts.lexicon_ids)
+
+
+def lexicon_counts(corpus: Corpus, lexicon: np.ndarray, lexicon_ids: np.ndarray) -> sparse.csr_array:
     """[texts, 2C], as `Classifier` works them out: sums over a text's tokens, over the root of its length."""
-    corpus, lengths = texts.corpus, texts.corpus.lengths
+    lengths = corpus.lengths
     shares = np.repeat(np.maximum(lengths, 1) ** -0.5, lengths)
-    tokens = sparse.csr_array((shares, texts.lexicon_ids, corpus.offsets), (len(lengths), len(texts.lexicon)))
-    return tokens @ sparse.csr_array(np.hstack([texts.lexicon, -texts.lexicon]).clip(min=0))
+    tokens = sparse.csr_array((shares, lexicon_ids, corpus.offsets), (len(lengths), len(lexicon)))
+    return tokens @ sparse.csr_array(np.hstack([lexicon, -lexicon]).clip(min=0))
 
 
 def fit_regression(texts: Encoded, labels: np.ndarray, class_weights: np.ndarray) -> Regression:

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 from condattn.classify.config import Config
 from condattn.classify.stored import current_record
 from condattn.core.checkpoint import RECORD
-from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
-from condattn.resources.catalogue import CATALOGUE
+from condattn.resources.catalogue import terms_of
 from condattn.resources.licences import has_restricted_columns
 from condattn.text.features import read_lexicons
 
@@ -28,8 +27,7 @@ def load(folder: Path) -> "Checkpoint":
 
 def summary(folder: Path) -> ModelSummary:
     record = current_record(folder / RECORD)
-    known = CATALOGUE.get(record.config.dataset or "")
-    terms = known.terms if known else "your own"
+    terms = terms_of(record.config.dataset)
     return ModelSummary(record.config.variant, record.metric, record.score, record.score_text, record.lexicons, terms)
 
 
@@ -49,16 +47,19 @@ def export_warning(folder: Path) -> str | None:
 def carry_out(order: dict[str, Any], watcher: Watcher) -> Path | None:
     from condattn.classify.experiments.folder import Experiment
     from condattn.classify.experiments.plan import Plan
-    from condattn.classify.experiments.runner import carry_out_runs, missing_runs
+    from condattn.classify.experiments.runner import run_all
     from condattn.classify.run import train_and_save
+    from condattn.classify.study.folder import StudyFolder
+    from condattn.classify.study.runner import finish
 
+    if "study" in order:
+        finish(StudyFolder(Path(order["study"])), watcher)
+        return None
     if "config" in order:
         config = Config.from_json(order["config"])
         take_over_process(config.device, config.precision)
         return train_and_save(config, None, watcher).checkpoint
     plan = Plan.from_json(order["plan"])
     take_over_process(plan.bases[0].device, plan.bases[0].precision)
-    outcomes = carry_out_runs(missing_runs(plan, Experiment(Path(order["folder"])), watcher), watcher, None)
-    if failures := [f"{each.planned.name}: {each.error}" for each in outcomes if each.error]:
-        raise UserError("\n".join(failures))
+    run_all(plan, Experiment(Path(order["folder"])), watcher)
     return None

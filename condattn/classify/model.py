@@ -33,7 +33,13 @@ class Classifier(nn.Module):
     blend: Tensor
 
     def __init__(
-        self, shape: Shape, noise: float = 0, input_dropout: float = 0, dropout: float = 0, word_dropout: float = 0
+        self,
+        shape: Shape,
+        noise: float = 0,
+        input_dropout: float = 0,
+        dropout: float = 0,
+        word_dropout: float = 0,
+        conditioning: nn.Module | None = None,
     ) -> None:
         super().__init__()
         self.shape, self.variant = shape, VARIANTS[shape.variant]
@@ -45,7 +51,9 @@ class Classifier(nn.Module):
             self.register_buffer("spread", torch.ones(shape.input_size))
         width = shape.input_size + (shape.feature_size if self.variant.joins_embedding else 0)
         self.encoder = ENCODERS[shape.encoder](width, shape.hidden_size)
-        self.attention = ConditionedAttention(shape.hidden_size, shape.feature_size, self.variant.conditioning)
+        self.attention = ConditionedAttention(
+            shape.hidden_size, shape.feature_size, self.variant.conditioning if conditioning is None else conditioning
+        )
         self.output = nn.Linear(shape.hidden_size, shape.classes)
         if shape.variant == GUIDED:
             # The direct path from lexicon counts to logits, which guidance.py fits.

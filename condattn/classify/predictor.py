@@ -41,7 +41,11 @@ class Predictor:
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction for each text, in order. A missing value, such as NaN, counts as an empty text."""
-        return list(stream_predictions(self, map(_as_text, _each_of(texts))))
+        return [
+            each
+            for chunk in in_chunks(texts)
+            for each in predict_tokenized(self, [*map(self.reading.tokenizer, chunk)])
+        ]
 
 
 def _each_of(texts: Any) -> Iterable[object]:
@@ -66,10 +70,16 @@ def _as_text(value: object) -> str:
     return "" if pd.isna(value) else str(value)
 
 
-def stream_predictions(predictor: Predictor, texts: Iterable[str]) -> Iterator[Prediction]:
-    remaining = iter(texts)
+def in_chunks(texts: Any) -> Iterator[list[str]]:
+    remaining = map(_as_text, _each_of(texts))
     while chunk := list(islice(remaining, TEXTS_PER_CHUNK)):
-        yield from predict_tokenized(predictor, list(map(predictor.reading.tokenizer, chunk)))
+        yield chunk
+
+
+def stream_predictions(predictor: Any, texts: Iterable[str]) -> Iterator[Prediction]:
+    """From a classifier of either kind."""
+    for chunk in in_chunks(texts):
+        yield from predictor.predict(chunk)
 
 
 def probabilities_of(predictor: Predictor, texts: Sequence[Tokenized]) -> np.ndarray:

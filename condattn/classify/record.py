@@ -47,6 +47,7 @@ class RunRecord:
     lexicon_words: LexiconWords | None = None  # these are from format 2
     warnings: list[str] = field(default_factory=list)
     date: str = ""
+    cross_validated: bool = False  # a study's model: it learned from every row, and `test` is from its folds
 
     @cached_property
     def identity(self) -> str:
@@ -59,7 +60,7 @@ class RunRecord:
 
     @property
     def score_text(self) -> str:
-        return f"{METRIC_NAMES[self.metric]} {self.score:.1%}"
+        return f"{'cross-validated ' * self.cross_validated}{METRIC_NAMES[self.metric]} {self.score:.1%}"
 
     @property
     def validation_score(self) -> float:

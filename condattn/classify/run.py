@@ -6,9 +6,10 @@ import time
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from html import escape
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from filelock import FileLock
@@ -25,9 +26,13 @@ from condattn.classify.scores import Scores
 from condattn.core import model_store, paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import reproducible
-from condattn.core.progress import PythonWatcher, Watcher
-from condattn.text.corpus import Corpus
+from condattn.core.progress import Watcher
+from condattn.text.corpus import Corpus, Reading
+from condattn.text.embedder import Embedder
 from condattn.text.features import Features
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,16 @@ class Trained:
     test: dict[str, float]
     references: dict[str, float]
     notes: list[str]  # what was guessed in the files, and any warnings
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The test scores, and under the dataset's metric those of the simple references."""
+        import pandas as pd
+
+        return pd.DataFrame([*self.test.items(), *self.references.items()], columns=["measure", "score"])
+
+    def _repr_html_(self) -> str:
+        table = self.to_frame().to_html(index=False, float_format="{:.1%}".format)
+        return f"<p>Saved epoch {self.best_epoch} as {escape(str(self.checkpoint))}</p>{table}"
 
 
 def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoint, list[int]]:
@@ -67,7 +82,7 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         rows={name: len(split) for name, split in dataset.splits.items()},
         lexicons=[lexicon.name for lexicon in features.lexicons],
         fingerprints=prepared.fingerprints | ({} if features.lexicons else {"lexicons": ""}),
-        versions=_versions(prepared),
+        versions=versions_of(prepared.reading, prepared.embedder),
         hardware=hardware,
         parameters=sum(parameter.numel() for parameter in model.parameters()),
         curves=curves,
@@ -92,13 +107,13 @@ def lexicon_words(features: Features, texts: Corpus, attention: np.ndarray) -> L
     return LexiconWords([lexicon.name for lexicon in features.lexicons], *shares)
 
 
-def _versions(prepared: Prepared) -> dict[str, str]:
+def versions_of(reading: Reading, embedder: Embedder) -> dict[str, str]:
     versions = {
         "condattn": condattn.__version__,
-        "pipeline": str(prepared.reading.tokenizer.pipeline),
+        "pipeline": str(reading.tokenizer.pipeline),
         "python": platform.python_version(),
     }
-    return versions | {package: version(package) for package in ("torch", "numpy")} | prepared.embedder.versions()
+    return versions | {package: version(package) for package in ("torch", "numpy")} | embedder.versions()
 
 
 def train_and_save(config: Config, out: Path | None, watcher: Watcher) -> Trained:
@@ -145,12 +160,3 @@ def _save(checkpoint: Checkpoint, prepared: Prepared, out: Path | None) -> Path:
             out.rmdir()
         save_checkpoint(checkpoint, out, prepared.word_counts)
     return out
-
-
-def train(dataset: str | None = None, *, out: str | Path | None = None, **settings: Any) -> Trained:
-    """Trains one model on a named dataset, or on the file `data`, and saves it.
-
-    `settings` are the flags of `condattn train`, with underscores: `data`, `test_data`, `text_column`, `sheet`,
-    `variant`, `seed`, `epochs` and so on, and `lexicons` and `lexicon_columns` as lists.
-    """
-    return train_and_save(Config.of({"dataset": dataset, **settings}), Path(out) if out else None, PythonWatcher())

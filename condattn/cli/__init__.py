@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from condattn.cli import app, models, predicting, resources, results, training
+from condattn.cli import app, models, predicting, resources, results, study, training
 from condattn.core.errors import UserError, plain_message
 
 program = typer.Typer(
@@ -17,6 +17,8 @@ program = typer.Typer(
 )
 for command in (
     app.app,
+    study.study,
+    study.revise,
     training.train,
     predicting.predict,
     predicting.explain,

@@ -31,11 +31,11 @@ def predict(
         raise UserError("Give either texts or --input FILE.")
     read = read_texts(input, text_column, built(TableFormat, flags)) if input else Texts(texts or [], {}, [])
     from condattn.classify.batch import csv_lines
-    from condattn.classify.checkpoint import load_classifier
     from condattn.classify.prediction import panel_of
     from condattn.classify.predictor import stream_predictions
+    from condattn.kinds import load
 
-    predictor = load_classifier(checkpoint)
+    predictor = load(checkpoint)
     for note in read.notes:
         tell(note)
     predictions = stream_predictions(predictor, read.texts)
@@ -110,7 +110,7 @@ def explain(
 def compare(
     checkpoints: Annotated[list[str], Argument(metavar="CHECKPOINT...", help="Folders or stored models' names.")],
     text: Annotated[str, Option(help="The text that every model reads.")],
-    out: Annotated[Path, Option(metavar="FILE.{svg,png,html}", help="The figure to write.")],
+    out: Annotated[Path, Option(metavar="FILE.{svg,png,pdf,html}", help="The figure to write.")],
     leave_one_out: Annotated[bool, Option("--leave-one-out", help="Draw this in place of attention.")] = False,
     json: Json = False,
 ) -> None:

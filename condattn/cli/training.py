@@ -1,6 +1,6 @@
 """`condattn train` and `condattn experiment`."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -78,9 +78,7 @@ def experiment(
 
     folder, failures = Experiment(out.expanduser().absolute()), 0
     said = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
-    said |= {"lexicon_format"} if "lexicons" in said or bases[0].lexicon_format else set()
-    unsaid = {name: value for name, value in folder.settings().items() if name not in said}
-    plan = Plan(tuple(replace(base, **unsaid) for base in bases), tuple(variant or ()), seeds, control, ablate)
+    plan = Plan(folder.completed(bases, said), tuple(variant or ()), seeds, control, ablate)
     take_over_process(plan.bases[0].device, plan.bases[0].precision)
     with bars() as progress:
         runs = missing_runs(plan, folder, ConsoleWatcher(progress))

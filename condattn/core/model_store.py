@@ -20,7 +20,8 @@ SHIPPED = (
 )
 
 
-Origin = Literal["shipped", "yours", "experiment"]
+Origin = Literal["shipped", "yours", "experiment", "study"]
+_MADE_BY: dict[Origin, str] = {"experiment": "experiments", "study": "studies"}
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,10 @@ def model_folders() -> list[ModelFolder]:
             found.append(
                 ModelFolder(f"yours/{folder.name}" if folder.name in SHIPPED else folder.name, folder, "yours")
             )
-    for experiment in visible_children(paths.home() / "experiments"):
-        for folder in visible_children(experiment / "checkpoints"):
-            found.append(ModelFolder(f"{experiment.name}/{folder.name}", folder, "experiment"))
+    for origin, makers in _MADE_BY.items():
+        for maker in visible_children(paths.home() / makers):
+            kept = visible_children(maker / "checkpoints")
+            found += [ModelFolder(f"{maker.name}/{folder.name}", folder, origin) for folder in kept]
     return found
 
 
@@ -89,7 +91,10 @@ def delete(folder: Path) -> None:
 def _own(folder: Path) -> Path:
     if folder.name in SHIPPED and folder.resolve().parent == paths.BUNDLE / "checkpoints":
         raise UserError(f"{folder.name} ships with condattn, and cannot be renamed or deleted.")
-    places = [own_folder(), *(paths.home() / "experiments").glob("*/checkpoints")]
+    places = [
+        own_folder(),
+        *(each for makers in _MADE_BY.values() for each in paths.home().glob(f"{makers}/*/checkpoints")),
+    ]
     if folder.resolve().parent not in [place.resolve() for place in places]:
         raise UserError(f"{folder} is not among the models that condattn keeps. See: condattn models list")
     own_folder().mkdir(parents=True, exist_ok=True)

@@ -32,6 +32,10 @@ class Watcher:
         """Surrounds one run, and may hold it back until a core is free."""
         yield
 
+    def for_workers(self) -> "Watcher":
+        """What may be sent to other processes in its place."""
+        return Watcher()
+
     def note(self, text: str) -> None:
         """What a reader guessed or merged."""
 
@@ -47,7 +51,7 @@ class Watcher:
 
 class PythonWatcher(Watcher):
     def warn(self, text: str) -> None:
-        warnings.warn(text, stacklevel=5)  # at the call of `condattn.train`
+        warnings.warn(text, stacklevel=2)
 
 
 def seconds_left(reports: list[EpochReport]) -> float:

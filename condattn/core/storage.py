@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)
 
@@ -92,3 +92,23 @@ def sha256_by_line_ending(path: Path) -> tuple[str, str, str]:
 
 def size_on_disk(path: Path) -> int:
     return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+
+
+def is_held(lock: BaseFileLock) -> bool:
+    """Whether some process is at work under it. The system frees a killed process's lock."""
+    try:
+        with lock.acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a folder that this user may only read
+        return False
+
+
+def stored_by_content(folder: Path, name: str, content: bytes) -> Path:
+    """Under its content's hash, so that a job can read it later and no two people's files clash."""
+    path = folder / hashlib.sha256(content).hexdigest()[:16] / name
+    if not path.exists():
+        with atomic(path) as draft:
+            draft.write_bytes(content)
+    return path

@@ -45,8 +45,8 @@ def svg(panels: Sequence[Panel], measure: str = "Attention") -> str:
     )
 
 
-def png(panels: Sequence[Panel], measure: str = "Attention") -> bytes:
-    """A character that no installed font has is spelled out, by name or code point."""
+def png(panels: Sequence[Panel], measure: str = "Attention", file_type: str = "png") -> bytes:
+    """A character that no installed font has is spelled out, by name or code point. A PDF holds the same picture."""
     from PIL import Image, ImageDraw
 
     layout = Canvas(panels, measure, fonts.measured_ems)
@@ -60,7 +60,7 @@ def png(panels: Sequence[Panel], measure: str = "Attention") -> bytes:
     for label in layout.labels:
         _paste_label(image, label)
     file = BytesIO()
-    image.save(file, "PNG", dpi=(CSS_DPI * PNG_ZOOM,) * 2)
+    image.save(file, file_type, dpi=(CSS_DPI * PNG_ZOOM,) * 2)
     return file.getvalue()
 
 

@@ -55,6 +55,9 @@ class JobWatcher(Watcher):
         finally:
             self._write(replace(self._progress, ended=True))
 
+    def for_workers(self) -> "JobWatcher":
+        return JobWatcher(self._step)
+
     def stage(self, doing: str, share: float = 0.0) -> None:
         if doing != self._progress.doing or time.monotonic() - self._written > _POLL_SECONDS:
             self._write(replace(self._progress, doing=doing, share=share))

@@ -23,15 +23,19 @@ class ConditionedAttention(nn.Module):
     Call it with `states` [B, T, hidden_size], `features` [B, T, feature_size] and a `mask` [B, T] that is true or 1 on
     real tokens. A row with no real token pools to zeros.
 
+    `conditioning` may also be a module of your own, from states and features to what is scored, as wide as the states.
+
     "guided" is not from the paper. It adds to each token's plain score a learned multiple of its features' sizes,
     weighted by the buffer `salience`. That is all ones until you fill it with what you know of each feature's worth.
     """
 
     salience: Tensor  # [feature_size]
 
-    def __init__(self, hidden_size: int, feature_size: int = 0, conditioning: Conditioning = "gate") -> None:
+    def __init__(
+        self, hidden_size: int, feature_size: int = 0, conditioning: Conditioning | nn.Module = "gate"
+    ) -> None:
         super().__init__()
-        if conditioning not in get_args(Conditioning):
+        if not isinstance(conditioning, nn.Module) and conditioning not in get_args(Conditioning):
             raise unknown("conditioning", conditioning, get_args(Conditioning))
         if conditioning != "none" and feature_size < 1:
             raise ValueError(f"Conditioning {conditioning!r} needs features. Give feature_size, or use 'none'.")
@@ -42,7 +46,7 @@ class ConditionedAttention(nn.Module):
             self.project = nn.Linear(hidden_size + feature_size, hidden_size)
         elif conditioning == "gate":
             self.gate = nn.Linear(feature_size, hidden_size)
-        else:
+        elif conditioning == "affine":
             self.scale = nn.Linear(feature_size, hidden_size)
             self.shift = nn.Linear(feature_size, hidden_size)
         self.score = nn.Linear(hidden_size, 1, bias=False)  # v_a; a bias would cancel in the softmax
@@ -62,6 +66,8 @@ class ConditionedAttention(nn.Module):
             conditioned = torch.tanh(self.project(states))  # [..., H]
         elif features is None:
             raise ValueError(f"Conditioning {self.conditioning!r} needs features of shape [batch, tokens, features].")
+        elif isinstance(self.conditioning, nn.Module):
+            conditioned = self.conditioning(states, features)
         elif self.conditioning == "guided":
             prior = self.prior_strength * (features.abs() @ self.salience)
             return self.score(torch.tanh(self.project(states))).squeeze(-1) + prior, None, None

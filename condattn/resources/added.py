@@ -75,9 +75,13 @@ def store_lexicon(folder: Path, lexicon: Lexicon) -> None:
 
 def open_lexicon(name: str) -> Lexicon:
     with _opening(name) as folder:
-        stored, values = read_json(folder / "lexicon.json"), load_file(folder / "values.safetensors")["values"]
-        columns, words, notes = (tuple(stored[field]) for field in ("columns", "words", "notes"))
-        return Lexicon(name, columns, words, values, stored["wildcards"], notes)
+        return lexicon_in(folder, name)
+
+
+def lexicon_in(folder: Path, name: str) -> Lexicon:
+    stored, values = read_json(folder / "lexicon.json"), load_file(folder / "values.safetensors")["values"]
+    columns, words, notes = (tuple(stored[field]) for field in ("columns", "words", "notes"))
+    return Lexicon(name, columns, words, values, stored["wildcards"], notes)
 
 
 @contextmanager

@@ -65,3 +65,7 @@ CATALOGUE = {resource.name: resource for resource in (
              "the wheel in the release en_core_web_lg-3.8.0 of github.com/explosion/spacy-models"),
 )}
 # fmt: on
+
+
+def terms_of(dataset: str | None) -> str:
+    return CATALOGUE[dataset].terms if dataset in CATALOGUE else "your own"

@@ -19,7 +19,7 @@ _VALIDATION_SHARE = 0.1
 def read_dataset(file: DataFile) -> Dataset:
     path = Path(file.path)
     rows = read_labelled(file)
-    _check_class_count(rows, path)
+    check_class_count(rows, path)
     positions = {name: position for position, name in enumerate(rows.classes)}
     given = defaultdict(list)
     for text, label, part in zip(rows.texts, rows.labels, rows.parts, strict=True):
@@ -93,7 +93,7 @@ def _numbered(rows: LabelledRows, classes: Sequence[str], path: Path) -> list[tu
     return [(text, positions[label]) for text, label in zip(rows.texts, rows.labels, strict=True)]
 
 
-def _check_class_count(rows: LabelledRows, path: Path) -> None:
+def check_class_count(rows: LabelledRows, path: Path) -> None:
     column = f"The label column {rows.label_column!r} of {path.name}"
     if len(rows.classes) == 1:
         raise UserError(

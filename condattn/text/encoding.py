@@ -35,6 +35,12 @@ class Encoded:
         lexicon, lexicon_ids = features.table(self.corpus.texts())
         return replace(self, lexicon=lexicon, lexicon_ids=lexicon_ids)
 
+    def take(self, rows: np.ndarray) -> "Encoded":
+        tokens, lengths = self.corpus.tokens_of(rows)
+        corpus = Corpus(self.corpus.words, self.corpus.ids[tokens], np.concatenate([[0], lengths.cumsum()]))
+        vectors = self.vectors[tokens] if self.contextual else self.vectors
+        return replace(self, corpus=corpus, vectors=vectors, lexicon_ids=self.lexicon_ids[tokens])
+
     def batch(self, rows: np.ndarray, device: torch.device | str = "cpu") -> Batch:
         tokens, lengths = self.corpus.tokens_of(rows)
         vectors = self.vectors[tokens if self.contextual else self.corpus.ids[tokens]]

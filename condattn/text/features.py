@@ -67,9 +67,9 @@ class Features:
 
         rows = (row_of(each) if each else 0 for words in texts for each in self.evidence(words))
         row_ids = np.fromiter(rows, np.int32)
-        return self._vectors(distinct), row_ids
+        return self.vectors(distinct), row_ids
 
-    def _vectors(self, distinct: list[Evidence]) -> np.ndarray:
+    def vectors(self, distinct: list[Evidence]) -> np.ndarray:
         vectors, offset = np.zeros((len(distinct), self.width), np.float32), 0
         for lexicon in self.lexicons:
             columns = {column: offset + position for position, column in enumerate(lexicon.scales)}

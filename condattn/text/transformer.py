@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +19,7 @@ from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
 from condattn.text.repair import repair
 from condattn.text.state_cache import cached_states
+from condattn.text.tokenizer import PIPELINE_VERSION
 from condattn.text.tokens import Token, Tokenized
 
 _LAYERS_AVERAGED = 4
@@ -34,6 +35,9 @@ class FrozenEncoder(Embedder):
         self.files, self.device = files, device
         self.fingerprint = fingerprint([files.revision, _LAYERS_AVERAGED])
         self._tokenizing = threading.Lock()  # a fast tokenizer cannot be used from two threads at once
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return shared_encoder, (self.files, self.device)
 
     @cached_property
     def dimensions(self) -> int:
@@ -86,22 +90,35 @@ class FrozenEncoder(Embedder):
         """[tokens, dimensions] in half precision, text after text. The encoder reads the texts, not the tokens."""
         repaired = [repair(text.text, text.pipeline) for text in texts]
         windows = self._windows([each.text for each in repaired])
-        pieces = [len(ids) for ids in windows["input_ids"]]
         sums = [torch.zeros(len(text.tokens), self.dimensions) for text in texts]
         counts = [torch.zeros(len(text.tokens), 1) for text in texts]
+        for window, layers in self._hidden(windows["input_ids"], bf16):
+            text = windows["overflow_to_sample_mapping"][window]
+            spans = [repaired[text].typed_span(*span) for span in windows["offset_mapping"][window]]
+            shares = alignment(texts[text].tokens, spans)
+            sums[text] += shares @ layers.mean(dim=0)
+            counts[text] += shares.sum(dim=1, keepdim=True)
+        return (torch.cat(sums) / torch.cat(counts).clamp(min=1)).clamp(-_LARGEST_HALF, _LARGEST_HALF).half().numpy()
+
+    @torch.inference_mode()
+    def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, dimensions], of unit length: the mean of the last layer, as sentence encoders are trained to give."""
+        windows = self._windows([repair(text, PIPELINE_VERSION).text for text in texts])
+        sums = torch.zeros(len(texts), self.dimensions)
+        for window, layers in self._hidden(windows["input_ids"], bf16=False):
+            sums[windows["overflow_to_sample_mapping"][window]] += layers[-1].sum(dim=0)
+        return torch.nn.functional.normalize(sums).numpy()
+
+    def _hidden(self, windows: list[list[int]], bf16: bool) -> Iterator[tuple[int, torch.Tensor]]:
+        """Each window's position, and its last layers [layers, pieces, dimensions]."""
+        pieces = list(map(len, windows))
         # GPT-2 and its kin add no pieces of their own, so an empty text has none.
         waiting = sorted(filter(pieces.__getitem__, range(len(pieces))), key=pieces.__getitem__, reverse=True)
         while waiting:
             size = max(_PIECES_PER_BATCH // pieces[waiting[0]], 1)
             batch, waiting = waiting[:size], waiting[size:]
-            hidden = self._run([windows["input_ids"][window] for window in batch], bf16)
-            for window, states in zip(batch, hidden, strict=True):
-                text = windows["overflow_to_sample_mapping"][window]
-                spans = [repaired[text].typed_span(*span) for span in windows["offset_mapping"][window]]
-                shares = alignment(texts[text].tokens, spans)
-                sums[text] += shares @ states[: pieces[window]]
-                counts[text] += shares.sum(dim=1, keepdim=True)
-        return (torch.cat(sums) / torch.cat(counts).clamp(min=1)).clamp(-_LARGEST_HALF, _LARGEST_HALF).half().numpy()
+            layers = self._run([windows[window] for window in batch], bf16)
+            yield from ((window, layers[:, row, : pieces[window]]) for row, window in enumerate(batch))
 
     def _windows(self, texts: Sequence[str]) -> Any:
         """A text past the encoder's window is read in overlapping windows."""
@@ -127,7 +144,7 @@ class FrozenEncoder(Embedder):
             output = self._model(
                 ids.to(self.device), attention_mask=mask.long().to(self.device), output_hidden_states=True
             )
-        return torch.stack(output.hidden_states[-_LAYERS_AVERAGED:]).float().mean(dim=0).cpu()
+        return torch.stack(output.hidden_states[-_LAYERS_AVERAGED:]).float().cpu()
 
 
 def alignment(tokens: Sequence[Token], pieces: Sequence[tuple[int, int]]) -> torch.Tensor:

@@ -1,6 +1,5 @@
 """Taking a file from a visitor, with a control for every guess and a preview of how it is read."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from condattn.core import paths
 from condattn.core.errors import UserError
-from condattn.core.storage import atomic
+from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
 from condattn.resources.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled, read_test_file
 from condattn.resources.files.delimited import SEPARATORS
@@ -57,15 +56,9 @@ def upload(
 
 
 def _store(file: UploadedFile) -> Path:
-    """Under its content's hash: a job can read it later, and no two visitors' files clash."""
     name = PureWindowsPath(file.name)  # which takes both kinds of slash as separators
     stem = re.sub(r"[^\w -]+", "-", name.stem).strip(" -")[:60] or "upload"
-    path = paths.home() / "uploads" / hashlib.sha256(file.getvalue()).hexdigest()[:16] / stem
-    path = path.with_suffix(f".{paths.slug(name.suffix)[:8]}")
-    if not path.exists():
-        with atomic(path) as draft:
-            draft.write_bytes(file.getvalue())
-    return path
+    return stored_by_content(paths.home() / "uploads", f"{stem}.{paths.slug(name.suffix)[:8]}", file.getvalue())
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the file…")

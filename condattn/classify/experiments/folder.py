@@ -3,12 +3,12 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, FileLock
 
 from condattn.classify.config import EARLIER_SETTINGS, Config
 from condattn.classify.experiments.plan import Plan
@@ -17,7 +17,7 @@ from condattn.classify.stored import current_record
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
-from condattn.core.storage import read_json, visible_children, write_json
+from condattn.core.storage import is_held, read_json, visible_children, write_json
 from condattn.resources.encoders import LSTM
 from condattn.text.word_vectors import portable
 
@@ -53,16 +53,7 @@ class Experiment:
             yield
 
     def is_at_work(self) -> bool:
-        """The system frees a killed process's lock."""
-        for path in (self.folder / "locks").glob("process-*"):
-            try:
-                with self.lock(path.name).acquire(blocking=False):
-                    pass
-            except Timeout:
-                return True
-            except OSError:  # a folder that this user may only read
-                continue
-        return False
+        return any(is_held(self.lock(path.name)) for path in (self.folder / "locks").glob("process-*"))
 
     def remember(self, plan: Plan, runs: list[str]) -> None:
         write_json(self.folder / "plan.json", {"plan": asdict(plan), "runs": runs})
@@ -92,8 +83,14 @@ class Experiment:
                 )
             write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": settings | files}, indent=2)
 
-    def settings(self) -> dict[str, Any]:
-        """Those of `Config` that the folder's runs share. A command that resumes takes what it leaves unsaid."""
+    def completed(self, bases: Sequence[Config], said: set[str]) -> tuple[Config, ...]:
+        """The configs, with every setting that was not `said` taken from the folder."""
+        said = said | ({"lexicon_format"} if "lexicons" in said or bases[0].lexicon_format else set())
+        unsaid = {name: value for name, value in self._settings().items() if name not in said}
+        return tuple(replace(base, **unsaid) for base in bases)
+
+    def _settings(self) -> dict[str, Any]:
+        """Those of `Config` that the folder's runs share."""
         fixed = self._fixed()
         settings = {field.name: fixed[field.name] for field in fields(Config) if field.name in fixed}
         # The manifest knows files by their fingerprints alone, and the records know their names.

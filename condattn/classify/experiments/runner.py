@@ -1,20 +1,12 @@
 """Running what an experiment still lacks, on this machine's cores or on a Dask cluster."""
 
-import os
-import platform
 import shutil
-import threading
-import time
 import traceback
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
-from typing import Any
 
 import joblib
-import psutil
 from filelock import Timeout
 
 from condattn.classify.checkpoint import save_checkpoint
@@ -27,6 +19,7 @@ from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
+from condattn.jobs.pool import this_process, workers
 
 _SEEDS_WITH_CHECKPOINTS = 2
 # These tell runs apart, are compared by fingerprint, or depend on the machine, which never blocks a resume.
@@ -86,8 +79,8 @@ def carry_out_runs(
     """Yields each run as it ends. Those that another process holds come last, and are waited for."""
     if not runs:
         return
-    caller = _this_process()
-    with runs[0].experiment.at_work(), _workers(min(jobs or joblib.cpu_count(), len(runs)), scheduler) as parallel:
+    caller = this_process()
+    with runs[0].experiment.at_work(), workers(min(jobs or joblib.cpu_count(), len(runs)), scheduler) as parallel:
         for wait in (False, True):
             outcomes, runs = (
                 parallel(joblib.delayed(_attempt)(planned, watcher, wait, caller) for planned in list(runs)),
@@ -98,44 +91,6 @@ def carry_out_runs(
                     runs.append(outcome.planned)
                 else:
                     yield outcome
-
-
-@contextmanager
-def _workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
-    options = {"return_as": "generator_unordered", "batch_size": 1}
-    if scheduler is None:
-        # joblib takes a worker that has loaded its data for a leak, and harmlessly replaces it between runs.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        yield joblib.Parallel(jobs, initializer=_end_with, initargs=(os.getpid(),), **options)
-        return
-    try:
-        from distributed import Client
-
-        client = Client(scheduler, timeout=10)
-    except ImportError as error:
-        raise UserError("--scheduler needs Dask. In condattn's folder, run: pip install '.[cluster]'") from error
-    except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {scheduler!r}. Start one, or check the address.") from error
-    with client, joblib.parallel_config("dask", wait_for_workers_timeout=60):
-        yield joblib.Parallel(-1, **options)
-
-
-def _end_with(parent_pid: int) -> None:
-    """A worker whose experiment was killed would otherwise train on, unseen."""
-    parent = psutil.Process(parent_pid)
-
-    def watch() -> None:
-        try:
-            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        finally:
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _this_process() -> tuple[str, int]:
-    return platform.node(), os.getpid()
 
 
 def _train_and_store(planned: PlannedRun, watcher: Watcher) -> None:
@@ -150,7 +105,7 @@ def _train_and_store(planned: PlannedRun, watcher: Watcher) -> None:
 
 def _attempt(planned: PlannedRun, watcher: Watcher, wait: bool, caller: tuple[str, int]) -> Outcome:
     try:
-        if _this_process() != caller:
+        if this_process() != caller:
             take_over_process(planned.config.device, planned.config.precision)
         with planned.experiment.lock(planned.name).acquire(blocking=wait):
             if not planned.experiment.has(planned.name):
@@ -171,3 +126,12 @@ def _prepared(base: Config, fingerprints: tuple[tuple[str, str], ...]) -> Prepar
     if changed := [name for name, expected in fingerprints if prepared.fingerprints[name] != expected]:
         raise UserError(f"This worker's {changed[0]} differs from the experiment's. Give it the same files.")
     return prepared
+
+
+def run_all(
+    plan: Plan, experiment: Experiment, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None
+) -> None:
+    """Raises at the end if some run failed."""
+    outcomes = carry_out_runs(missing_runs(plan, experiment, watcher), watcher, jobs, scheduler)
+    if failures := [f"{each.planned.name}: {each.error}" for each in outcomes if each.error]:
+        raise UserError("\n".join(failures))

@@ -62,6 +62,8 @@ class LabelledRows:
     label_column: str
     split_column: str | None
     parts: tuple[str, ...]  # parallel to texts: train, validation or test; all train without a split column
+    numbers: tuple[int, ...]  # as the file counts its rows
+    groups: tuple[str, ...]  # all empty without a group column
 
 
 def columns_of(file: DataFile) -> Columns:
@@ -73,9 +75,12 @@ def columns_of(file: DataFile) -> Columns:
     return Columns(table.names, sample, *names)
 
 
-def read_labelled(file: DataFile, classes: Collection[str] = ()) -> LabelledRows:
+def read_labelled(file: DataFile, classes: Collection[str] = (), group_column: str | None = None) -> LabelledRows:
     """`classes` are those that the labels are known to come from."""
-    return _labelled_rows(_table(file), file, classes)
+    table = _table(file)
+    return _labelled_rows(
+        table, file, classes, table.position(group_column, "--group-column") if group_column else None
+    )
 
 
 def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
@@ -114,25 +119,25 @@ def _joined(path: Path, labels_path: Path, file: DataFile) -> Table:
     return Table(path, names[0] + names[1], None, rows, texts.notes + labels.notes)
 
 
-def _choose_columns(table: Table, file: DataFile) -> tuple[int | None, list[int], int | None]:
+def _choose_columns(table: Table, file: DataFile, group: int | None = None) -> tuple[int | None, list[int], int | None]:
     text, label, split = (
         table.position(name, file.flag(f"{role}-column")) if name else None
         for role, name in (("text", file.text_column), ("label", file.label_column), ("split", file.split_column))
     )
     # Even when it is not to be used, such a column makes a poor label.
     split = guess_split(table, (text, label)) if split is None else split
-    text = guess_text(table, (label, split)) if text is None else text
-    labels = likely_labels(table, (text, split)) if label is None else [label]
+    text = guess_text(table, (label, split, group)) if text is None else text
+    labels = likely_labels(table, (text, split, group)) if label is None else [label]
     return text, labels, None if file.split_column == "" else split
 
 
-def _required_columns(table: Table, file: DataFile) -> dict[str, int]:
+def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[str, int]:
     name, label_flag = table.path.name, file.flag("label-column")
     if not any(row.filled for row in table.rows):
         raise UserError(f"{name} has a header and no rows. Add a text and a label in each row below it.")
     if not table.sample:
         raise UserError(f"Every row of {name} has more cells than its header. Quote the texts, or set --separator.")
-    text, labels, split = _choose_columns(table, file)
+    text, labels, split = _choose_columns(table, file, group)
     if text is None or not labels:
         role = "text" if text is None else "label"
         raise UserError(
@@ -148,8 +153,8 @@ def _required_columns(table: Table, file: DataFile) -> dict[str, int]:
     return {"text": text, "label": labels[0]} | ({} if split is None else {"split": split})
 
 
-def _labelled_rows(table: Table, file: DataFile, known: Collection[str]) -> LabelledRows:
-    required = _required_columns(table, file)
+def _labelled_rows(table: Table, file: DataFile, known: Collection[str], group: int | None = None) -> LabelledRows:
+    required = _required_columns(table, file, group)
     text, label, split = required["text"], required["label"], required.get("split")
     last = next(row.number for row in reversed(table.rows) if row.filled)
     reasons = {row.number: _reason_to_skip(table, row, required) for row in table.rows if row.number <= last}
@@ -182,6 +187,8 @@ def _labelled_rows(table: Table, file: DataFile, known: Collection[str]) -> Labe
         label_column=table.names[label],
         split_column=None if split is None else table.names[split],
         parts=tuple("train" if split is None else _part(table, row, split) for row in kept),
+        numbers=tuple(row.number for row in kept),
+        groups=tuple("" if group is None else folded(row.cell(group)) for row in kept),
     )
 
 

@@ -97,8 +97,8 @@ def _check(lexicons: Lexicons, dataset: Dataset) -> None:
         raise UserError("Every variant but the baseline needs a lexicon. Choose one, or upload a word list.")
     for value in lexicons.names:
         lexicon = library.load_lexicon(value, lexicons.format)
-        if not matches_any(match_to_tokens(lexicon, _READING.tokenizer)[0], dataset, _READING):
-            raise UserError(no_match(lexicon.name, dataset))
+        if not matches_any(match_to_tokens(lexicon, _READING.tokenizer)[0], dataset.train.texts, _READING):
+            raise UserError(no_match(lexicon.name, dataset.name))
 
 
 def _ask_for_data() -> str | DataFile | None:
@@ -145,7 +145,7 @@ def _coverage(
 def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset) -> None:
     name, found, notes = _coverage(value, format, version_of(value), dataset.fingerprint, dataset)
     if not found.matches:
-        return warn([no_match(name, dataset)])
+        return warn([no_match(name, dataset.name)])
     tokens, texts = found.overall.tokens, found.overall.texts
     st.markdown(f"**{plain(name)}** matches {tokens:.1%} of the training tokens, and some in {texts:.0%} of the texts.")
     st.caption(f"{found.negated:.0%} of the matches follow a word like “not”, and are marked as negated.")

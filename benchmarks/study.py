@@ -1,0 +1,135 @@
+"""How quick a study is, how often its verdict is right, and whether its audit finds planted faults.
+
+    python -m benchmarks.study speed | worth | verdicts | single-split | audit
+
+`worth` measures the made-up lexicon on fresh rows. `KNOWN` was set by it, on other seeds than the verdicts use.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import condattn
+from benchmarks.made_up import MadeUp, write_files
+from condattn.classify.study.audit import Audit
+from condattn.classify.study.bench import Bench
+from condattn.classify.study.config import TF_IDF, WITH, WITHOUT, StudyConfig
+from condattn.classify.study.findings import scores_so_far
+from condattn.classify.study.runner import begin
+from condattn.core.progress import Watcher
+from condattn.resources import library
+from condattn.text.tokenizer import Tokenizer
+
+ROWS, STUDIES = 800, 40
+KNOWN = 0.5  # the share of the cues that makes the lexicon worth six points
+
+
+def speed(folder: Path) -> None:
+    for dataset, lexicons in (("phrasebank", ["loughran_mcdonald"]), ("psychexp", ["afinn", "vader", "empath"])):
+        command = [sys.executable, "-m", "condattn", "study", f"--dataset={dataset}", "--max-rows=1000"]
+        command += [*(f"--lexicon={name}" for name in lexicons), f"--out={folder / dataset}"]
+        started = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True, env=os.environ | {"CONDATTN_HOME": str(folder)})
+        print(f"{dataset} with {', '.join(lexicons)}: {time.perf_counter() - started:.0f} s")
+
+
+def bench_for(folder: Path, rows: list[tuple[str, str]], lexicon: dict[str, float]) -> Bench:
+    data, words = write_files(folder, rows, lexicon)
+    return Bench(begin(StudyConfig.of({"data": data, "lexicons": [words]}), folder / "study", Watcher()))
+
+
+def made_up(seed: int, relevant: bool, rows: int = ROWS) -> tuple[list[tuple[str, str]], dict[str, float]]:
+    task = MadeUp(seed)
+    return task.rows(rows), task.lexicon(KNOWN) if relevant else task.irrelevant_lexicon()
+
+
+def worth(folder: Path) -> None:
+    gains = []
+    for seed in range(1000, 1020):
+        bench = bench_for(folder / str(seed), *made_up(seed, relevant=True, rows=5000))
+        training, test = np.split(np.arange(5000), [ROWS * 4 // 5])
+        first = bench.first_stage(TF_IDF, training, test)
+        without, with_it = (
+            bench.rows.score(test, bench.second_stage(first, bench.counts(arm), training, test))
+            for arm in (WITHOUT, WITH)
+        )
+        gains.append(100 * (with_it - without))
+    print(f"The lexicon is worth {np.mean(gains):.1f} points (sd {np.std(gains, ddof=1):.1f} over {len(gains)} tasks)")
+
+
+def verdicts(folder: Path) -> None:
+    """Only the judged model is run, since the other rungs have no say in the verdict."""
+    for relevant in (False, True):
+        said = Counter[str]()
+        for seed in range(STUDIES):
+            bench = bench_for(folder / f"{relevant}{seed}", *made_up(seed, relevant))
+            for piece in bench.study.pieces():
+                if piece.rung == TF_IDF:
+                    bench.study.write(piece, bench.work(piece))
+            said[scores_so_far(bench.study)["verdict"]] += 1
+        print("Worth six points:" if relevant else "Irrelevant:", dict(said), flush=True)
+
+
+def single_split(folder: Path) -> None:
+    """`experiment --control`, on the same tasks."""
+    said = Counter[str]()
+    for seed in range(STUDIES):
+        data, words = write_files(folder / str(seed), *made_up(seed, relevant=True))
+        done = condattn.experiment(
+            data=data,
+            lexicons=[words],
+            variants=["guided"],
+            control=True,
+            seeds=5,
+            jobs=1,
+            out=folder / str(seed) / "e",
+        )
+        said[done.verdicts["rows"]] += 1
+        print(f"Worth six points, after {seed + 1}:", dict(said), flush=True)
+
+
+def audit(folder: Path) -> None:
+    """On real rows: AFINN's ten most used strong words, of which every other is flipped and the rest removed."""
+    afinn = library.load_lexicon("afinn")
+    for name, size in (("sst5", 2000), ("sent17", 1000), ("sent17", 3000)):
+        dataset, lexicon = library.load_dataset(name), dict(zip(afinn.words, afinn.values[:, 0].tolist(), strict=True))
+        order = np.random.default_rng(0).permutation(len(dataset.train))[:size]
+        tokens = [[word for word in Tokenizer()(dataset.train.texts[row]).words if word.isalpha()] for row in order]
+        used = Counter(word for words in tokens for word in set(words) if abs(lexicon.get(word, 0)) >= 3)
+        planted = [word for word, _ in used.most_common(10)]
+        spoiled = {
+            word: -value if word in planted[::2] else value
+            for word, value in lexicon.items()
+            if word not in planted[1::2]
+        }
+        rows = [
+            (" ".join(words), dataset.labels[dataset.train.labels[row]])
+            for words, row in zip(tokens, order, strict=True)
+        ]
+        found = Audit(bench_for(folder / f"{name}{size}", rows, spoiled))
+        flipped, removed = (
+            sum(each["word"] in words for each in listed_ones[:10])
+            for listed_ones, words in ((found.misleading(), planted[::2]), (found.missing(), planted[1::2]))
+        )
+        print(f"{name}, {size:,} rows: {flipped} of 5 flipped entries and {removed} of 5 removed words in the top ten")
+
+
+if __name__ == "__main__":
+    parts: dict[str, Callable[[Path], None]] = {
+        "speed": speed,
+        "worth": worth,
+        "verdicts": verdicts,
+        "single-split": single_split,
+        "audit": audit,
+    }
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+        os.environ["CONDATTN_HOME"] = scratch
+        parts[sys.argv[1]](Path(scratch))

@@ -1,0 +1,92 @@
+"""`condattn.train`, `condattn.experiment` and `condattn.study`.
+
+Each takes a dataset's name, a file or a data frame, and its command's flags with underscores. A lexicon is a name, a
+file, a data frame, a set of words, or a dict: of words to scores, to categories or to dicts of scores, or of categories
+to their words.
+"""
+
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from condattn.classify.config import Config
+from condattn.classify.experiments import formats
+from condattn.classify.experiments.folder import Experiment
+from condattn.classify.experiments.plan import Plan
+from condattn.classify.experiments.runner import run_all
+from condattn.classify.experiments.table import cells_of
+from condattn.classify.experiments.verdict import verdicts
+from condattn.classify.in_memory import as_files
+from condattn.classify.run import Trained, train_and_save
+from condattn.classify.study.config import StudyConfig
+from condattn.classify.study.result import Study
+from condattn.classify.study.runner import begin, finish
+from condattn.core import paths
+from condattn.core.progress import PythonWatcher
+
+
+def train(dataset: Any = None, *, out: str | Path | None = None, **settings: Any) -> Trained:
+    """Trains one model, scores it on the test rows, and saves it."""
+    return train_and_save(Config.of(as_files(dataset, settings)), Path(out) if out else None, PythonWatcher())
+
+
+def study(
+    dataset: Any = None,
+    *,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Study:
+    """Does this lexicon help, what is it worth, and what is wrong with it? With the same `out`, it resumes."""
+    folder = begin(StudyConfig.of(as_files(dataset, settings)), Path(out) if out else None, PythonWatcher())
+    finish(folder, PythonWatcher(), jobs, scheduler)
+    return Study(folder)
+
+
+class Results:
+    """An experiment's table. In a notebook it draws itself."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.folder: Path = experiment.folder
+        self._cells = cells_of(experiment.name, experiment.records()[0])
+        self._verdicts = verdicts(experiment, self._cells)
+        self.verdicts: dict[str, str] = {each.dataset: each.answer for each in self._verdicts}  # after `control`
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row a cell, as `condattn results --json` gives them, in percent."""
+        return pd.DataFrame(cell.to_json() for cell in self._cells)
+
+    def __repr__(self) -> str:
+        return formats.as_markdown({self.folder.name: self._cells}, {self.folder.name: self._verdicts})
+
+    def _repr_html_(self) -> str:
+        header, *rows = ([f"{each.text} {each.mark}" for each in row] for row in formats.entries(self._cells))
+        remarks = [*map(str, self._verdicts), formats.KEY.replace("The highest score is bold. ", "")]
+        return str(pd.DataFrame(rows, columns=header).to_html(index=False)) + f"<p>{escape(' '.join(remarks))}</p>"
+
+
+def experiment(
+    dataset: Any = None,
+    *,
+    variants: Sequence[str] | str = (),
+    seeds: int = 10,
+    control: bool = False,
+    ablate: bool = False,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Results:
+    """Trains several variants over several seeds. `dataset` may be a list of names. With the same `out`, it resumes."""
+    given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
+    bases = list(map(Config.of, given))
+    name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
+    folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))
+    variants = [variants] if isinstance(variants, str) else [*variants, *([bases[0].variant] * ("variant" in settings))]
+    plan = Plan(folder.completed(bases, set(given[0])), tuple(variants), seeds, control, ablate)
+    run_all(plan, folder, PythonWatcher(), jobs, scheduler)
+    return Results(folder)

@@ -1,0 +1,1 @@
+"""Linear classifiers: a regression on the text, with or without counts of lexicon words."""

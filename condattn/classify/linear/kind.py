@@ -1,0 +1,34 @@
+"""A linear classifier's checkpoint as a kind of its own; see `condattn.kinds.Kind`. Only a study makes one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from condattn.classify.kind import carry_out, export_warning
+from condattn.classify.scores import METRIC_NAMES
+from condattn.core.checkpoint import RECORD, damaged
+from condattn.core.model_store import ModelSummary
+from condattn.core.storage import read_json
+
+if TYPE_CHECKING:
+    from condattn.classify.linear.predictor import LinearPredictor
+
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+LINEAR = "linear"
+FORMAT_VERSION = 1
+
+
+def load(folder: Path) -> "LinearPredictor":
+    from condattn.classify.linear.predictor import load_linear
+
+    return load_linear(folder)
+
+
+def summary(folder: Path) -> ModelSummary:
+    try:
+        record = read_json(folder / RECORD)
+        text = f"cross-validated {METRIC_NAMES[record['metric']]} {record['score']:.1%}"
+        return ModelSummary(
+            record["name"], record["metric"], record["score"], text, record["lexicons"], record["terms"]
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{RECORD} cannot be read") from error

@@ -1,0 +1,130 @@
+"""Two stages: a ridge regression scores the text, and a logistic regression weighs that against lexicon counts.
+
+The second stage learns from scores of rows that the first had not seen. It is also cheap, so every lexicon can be tried
+on one and the same first stage.
+"""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.preprocessing import normalize
+
+from condattn.classify.references import words_and_pairs
+
+_PENALTIES = (0.5, 1.5, 4.5)  # of the ridge regression
+_COUNT_SIZES = (0.03, 0.15, 0.7, 3.0)  # how far one lexicon word is expected to move a logit
+_SCORE_SIZE = 10.0  # so large that the first stage's scores are hardly held back
+_CHARACTER_SPANS = (2, 3, 4, 5)
+_LEAST_TEXTS = 2  # that a term must be in
+_CHARACTERS = "#"  # marks a term made of characters; one made of words starts with a space
+
+
+class Affine(NamedTuple):
+    weights: np.ndarray  # [inputs, classes]
+    bias: np.ndarray  # [classes]
+
+    def __call__(self, inputs: Any) -> np.ndarray:
+        return np.asarray(inputs @ self.weights + self.bias)
+
+
+class Taught(NamedTuple):
+    """The training rows, apart from their inputs."""
+
+    labels: np.ndarray
+    weights: np.ndarray
+    folds: np.ndarray  # each row's inner fold, on which settings are chosen
+    classes: int
+
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [(np.flatnonzero(self.folds != fold), np.flatnonzero(self.folds == fold)) for fold in set(self.folds)]
+
+
+def count_terms(texts: Sequence[Sequence[str]], terms: list[str] | None = None) -> tuple[sparse.csr_array, list[str]]:
+    """[texts, terms]: words, word pairs, and runs of characters inside words."""
+    counter = CountVectorizer(analyzer=_terms_of, vocabulary=terms, min_df=_LEAST_TEXTS, dtype=np.float32)
+    return sparse.csr_array(counter.fit_transform(texts)), counter.get_feature_names_out().tolist()
+
+
+def _terms_of(words: Sequence[str]) -> list[str]:
+    spaced = [f" {word} " for word in words]
+    runs = (word[at : at + span] for word in spaced for span in _CHARACTER_SPANS for at in range(len(word) - span + 1))
+    return [f" {term}" for term in words_and_pairs(list(words))] + [_CHARACTERS + run for run in runs]
+
+
+def rarities(counts: sparse.csr_array, terms: list[str]) -> np.ndarray:
+    """[2, terms]: inverse document frequencies, of the words and of the characters. Too rare a term gets 0."""
+    texts_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    rarity = (1 + np.log((1 + counts.shape[0]) / (1 + texts_with))) * (texts_with >= _LEAST_TEXTS)
+    is_characters = np.array([term[0] == _CHARACTERS for term in terms])
+    return np.stack([rarity * ~is_characters, rarity * is_characters]).astype(np.float32)
+
+
+def tf_idf(counts: sparse.csr_array, rarity: np.ndarray) -> sparse.csr_array:
+    """Words and characters each get unit length, so that the many characters do not drown the words."""
+    damped = sparse.csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape)
+    words, characters = (normalize(damped @ sparse.diags_array(part)) for part in rarity)
+    return sparse.csr_array(words + characters)
+
+
+def fit_scorer(inputs: Any, rows: Taught) -> tuple[Affine, np.ndarray]:
+    """The first stage, and its scores [rows, classes] for the training rows as if it had not seen each."""
+    targets = np.eye(rows.classes, dtype=np.float32)[rows.labels]
+
+    def fitted(seen: np.ndarray, penalty: float) -> Affine:
+        ridge = Ridge(penalty, tol=1e-3).fit(inputs[seen], targets[seen], rows.weights[seen])
+        return Affine(ridge.coef_.T, ridge.intercept_)
+
+    unseen = {penalty: np.zeros_like(targets) for penalty in _PENALTIES}
+    for seen, held in rows.splits():
+        for penalty, scores in unseen.items():
+            scores[held] = fitted(seen, penalty)(inputs[held])
+    best = min(unseen, key=lambda penalty: rows.weights @ np.square(unseen[penalty] - targets).sum(axis=1))
+    return fitted(np.arange(len(targets)), best), unseen[best]
+
+
+def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Taught) -> Affine:
+    """The second stage, from [scores, counts] to logits. Either may have no columns."""
+    typical = np.sqrt(np.square(counts).sum(axis=0) / np.maximum((counts != 0).sum(axis=0), 1))
+    inputs, used = np.hstack([scores, counts]), np.concatenate([np.ones(scores.shape[1], bool), typical > 0])
+
+    def fitted(seen: np.ndarray, size: float) -> Affine:
+        scales = np.concatenate([np.full(scores.shape[1], _SCORE_SIZE), size / typical[typical > 0]])
+        # Centred, since the solver is slow on inputs that are large and far from zero.
+        centre = inputs[seen][:, used].mean(axis=0)
+        found = _logistic(
+            (inputs[seen][:, used] - centre) * scales, rows.labels[seen], rows.weights[seen], rows.classes
+        )
+        weights = np.zeros((len(used), rows.classes))
+        weights[used] = found.weights * scales[:, None]
+        return Affine(weights, found.bias - centre @ weights[used])
+
+    def inner_loss(size: float) -> float:
+        losses = (
+            row_losses(fitted(seen, size)(inputs[held]), rows.labels[held]) @ rows.weights[held]
+            for seen, held in rows.splits()
+        )
+        return float(sum(losses))
+
+    return fitted(np.arange(len(inputs)), min(_COUNT_SIZES, key=inner_loss) if typical.any() else 0)
+
+
+def row_losses(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return np.asarray(-special.log_softmax(logits, axis=1)[np.arange(len(labels)), labels])
+
+
+def _logistic(inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: int) -> Affine:
+    """A class that these rows lack keeps a low base rate."""
+    found = Affine(np.zeros((inputs.shape[1], classes)), np.log(np.bincount(labels, weights, classes) + 1e-3))
+    if inputs.shape[1] and len(set(labels)) > 1:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = LogisticRegression(tol=1e-3).fit(inputs, labels, weights)
+        halves = [-0.5, 0.5] if len(model.classes_) == 2 else 1  # of two classes, scikit-learn gives the difference
+        found.weights[:, model.classes_] = model.coef_.T * halves
+        found.bias[model.classes_] = model.intercept_ * halves
+    return found

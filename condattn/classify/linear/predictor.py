@@ -1,0 +1,120 @@
+"""A fitted linear classifier, and its checkpoint. docs/stored-formats.md describes the files."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+from scipy import special
+
+from condattn.classify.guidance import lexicon_counts
+from condattn.classify.linear.kind import FORMAT_VERSION, LINEAR
+from condattn.classify.linear.model import Affine, count_terms, tf_idf
+from condattn.classify.prediction import Prediction
+from condattn.classify.predictor import in_chunks
+from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
+from condattn.core.errors import UserError
+from condattn.core.storage import read_json, write_json
+from condattn.resources.encoders import find_encoder
+from condattn.text.corpus import Corpus, Reading
+from condattn.text.features import Features, read_lexicons, write_lexicons
+from condattn.text.tokenizer import stored_tokenizer
+from condattn.text.tokens import Tokenized
+from condattn.text.transformer import FrozenEncoder, shared_encoder
+
+_WEIGHTS, _TERMS = "weights.safetensors", "terms.json"
+
+
+@dataclass(frozen=True, repr=False)
+class LinearPredictor:
+    """It reads a text through `terms`, through `encoder`, or through neither, and then counts lexicon words alone."""
+
+    labels: list[str]
+    reading: Reading
+    features: Features
+    scorer: Affine
+    head: Affine
+    terms: list[str]
+    rarity: np.ndarray
+    encoder: FrozenEncoder | None
+
+    def predict(self, texts: Iterable[str]) -> list[Prediction]:
+        """One prediction for each text. A linear model has no attention, so every token gets the same share."""
+        return [each for chunk in in_chunks(texts) for each in self._predict(list(map(self.reading.tokenizer, chunk)))]
+
+    def _predict(self, whole: list[Tokenized]) -> Iterator[Prediction]:
+        read = [text.first(self.reading.max_tokens) for text in whole]
+        corpus = Corpus.of(read)
+        lexicon, lexicon_ids = self.features.table(corpus.texts())
+        inputs: Any = np.zeros((len(read), 0))
+        if self.encoder:
+            inputs = self.encoder.sentence_vectors([text.text for text in read])
+        elif self.terms:
+            inputs = tf_idf(count_terms([text.words for text in read], self.terms)[0], self.rarity)
+        logits = self.head(np.hstack([self.scorer(inputs), lexicon_counts(corpus, lexicon, lexicon_ids).toarray()]))
+        in_lexicon = np.split(lexicon_ids > 0, corpus.offsets[1:-1])
+        for typed, text, chances, known in zip(whole, read, special.softmax(logits, axis=1), in_lexicon, strict=True):
+            size = len(text.tokens)
+            yield Prediction(
+                text=typed.text,
+                label=self.labels[chances.argmax()] if size else None,
+                probabilities=dict(zip(self.labels, chances.tolist(), strict=True)) if size else {},
+                tokens=text.words,
+                attention=(1 / max(size, 1),) * size,
+                spans=tuple((token.start, token.end) for token in text.tokens),
+                in_lexicon=tuple(known.tolist()),
+                unknown=(False,) * size,
+                gate=None,
+                shift=None,
+                tokens_cut=len(typed.tokens) - size,
+            )
+
+
+def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]) -> None:
+    def fill(draft: Path) -> dict[str, Any]:
+        arrays = {
+            f"{name}.{part}": array
+            for name in ("scorer", "head")
+            for part, array in getattr(predictor, name)._asdict().items()
+        }
+        arrays = {
+            name: np.ascontiguousarray(each, np.float32)
+            for name, each in (arrays | {"rarity": predictor.rarity}).items()
+        }
+        (draft / _WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
+        write_json(draft / _TERMS, predictor.terms)
+        write_lexicons(draft, predictor.features.lexicons)
+        return {
+            "labels": predictor.labels,
+            "tokenizer": predictor.reading.tokenizer.name,
+            "pipeline_version": predictor.reading.tokenizer.pipeline,
+            "max_tokens": predictor.reading.max_tokens,
+            "lexicon_scale": predictor.features.scale,
+            "encoder": predictor.encoder and predictor.encoder.save(draft, set()),
+        }
+
+    write_checkpoint(folder, LINEAR, FORMAT_VERSION, record, fill)
+
+
+def load_linear(folder: Path) -> LinearPredictor:
+    config = checked_config(folder, FORMAT_VERSION)
+    try:
+        tokenizer = stored_tokenizer(folder, config["tokenizer"], config["pipeline_version"])
+        arrays, encoder = safetensors.numpy.load_file(folder / _WEIGHTS), config["encoder"]
+        return LinearPredictor(
+            labels=list(config["labels"]),
+            reading=Reading(tokenizer, int(config["max_tokens"])),
+            features=Features(read_lexicons(folder), tokenizer.pipeline, float(config["lexicon_scale"])),
+            scorer=Affine(arrays["scorer.weights"], arrays["scorer.bias"]),
+            head=Affine(arrays["head.weights"], arrays["head.bias"]),
+            terms=read_json(folder / _TERMS),
+            rarity=arrays["rarity"],
+            encoder=encoder and shared_encoder(find_encoder(encoder["name"], encoder["revision"]), "cpu"),
+        )
+    except UserError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise damaged(folder, "its files do not fit together") from error

@@ -1,0 +1,235 @@
+"""What a lexicon's columns do in this data, which of its entries mislead, and which words it lacks.
+
+Entries and words are weighed against the counting model: the evidence is how much likelier the labels become when one
+entry's vote is changed, or one word is given a vote. Only the rows of one training fold take part, so that the rest can
+measure a revision.
+"""
+
+import math
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from condattn.classify.linear.model import fit_head, row_losses
+from condattn.classify.references import words_and_pairs
+from condattn.classify.study.bench import Bench
+from condattn.classify.study.config import WITH
+from condattn.resources.splitting import text_identity
+from condattn.text.matching import NEGATORS, Match, Values
+
+LISTED = 20
+FALSE_DISCOVERY_RATE = 0.1
+_EXAMPLES = 3
+_LEAST_TEXTS = 3
+_LEAST_EVIDENCE = 1.5  # a log likelihood ratio
+_ENTRY_MULTIPLES = np.array([-1.5, -1, -0.5, 0])  # of an entry's vote: from turned round to silent
+_WORD_MULTIPLES = (1, 2, 3)  # of a typical entry's vote
+_PHRASE_MARGIN = 2  # a phrase must say this much more than either of its words
+
+
+def audit_split(bench: Bench) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that suggest changes, and those that measure them."""
+    return bench.rows.split(bench.base.seed, 0, 0)
+
+
+def column_effects(bench: Bench) -> list[dict[str, Any]]:
+    """For texts with a column's words against those without: the class whose share rises most. The clearest first."""
+    rows, found = _distinct(bench, np.arange(len(bench.rows.texts))), list[dict[str, Any]]()
+    labels, classes = bench.rows.labels[rows], len(bench.rows.classes)
+    present = {
+        signed: has for signed in _signed_columns(bench) if 0 < (has := _has(bench, signed)[rows]).sum() < len(rows)
+    }
+    widened = stats.norm.isf(0.025 / max(len(present) * (classes if classes > 2 else 1), 1))  # Bonferroni
+    for signed, has in present.items():
+        shares, variances = [], []
+        for side in (labels[has], labels[~has]):
+            shares.append(np.bincount(side, minlength=classes) / len(side))
+            steadied = (shares[-1] * len(side) + 1) / (len(side) + 2)  # Agresti and Caffo (2000)
+            variances.append((steadied, steadied * (1 - steadied) / (len(side) + 2)))
+        centres, errors = variances[0][0] - variances[1][0], np.sqrt(variances[0][1] + variances[1][1])
+        label = int((centres / errors).argmax())
+        found.append({
+            "lexicon": signed.lexicon,
+            "column": signed.title,
+            "texts": int(has.sum()),
+            "class": bench.rows.classes[label],
+            "share_with": float(shares[0][label]),
+            "share_without": float(shares[1][label]),
+            "effect": float(shares[0][label] - shares[1][label]),
+            "low": max(float(centres[label] - widened * errors[label]), -1),
+            "high": min(float(centres[label] + widened * errors[label]), 1),
+        })  # fmt: skip
+    return sorted(found, key=lambda each: -each["low"])
+
+
+class _SignedColumn(NamedTuple):
+    lexicon: str
+    column: str
+    value: float  # a typical entry's, among those of this sign
+    title: str
+
+
+def _signed_columns(bench: Bench) -> list[_SignedColumn]:
+    """A column of valences says two things, and counts as two."""
+    found = []
+    for lexicon in bench.study.lexicons:
+        for column, values in zip(lexicon.columns, lexicon.values.T, strict=True):
+            sides = {
+                side: part
+                for side, part in (("above 0", values[values > 0]), ("below 0", values[values < 0]))
+                if len(part)
+            }
+            for side, part in sides.items():
+                title = f"{column} {side}" if len(sides) > 1 else column
+                found.append(_SignedColumn(lexicon.name, column, float(f"{np.median(part):.3g}"), title))
+    return found
+
+
+class Audit:
+    def __init__(self, bench: Bench) -> None:
+        self._bench, self._rows = bench, _distinct(bench, audit_split(bench)[0])
+        self._taught, counts = bench.taught(self._rows), bench.counts(WITH)[self._rows]
+        self._head = fit_head(np.zeros((len(counts), 0)), counts, self._taught)
+        self._logits = self._head(counts)
+        words = list(bench.corpus.texts())
+        self._words = [words[row] for row in self._rows]
+        self._matches = [
+            [
+                (lexicon.name, match)
+                for lexicon in bench.features.lexicons
+                for match in lexicon.matches(each, bench.features.pipeline)
+            ]
+            for each in self._words
+        ]
+        self._shares = np.maximum([len(each) for each in self._words], 1) ** -0.5  # as in `lexicon_counts`
+
+    def misleading(self) -> list[dict[str, Any]]:
+        """Entries whose vote the labels speak against, the strongest evidence first."""
+        votes: dict[tuple[str, str], dict[int, np.ndarray]] = defaultdict(dict)
+        values, known = {}, dict[tuple[object, ...], np.ndarray]()
+        for at, matches in enumerate(self._matches):
+            for lexicon, match in matches:
+                if (form := (lexicon, match.key, len(match.positions), match.negated)) not in known:
+                    known[form] = len(match.positions) * self._vote(lexicon, match)
+                entry = (lexicon, match.entry)
+                values[entry], votes[entry][at] = match.row, votes[entry].get(at, 0) + self._shares[at] * known[form]
+        tested = {entry: each for entry, each in votes.items() if len(each) >= _LEAST_TEXTS}
+        found = [self._judged(*entry, values[entry], each) for entry, each in tested.items()]
+        return _ranked(found, [stats.chi2.sf(2 * max(each["evidence"], 0), 1) for each in found])
+
+    def _judged(self, lexicon: str, word: str, values: Values, votes: dict[int, np.ndarray]) -> dict[str, Any]:
+        rows, vote = np.array(list(votes)), np.array(list(votes.values()))
+        gains = np.array([self._gains(rows, (multiple - 1) * vote).sum() for multiple in _ENTRY_MULTIPLES])
+        # Turning an entry round is the bolder change, so it must do clearly better than removing it.
+        flip = gains[_ENTRY_MULTIPLES == -1].item() > gains[-1] + 2 and self._can_be_flipped(lexicon, values)
+        return {
+            "word": word,
+            "lexicon": lexicon,
+            "values": dict(values),
+            "points_to": self._bench.rows.classes[int(vote.sum(axis=0).argmax())],
+            "change": "flip" if flip else "remove",
+            "new_values": {column: -value for column, value in values.items()} if flip else {},
+            "evidence": float(gains.max()),
+            **self._shown_by(rows, self._gains(rows, -vote)),
+        }
+
+    def _can_be_flipped(self, lexicon: str, values: Values) -> bool:
+        signs = {(each.column, each.value > 0) for each in self._signed if each.lexicon == lexicon}
+        return all((column, value < 0) in signs for column, value in values.items())
+
+    @cached_property
+    def _signed(self) -> list[_SignedColumn]:
+        return _signed_columns(self._bench)
+
+    def missing(self) -> list[dict[str, Any]]:
+        """Words and pairs of words that would explain the labels if they had a vote, the strongest evidence first."""
+        holders = self._candidates()
+        choices = [
+            (signed, multiple * vote) for signed, vote in self._telling_columns() for multiple in _WORD_MULTIPLES
+        ]
+        if not (holders and choices):
+            return []
+        everywhere = np.arange(len(self._rows))
+        gains = np.stack([self._gains(everywhere, np.outer(self._shares, vote)) for _, vote in choices], axis=1)
+        evidence = {word: gains[rows].sum(axis=0) for word, rows in holders.items()}
+        found = []
+        for word, rows in holders.items():
+            best = int(evidence[word].argmax())
+            parts = [evidence[part].max() for part in word.split() if part != word and part in evidence]
+            is_new = all(evidence[word][best] > part + _PHRASE_MARGIN for part in parts)
+            signed, vote = choices[best]
+            found.append({
+                "word": word,
+                "lexicon": signed.lexicon,
+                "points_to": self._bench.rows.classes[int(vote.argmax())],
+                "change": "add",
+                "new_values": {signed.column: signed.value},
+                "evidence": float(evidence[word][best]) * is_new,
+                **self._shown_by(np.array(rows), gains[rows, best]),
+            })  # fmt: skip
+        # A likelihood ratio of a fixed alternative passes 1/p with a chance of at most p.
+        return _ranked(found, [min(len(choices) * math.exp(-max(each["evidence"], 0)), 1) for each in found])
+
+    def _candidates(self) -> dict[str, list[int]]:
+        holders = defaultdict(list)
+        for at, (words, matches) in enumerate(zip(self._words, self._matches, strict=True)):
+            known = {match.key for _, match in matches} | {words[p] for _, match in matches for p in match.positions}
+            for term in dict.fromkeys(words_and_pairs(words)):
+                if term not in known and term not in NEGATORS and all(word[0].isalpha() for word in term.split()):
+                    holders[term].append(at)
+        return {term: rows for term, rows in holders.items() if len(rows) >= _LEAST_TEXTS}
+
+    def _telling_columns(self) -> list[tuple[_SignedColumn, np.ndarray]]:
+        """For each class, the column that does most for it, with a typical entry's vote raised if it is faint."""
+        best: dict[int, tuple[float, _SignedColumn, np.ndarray]] = {}
+        for signed in self._signed:
+            vote = self._vote(signed.lexicon, Match("", (0,), {signed.column: signed.value}))
+            spread = np.ptp(vote) * self._shares.mean()
+            weight = spread * math.sqrt(_has(self._bench, signed)[self._rows].sum())
+            if weight > best.get(label := int(vote.argmax()), (0,))[0]:
+                best[label] = (weight, signed, vote / min(spread, 1))
+        return [(signed, vote) for _, signed, vote in best.values()]
+
+    def _vote(self, lexicon: str, match: Match) -> np.ndarray:
+        """[classes]: what one token of a match adds to the logits, before the text's length is allowed for."""
+        vector = self._bench.features.vectors([{lexicon: match}])[0]
+        return np.asarray(np.concatenate([vector, -vector]).clip(min=0) @ self._head.weights)
+
+    def _gains(self, rows: np.ndarray, change: np.ndarray) -> np.ndarray:
+        """[rows]: how much likelier each label becomes, as a logarithm, when the logits change so."""
+        logits, labels = self._unweighted[rows], self._taught.labels[rows]
+        return np.asarray(row_losses(logits, labels) - row_losses(logits + change, labels))
+
+    @cached_property
+    def _unweighted(self) -> np.ndarray:
+        """The logits for the classes as common as they really are. The model was fitted with class weights."""
+        weights = np.bincount(self._taught.labels, self._taught.weights) / np.bincount(self._taught.labels)
+        return np.asarray(self._logits - np.log(weights))
+
+    def _shown_by(self, rows: np.ndarray, gains: np.ndarray) -> dict[str, Any]:
+        counts = Counter(self._bench.rows.classes[label] for label in self._taught.labels[rows])
+        examples = self._rows[rows[np.argsort(-gains, kind="stable")[:_EXAMPLES]]]
+        return {"texts": len(rows), "counts": dict(counts.most_common()), "examples": examples.tolist()}
+
+
+def _ranked(found: list[dict[str, Any]], p_values: list[float]) -> list[dict[str, Any]]:
+    """`clear` marks those that stand after Benjamini and Hochberg's allowance for all that were tested."""
+    for each, adjusted in zip(found, stats.false_discovery_control(p_values) if found else (), strict=True):
+        each |= {"q": float(adjusted), "clear": bool(adjusted <= FALSE_DISCOVERY_RATE)}
+    strong = [each for each in found if each["evidence"] >= _LEAST_EVIDENCE]
+    return sorted(strong, key=lambda each: (-each["evidence"], each["word"]))[:LISTED]
+
+
+def _has(bench: Bench, signed: _SignedColumn) -> np.ndarray:
+    """[rows]: whether a text has a match with this sign in this column. A negated match has the other sign."""
+    vector = bench.features.vectors([{signed.lexicon: Match("", (0,), {signed.column: signed.value})}])[0]
+    return np.asarray(bench.counts(WITH)[:, np.concatenate([vector, -vector]).argmax()] > 0)
+
+
+def _distinct(bench: Bench, rows: np.ndarray) -> np.ndarray:
+    """Copies of a text are no further evidence."""
+    first = {(text_identity(bench.rows.texts[row]), bench.rows.labels[row]): row for row in reversed(rows)}
+    return np.array(sorted(first.values()))

@@ -1,0 +1,241 @@
+"""Fitting and scoring one rung on one fold. Nothing here lets a test row reach a model or a setting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from condattn.classify.class_weights import weights_of_classes
+from condattn.classify.config import Config
+from condattn.classify.data import features_of
+from condattn.classify.fitting import fit_encoded
+from condattn.classify.guidance import lexicon_counts
+from condattn.classify.linear.model import Affine, Taught, count_terms, fit_head, fit_scorer, rarities, tf_idf
+from condattn.classify.model import Classifier
+from condattn.classify.outputs import outputs_of
+from condattn.classify.shuffling import phrase_counts, shuffled
+from condattn.classify.study.config import COUNTING, FOLDS, RUNGS, SHUFFLED, TF_IDF, WITH, WITHOUT, Rung
+from condattn.classify.study.folder import CURVE, Piece, StudyFolder
+from condattn.classify.study.rows import Rows, stratified_sample
+from condattn.classify.variants import BASELINE
+from condattn.core import paths
+from condattn.core.hardware import Hardware, choose_hardware
+from condattn.core.progress import EpochReport, Watcher
+from condattn.core.storage import built_once, fingerprint
+from condattn.resources.encoders import find_encoder
+from condattn.text.corpus import Corpus, cached_corpus
+from condattn.text.embedder import Embedder
+from condattn.text.encoding import Encoded, Labelled, encode_cached
+from condattn.text.features import Features
+from condattn.text.transformer import FrozenEncoder, shared_encoder
+from condattn.text.word_vectors import word_vectors
+
+_SMALLEST_CURVE_SIZE = 50
+_VALIDATION_FOLDS = 8  # a network chooses its epoch on one of so many parts of its training rows
+_HEATMAPS_PER_FOLD = 2
+_HEATMAP_TOKENS = range(4, 36)
+
+
+class FirstStage(NamedTuple):
+    """A linear model's scores of the text, as `fit_scorer` gives them."""
+
+    scorer: Affine
+    rarity: np.ndarray
+    training: np.ndarray  # [training rows, classes]
+    test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """A study's rows and lexicons in the forms that its models read, each worked out once a process."""
+
+    study: StudyFolder
+    _counts: dict[int | None, np.ndarray] = field(default_factory=dict)
+    _encoded: dict[str, Encoded] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> Rows:
+        return self.study.rows
+
+    @property
+    def base(self) -> Config:
+        return self.study.config.base
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return cached_corpus(self.rows.texts, self.base.reading)
+
+    @cached_property
+    def features(self) -> Features:
+        return features_of(self.study.lexicons, self.base)
+
+    @cached_property
+    def terms(self) -> tuple[Any, list[str]]:
+        return count_terms(list(self.corpus.texts()))
+
+    @cached_property
+    def encoder(self) -> FrozenEncoder:
+        chosen = self.study.read("encoder")
+        return shared_encoder(find_encoder(chosen["name"], chosen["revision"]), self.hardware.device)
+
+    @cached_property
+    def hardware(self) -> Hardware:
+        return choose_hardware(self.base.device, "fp32")
+
+    @cached_property
+    def sentence_vectors(self) -> np.ndarray:
+        def fill(folder: Path) -> None:
+            texts = [self.base.reading.tokens(text).text for text in self.rows.texts]
+            np.save(folder / "vectors.npy", self.encoder.sentence_vectors(texts))
+
+        key = fingerprint([self.encoder.fingerprint, self.rows.texts])
+        return np.asarray(np.load(built_once(paths.cache("sentences") / key, fill) / "vectors.npy"))
+
+    def shuffled_features(self, repeat: int) -> Features:
+        counts = self.corpus.counts() + phrase_counts(self.features, self.corpus.texts())
+        return shuffled(self.features, counts, 1000 * self.base.seed + repeat)
+
+    def counts_with(self, features: Features) -> np.ndarray:
+        return np.asarray(lexicon_counts(self.corpus, *features.table(self.corpus.texts())).toarray())
+
+    def counts(self, arm: str, repeat: int = 0) -> np.ndarray:
+        """[rows, 2C]"""
+        if arm == WITHOUT:
+            return np.zeros((len(self.rows.texts), 0))
+        key = repeat if arm == SHUFFLED else None
+        if key not in self._counts:
+            self._counts[key] = self.counts_with(self.features if key is None else self.shuffled_features(key))
+        return self._counts[key]
+
+    def taught(self, training: np.ndarray) -> Taught:
+        labels, classes = self.rows.labels[training], len(self.rows.classes)
+        weights = weights_of_classes(labels, classes, self.rows.metric, None)[labels]
+        return Taught(labels, weights, self.rows.inner_folds(training), classes)
+
+    def first_stage(self, rung: str, training: np.ndarray, test: np.ndarray) -> FirstStage:
+        rarity = np.zeros((2, 0))
+        if rung == COUNTING:
+            return FirstStage(
+                Affine(np.zeros((0, 0)), np.zeros(0)), rarity, np.zeros((len(training), 0)), np.zeros((len(test), 0))
+            )
+        if rung == TF_IDF:
+            counts, terms = self.terms
+            rarity = rarities(counts[training], terms)
+            inputs = tf_idf(counts[np.concatenate([training, test])], rarity)
+        else:
+            inputs = self.sentence_vectors[np.concatenate([training, test])]
+        scorer, unseen = fit_scorer(inputs[: len(training)], self.taught(training))
+        return FirstStage(scorer, rarity, unseen, scorer(inputs[len(training) :]))
+
+    def second_stage(self, first: FirstStage, counts: np.ndarray, training: np.ndarray, test: np.ndarray) -> np.ndarray:
+        """The test rows' probabilities."""
+        head = fit_head(first.training, counts[training], self.taught(training))
+        return np.asarray(special.softmax(head(np.hstack([first.test, counts[test]])), axis=1))
+
+    def recipe(self, rung: Rung, arm: str, seed: int = 0) -> Config:
+        settings = {"precision": "fp32", "seed": seed, **(rung.network or {})}
+        settings |= {"variant": BASELINE} if arm == WITHOUT else {}
+        settings |= {"encoder": self.encoder.files.name} if rung.needs_encoder else {}
+        return replace(self.base, **settings)
+
+    def embedder(self, rung: Rung) -> Embedder:
+        return self.encoder if rung.needs_encoder else word_vectors(self.base.vectors)
+
+    def network(
+        self, rung: Rung, recipe: Config, features: Features, training: np.ndarray
+    ) -> tuple[Classifier, list[EpochReport], Encoded]:
+        """The fitted model, its curves, and all rows as it reads them."""
+        if (key := str(rung.needs_encoder)) not in self._encoded:
+            self._encoded[key] = encode_cached(self.rows.texts, self.base.reading, self.embedder(rung))
+        encoded = self._encoded[key].with_features(features)
+        is_held = self.rows.inner_folds(training, _VALIDATION_FOLDS) == 0
+        train, validation = (
+            Labelled(encoded.take(rows), self.rows.labels[rows]) for rows in (training[~is_held], training[is_held])
+        )
+        model, curves = fit_encoded(
+            train, validation, len(self.rows.classes), self.rows.metric, recipe, self.hardware, Watcher()
+        )
+        return model.cpu(), curves, encoded
+
+    def features_of_arm(self, arm: str, repeat: int = 0) -> Features:
+        if arm == SHUFFLED:
+            return self.shuffled_features(repeat)
+        return self.features if arm == WITH else replace(self.features, lexicons=())
+
+    def work(self, piece: Piece) -> dict[str, Any]:
+        training, test = self.rows.split(self.base.seed, piece.repeat, piece.fold)
+        if piece.rung == CURVE:
+            return self._curve(piece, training, test)
+        arms = (WITHOUT, WITH, *([SHUFFLED] if piece.rung == self.study.config.judge else []))
+        if RUNGS[piece.rung].network:
+            return self._networks(piece, arms, training, test)
+        first = self.first_stage(piece.rung, training, test)
+        chances = {arm: self.second_stage(first, self.counts(arm, piece.repeat), training, test) for arm in arms}
+        if piece.rung == COUNTING:  # class weights must not decide which class is the majority
+            shares = np.bincount(self.rows.labels[training]) / len(training)
+            chances[WITHOUT] = np.tile(shares, (len(test), 1))
+        return self._scored(chances, test)
+
+    def _scored(self, chances: dict[str, np.ndarray], test: np.ndarray) -> dict[str, Any]:
+        return {
+            "rows": test.tolist(),
+            "scores": {arm: self.rows.score(test, each) for arm, each in chances.items()},
+            "chances": {arm: each.astype(float).round(3).tolist() for arm, each in chances.items()},
+        }
+
+    def _curve(self, piece: Piece, training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
+        scores = {}
+        for size in curve_sizes(self.rows):
+            random = np.random.default_rng([self.base.seed, piece.repeat, piece.fold])
+            sample = stratified_sample(training, self.rows.labels, size, random)
+            first = self.first_stage(TF_IDF, sample, test)
+            arms = {arm: self.second_stage(first, self.counts(arm), sample, test) for arm in (WITHOUT, WITH)}
+            scores[str(size)] = {arm: self.rows.score(test, chances) for arm, chances in arms.items()}
+        return scores
+
+    def _networks(self, piece: Piece, arms: Sequence[str], training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
+        rung, chances, attention = RUNGS[piece.rung], {}, {}
+        for arm in arms:
+            recipe = self.recipe(rung, arm, (self.base.seed + FOLDS * piece.repeat + piece.fold) % 2**32)
+            model, _, encoded = self.network(rung, recipe, self.features_of_arm(arm, piece.repeat), training)
+            tested = encoded.take(test)
+            logits, weights = outputs_of(model, tested)
+            chances[arm], attention[arm] = logits.softmax(dim=1).numpy(), np.split(weights, tested.corpus.offsets[1:-1])
+        return self._scored(chances, test) | {"heatmaps": self._heatmaps(test, chances, attention)}
+
+    def _heatmaps(
+        self, test: np.ndarray, chances: dict[str, np.ndarray], attention: dict[str, list[np.ndarray]]
+    ) -> list[dict[str, Any]]:
+        """Of rows that the lexicon fixed or broke, those where it moved the true class's probability most."""
+        truth, places = self.rows.labels[test], np.arange(len(test))
+        right = {arm: chances[arm].argmax(axis=1) == truth for arm in (WITHOUT, WITH)}
+        moved = np.abs(chances[WITH] - chances[WITHOUT])[places, truth]
+        found = []
+        for outcome, is_so in (("fixed", right[WITH] & ~right[WITHOUT]), ("broken", right[WITHOUT] & ~right[WITH])):
+            readable = [at for at in np.argsort(-moved) if is_so[at] and len(attention[WITH][at]) in _HEATMAP_TOKENS]
+            for at in readable[:_HEATMAPS_PER_FOLD]:
+                words = self.base.reading.tokens(self.rows.texts[test[at]]).words
+                found.append({
+                    "row": int(test[at]),
+                    "outcome": outcome,
+                    "moved": float(moved[at]),
+                    "tokens": words,
+                    "in_lexicon": list(map(bool, self.features.evidence(words))),
+                    "said": {arm: self.rows.classes[chances[arm][at].argmax()] for arm in right},
+                    "attention": {arm: attention[arm][at].astype(float).round(4).tolist() for arm in right},
+                })  # fmt: skip
+        return found
+
+
+def curve_sizes(rows: Rows) -> list[int]:
+    """Doubling, and short of a whole training fold, which the ladder has already scored."""
+    sizes = (_SMALLEST_CURVE_SIZE * 2**doublings for doublings in range(20))
+    return [size for size in sizes if 5 * len(rows.classes) <= size <= 0.75 * training_size(rows)]
+
+
+def training_size(rows: Rows) -> int:
+    return len(rows.texts) * (FOLDS - 1) // FOLDS

@@ -1,0 +1,103 @@
+"""What a study is asked to do, and the models that it tries. All of this is fixed before any row is scored."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from condattn.classify.config import Config
+from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
+from condattn.core import settings
+from condattn.core.errors import UserError
+from condattn.core.settings import setting
+from condattn.resources.files.dataset_file import DataFile
+
+COUNTING, TF_IDF, ENCODER, NETWORK = "counting", "tf-idf", "encoder", "network"
+WITHOUT, WITH, SHUFFLED = "without", "with", "shuffled"
+FOLDS = 5
+NO_ENCODER = "none"
+# Of a run's settings, those that a study leaves to its user.
+FROM_CONFIG = ("dataset", "lexicons", "vectors", "seed", "device")
+
+
+@dataclass(frozen=True)
+class Rung:
+    """One model, tried with and without the lexicon."""
+
+    key: str
+    name: str
+    network: Mapping[str, Any] | None = None  # its recipe; None for a linear model
+    needs_encoder: bool = False
+
+
+_SMALL = {"encoder": "conv", "hidden_size": 64, "patience_steps": 75}
+RUNGS = {
+    rung.key: rung
+    for rung in (
+        Rung(COUNTING, "counting lexicon words"),
+        Rung(TF_IDF, "word and character TF-IDF"),
+        Rung(ENCODER, "sentence encoder", needs_encoder=True),
+        Rung(NETWORK, "guided attention, small network", _SMALL | {"variant": GUIDED}),
+        Rung("lstm", "guided attention, LSTM", {"variant": GUIDED}),
+        Rung("paper", "the paper's gate+emb.conc., LSTM", {"variant": DEFAULT_VARIANT}),
+        Rung("encoder-network", "guided attention, sentence encoder", {"variant": GUIDED}, needs_encoder=True),
+    )
+}
+MAJORITY = "majority class"  # what counting is without a lexicon
+
+
+class Effort(NamedTuple):
+    rungs: tuple[str, ...]
+    repeats: int  # of the cross-validation, for the linear models and the judged one
+    network_repeats: int
+    curve_repeats: int
+
+
+EFFORTS = {"quick": Effort(tuple(RUNGS)[:4], 4, 1, 2), "thorough": Effort(tuple(RUNGS), 10, 2, 4)}
+
+
+@dataclass(frozen=True)
+class StudyConfig:
+    base: Config  # the data, the lexicons, the vectors, the seed and the device
+    effort: str = setting("quick", "thorough repeats more, and adds larger networks.", choices=tuple(EFFORTS))
+    judge: str = setting(TF_IDF, "The model that the verdict is about.", choices=(TF_IDF, ENCODER, NETWORK))
+    group_column: str | None = setting(None, "Rows that share a value here, such as an author, share a fold.", "C")
+    sentence_encoder: str | None = setting(None, "Default: one that suits the texts' language.", "HUB_ID|DIR|none")
+    max_rows: int | None = setting(None, "Study a random sample of so many rows.", "N", least=1)
+    texts: bool = setting(True, "Whether the report may quote your rows.")
+
+    def __post_init__(self) -> None:
+        settings.check(self)
+        if self.group_column and not self.base.data:
+            raise UserError("A named dataset has no groups. Leave out --group-column, or give a file.")
+        if (self.judge, self.sentence_encoder) == (ENCODER, NO_ENCODER):
+            raise UserError("The verdict cannot be about a sentence encoder when there is none. Change --judge.")
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "StudyConfig":
+        """From the flags of `condattn study`, or the arguments of `condattn.study`."""
+        own = settings.declared(cls)
+        if strays := sorted(values.keys() & set(not_offered())):
+            raise UserError(f"A study chooses {strays[0]!r} itself. Leave it out, or use `train` or `experiment`.")
+        base = Config.of({name: value for name, value in values.items() if name not in own})
+        return settings.built(cls, values, base=base)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "StudyConfig":
+        return replace(
+            cls(Config.from_json(stored["base"])), **{name: stored[name] for name in stored.keys() - {"base"}}
+        )
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"])
+
+    def repeats_of(self, rung: Rung) -> int:
+        effort = EFFORTS[self.effort]
+        return effort.network_repeats if rung.network and rung.key != self.judge else effort.repeats
+
+
+def not_offered() -> list[str]:
+    """The settings of a single run that a study has no use for."""
+    of_runs = [name for name in settings.declared(Config) if name not in FROM_CONFIG]
+    return of_runs + [name for name in settings.declared(DataFile) if name.startswith(("test_", "split_"))]

@@ -1,0 +1,157 @@
+"""A study on disk. It has its own copy of the rows and lexicons. A piece of work is done when its file is there."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from filelock import BaseFileLock, FileLock
+
+from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, RUNGS, Rung, StudyConfig
+from condattn.classify.study.rows import Rows
+from condattn.core import paths
+from condattn.core.checkpoint import check_version
+from condattn.core.errors import UserError
+from condattn.core.storage import atomic, fingerprint, is_held, read_json, visible_children, write_json
+from condattn.resources.added import lexicon_in, store_lexicon
+from condattn.resources.records import Lexicon
+
+FORMAT_VERSION = 1
+CURVE = "curve"
+
+
+class Piece(NamedTuple):
+    rung: str  # or CURVE
+    repeat: int
+    fold: int
+
+    def __str__(self) -> str:
+        return f"{self.rung}-{self.repeat}-{self.fold}"
+
+
+@dataclass(frozen=True)
+class StudyFolder:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def rows_file(self) -> Path:
+        return self.path / "rows.jsonl"
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        if (stored := self.read("study")) is None:
+            raise UserError(f"{self.path} holds no study. Give the folder that `condattn study --out` made.")
+        check_version(self.path, stored["format_version"], FORMAT_VERSION)
+        return dict(stored)
+
+    @cached_property
+    def config(self) -> StudyConfig:
+        return StudyConfig.from_json(self.manifest["config"])
+
+    @cached_property
+    def rows(self) -> Rows:
+        stored = [json.loads(line) for line in self.rows_file.read_bytes().splitlines()]
+        name, metric, classes = (self.manifest[key] for key in ("dataset", "metric", "classes"))
+        labels, groups = [classes.index(row["label"]) for row in stored], [row["group"] for row in stored]
+        texts, numbers = [row["text"] for row in stored], [row["row"] for row in stored]
+        return Rows(name, metric, classes, texts, np.array(labels), np.array(groups), numbers)
+
+    @cached_property
+    def lexicons(self) -> list[Lexicon]:
+        return [
+            replace(lexicon_in(self.path / "lexicons" / str(position), name), shareable=shareable)
+            for position, (name, shareable) in enumerate(self.manifest["lexicons"])
+        ]
+
+    def begin(
+        self, config: StudyConfig, rows: Rows, lexicons: list[Lexicon], notes: list[str], warnings: list[str]
+    ) -> None:
+        """A folder that already holds this study is left to go on. One that holds another is refused."""
+        stored = [
+            {"text": text, "label": rows.classes[label], "group": int(group), "row": number}
+            for text, label, group, number in zip(rows.texts, rows.labels, rows.groups, rows.numbers, strict=True)
+        ]
+        fixed = {name: getattr(config, name) for name in ("effort", "judge", "sentence_encoder")}
+        fixed |= {"seed": config.base.seed, "vectors": config.base.vectors, "rows": fingerprint(stored)}
+        fixed["lexicons"] = fingerprint([(each.columns, each.words, each.values.tolist()) for each in lexicons])
+        if earlier := self.read("study"):
+            if changed := [name for name, value in fixed.items() if earlier["fixed"].get(name) != value]:
+                raise UserError(f"{self.path} holds a study with other {' and '.join(changed)}. Choose another --out.")
+        elif strays := [path for path in visible_children(self.path) if path.name not in ("rows.jsonl", "lexicons")]:
+            raise UserError(
+                f"{self.path} already holds {strays[0].name}, and nothing is overwritten. Choose another --out."
+            )
+        else:
+            with atomic(self.rows_file) as draft:
+                draft.write_bytes("".join(json.dumps(row) + "\n" for row in stored).encode())
+            for position, lexicon in enumerate(lexicons):
+                store_lexicon(self.path / "lexicons" / str(position), lexicon)
+        about: dict[str, Any] = {
+            "dataset": rows.name,
+            "metric": rows.metric,
+            "classes": rows.classes,
+            "notes": notes,
+            "warnings": warnings,
+        }
+        about |= {"lexicons": [(lexicon.name, lexicon.shareable) for lexicon in lexicons], "fixed": fixed}
+        self.write("study", {"format_version": FORMAT_VERSION, "config": asdict(config), **about})
+
+    def read(self, name: object) -> Any:
+        try:
+            return read_json(self._file(name))
+        except FileNotFoundError:
+            return None
+        except ValueError as error:
+            raise UserError(f"{self._file(name)} is damaged. Delete it, and run the study again.") from error
+
+    def write(self, name: object, value: Any) -> None:
+        write_json(self._file(name), value)
+
+    def has(self, name: object) -> bool:
+        return self._file(name).exists()
+
+    def _file(self, name: object) -> Path:
+        return self.path / ("pieces" if isinstance(name, Piece) else "") / f"{name}.json"
+
+    def rungs(self) -> list[Rung]:
+        """Those on a sentence encoder drop out once it is known that there is none."""
+        has_encoder = "problem" not in (self.read("encoder") or {})
+        return [RUNGS[key] for key in EFFORTS[self.config.effort].rungs if has_encoder or not RUNGS[key].needs_encoder]
+
+    def pieces(self) -> list[Piece]:
+        """The verdict's first, since that is what a person waits for."""
+        repeats = {rung.key: self.config.repeats_of(rung) for rung in self.rungs()}
+        repeats[CURVE] = EFFORTS[self.config.effort].curve_repeats
+        pieces = [
+            Piece(key, repeat, fold) for key in repeats for repeat in range(repeats[key]) for fold in range(FOLDS)
+        ]
+        # The encoder's first piece also encodes every text, which the other workers should not have to wait for.
+        return sorted(
+            pieces, key=lambda piece: (piece != (ENCODER, 0, 0), piece.rung != self.config.judge, piece.rung == ENCODER)
+        )
+
+    def lock(self) -> BaseFileLock:
+        return FileLock(self.path / ".lock")
+
+    def is_at_work(self) -> bool:
+        return is_held(self.lock())
+
+
+def own_studies() -> list[StudyFolder]:
+    """The newest first."""
+    found = [each for each in map(StudyFolder, visible_children(paths.home() / "studies")) if each.has("study")]
+    return sorted(found, key=lambda study: -study.rows_file.stat().st_mtime)
+
+
+def shipped_study() -> StudyFolder:
+    return StudyFolder(paths.BUNDLE / "results" / "starter-study")

@@ -1,0 +1,103 @@
+"""A finished study, for Python and for `--json`."""
+
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from condattn.classify.study import prose
+from condattn.classify.study.bench import Bench
+from condattn.classify.study.folder import StudyFolder
+from condattn.classify.study.revision import revised, revision_gains, workbook_bytes
+from condattn.core import paths
+from condattn.core.errors import UserError
+from condattn.core.storage import atomic
+from condattn.core.wording import listed
+
+
+class Study:
+    """In a notebook it draws itself as its report. Its tables are data frames, with scores as fractions."""
+
+    def __init__(self, folder: StudyFolder) -> None:
+        self._folder, self._found = folder, folder.read("findings")
+        self.verdict: str = self._found["verdict"]
+        self.report: Path = folder.report
+        self.checkpoint: Path = folder.path / "checkpoints" / self._found["checkpoint"]
+
+    def __repr__(self) -> str:
+        return "\n".join([prose.headline(self._found), *prose.answer(self._folder, self._found)])
+
+    def _repr_html_(self) -> str:
+        page = escape(self.report.read_text(encoding="utf-8"))
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:44rem;border:0;background:#fff"></iframe>'
+
+    @property
+    def models(self) -> pd.DataFrame:
+        return pd.DataFrame(self._found["models"])
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        return pd.DataFrame(self._found["curve"])
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        return pd.DataFrame(self._found["audit"]["columns"])
+
+    @property
+    def misleading(self) -> pd.DataFrame:
+        return self._changes("misleading")
+
+    @property
+    def missing(self) -> pd.DataFrame:
+        return self._changes("missing")
+
+    @property
+    def disputed(self) -> pd.DataFrame:
+        return pd.DataFrame(self.to_json()["disputed"])
+
+    def _changes(self, kind: str) -> pd.DataFrame:
+        changes = self.to_json()["audit"][kind]
+        return pd.DataFrame(changes, columns=None if changes else ["word", "lexicon", "change", "evidence", "clear"])
+
+    def revise(self, words: Iterable[str] | None, out: str | Path) -> dict[str, Any]:
+        """Takes the audit's suggestions for these words, or with None every clear one, and writes the lexicon.
+
+        `out` is an .xlsx file, or for several lexicons a folder. Gives the gains on rows that made no suggestion.
+        """
+        offered, lexicons = self._found["audit"]["misleading"] + self._found["audit"]["missing"], self._folder.lexicons
+        wanted = None if words is None else {words} if isinstance(words, str) else set(words)
+        if strays := sorted((wanted or set()) - {each["word"] for each in offered}):
+            raise UserError(f"The audit suggests nothing for {listed(strays)}. Choose among the words that it lists.")
+        changes = [each for each in offered if (each["clear"] if wanted is None else each["word"] in wanted)]
+        files = [Path(out)] if len(lexicons) == 1 else [Path(out, f"{paths.slug(each.name)}.xlsx") for each in lexicons]
+        for file in files:
+            if file.exists() or file.suffix != ".xlsx":
+                raise UserError(f"{file} must be a new file that ends in .xlsx. Choose another name.")
+        for lexicon, file in zip(lexicons, files, strict=True):
+            with atomic(file) as draft:
+                draft.write_bytes(workbook_bytes(revised(lexicon, changes, self._folder.config.base.reading.tokenizer)))
+        return revision_gains(Bench(self._folder), changes)
+
+    def to_json(self) -> dict[str, Any]:
+        """Rows are numbered as in the user's file."""
+        found, rows = self._found, self._folder.rows
+
+        def shown(row: int) -> dict[str, Any]:
+            about = {"row": rows.numbers[row], "label": rows.classes[rows.labels[row]]}
+            return about | ({"text": rows.texts[row]} if self._folder.config.texts else {})
+
+        lists = {
+            kind: [each | {"examples": list(map(shown, each["examples"]))} for each in found["audit"][kind]]
+            for kind in ("misleading", "missing")
+        }
+        return {name: value for name, value in found.items() if name != "changed"} | {
+            "metric": rows.metric,
+            "audit": found["audit"] | lists,
+            "disputed": [each | shown(each["row"]) for each in found["disputed"]],
+            "checkpoint": str(self.checkpoint),
+            "compare": [str(self._folder.path / "checkpoints" / name) for name in found["compare"]],
+            "report": str(self.report),
+            "warnings": prose.caveats(self._folder),
+        }

@@ -1,0 +1,131 @@
+"""A study's rows, and dealing them into folds."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from condattn.classify.scores import Scores
+from condattn.classify.study.config import FOLDS, StudyConfig
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, quoted
+from condattn.resources import library
+from condattn.resources.files.dataset_file import read_labelled
+from condattn.resources.own_data import check_class_count, copies, skipped_rows
+from condattn.resources.splitting import text_identity
+
+LEAST_ROWS = 50
+_INNER_FOLDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    name: str
+    metric: str
+    classes: list[str]
+    texts: list[str]
+    labels: np.ndarray
+    groups: np.ndarray  # rows of one group are never parted
+    numbers: list[int]  # as the user's file counts them
+
+    def folds(self, seed: int, repeat: int) -> np.ndarray:
+        return deal(self.labels, self.groups, FOLDS, np.random.default_rng([seed, repeat]))
+
+    def split(self, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
+        """The training rows and the test rows."""
+        is_test = self.folds(seed, repeat) == fold
+        return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+    def inner_folds(self, rows: np.ndarray, count: int = _INNER_FOLDS) -> np.ndarray:
+        return deal(self.labels[rows], self.groups[rows], count, np.random.default_rng(0))
+
+    def score(self, rows: np.ndarray, chances: Any) -> float:
+        return Scores.of(self.labels[rows], np.argmax(chances, axis=1), len(self.classes))[self.metric]
+
+
+def deal(labels: np.ndarray, groups: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Each row's fold. Large groups go first, each to the fold that has least of its classes.
+
+    scikit-learn's StratifiedGroupKFold does the same, but takes seconds where nearly every row is its own group.
+    """
+    _, group_of = np.unique(groups, return_inverse=True)
+    contents = np.zeros((group_of.max() + 1, labels.max() + 1))
+    np.add.at(contents, (group_of, labels), 1)
+    shares = contents / np.maximum(contents.sum(axis=0), 1) ** 2
+    order = random.permutation(len(contents))
+    held, fold_of = np.zeros((count, contents.shape[1])), np.zeros(len(contents), int)
+    for group in order[np.argsort(-contents[order].sum(axis=1), kind="stable")]:
+        fold_of[group] = (held @ (shares[group] + 1e-15)).argmin()  # a tie goes to the smallest fold
+        held[fold_of[group]] += contents[group]
+    return np.asarray(fold_of[group_of])
+
+
+def stratified_sample(rows: np.ndarray, labels: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+    """With the classes in proportion, and some of each. With one seed, a larger sample holds a smaller one."""
+    shuffled, places = random.permutation(rows), np.zeros(len(rows))
+    for label in set(labels[rows]):
+        is_its = labels[shuffled] == label
+        places[is_its] = (np.arange(is_its.sum()) - (_INNER_FOLDS - 1)).clip(min=0) / is_its.sum()
+    return np.sort(shuffled[np.argsort(places, kind="stable")[:size]])
+
+
+def read_rows(config: StudyConfig) -> tuple[Rows, list[str], list[str]]:
+    """Also gives notes and warnings. Every row is used, whatever split it came with."""
+    notes, warnings, groups = list[str](), list[str](), None
+    if file := config.base.data:
+        read = read_labelled(replace(file, split_column=""), group_column=config.group_column)
+        check_class_count(read, Path(file.path))
+        name, metric, classes, texts = Path(file.path).stem, "macro_f1", read.classes, read.texts
+        labels, numbers, groups = list(map(classes.index, read.labels)), read.numbers, read.groups
+        notes, warnings = list(read.notes), skipped_rows(read, file.path) + copies(read)
+    else:
+        dataset = library.load_dataset(config.base.source)
+        name, metric, classes = dataset.name, dataset.metric, dataset.labels
+        texts = tuple(text for split in dataset.splits.values() for text in split.texts)
+        labels = [label for split in dataset.splits.values() for label in split.labels]
+        numbers = tuple(range(1, len(texts) + 1))
+    identities = [text_identity(text) for text in texts]
+    kept = np.array(sorted(range(len(texts)), key=identities.__getitem__))  # so that the file's order changes nothing
+    if config.max_rows and config.max_rows < len(kept):
+        notes.append(f"Took a random {config.max_rows:,} of the {len(kept):,} rows.")
+        kept = kept[
+            stratified_sample(np.arange(len(kept)), np.array(labels)[kept], config.max_rows, np.random.default_rng(0))
+        ]
+    linked = _linked([identities[row] for row in kept], [groups[row] if groups else "" for row in kept])
+    rows = Rows(
+        name,
+        metric,
+        list(classes),
+        [texts[row] for row in kept],
+        np.array(labels)[kept],
+        linked,
+        [numbers[row] for row in kept],
+    )
+    _check_size(rows, config.group_column)
+    return rows, notes, warnings
+
+
+def _linked(identities: list[bytes], groups: list[str]) -> np.ndarray:
+    """Numbers the sets of rows that are joined by equal texts, by a group, or by a chain of those."""
+    first: dict[object, int] = {}
+    links = [(row, first.setdefault(key, row)) for keys in (identities, groups) for row, key in enumerate(keys) if key]
+    graph = sparse.coo_array((np.ones(len(links)), tuple(np.transpose(links))), (len(identities),) * 2)
+    return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def _check_size(rows: Rows, group_column: str | None) -> None:
+    if len(rows.texts) < LEAST_ROWS:
+        raise UserError(
+            f"{rows.name} has only {counted(len(rows.texts), 'row')}, and a study needs at least {LEAST_ROWS}. "
+            "Label more; a few hundred give a usable answer."
+        )
+    unit = f"groups of {group_column!r}" if group_column else "different texts"
+    sizes = {name: len(set(rows.groups[rows.labels == label])) for label, name in enumerate(rows.classes)}
+    if rare := [f"{quoted(name)} has {size}" for name, size in sizes.items() if size < FOLDS]:
+        raise UserError(
+            f"A class of {rows.name} is too rare: each needs {FOLDS} {unit}, one for each fold, and "
+            f"{', '.join(rare[:5])}. Add rows, or merge or remove such a class."
+        )

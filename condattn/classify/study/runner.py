@@ -1,0 +1,159 @@
+"""Beginning a study, and doing whatever it still lacks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+from filelock import Timeout
+from threadpoolctl import threadpool_limits
+
+import condattn
+from condattn.classify.data import features_of, load_lexicons, matches_any, no_match, with_absolute_paths
+from condattn.classify.study import findings
+from condattn.classify.study.audit import Audit, audit_split, column_effects
+from condattn.classify.study.bench import Bench, training_size
+from condattn.classify.study.config import ENCODER, NO_ENCODER, StudyConfig
+from condattn.classify.study.folder import Piece, StudyFolder
+from condattn.classify.study.gaps import worth
+from condattn.classify.study.refit import checkpoint_name, refit
+from condattn.classify.study.report import write_report
+from condattn.classify.study.revision import revision_gains
+from condattn.classify.study.rows import read_rows
+from condattn.core import paths
+from condattn.core.errors import UserError
+from condattn.core.hardware import choose_hardware, take_over_process
+from condattn.core.progress import Watcher
+from condattn.core.storage import fingerprint
+from condattn.jobs.pool import this_process, workers
+from condattn.resources.encoders import find_encoder
+from condattn.text.word_vectors import word_vectors
+
+_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_CHARACTERS_FOR_LANGUAGE = 20_000
+
+
+def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFolder:
+    """Reads and checks everything first. Without a folder, it takes a new one among the user's studies."""
+    config = replace(config, base=with_absolute_paths(config.base))
+    rows, notes, warnings = read_rows(config)
+    lexicons = load_lexicons(config.base, notes)
+    if not lexicons:
+        raise UserError("A study needs a lexicon. Choose one with --lexicon.")
+    for lexicon in features_of(lexicons, config.base).lexicons:
+        if not matches_any(lexicon, rows.texts, config.base.reading):
+            raise UserError(no_match(lexicon.name, rows.name))
+    choose_hardware(config.base.device)
+    word_vectors(config.base.vectors, partial(watcher.stage, "Loading"))
+    folder = folder.expanduser().absolute() if folder else paths.unused(paths.home() / "studies", paths.slug(rows.name))
+    StudyFolder(folder).begin(config, rows, lexicons, notes, warnings)
+    for note in notes:
+        watcher.note(note)
+    for warning in warnings:
+        watcher.warn(warning)
+    return StudyFolder(folder)
+
+
+def finish(study: StudyFolder, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None) -> None:
+    try:
+        with study.lock().acquire(timeout=5):  # a page that looks whether it runs holds the lock for a moment
+            if not study.has("findings"):
+                _choose_encoder(study, watcher)
+                _work(study, watcher, jobs or joblib.cpu_count(), scheduler)
+            write_report(study)
+    except Timeout as error:
+        raise UserError(f"Another process is at work on {study.path}. Wait for it to end.") from error
+
+
+def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
+    import py3langid
+
+    if "name" in (study.read("encoder") or {}):
+        return
+    language, _ = py3langid.classify("\n".join(study.rows.texts)[:_CHARACTERS_FOR_LANGUAGE])
+    name = study.config.sentence_encoder or (_ENGLISH if language == "en" else _MULTILINGUAL)
+    try:
+        if name == NO_ENCODER:
+            raise UserError("It was switched off.")
+        files = find_encoder(name, progress=partial(watcher.stage, f"Downloading {name}"))
+        study.write("encoder", {"language": language, "name": files.name, "revision": files.revision})
+    except UserError as error:
+        if study.config.judge == ENCODER or study.config.sentence_encoder not in (None, NO_ENCODER):
+            raise
+        study.write("encoder", {"language": language, "problem": f"No sentence encoder was tried. {error}"})
+        watcher.note(study.read("encoder")["problem"])
+
+
+def _work(study: StudyFolder, watcher: Watcher, jobs: int, scheduler: str | None) -> None:
+    pieces, task = (
+        study.pieces(),
+        partial(joblib.delayed(_in_worker), study.path, study.manifest["fixed"], this_process(), watcher.for_workers()),
+    )
+    missing = [piece for piece in pieces if not study.has(piece)]
+    with workers(jobs, scheduler) as parallel:
+        for done, _ in enumerate(parallel(task(_do_piece, piece) for piece in missing), len(pieces) - len(missing) + 1):
+            watcher.stage("Cross-validating", done / len(pieces))
+
+        found = findings.scores_so_far(study)
+        best = findings.best_of(found["models"])
+        network = findings.best_of([each for each in found["models"] if each["lexicon"] and not each["linear"]])
+        refitted = [each for each in found["models"] if each is best or each["rung"] == network["rung"]]
+        watcher.stage("Auditing the lexicon, and refitting on all rows")
+        (audit,) = filter(None, list(parallel([task(_audit), *(task(refit, model) for model in refitted)])))
+
+    curve = findings.learning_curve(study, training_size(study.rows))
+    found |= {
+        "best": best,
+        "checkpoint": checkpoint_name(best["rung"], best["lexicon"]),
+        "compare": [checkpoint_name(network["rung"], has_lexicon) for has_lexicon in (False, True)],
+        "curve": curve,
+        "worth": worth(curve),
+        "audit": audit,
+        "disputed": findings.disputed(study),
+        "changed": findings.changed_rows(study, network["rung"]),
+        "date": date.today().isoformat(),
+        "version": condattn.__version__,
+    }
+    study.write("findings", found)
+
+
+def _in_worker(
+    path: Path,
+    fixed: dict[str, Any],
+    caller: tuple[str, int],
+    watcher: Watcher,
+    task: Callable[..., Any],
+    *arguments: Any,
+) -> Any:
+    bench = _bench(path, fingerprint(fixed))
+    if this_process() != caller:
+        take_over_process(bench.base.device, "fp32")
+    with watcher.running(task.__name__, bench.base.seed), threadpool_limits(1):
+        return task(bench, *arguments)
+
+
+@lru_cache(maxsize=1)
+def _bench(path: Path, version: str) -> Bench:
+    return Bench(StudyFolder(path))
+
+
+def _do_piece(bench: Bench, piece: Piece) -> None:
+    bench.study.write(piece, bench.work(piece))
+
+
+def _audit(bench: Bench) -> dict[str, Any]:
+    audit = Audit(bench)
+    found: dict[str, Any] = {
+        "columns": column_effects(bench),
+        "misleading": audit.misleading(),
+        "missing": audit.missing(),
+    }
+    clear = [change for change in found["misleading"] + found["missing"] if change["clear"]]
+    matched = float(np.mean(bench.counts_with(bench.features).any(axis=1)))
+    revision = revision_gains(bench, clear) if clear else None
+    return found | {"rows": len(audit_split(bench)[0]), "texts_matched": matched, "revision": revision}

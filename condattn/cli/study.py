@@ -1,0 +1,69 @@
+"""`condattn study` and `condattn revise`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from condattn.classify.config import Config
+from condattn.classify.study.config import StudyConfig, not_offered
+from condattn.cli.options import with_settings
+from condattn.cli.output import Json, bars, emit, emit_json, emit_table
+from condattn.core.errors import UserError
+from condattn.core.hardware import take_over_process
+from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.lexicon_layout import LexiconFormat
+
+
+@with_settings(DataFile, Config, StudyConfig, LexiconFormat, without=not_offered())
+def study(
+    out: Annotated[Path | None, Option(metavar="DIR", help="The folder to make or to resume.")] = None,
+    jobs: Annotated[int | None, Option(min=1, help="Workers. Default: one a core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Send the work to a Dask cluster.")] = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Does this lexicon help, what is it worth, and what is wrong with it? Writes a report, and the best model.
+
+    Example: condattn study --data reviews.csv --lexicon words.txt --out reviews-study
+    """
+    config = StudyConfig.of(flags)
+    from condattn.classify.study import prose
+    from condattn.classify.study.result import Study
+    from condattn.classify.study.runner import begin, finish
+    from condattn.cli.watching import ConsoleWatcher
+
+    take_over_process(config.base.device, "fp32")
+    with bars() as progress:
+        watcher = ConsoleWatcher(progress)
+        finish(folder := begin(config, out, watcher), watcher, jobs, scheduler)
+    result, found = Study(folder), folder.read("findings")
+    if json:
+        return emit_json(result.to_json())
+    for line in (prose.headline(found), *prose.answer(folder, found), ""):
+        emit(line)
+    pairs = zip(found["models"][::2], found["models"][1::2], strict=True)
+    rows = ([b["name"], f"{100 * a['mean']:.1f}", f"{100 * b['mean']:.1f}", prose.points(b)] for a, b in pairs)
+    emit_table(["model", "without", "with", "gain (95% interval)"], rows)
+    emit(f"Report: {result.report}")
+    emit(f"Best model: {result.checkpoint}")
+
+
+def revise(
+    folder: Annotated[Path, Argument(metavar="STUDY", help="A finished study's folder.")],
+    out: Annotated[Path, Option(metavar="FILE.xlsx", help="The revised lexicon; for several, a folder.")],
+    words: Annotated[list[str] | None, Argument(metavar="[WORD]...", help="Default: every clear suggestion.")] = None,
+    json: Json = False,
+) -> None:
+    """Take some of a study's suggestions, and measure them on rows that did not suggest them.
+
+    Example: condattn revise reviews-study cheap "ran out" --out words-2.xlsx
+    """
+    from condattn.classify.study import prose
+    from condattn.classify.study.folder import StudyFolder
+    from condattn.classify.study.result import Study
+
+    if not StudyFolder(folder).has("findings"):
+        raise UserError(f"{folder} holds no finished study. Give the folder that `condattn study --out` made.")
+    gains = Study(StudyFolder(folder)).revise(words or None, out)
+    return emit_json(gains) if json else emit(f"Wrote {out}. {prose.about_revision(gains)}")
