@@ -22,7 +22,7 @@ class MadeUp:
         for row in range(count):
             signs = (row + (self._random.random(3) > _AGREEMENT)) % 2
             cues = [self.cues[2 * rank + sign] for rank, sign in zip(self._ranks(_CUES // 2, 3), signs, strict=True)]
-            fillers = [self.fillers[rank] for rank in self._ranks(_FILLERS, self._random.integers(3, 10))]
+            fillers = [self.fillers[rank] for rank in self._ranks(_FILLERS, int(self._random.integers(3, 10)))]
             found.append((" ".join(self._random.permutation(cues + fillers)), ("positive", "negative")[row % 2]))
         return found
 
@@ -42,6 +42,6 @@ class MadeUp:
 def write_files(folder: Path, rows: list[tuple[str, str]], lexicon: dict[str, float]) -> tuple[Path, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     files = folder / "rows.csv", folder / "words.csv"
-    for file, lines in zip(files, ([("text", "label"), *rows], [("word", "score"), *lexicon.items()]), strict=True):
-        file.write_text("".join(f"{first},{second}\n" for first, second in lines))
+    files[0].write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in rows))
+    files[1].write_text("word,score\n" + "".join(f"{word},{score}\n" for word, score in lexicon.items()))
     return files

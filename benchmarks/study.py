@@ -29,7 +29,7 @@ from condattn.resources import library
 from condattn.text.tokenizer import Tokenizer
 
 ROWS, STUDIES = 800, 40
-KNOWN = 0.5  # the share of the cues that makes the lexicon worth six points
+KNOWN = 0.73  # the share of the cues that makes the lexicon worth six points
 
 
 def speed(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Data frames, dicts and lists, written as files, so that they take the same path as any file and can be found again."""
+"""Data frames, dicts and lists, written as files, so that they are read like any other and can be found again."""
 
 import csv
 from collections.abc import Mapping

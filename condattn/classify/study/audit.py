@@ -25,9 +25,10 @@ FALSE_DISCOVERY_RATE = 0.1
 _EXAMPLES = 3
 _LEAST_TEXTS = 3
 _LEAST_EVIDENCE = 1.5  # a log likelihood ratio
-_ENTRY_MULTIPLES = np.array([-1.5, -1, -0.5, 0])  # of an entry's vote: from turned round to silent
-_WORD_MULTIPLES = (1, 2, 3)  # of a typical entry's vote
-_PHRASE_MARGIN = 2  # a phrase must say this much more than either of its words
+# Of an entry's vote, from turned round to silent. Wrong entries weaken all votes, so the truth may lie far beyond -1.
+_ENTRY_MULTIPLES = np.array([-5, -3, -2, -1, -0.5, 0])
+_WORD_MULTIPLES = (1.5, 2.5, 4)  # of a typical entry's vote: a common word that leans a little earns no entry
+_PHRASE_MARGIN = 3  # a phrase must say this much more than either of its words
 
 
 def audit_split(bench: Bench) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +125,7 @@ class Audit:
         rows, vote = np.array(list(votes)), np.array(list(votes.values()))
         gains = np.array([self._gains(rows, (multiple - 1) * vote).sum() for multiple in _ENTRY_MULTIPLES])
         # Turning an entry round is the bolder change, so it must do clearly better than removing it.
-        flip = gains[_ENTRY_MULTIPLES == -1].item() > gains[-1] + 2 and self._can_be_flipped(lexicon, values)
+        flip = gains[_ENTRY_MULTIPLES <= -1].max() > gains[-1] + 2 and self._can_be_flipped(lexicon, values)
         return {
             "word": word,
             "lexicon": lexicon,
