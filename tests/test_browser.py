@@ -15,7 +15,8 @@ from playwright.sync_api import expect
 
 import condattn
 from benchmarks.browser import CHROMIUM, chromium, serving
-from condattn.jobs.job import all_jobs, start
+from condattn.core.storage import write_json
+from condattn.jobs.job import Job, all_jobs, start
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")]
 expect.set_options(timeout=60_000)
@@ -34,7 +35,9 @@ def app(tmp_path_factory):
     """One server for all these tests, started as the README says, with nothing downloaded."""
     folder = tmp_path_factory.mktemp("app")
     command = [sys.executable, "-m", "streamlit", "run", "app.py"]
-    with serving(command, CONDATTN_HOME=folder / "home", CONDATTN_DATA=folder / "downloads") as server:
+    with serving(
+        command, CONDATTN_HOME=folder / "home", CONDATTN_DATA=folder / "downloads", HF_HUB_OFFLINE=1, HF_HOME=folder
+    ) as server:
         yield server, folder / "home"
 
 
@@ -44,7 +47,7 @@ def home(app, monkeypatch):
     yield app[1]
     for job in all_jobs():
         job.cancel()
-    for made in ("jobs", "checkpoints", "experiments"):
+    for made in ("jobs", "checkpoints", "experiments", "studies"):
         shutil.rmtree(app[1] / made, ignore_errors=True)
 
 
@@ -141,43 +144,58 @@ def test_type_compare_train_and_compare_again(visit):
         expect_tokens(page, words)
 
 
-def test_upload_train_read_the_verdict_and_find_the_table(visit, tmp_path):
-    files = write_reviews(tmp_path, ODD_CLASSES)
-    with visit("train") as page:
-        page.get_by_text("Your own file", exact=True).click()
+def test_from_two_uploads_to_a_report(visit, tmp_path):
+    files = write_reviews(tmp_path, ODD_CLASSES, rows=60)
+    files["lexicons"][0].write_text("word,score\ngood,2\ngreat,2\nlovely,2\nbad,-4\nawful,-4\n")
+    with visit("study") as page:
+        press(page, "Start a new study", "tab")
         send(page, "A table with a text", files["data"])
-        expect(page.get_by_role("tab", name="120 rows")).to_be_visible()
+        expect(page.get_by_role("tab", name="60 rows")).to_be_visible()
         send(page, "your own word list", files["lexicons"][0])
-        expect(page.get_by_text("some in 100% of the texts")).to_be_visible()
-        page.get_by_text("More settings").click()
-        set_number(page, "Epochs, at most", 2)
         press(page, "Does the lexicon help?")
-        expect(page.get_by_role("button", name="See the results")).to_be_visible(timeout=TRAINING)
-        expect(page.get_by_text("Against the lexicon shuffled")).to_be_visible()
-        page.mouse.wheel(0, 2000)
-        press(page, "See the results")
-        expect(page.get_by_role("heading", name="Results")).to_be_in_viewport()
+        press(page, "Cancel")
+        press(page, "Resume")
+        expect(page.get_by_text("The best model is")).to_be_in_viewport(timeout=TRAINING)
+        report = downloaded(page, "Report")
+        assert "Does words help with reviews?" in report and "<img" not in report
 
-        press(page, "Train", "link")  # a second visit finds everything as it was left
-        for kept in ("reviews.csv", "words.csv", "some in 100% of the texts"):
+        press(page, "Revise the lexicon", "tab")
+        page.get_by_text("add as score").first.click()
+        expect(page.get_by_text("had no part in the audit")).to_be_visible()
+        expect(page.get_by_role("button", name="Download the revised words")).to_be_visible()
+        press(page, "Library", "link")
+        press(page, "Study", "link")  # a second visit finds everything as it was left
+        expect(page.get_by_text("had no part in the audit")).to_be_visible()
+        press(page, "Start a new study", "tab")
+        for kept in ("reviews.csv", "words.csv"):
             expect(page.get_by_text(kept).first).to_be_visible()
-        expect(page.get_by_label("Epochs, at most", exact=True)).to_have_value("2")
+        press(page, "Findings", "tab")
 
-        press(page, "Compare these")
+        press(page, "Open in Compare")
         expect(page).to_have_url(re.compile("models=reviews"))
         page.reload()
         for name in ODD_CLASSES:
             expect(page.locator(".card").nth(1)).to_contain_text(name)
-        press(page, "Examples", "link")
-        press(page, "Classes", "tab")
-        expect(page.locator("svg text", has_text=ODD_CLASSES[0]).first).to_be_attached()
-        press(page, "Results", "link")
-        expect(page.locator("table.results").first.get_by_text("n=5")).to_have_count(3)
-        assert "guided (ours), shuffled" in downloaded(page, "LaTeX")
+        expect(page.locator(".card").nth(1)).to_contain_text("Cross-validated")
+
+
+def test_an_experiments_card_leads_to_its_verdict(visit, tmp_path, home):
+    files = write_reviews(tmp_path, ODD_CLASSES)
+    condattn.experiment(**files, **TINY, variants="guided", control=True, seeds=5, jobs=1)
+    done = Job(home / "jobs/done", "mine", 0, 15, "macro_f1", "reviews", [])
+    write_json(done.folder / "job.json", {name: value for name, value in vars(done).items() if name != "folder"})
+    with visit("train") as page:
+        expect(page.get_by_text("Against the lexicon shuffled")).to_be_visible()
+        page.mouse.wheel(0, 2000)
+        press(page, "See the results")
+        expect(page.get_by_role("heading", name="Results")).to_be_in_viewport()
         assert "Lexicon: words. Model: guided." in downloaded(page, "CSV")
         press(page, "Open in Compare")
         expect(page.locator(".card").nth(1)).to_contain_text("guided (ours)")
         expect(page.locator(".card").nth(1)).not_to_contain_text("shuffled")
+        press(page, "Examples", "link")
+        press(page, "Classes", "tab")
+        expect(page.locator("svg text", has_text=ODD_CLASSES[0]).first).to_be_attached()
 
 
 def test_examples_filters_on_starter_in_a_fresh_clone(visit):

@@ -73,7 +73,7 @@ def test_help_results_and_the_list_of_models_start_without_torch():
 
 
 def test_the_public_surface():
-    assert [callable(getattr(condattn, name)) for name in condattn.__all__] == [True] * 3
+    assert [callable(getattr(condattn, name)) for name in condattn.__all__] == [True] * 6
 
 
 def records_in(folder):
@@ -88,7 +88,10 @@ def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_
         wheel.extractall(tmp_path / "site")
     bundle = tmp_path / "site/condattn/bundle"
     assert sorted(path.name for path in (bundle / "checkpoints").iterdir()) == sorted(SHIPPED)
-    assert all((bundle / part).exists() for part in ("pages/compare.py", ".streamlit/config.toml"))
+    assert all(
+        (bundle / part).exists()
+        for part in ("pages/compare.py", ".streamlit/config.toml", "results/starter-study/findings.json")
+    )
     assert records_in(bundle) == records_in(ROOT) != set()
     script = (
         "import sys; sys.modules.update(streamlit=None, transformers=None, distributed=None)\n"

@@ -22,6 +22,7 @@ from condattn.ui.messages import in_page_words, plain
 
 TABS = {
     "compare": ("tab", ["Where it moved", "Why", "What if", "Many texts"]),
+    "study": ("study_tab", ["Findings", "Start a new study"]),
     "train": ("unused", [""]),
     "results": ("unused", [""]),
     "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
@@ -190,8 +191,8 @@ def test_an_empty_sentence_leaves_many_texts():
 @pytest.fixture
 def train_page(files, home):
     def opened(word_list=files["lexicons"][0], **state):
-        uploads = {"training_file stored": files["data"], "word_list stored": word_list}
-        return show("train", data="Your own file", lexicons=[], **uploads, **state)
+        uploads = {"train file stored": files["data"], "train list stored": word_list}
+        return show("train", **{"train data": "Your own file", "train lexicons": []}, **uploads, **state)
 
     yield opened
     for job in all_jobs():

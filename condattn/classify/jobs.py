@@ -7,9 +7,13 @@ from filelock import FileLock
 
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.study.config import StudyConfig
+from condattn.classify.study.folder import StudyFolder
+from condattn.classify.study.runner import begin
 from condattn.core import paths
 from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.errors import UserError
+from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
 from condattn.jobs.job import Job, all_jobs, start
 from condattn.resources.records import Dataset
@@ -28,7 +32,7 @@ def start_plan(plan: Plan, dataset: Dataset) -> Job:
         name = paths.slug(dataset.name)
         folder = paths.unused(paths.home() / "experiments", name, taken={job.experiment for job in all_jobs()})
         folder.mkdir(parents=True)
-        what = "does the lexicon help?" if plan.control else ", ".join(variants)
+        what = ", ".join(variants)
         orders, runs = (
             [{"kind": CLASSIFIER, "plan": asdict(plan), "folder": str(folder)}],
             len(plan.runs(list(base.lexicons))),
@@ -74,6 +78,49 @@ def remove(experiment: Experiment) -> None:
         shutil.rmtree(experiment.folder, ignore_errors=not experiment.folder.exists())
         for job in jobs_of(experiment):
             job.forget()
+
+
+def start_study(config: StudyConfig) -> StudyFolder:
+    """Asking twice gives the same study."""
+    request = fingerprint(asdict(config))
+    with _starting():
+        for job in all_jobs():
+            if job.study and job.request == request and job.state() == "running":
+                return StudyFolder(paths.home() / "studies" / job.study)
+        _start_on(study := begin(config, None, Watcher()), request)
+        return study
+
+
+def jobs_of_study(study: StudyFolder) -> list[Job]:
+    return [job for job in all_jobs() if job.study and paths.home() / "studies" / job.study == study.path]
+
+
+def study_is_running(study: StudyFolder) -> bool:
+    if any(job.state() == "running" for job in jobs_of_study(study)):
+        return True
+    return not study.has("findings") and study.is_at_work()
+
+
+def resume_study(study: StudyFolder) -> None:
+    with _starting():
+        if not study_is_running(study):
+            _start_on(study, "")
+
+
+def remove_study(study: StudyFolder) -> None:
+    with _starting():
+        if study_is_running(study):
+            raise UserError(f"{study.name} is still running. Cancel it first.")
+        shutil.rmtree(study.path)
+        for job in jobs_of_study(study):
+            job.forget()
+
+
+def _start_on(study: StudyFolder, request: str) -> None:
+    for stopped in jobs_of_study(study):
+        stopped.forget()
+    orders = [{"kind": CLASSIFIER, "study": str(study.path)}]
+    start(study.name, orders, len(study.pieces()), study.rows.metric, request=request, study=study.name)
 
 
 def _starting() -> FileLock:

@@ -49,6 +49,7 @@ class Job:
     experiment: str | None  # its folder's name, if the job is an experiment
     processes: list[list[float]]  # for each step: its process id, and that process's start, since ids get reused
     request: str = ""  # a fingerprint of what was asked for
+    study: str | None = None  # its folder's name, if the job is a study
 
     @property
     def steps(self) -> list[Path]:
@@ -133,10 +134,11 @@ def start(
     metric: str,
     experiment: str | None = None,
     request: str = "",
+    study: str | None = None,
 ) -> Job:
     folder = paths.home() / "jobs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
     processes = [_spawn(folder / f"step{index}", order) for index, order in enumerate(orders)]
-    job = Job(folder, title, time.time(), runs, metric, experiment, processes, request)
+    job = Job(folder, title, time.time(), runs, metric, experiment, processes, request, study)
     write_json(folder / "job.json", {name: value for name, value in vars(job).items() if name != "folder"}, indent=2)
     return job
 

@@ -52,6 +52,11 @@ def _test_figures(record: RunRecord) -> str:
     trained = "sentences and phrases" if record.config.phrases else f"{record.rows['train']:,} rows"
     figures = f"Test {METRIC_NAMES[record.metric]} <b>{record.score:.1%}</b> · trained on {trained}"
     about = f"One run, measured on {record.rows['test']:,} test texts."
+    if record.cross_validated:
+        figures, about = (
+            figures.replace("Test", "Cross-validated", 1),
+            "From a study, which then fitted it on all rows.",
+        )
     if words := record.lexicon_words:
         figures += f"<br><b>{words.attention:.0%}</b> of test attention on lexicon words ({words.tokens:.0%} of tokens)"
         about += f" Lexicon words: those in {', '.join(words.lexicons)}."

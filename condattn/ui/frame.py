@@ -14,6 +14,7 @@ from condattn.ui.messages import plain, reported
 
 _PAGES = {
     "compare": ":material/compare:",
+    "study": ":material/science:",
     "train": ":material/play_circle:",
     "results": ":material/table_chart:",
     "examples": ":material/rule:",

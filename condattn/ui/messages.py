@@ -20,6 +20,8 @@ CONTROLS = {
     "label-column": "“Label column”",
     'split-column ""': "“Split column”",
     "split-column": "“Split column”",
+    "group-column": "“Group column”",
+    "judge": "“The verdict is about”",
     "labels": "“Labels in a file of their own”",
     "test-data": "the test file",
     "test-sheet": "“Test sheet”",

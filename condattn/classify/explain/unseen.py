@@ -36,6 +36,8 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
     Without a source, they are the first model's own test rows. Wordless rows are left out.
     """
     first, trained_on = records[0], [training_data(record, source) for record in records]
+    if source is None and first.cross_validated:
+        raise UserError("A study's model has learned from all of its rows. Give other texts with --data.")
     if source is None and not trained_on[0]:
         library.load_dataset(first.config.source)  # if it is absent, that says how to get it
         raise UserError(
@@ -52,8 +54,11 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
         rows = [(text, dataset.labels[label]) for text, label in zip(tested.texts, tested.labels, strict=True)]
 
     # A model's own test set stays whole, so that its score is the one in its record.
-    others = {each.fingerprint: each for each in trained_on if each and each.test != tested}
-    seen = {text_identity(text) for each in others.values() for text in each.train.texts + each.validation.texts}
+    seen = set[bytes]()
+    for record, data in zip(records, trained_on, strict=True):
+        if data and (data.test != tested or record.cross_validated):
+            learned = (data.train, data.validation, *([data.test] if record.cross_validated else []))
+            seen.update(text_identity(text) for split in learned for text in split.texts)
     unseen = [row for row in rows if text_identity(row[0]) not in seen]
     if not unseen:
         raise UserError("A model learned from every one of these texts, so a score would mean nothing. Give others.")

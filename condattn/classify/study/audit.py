@@ -25,8 +25,7 @@ FALSE_DISCOVERY_RATE = 0.1
 _EXAMPLES = 3
 _LEAST_TEXTS = 3
 _LEAST_EVIDENCE = 1.5  # a log likelihood ratio
-# Of an entry's vote, from turned round to silent. Wrong entries weaken all votes, so the truth may lie far beyond -1.
-_ENTRY_MULTIPLES = np.array([-5, -3, -2, -1, -0.5, 0])
+_FLIPPED_MULTIPLES = (1, 2, 4)  # of an entry's vote once turned round; wrong entries have weakened all votes
 _WORD_MULTIPLES = (1.5, 2.5, 4)  # of a typical entry's vote: a common word that leans a little earns no entry
 _PHRASE_MARGIN = 3  # a phrase must say this much more than either of its words
 
@@ -114,7 +113,10 @@ class Audit:
         for at, matches in enumerate(self._matches):
             for lexicon, match in matches:
                 if (form := (lexicon, match.key, len(match.positions), match.negated)) not in known:
-                    known[form] = len(match.positions) * self._vote(lexicon, match)
+                    flipped = match._replace(row={column: -value for column, value in match.row.items()})
+                    known[form] = len(match.positions) * np.stack(
+                        [self._vote(lexicon, each) for each in (match, flipped)]
+                    )
                 entry = (lexicon, match.entry)
                 values[entry], votes[entry][at] = match.row, votes[entry].get(at, 0) + self._shares[at] * known[form]
         tested = {entry: each for entry, each in votes.items() if len(each) >= _LEAST_TEXTS}
@@ -122,10 +124,13 @@ class Audit:
         return _ranked(found, [stats.chi2.sf(2 * max(each["evidence"], 0), 1) for each in found])
 
     def _judged(self, lexicon: str, word: str, values: Values, votes: dict[int, np.ndarray]) -> dict[str, Any]:
-        rows, vote = np.array(list(votes)), np.array(list(votes.values()))
-        gains = np.array([self._gains(rows, (multiple - 1) * vote).sum() for multiple in _ENTRY_MULTIPLES])
-        # Turning an entry round is the bolder change, so it must do clearly better than removing it.
-        flip = gains[_ENTRY_MULTIPLES <= -1].max() > gains[-1] + 2 and self._can_be_flipped(lexicon, values)
+        """`votes` holds, for each row with the entry, its vote as it is and as it would be turned round."""
+        rows, (vote, flipped) = np.array(list(votes)), np.stack(list(votes.values()), axis=1)
+        can_flip = self._can_be_flipped(lexicon, values)
+        opposite = flipped if can_flip else -vote
+        removed = self._gains(rows, -vote).sum()
+        turned = max(self._gains(rows, multiple * opposite - vote).sum() for multiple in _FLIPPED_MULTIPLES)
+        flip = can_flip and turned > removed + 2  # the bolder change must do clearly better
         return {
             "word": word,
             "lexicon": lexicon,
@@ -133,7 +138,7 @@ class Audit:
             "points_to": self._bench.rows.classes[int(vote.sum(axis=0).argmax())],
             "change": "flip" if flip else "remove",
             "new_values": {column: -value for column, value in values.items()} if flip else {},
-            "evidence": float(gains.max()),
+            "evidence": float(max(removed, turned)),
             **self._shown_by(rows, self._gains(rows, -vote)),
         }
 

@@ -52,7 +52,9 @@ def ask() -> Choice | None:
     is_public = resource is not None and resource.source != "added"
     is_here = _is_here(record, version_of(record.config.source))
     sources: dict[str, str | None] = {}
-    if is_here and (is_public or may_share("ROWS")):
+    if record.cross_validated:
+        st.info("A study's model has learned from all of its rows. Give it other labelled texts.")
+    elif is_here and (is_public or may_share("ROWS")):
         sources[_STARTER if record.config.dataset == "starter" else f"{record.dataset} test set"] = None
     elif not is_public and not may_share("ROWS"):
         st.info("This model's texts are its owner's, and this demo does not show them.")

@@ -1,14 +1,13 @@
 """The Train page's form."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from condattn.classify.config import DEFAULT_LEXICONS, MAIN, Config, Recipe, model_name
 from condattn.classify.data import matches_any, no_match
-from condattn.classify.experiments.plan import LEAST_RUNS_FOR_A_VERDICT, Plan
+from condattn.classify.experiments.plan import Plan
 from condattn.classify.explain.coverage import Coverage, coverage
 from condattn.classify.jobs import start_plan
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
@@ -21,26 +20,20 @@ from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Dataset
 from condattn.text.entries import match_to_tokens, notes_on
 from condattn.ui.frame import scroll_to
+from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import plain, reported, said, warn
-from condattn.ui.resources import offer, version_of
-from condattn.ui.uploads import upload_labelled, upload_lexicon
+from condattn.ui.resources import version_of
 
 _READING = Recipe().reading
-_NAMED, _OWN = "A dataset from the library", "Your own file"
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
 _CLASS_WEIGHTS = {"As needed": None, "As much as common ones": True, "No extra": False}
-
-
-class Lexicons(NamedTuple):
-    names: tuple[str, ...]  # an uploaded one first, by its path
-    format: LexiconFormat | None
 
 
 def show_form() -> None:
     dataset = lexicons = source = None
     with reported():
-        source = _ask_for_data()
+        source = ask_for_data("train", for_training=True)
         dataset = _dataset(source, version_of(source)) if source else None
     if dataset:
         st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
@@ -62,19 +55,11 @@ def show_form() -> None:
         seeds, ablate, settings = _ask_for_settings()
 
     ready = dataset is not None and lexicons is not None
-    with st.container(horizontal=True):
-        plain_start = st.button(
-            "Start", type="primary", icon=":material/play_arrow:", disabled=not (ready and variants)
-        )
-        control = st.button("Does the lexicon help?", icon=":material/science:", disabled=not ready)
-    st.caption(
-        f"**Start** trains the chosen variants. **Does the lexicon help?** trains three models "
-        f"{max(seeds, LEAST_RUNS_FOR_A_VERDICT)} times each (no lexicon, `guided` by the lexicon, and by "
-        "the lexicon shuffled) and gives a verdict."
-    )
-    if (plain_start or control) and dataset and lexicons is not None:
+    start = st.button("Start", type="primary", icon=":material/play_arrow:", disabled=not (ready and variants))
+    st.caption("To learn whether a lexicon helps, start a study on the **Study** page.")
+    if start and dataset and lexicons is not None:
         with reported():
-            if control or variants != [BASELINE]:
+            if variants != [BASELINE]:
                 _check(lexicons, dataset)
             if settings["encoder"] not in OWN_ENCODERS:
                 require_transformers()
@@ -86,8 +71,6 @@ def show_form() -> None:
                 seeds,
                 ablate=ablate,
             )
-            if control:
-                plan = replace(plan, variants=(GUIDED,), seeds=max(seeds, LEAST_RUNS_FOR_A_VERDICT), control=True)
             job = start_plan(plan, dataset)
             scroll_to(f".st-key-job-{job.folder.name}", "center")  # after a long form, it would be out of sight
 
@@ -101,30 +84,16 @@ def _check(lexicons: Lexicons, dataset: Dataset) -> None:
             raise UserError(no_match(lexicon.name, dataset.name))
 
 
-def _ask_for_data() -> str | DataFile | None:
-    if st.segmented_control("Data", [_NAMED, _OWN], default=_NAMED, required=True, **kept("data")) == _OWN:
-        return upload_labelled("training_file")
-    known = {f"{each.name}: {each.about}": each for each in library.resources("dataset")}
-    resource = known[st.selectbox("Dataset", list(known), label_visibility="collapsed", **kept("dataset"))]
-    return resource.name if offer(resource) else None
-
-
 @st.cache_resource(max_entries=2, show_spinner="Reading the data…")
 def _dataset(source: str | DataFile, version: int) -> Dataset:
     return library.load_dataset(source)
 
 
 def _ask_for_lexicons(dataset: Dataset | None) -> Lexicons:
-    def make_room(has_own: bool) -> None:  # the question is whether this list helps, not this list with three others
-        st.session_state["lexicons"] = [] if has_own else list(DEFAULT_LEXICONS)
-
-    st.session_state.setdefault("lexicons", list(DEFAULT_LEXICONS))
-    here = library.names_here("lexicon")
-    named = st.multiselect("Lexicons", here, placeholder="None from the library", **kept("lexicons"))
-    own = upload_lexicon("Or your own word list: words alone, or with scores or categories", "word_list", make_room)
-    lexicons = Lexicons((str(own[0]), *named), own[1]) if own else Lexicons(tuple(named), None)
+    lexicons = ask_for_lexicons("train", DEFAULT_LEXICONS)
+    has_own = lexicons.format is not None
     if dataset and lexicons.names:
-        details = expander("How much of the data do they cover?", f"cover {own and own[0]}", bool(own))
+        details = expander("How much of the data do they cover?", f"cover {has_own and lexicons.names[0]}", has_own)
         for value in lexicons.names if details.open else ():
             with details, reported():
                 _show_coverage(value, lexicons.format, dataset)
@@ -136,9 +105,8 @@ def _coverage(
     value: str, format: LexiconFormat | None, version: int, fingerprint: str, _dataset: Dataset
 ) -> tuple[str, Coverage, list[str]]:
     lexicon = library.load_lexicon(value, format)
-    notes = (
-        notes_on(lexicon, _READING.tokenizer) if library.is_named("lexicon", value) else []
-    )  # an upload's stand under its preview
+    # An upload's notes stand under its preview.
+    notes = notes_on(lexicon, _READING.tokenizer) if library.is_named("lexicon", value) else []
     return lexicon.name, coverage(lexicon, _dataset, _READING), notes
 
 

@@ -26,7 +26,7 @@ _MOST_SHOWN = 8
 
 
 def show_jobs() -> None:
-    jobs = all_jobs()
+    jobs = [job for job in all_jobs() if not job.study]
     if not jobs:
         st.info(
             "Press **Start**, and the learning curves appear here. On `starter` they take about a minute. "

@@ -1,0 +1,41 @@
+"""Choosing the data and the lexicons, for Study and Train alike. `page` keeps their choices apart."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import streamlit as st
+
+from condattn.resources import library
+from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.ui.memory import kept
+from condattn.ui.resources import offer
+from condattn.ui.uploads import upload_labelled, upload_lexicon
+
+_NAMED, _OWN = "A dataset from the library", "Your own file"
+
+
+class Lexicons(NamedTuple):
+    names: tuple[str, ...]  # an uploaded one first, by its path
+    format: LexiconFormat | None
+
+
+def ask_for_data(page: str, for_training: bool) -> str | DataFile | None:
+    usual = _NAMED if for_training else _OWN
+    if st.segmented_control("Data", [_NAMED, _OWN], default=usual, required=True, **kept(f"{page} data")) == _OWN:
+        return upload_labelled(f"{page} file", for_training)
+    known = {f"{each.name}: {each.about}": each for each in library.resources("dataset")}
+    resource = known[st.selectbox("Dataset", list(known), label_visibility="collapsed", **kept(f"{page} dataset"))]
+    return resource.name if offer(resource) else None
+
+
+def ask_for_lexicons(page: str, usual: Sequence[str]) -> Lexicons:
+    key = f"{page} lexicons"
+
+    def make_room(has_own: bool) -> None:  # the question is whether this list helps, not this list with others
+        st.session_state[key] = [] if has_own else list(usual)
+
+    st.session_state.setdefault(key, list(usual))
+    named = st.multiselect("Lexicons", library.names_here("lexicon"), placeholder="None from the library", **kept(key))
+    own = upload_lexicon("Or your own word list: words alone, or with scores or categories", f"{page} list", make_room)
+    return Lexicons((str(own[0]), *named), own[1]) if own else Lexicons(tuple(named), None)

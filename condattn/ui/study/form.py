@@ -1,0 +1,58 @@
+"""Asking for a study."""
+
+from typing import Any
+
+import streamlit as st
+
+from condattn.classify.config import Config
+from condattn.classify.jobs import start_study
+from condattn.classify.study.config import EFFORTS, ENCODER, NETWORK, RUNGS, TF_IDF, StudyConfig
+from condattn.resources.files.dataset_file import DataFile, columns_of
+from condattn.ui.frame import go_to
+from condattn.ui.inputs import ask_for_data, ask_for_lexicons
+from condattn.ui.memory import kept
+from condattn.ui.messages import reported
+from condattn.ui.uploads import cached
+
+_JUDGES = (TF_IDF, ENCODER, NETWORK)
+
+
+def show_form() -> None:
+    left, right = st.columns(2, gap="large")
+    source = lexicons = group = None
+    with left, reported():
+        source = ask_for_data("study", for_training=False)
+        if isinstance(source, DataFile):
+            others = [
+                name
+                for name in cached(columns_of, source).names
+                if name not in (source.text_column, source.label_column)
+            ]
+            about = "Rows that share a value here, such as an author, are never split between training and testing."
+            if others:
+                group = st.selectbox(
+                    "Group column", others, None, placeholder="None", help=about, **kept(f"group {source.path}")
+                )
+    with right:
+        with reported():
+            lexicons = ask_for_lexicons("study", ("afinn",))
+        effort_column, judge_column = st.columns([2, 3])
+        effort = effort_column.segmented_control(
+            "Effort", list(EFFORTS), default="quick", required=True, **kept("effort"),
+            help="Quick takes a minute or two for each 1,000 rows. Thorough repeats more, and adds larger networks.",
+        )  # fmt: skip
+        judge = judge_column.selectbox(
+            "The verdict is about", _JUDGES, format_func=lambda key: RUNGS[key].name, **kept("judge"),
+            help="Chosen before any score is known. The other models show their own gaps.",
+        )  # fmt: skip
+        ready = source is not None and lexicons is not None
+        if (
+            st.button("Does the lexicon help?", type="primary", icon=":material/science:", disabled=not ready)
+            and lexicons
+        ):
+            with reported():
+                data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
+                base = Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data)
+                with st.spinner("Checking the rows and the lexicon…"):
+                    study = start_study(StudyConfig(base, effort, judge, group))
+                go_to("study", {"study": study.name}, study_tab="Findings")

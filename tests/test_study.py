@@ -1,0 +1,269 @@
+import html
+import json
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import ROOT, show
+from scipy import stats
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import condattn
+from benchmarks.made_up import MadeUp, write_files
+from condattn.classify.in_memory import as_files
+from condattn.classify.study.audit import Audit, audit_split, column_effects
+from condattn.classify.study.bench import Bench
+from condattn.classify.study.config import EFFORTS, RUNGS, StudyConfig
+from condattn.classify.study.folder import Piece, StudyFolder
+from condattn.classify.study.gaps import gap, verdict_on, worth
+from condattn.classify.study.report import report_html
+from condattn.classify.study.result import Study
+from condattn.classify.study.revision import revised, revision_gains, workbook_bytes
+from condattn.classify.study.rows import Rows, read_rows
+from condattn.classify.study.runner import begin
+from condattn.core.progress import Watcher
+from condattn.resources.files.lexicon_file import read_lexicon
+from condattn.resources.records import Lexicon
+from condattn.text.entries import match_to_tokens
+from condattn.text.tokenizer import Tokenizer
+
+ODD = "<script>alert(1)</script>"
+
+
+def begun(folder, rows, lexicon, **settings):
+    data, words = write_files(folder, rows, lexicon)
+    return begin(StudyConfig.of({"data": data, "lexicons": [words], **settings}), folder / "study", Watcher())
+
+
+def test_the_gap_is_the_corrected_resampled_t_test():
+    better, other = [0.70, 0.74, 0.69, 0.75, 0.72], [0.66, 0.68, 0.69, 0.70, 0.67]
+    margin = stats.t.ppf(0.975, 4) * (0.00055 * (1 / 5 + 1 / 4)) ** 0.5  # the gains' variance, worked out by hand
+    assert gap(better, other) == pytest.approx({"gain": 0.04, "low": 0.04 - margin, "high": 0.04 + margin})
+    up, flat, down = {"low": 0.01, "high": 0.05}, {"low": -0.01, "high": 0.05}, {"low": -0.05, "high": -0.01}
+    assert [verdict_on(*pair) for pair in ((up, up), (up, flat), (flat, up), (down, flat))] == [
+        "helps",
+        "unclear",
+        "unclear",
+        "hurts",
+    ]
+
+
+def curve_of(*gains):
+    sizes = zip((200, 400, 800, 1600), (0.5, 0.6, 0.7, 0.8), gains, strict=True)
+    return [
+        {"rows": rows, "without": score, "gain": gain, "low": gain - 0.05, "high": gain + 0.05}
+        for rows, score, gain in sizes
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gains", "said"),
+    [
+        (
+            (0.2, 0.1, 0.02, 0.0),
+            "At 200 rows this lexicon is worth about 600 more labelled rows (from 350 to 950); by 800",
+        ),
+        ((0.4, 0.3, 0.2, 0.1), "worth over 1,400 more labelled rows; at 1,600, the most that was tried, it adds 10.0"),
+        ((0.0, 0.0, 0.0, 0.0), "not clearly worth any more labelled rows (at most 80)"),
+    ],
+)
+def test_the_worth_in_rows_has_a_range_and_stays_within_what_was_tried(gains, said):
+    assert said in worth(curve_of(*gains))
+
+
+def test_folds_are_stratified_and_never_part_equal_texts_or_a_group(tmp_path):
+    frame = pd.DataFrame(MadeUp(0).rows(200), columns=["Aussage", "Urteil"]).assign(author=lambda f: f.index // 4)
+    frame.loc[199, ["Aussage", "Urteil"]] = frame.Aussage[1].upper(), frame.Urteil[1]
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    rows, _, _ = read_rows(StudyConfig.of({"data": tmp_path / "rows.csv", "group_column": "author"}))
+    frame = frame.assign(fold=pd.Series(rows.folds(0, 0), np.subtract(rows.numbers, 2)))
+    assert set(frame.groupby("author").fold.nunique()) == {1} and frame.fold[1] == frame.fold[199]
+    assert set(pd.crosstab(frame.fold, frame.Urteil).to_numpy().flat) == {20}
+    assert (rows.folds(0, 0) != rows.folds(0, 1)).any()
+
+
+@pytest.mark.parametrize("rung", ["counting", "tf-idf", "network"])
+def test_a_folds_test_labels_reach_no_model(tmp_path, rung):
+    task = MadeUp(0)
+    bench = Bench(begun(tmp_path, task.rows(80), task.lexicon(1)))
+    training, test = bench.rows.split(0, 0, 0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Rows, "split", lambda *_: (training, test))
+        before = bench.work(Piece(rung, 0, 0))["chances"]
+        bench.rows.labels[test] = 1 - bench.rows.labels[test]
+        assert bench.work(Piece(rung, 0, 0))["chances"] == before
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda rows: rows[:30], ["only 30 rows", "at least 50"]),
+        (lambda rows: [*rows, ("one", "odd"), ("two", "odd")], ["too rare", "'odd' has 2"]),
+        (
+            lambda rows: [(f"nothing known {row * 'x'}", label) for row, (_, label) in enumerate(rows)],
+            ["matches no word"],
+        ),
+    ],
+)
+def test_what_cannot_be_studied_is_refused_with_the_cause(tmp_path, cli, change, words):
+    task = MadeUp(0)
+    data, lexicon = write_files(tmp_path, change(task.rows(60)), task.lexicon(1))
+    assert cli("study", "--data", data, "--lexicon", lexicon, "--out", tmp_path / "s").refused(*words)
+    assert not (tmp_path / "s").exists()
+
+
+def test_the_audit_finds_planted_faults_and_their_repair_is_measured_on_other_rows(tmp_path):
+    task = MadeUp(0)
+    flipped, removed = task.cues[:20:4][:3] + task.cues[1:20:4][:2], task.cues[2:20:4][:3] + task.cues[3:20:4][:2]
+    spoiled = {
+        word: -value if word in flipped else value for word, value in task.lexicon(1).items() if word not in removed
+    }
+    bench = Bench(begun(tmp_path, task.rows(1000), spoiled))
+    misleading, missing = Audit(bench).misleading()[:10], Audit(bench).missing()[:10]
+    assert sum(each["word"] in flipped for each in misleading) >= 4 <= sum(each["word"] in removed for each in missing)
+    assert all(each["change"] == "flip" for each in misleading[:3])
+    held = set(audit_split(bench)[1])
+    assert held.isdisjoint(row for each in misleading + missing for row in each["examples"])
+    changes = [each for each in misleading + missing if each["word"] in flipped + removed]
+    new = revised(bench.study.lexicons[0], changes, Tokenizer())
+    assert all(new.values[new.words.index(each["word"]), 0] == task.lexicon(1)[each["word"]] for each in changes)
+    measured = revision_gains(bench, changes)
+    assert measured["rows"] == len(held) and measured["gains"][0]["low"] > 0
+    (above,) = (each for each in column_effects(bench) if each["column"] == "score above 0")
+    assert above["class"] == "positive" and 0 < above["low"] < above["effect"] < above["high"]
+
+
+def test_the_audit_of_a_sound_lexicon_calls_nothing_clear(tmp_path):
+    task = MadeUp(0)
+    audit = Audit(Bench(begun(tmp_path, task.rows(1000), task.lexicon(1))))
+    assert not [each["word"] for each in audit.misleading() + audit.missing() if each["clear"]]
+
+
+def test_a_revised_lexicon_reads_back_and_a_wildcard_does_not_undo_a_removal(tmp_path):
+    lexicon = Lexicon(
+        "mine", ("score",), ("=)", "happ*", "Cheap"), np.array([[2], [1], [-1]], np.float32), wildcards=True
+    )
+    changes = [
+        {"word": word, "lexicon": "mine", "new_values": new} for word, new in (("happen", {}), ("cheap", {"score": 1}))
+    ]
+    (tmp_path / "new.xlsx").write_bytes(workbook_bytes(revised(lexicon, changes, Tokenizer())))
+    read = read_lexicon(tmp_path / "new.xlsx")
+    assert dict(zip(read.words, read.values[:, 0], strict=True)) == {"=)": 2, "happ*": 1, "happen": 0, "cheap": 1}
+    matched, _ = match_to_tokens(read, Tokenizer())
+    assert matched.row("happy", 2) and not matched.row("happen", 2)
+
+
+@pytest.mark.slow
+def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
+    monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(repeats=2, curve_repeats=1))
+    monkeypatch.setitem(RUNGS["network"].network, "epochs", 2)
+    monkeypatch.setattr("condattn.resources.encoders.find_spec", lambda name: None)
+    task = MadeUp(0)
+    rows = [(f"{text} {ODD}", label) for text, label in task.rows(200)]
+    rows[0] = (" ".join(task.cues[:20:2]) + f" {ODD}", "negative")  # nothing but positive cues
+    data, words = write_files(tmp_path, rows, task.lexicon(1))
+    out = home / "studies" / "mine"
+    command = ("study", "--data", data, "--lexicon", words, "--out", out, "--jobs=1", "--json")
+    found = cli(*command).json
+    assert found["verdict"] == "helps" and "pip install" in " ".join(found["warnings"])
+    assert [(each["name"], each["lexicon"]) for each in found["models"]][:2] == [
+        ("majority class", False),
+        ("counting lexicon words", True),
+    ]
+    assert found["models"][0]["mean"] == pytest.approx(1 / 3) and [point["rows"] for point in found["curve"]] == [
+        50,
+        100,
+        160,
+    ]
+    assert 2 in [each["row"] for each in found["disputed"]]
+
+    report = (out / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in report and html.escape(ODD) in report and not re.search(r'(src|href)="(?!#)', report)
+    assert report.index("The lexicon helps") < report.index("<svg") and (out / "curve.pdf").read_bytes()[:4] == b"%PDF"
+
+    texts, labels = zip(*task.rows(200), strict=True)
+    for checkpoint in (found["checkpoint"], found["compare"][1]):
+        said = [each.label for each in condattn.load(checkpoint).predict(texts)]
+        assert np.mean(np.equal(said, labels)) > 0.75
+    assert cli("predict", found["checkpoint"], texts[0], "--json").json["tokens"] == texts[0].split()
+    assert "mine/network-with-lexicon" in [each["name"] for each in cli("models", "list", "--json").json]
+    assert cli("examples", *found["compare"], "--data", data).refused("learned from every one")
+
+    untouched = (out / "pieces/tf-idf-0-1.json").stat().st_mtime_ns
+    for name in ("findings.json", "pieces/tf-idf-0-0.json"):
+        (out / name).unlink()
+    assert "stopped before" in show("study").warning[0].value
+    again = cli(*command, "--no-texts").json
+    assert again["models"] == found["models"] and (out / "pieces/tf-idf-0-1.json").stat().st_mtime_ns == untouched
+    assert "alert" not in (out / "report.html").read_text(encoding="utf-8") + json.dumps(again)
+    assert cli(*command, "--seed=1").refused("other seed")
+    monkeypatch.setenv("CONDATTN_READ_ONLY", "1")
+    assert "Report" not in [each.proto.label for each in show("study").get("download_button")]
+
+
+@pytest.mark.parametrize("tab", ["Worth in rows", "Columns", "Fixed and broken", "Rows to look at again"])
+def test_the_page_opens_on_the_shipped_study(tab):
+    page = show("study", findings_tab=tab)
+    assert not page.error and "The best model is" in (page.success or page.info)[0].value
+
+
+def test_a_study_and_a_linear_model_of_format_1_still_open(cli, tmp_path):
+    folder = ROOT / "tests/fixtures/study-format-1"
+    expected = json.loads((folder / "expected.json").read_text())
+    (prediction,) = condattn.load(folder / "checkpoint").predict(expected["text"])
+    assert prediction.probabilities == pytest.approx(expected["probabilities"], abs=1e-5)
+    assert "Methods" in report_html(StudyFolder(folder), texts=True)
+    word = Study(StudyFolder(folder)).missing.word[0]
+    assert cli("revise", folder, word, "--out", tmp_path / "new.xlsx", "--json").json["changes"] == 1
+    assert word in read_lexicon(tmp_path / "new.xlsx").words
+
+
+@pytest.mark.parametrize(
+    "lexicon",
+    [
+        {"gift": "joy", "# ghost": "fear"},
+        {"joy": ["gift"], "fear": {"# ghost"}},
+        {"gift": {"joy": 1}, "# ghost": {"fear": 1}},
+        pd.DataFrame({"joy": [1, 0], "fear": [0, 1]}, ["gift", "# ghost"]),
+        pd.DataFrame({"word": ["gift", "# ghost"], "category": ["joy", "fear"]}),
+    ],
+)
+def test_lexicons_in_memory(lexicon):
+    read = read_lexicon(*as_files(None, {"lexicons": lexicon})["lexicons"])
+    assert (read.words, read.columns, read.values.tolist()) == (("gift", "# ghost"), ("joy", "fear"), [[1, 0], [0, 1]])
+
+
+def test_the_estimator_works_in_a_pipeline_keeps_its_labels_and_pickles():
+    task = MadeUp(0)
+    frame = pd.DataFrame(task.rows(160), columns=["text", "label"])
+    labels = np.where(frame.label == "positive", 10, 2)
+    classifier = condattn.LexiconClassifier(task.lexicon(1), hidden_size=8, epochs=2)
+    pipeline = make_pipeline(FunctionTransformer(lambda table: table.text), classifier)
+    assert cross_val_score(pipeline, frame, labels, cv=2).min() > 0.75
+    chances = classifier.fit(frame[["text"]], labels).predict_proba(frame.text)
+    assert classifier.classes_.tolist() == [2, 10] and chances.sum(axis=1) == pytest.approx(1)
+    assert (
+        pickle.loads(pickle.dumps(classifier)).predict(frame.text) == classifier.classes_[chances.argmax(axis=1)]
+    ).all()
+
+
+@pytest.mark.slow
+def test_the_example_notebook_runs(monkeypatch):
+    monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(repeats=1, curve_repeats=1))
+    monkeypatch.setitem(RUNGS["network"].network, "epochs", 1)
+    names = {}
+    for cell in json.loads((ROOT / "docs/notebook.ipynb").read_text(encoding="utf-8"))["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert all("<" in names[name]._repr_html_() for name in ("study", "trained", "results"))
+    assert list(names["results"].to_frame().variant) == ["baseline", "gate"] and len(names["study"].models) == 6
+    own = (
+        names["search"]
+        .estimator.set_params(conditioning=names["Additive"])
+        .fit(names["reviews"].text, names["reviews"].label)
+    )
+    assert isinstance(own.predictor_.model.attention.conditioning, names["Additive"])
