@@ -97,29 +97,31 @@ def single_split(folder: Path) -> None:
 
 
 def audit(folder: Path) -> None:
-    """On real rows: AFINN's ten most used strong words, of which every other is flipped and the rest removed."""
+    """Ten of a lexicon's commonest words are spoiled: every other one is flipped, and the rest are removed."""
+    for seed in range(10):
+        task = MadeUp(100 + seed)
+        planted = [task.cues[rank] for rank in (0, 1, 3, 2, 4, 5, 7, 6, 8, 9)]
+        _find_planted(folder, f"made-up {seed}", task.rows(1000), task.lexicon(1), planted)
     afinn = library.load_lexicon("afinn")
     for name, size in (("sst5", 2000), ("sent17", 1000), ("sent17", 3000)):
         dataset, lexicon = library.load_dataset(name), dict(zip(afinn.words, afinn.values[:, 0].tolist(), strict=True))
         order = np.random.default_rng(0).permutation(len(dataset.train))[:size]
         tokens = [[word for word in Tokenizer()(dataset.train.texts[row]).words if word.isalpha()] for row in order]
         used = Counter(word for words in tokens for word in set(words) if abs(lexicon.get(word, 0)) >= 3)
-        planted = [word for word, _ in used.most_common(10)]
-        spoiled = {
-            word: -value if word in planted[::2] else value
-            for word, value in lexicon.items()
-            if word not in planted[1::2]
-        }
-        rows = [
-            (" ".join(words), dataset.labels[dataset.train.labels[row]])
-            for words, row in zip(tokens, order, strict=True)
-        ]
-        found = Audit(bench_for(folder / f"{name}{size}", rows, spoiled))
-        flipped, removed = (
-            sum(each["word"] in words for each in listed_ones[:10])
-            for listed_ones, words in ((found.misleading(), planted[::2]), (found.missing(), planted[1::2]))
-        )
-        print(f"{name}, {size:,} rows: {flipped} of 5 flipped entries and {removed} of 5 removed words in the top ten")
+        labels = (dataset.labels[dataset.train.labels[row]] for row in order)
+        rows = list(zip(map(" ".join, tokens), labels, strict=True))
+        _find_planted(folder, f"{name} {size}", rows, lexicon, [word for word, _ in used.most_common(10)])
+
+
+def _find_planted(
+    folder: Path, name: str, rows: list[tuple[str, str]], lexicon: dict[str, float], planted: list[str]
+) -> None:
+    flipped, removed = planted[::2], planted[1::2]
+    spoiled = {word: -value if word in flipped else value for word, value in lexicon.items() if word not in removed}
+    found = Audit(bench_for(folder / name, rows, spoiled))
+    wrong = sum(each["word"] in flipped for each in found.misleading()[:10])
+    lacking = sum(each["word"] in removed for each in found.missing()[:10])
+    print(f"{name}: {wrong} of 5 flipped entries and {lacking} of 5 removed words in the top ten")
 
 
 if __name__ == "__main__":

@@ -159,7 +159,6 @@ def test_from_two_uploads_to_a_report(visit, tmp_path):
         report = downloaded(page, "Report")
         assert "Does words help with reviews?" in report and "<img" not in report
 
-        press(page, "Revise the lexicon", "tab")
         page.get_by_text("add as score").first.click()
         expect(page.get_by_text("had no part in the audit")).to_be_visible()
         expect(page.get_by_role("button", name="Download the revised words")).to_be_visible()

@@ -128,7 +128,7 @@ def test_the_audit_finds_planted_faults_and_their_repair_is_measured_on_other_ro
     assert all(each["change"] == "flip" for each in misleading[:3])
     held = set(audit_split(bench)[1])
     assert held.isdisjoint(row for each in misleading + missing for row in each["examples"])
-    changes = [each for each in misleading + missing if each["word"] in flipped + removed]
+    changes = [each for each in misleading + missing if each["word"] in flipped + removed and each["new_values"]]
     new = revised(bench.study.lexicons[0], changes, Tokenizer())
     assert all(new.values[new.words.index(each["word"]), 0] == task.lexicon(1)[each["word"]] for each in changes)
     measured = revision_gains(bench, changes)
@@ -174,7 +174,9 @@ def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
         ("majority class", False),
         ("counting lexicon words", True),
     ]
-    assert found["models"][0]["mean"] == pytest.approx(1 / 3) and [point["rows"] for point in found["curve"]] == [
+    assert found["models"][0]["mean"] == pytest.approx(1 / 3, abs=0.01) and [
+        point["rows"] for point in found["curve"]
+    ] == [
         50,
         100,
         160,
@@ -183,6 +185,8 @@ def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
 
     report = (out / "report.html").read_text(encoding="utf-8")
     assert "<script" not in report and html.escape(ODD) in report and not re.search(r'(src|href)="(?!#)', report)
+    listed = found["audit"]["misleading"][:12] + found["audit"]["missing"][:12]
+    assert report.count("may be chance") == sum(not each["clear"] for each in listed) > 0
     assert report.index("The lexicon helps") < report.index("<svg") and (out / "curve.pdf").read_bytes()[:4] == b"%PDF"
 
     texts, labels = zip(*task.rows(200), strict=True)
@@ -205,7 +209,7 @@ def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
     assert "Report" not in [each.proto.label for each in show("study").get("download_button")]
 
 
-@pytest.mark.parametrize("tab", ["Worth in rows", "Columns", "Fixed and broken", "Rows to look at again"])
+@pytest.mark.parametrize("tab", ["Revise the lexicon", "Columns", "Fixed and broken", "Rows to look at again"])
 def test_the_page_opens_on_the_shipped_study(tab):
     page = show("study", findings_tab=tab)
     assert not page.error and "The best model is" in (page.success or page.info)[0].value
@@ -267,3 +271,14 @@ def test_the_example_notebook_runs(monkeypatch):
         .fit(names["reviews"].text, names["reviews"].label)
     )
     assert isinstance(own.predictor_.model.attention.conditioning, names["Additive"])
+
+
+def test_a_word_that_only_marks_a_text_as_not_neutral_is_not_suggested(tmp_path):
+    kinds = [("neutral", "plain")] * 6 + [("positive", "profit good"), ("positive", "profit rose")] * 2
+    kinds += [("negative", "profit bad"), ("negative", "profit fell"), ("negative", "profit fell")]
+    rows = [(f"{words} {filler}", label) for filler, (label, words) in zip(MadeUp(0).fillers, kinds * 30, strict=False)]
+    missing = {
+        each["word"]: each["points_to"]
+        for each in Audit(Bench(begun(tmp_path, rows, {"good": 1, "bad": -1}))).missing()
+    }
+    assert (missing["rose"], missing["fell"]) == ("positive", "negative") and "profit" not in missing

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from condattn.classify.linear.model import fit_head, row_losses
 from condattn.classify.references import words_and_pairs
@@ -26,7 +26,9 @@ _EXAMPLES = 3
 _LEAST_TEXTS = 3
 _LEAST_EVIDENCE = 1.5  # a log likelihood ratio
 _FLIPPED_MULTIPLES = (1, 2, 4)  # of an entry's vote once turned round; wrong entries have weakened all votes
-_WORD_MULTIPLES = (1.5, 2.5, 4)  # of a typical entry's vote: a common word that leans a little earns no entry
+_WORD_MULTIPLES = (0.75, 1.25, 2)  # of a typical entry's vote; a larger one would favour words in a few lucky texts
+_LEAN = 1.5
+_FAINTEST_COLUMN = 0.4  # of the most telling one's weight; past the first two, a fainter one is offered no words
 _PHRASE_MARGIN = 3  # a phrase must say this much more than either of its words
 
 
@@ -153,31 +155,47 @@ class Audit:
     def missing(self) -> list[dict[str, Any]]:
         """Words and pairs of words that would explain the labels if they had a vote, the strongest evidence first."""
         holders = self._candidates()
-        choices = [
-            (signed, multiple * vote) for signed, vote in self._telling_columns() for multiple in _WORD_MULTIPLES
-        ]
-        if not (holders and choices):
+        if not (holders and (choices := self._telling_columns())):
             return []
-        everywhere = np.arange(len(self._rows))
-        gains = np.stack([self._gains(everywhere, np.outer(self._shares, vote)) for _, vote in choices], axis=1)
-        evidence = {word: gains[rows].sum(axis=0) for word, rows in holders.items()}
+        changes = [[np.outer(self._shares, multiple * vote) for multiple in _WORD_MULTIPLES] for _, vote in choices]
+        gains = np.array([list(map(self._word_gains, row)) for row in changes])  # [choices, sizes, rows]
+        evidence = {
+            word: special.logsumexp(gains[:, :, rows].sum(axis=2), axis=1, b=1 / len(_WORD_MULTIPLES))
+            for word, rows in holders.items()
+        }
         found = []
         for word, rows in holders.items():
             best = int(evidence[word].argmax())
             parts = [evidence[part].max() for part in word.split() if part != word and part in evidence]
             is_new = all(evidence[word][best] > part + _PHRASE_MARGIN for part in parts)
             signed, vote = choices[best]
+            is_usable = is_new and self._leans(rows, vote)
             found.append({
                 "word": word,
                 "lexicon": signed.lexicon,
                 "points_to": self._bench.rows.classes[int(vote.argmax())],
                 "change": "add",
                 "new_values": {signed.column: signed.value},
-                "evidence": float(evidence[word][best]) * is_new,
-                **self._shown_by(np.array(rows), gains[rows, best]),
+                "evidence": float(evidence[word][best]) * is_usable,
+                **self._shown_by(np.array(rows), gains[best, 0, rows]),
             })  # fmt: skip
-        # A likelihood ratio of a fixed alternative passes 1/p with a chance of at most p.
+        # A mean of likelihood ratios for fixed alternatives passes 1/p with a chance of at most p.
         return _ranked(found, [min(len(choices) * math.exp(-max(each["evidence"], 0)), 1) for each in found])
+
+    def _leans(self, rows: list[int], vote: np.ndarray) -> bool:
+        """A word that marks positive and negative texts alike, as against neutral ones, belongs in neither's list."""
+        sizes, favoured = (
+            np.bincount(self._taught.labels[rows], minlength=len(vote)),
+            vote > (vote.max() + vote.min()) / 2,
+        )
+        return bool(sizes[favoured].sum() >= _LEAN * sizes[~favoured].max())
+
+    def _word_gains(self, change: np.ndarray) -> np.ndarray:
+        """[rows]: half from what a word tells alone, which shows sooner, and half from what it adds to the lexicon."""
+        labels = self._taught.labels
+        base_rates = np.tile(np.log(np.bincount(labels)), (len(labels), 1))
+        alone = row_losses(base_rates, labels) - row_losses(base_rates + change, labels)
+        return np.asarray((alone + self._gains(np.arange(len(labels)), change)) / 2)
 
     def _candidates(self) -> dict[str, list[int]]:
         holders = defaultdict(list)
@@ -197,7 +215,9 @@ class Audit:
             weight = spread * math.sqrt(_has(self._bench, signed)[self._rows].sum())
             if weight > best.get(label := int(vote.argmax()), (0,))[0]:
                 best[label] = (weight, signed, vote / min(spread, 1))
-        return [(signed, vote) for _, signed, vote in best.values()]
+        ranked = sorted(best.values(), key=lambda each: -each[0])
+        kept = ranked[:2] + [each for each in ranked[2:] if each[0] >= _FAINTEST_COLUMN * ranked[0][0]]
+        return [(signed, vote) for _, signed, vote in kept]
 
     def _vote(self, lexicon: str, match: Match) -> np.ndarray:
         """[classes]: what one token of a match adds to the logits, before the text's length is allowed for."""

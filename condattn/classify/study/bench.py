@@ -214,9 +214,13 @@ class Bench:
         truth, places = self.rows.labels[test], np.arange(len(test))
         right = {arm: chances[arm].argmax(axis=1) == truth for arm in (WITHOUT, WITH)}
         moved = np.abs(chances[WITH] - chances[WITHOUT])[places, truth]
-        found = []
+        has_match, found = self.counts(WITH)[test].any(axis=1), []  # without one, a change is the luck of training
         for outcome, is_so in (("fixed", right[WITH] & ~right[WITHOUT]), ("broken", right[WITHOUT] & ~right[WITH])):
-            readable = [at for at in np.argsort(-moved) if is_so[at] and len(attention[WITH][at]) in _HEATMAP_TOKENS]
+            readable = [
+                at
+                for at in np.argsort(-moved)
+                if is_so[at] and has_match[at] and len(attention[WITH][at]) in _HEATMAP_TOKENS
+            ]
             for at in readable[:_HEATMAPS_PER_FOLD]:
                 words = self.base.reading.tokens(self.rows.texts[test[at]]).words
                 found.append({

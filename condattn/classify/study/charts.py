@@ -14,12 +14,12 @@ from condattn.classify.study.config import MAJORITY, RUNGS, TF_IDF
 
 _WITHOUT, _WITH = "#8a8f98", "#e69f00"
 _DRAWING = threading.Lock()  # Matplotlib's settings are the whole process's
-_PAPER_INK = "#1e2530"
+INK = "#1e2530"
 
 
-def chart(name: str, found: dict[str, Any], metric: str, file_type: str = "svg", ink: str = _PAPER_INK) -> bytes:
-    """`name` is "ladder" or "curve". The ground is transparent, and `ink` is the colour of the writing."""
-    colours = dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color", "axes.edgecolor"), ink)
+def chart(name: str, found: dict[str, Any], metric: str, file_type: str = "svg") -> bytes:
+    """`name` is "ladder" or "curve". The ground is transparent, and the writing is in `INK`."""
+    colours = dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color", "axes.edgecolor"), INK)
     style: Any = colours | {"font.size": 10, "svg.hashsalt": name, "axes.spines.top": False, "axes.spines.right": False}
     with _DRAWING, rc_context(style):
         figure = (_ladder if name == "ladder" else _curve)(found, METRIC_NAMES[metric])
@@ -30,7 +30,7 @@ def chart(name: str, found: dict[str, Any], metric: str, file_type: str = "svg",
 
 def _ladder(found: dict[str, Any], metric: str) -> Figure:
     pairs = list(zip(found["models"][::2], found["models"][1::2], strict=True))
-    figure = Figure((7.6, 1.15 + 0.48 * len(pairs)), layout="constrained")
+    figure = Figure((6.8, 1.05 + 0.42 * len(pairs)), layout="constrained")
     axes = figure.subplots()
     for row, (without, with_it) in enumerate(pairs):
         before, after = 100 * without["mean"], 100 * with_it["mean"]
@@ -55,7 +55,7 @@ def _ladder(found: dict[str, Any], metric: str) -> Figure:
 
 
 def _curve(found: dict[str, Any], metric: str) -> Figure:
-    figure = Figure((7.6, 3.05), layout="constrained")
+    figure = Figure((6.8, 2.5), layout="constrained")
     axes, curve = figure.subplots(), found["curve"]
     rows, without = [point["rows"] for point in curve], np.array([100 * point["without"] for point in curve])
     low, high = (without + [100 * point[side] for point in curve] for side in ("low", "high"))

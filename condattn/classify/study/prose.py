@@ -7,13 +7,13 @@ from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.study.config import COUNTING
 from condattn.classify.study.folder import StudyFolder
 from condattn.classify.study.gaps import HELPS, HURTS
-from condattn.core.wording import counted, listed
+from condattn.core.wording import counted
 
 Findings = dict[str, Any]
 
 
 def points(found: Mapping[str, float], interval: str = "") -> str:
-    gain, low, high = (f"{100 * found[name]:+.1f}".replace("-", "−") for name in ("gain", "low", "high"))
+    gain, low, high = (f"{100 * found[name]:+z.1f}".replace("-", "−") for name in ("gain", "low", "high"))
     return f"{gain} points ({interval}{low} to {high})"
 
 
@@ -25,7 +25,7 @@ def reason(study: StudyFolder, found: Findings) -> str:
     without, with_it = (model["mean"] for model in found["models"] if model["rung"] == study.config.judge)
     over_none, over_shuffled = found["over_none"], found["over_shuffled"]
     scores = (
-        f"It takes the {METRIC_NAMES[study.rows.metric]} of the model “{found['judged']}” "
+        f"It takes the score ({METRIC_NAMES[study.rows.metric]}, out of 100) of “{found['judged']}” "
         f"from {100 * without:.1f} to {100 * with_it:.1f}: {points(over_none, '95% interval ')}."
     )
     if found["verdict"] == HELPS:
@@ -56,8 +56,12 @@ def about_the_audit(found: Findings) -> str:
     audit = found["audit"]
     wrong, lacking = ([each["word"] for each in audit[kind] if each["clear"]] for kind in ("misleading", "missing"))
     said = f"The lexicon has a word in {audit['texts_matched']:.0%} of the texts."
-    said += f" Entries that clearly mislead: {listed(wrong)}." if wrong else " No entry clearly misleads."
-    return said + (f" Words that it clearly lacks: {listed(lacking)}." if lacking else " No word is clearly missing.")
+    said += f" Entries that clearly mislead: {_some(wrong)}." if wrong else " No entry clearly misleads."
+    return said + (f" Words that it clearly lacks: {_some(lacking)}." if lacking else " No word is clearly missing.")
+
+
+def _some(words: list[str], most: int = 5) -> str:
+    return ", ".join(f"“{word}”" for word in words[:most]) + " and others" * (len(words) > most)
 
 
 def about_revision(revision: Mapping[str, Any]) -> str:

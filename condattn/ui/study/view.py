@@ -19,14 +19,14 @@ from condattn.core.wording import counted
 from condattn.ui import memory
 from condattn.ui.frame import may_share, read_only
 from condattn.ui.memory import kept
-from condattn.ui.messages import in_page_words, plain, reported, warn
+from condattn.ui.messages import in_page_words, plain, reported, said
 from condattn.ui.models import open_in_compare
 from condattn.ui.resources import confirm_deletion
 from condattn.ui.study.audit import show_columns, show_revision
 
-_SHIPPED = "starter (an example)"
+_SHIPPED = "starter (a model-written example)"
 _BOXES = {HELPS: st.success, HURTS: st.error}
-_INK = "#7d8490"  # reads on light and dark pages
+_INKS = f"<style>svg {{color: {INK}}} @media (prefers-color-scheme: dark) {{svg {{color: #e9ebef}}}}</style>"
 
 
 def show_studies() -> None:
@@ -98,7 +98,7 @@ def _show_answer(found: dict[str, Any], paragraphs: list[str]) -> None:
 
 @st.cache_data(max_entries=16, show_spinner=False)
 def _chart(name: str, found: dict[str, Any], metric: str) -> str:
-    svg = chart(name, found, metric, ink=_INK).decode()
+    svg = chart(name, found, metric).decode().replace(INK, "currentColor").replace("</svg>", f"{_INKS}</svg>")
     return svg[svg.index("<svg") :]
 
 
@@ -131,17 +131,15 @@ def _show_findings(study: StudyFolder, may_quote: bool, may_download: bool) -> N
     with left:
         _show_answer(found, prose.answer(study, found)[: 4 if may_quote else 3])
         st.caption(plain(f"{lexicons} on {len(study.rows.texts):,} rows of {study.rows.name}, {found['date']}."))
-    right.image(_chart("ladder", found, metric), width="stretch")
-    warn(prose.caveats(study))
+        for caveat in prose.caveats(study):
+            st.caption(f":material/warning: {said(caveat)}")
+    for name in CHARTS[: min(len(found["curve"]), 2)]:  # one point is no curve
+        right.image(_chart(name, found, metric), width="stretch")
     if not may_quote:
-        right.image(_chart("curve", found, metric), width="stretch")
         return
-    worth, revise, columns, changed, doubted = memory.tabs(
-        ["Worth in rows", "Revise the lexicon", "Columns", "Fixed and broken", "Rows to look at again"], "findings_tab"
+    revise, columns, changed, doubted = memory.tabs(
+        ["Revise the lexicon", "Columns", "Fixed and broken", "Rows to look at again"], "findings_tab"
     )
-    with worth:
-        if worth.open:
-            st.image(_chart("curve", found, metric), width=720)
     with revise, reported():
         if revise.open:
             show_revision(study, found["audit"], may_download)
