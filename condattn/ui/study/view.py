@@ -9,7 +9,7 @@ import streamlit as st
 
 from condattn.classify.jobs import jobs_of_study, remove_study, resume_study, study_is_running
 from condattn.classify.study import prose
-from condattn.classify.study.charts import chart
+from condattn.classify.study.charts import INK, chart
 from condattn.classify.study.findings import scores_so_far
 from condattn.classify.study.folder import StudyFolder, own_studies, shipped_study
 from condattn.classify.study.gaps import HELPS, HURTS
