@@ -17,11 +17,13 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-import condattn
 from benchmarks.made_up import MadeUp, write_files
+from condattn.classify.config import MAIN
+from condattn.classify.experiments.bootstrap import bootstrap
+from condattn.classify.experiments.verdict import judge
 from condattn.classify.study.audit import Audit
 from condattn.classify.study.bench import Bench
-from condattn.classify.study.config import TF_IDF, WITH, WITHOUT, StudyConfig
+from condattn.classify.study.config import SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
 from condattn.classify.study.findings import scores_so_far
 from condattn.classify.study.runner import begin
 from condattn.core.progress import Watcher
@@ -79,21 +81,22 @@ def verdicts(folder: Path) -> None:
 
 
 def single_split(folder: Path) -> None:
-    """`experiment --control`, on the same tasks."""
+    """The same model, judged as `experiment --control` does: one 70/10/20 split, and a bootstrap of its test rows."""
     said = Counter[str]()
     for seed in range(STUDIES):
-        data, words = write_files(folder / str(seed), *made_up(seed, relevant=True))
-        done = condattn.experiment(
-            data=data,
-            lexicons=[words],
-            variants=["guided"],
-            control=True,
-            seeds=5,
-            jobs=1,
-            out=folder / str(seed) / "e",
-        )
-        said[done.verdicts["rows"]] += 1
-        print(f"Worth six points, after {seed + 1}:", dict(said), flush=True)
+        bench = bench_for(folder / str(seed), *made_up(seed, relevant=True))
+        rest, test = bench.rows.split(0, 0, 0)
+        training = rest[bench.rows.inner_folds(rest, 8) > 0]
+        first = bench.first_stage(TF_IDF, training, test)
+        predicted = {
+            name: np.array(
+                [bench.second_stage(first, bench.counts(arm, draw), training, test).argmax(1) for draw in range(5)]
+            )
+            for name, arm in ((MAIN, WITH), (WITHOUT, WITHOUT), (SHUFFLED, SHUFFLED))
+        }
+        found = bootstrap(bench.rows.labels[test], predicted, "macro_f1", 2)
+        said[judge(found[WITHOUT], found[SHUFFLED])[0]] += 1
+    print("Worth six points:", dict(said))
 
 
 def audit(folder: Path) -> None:

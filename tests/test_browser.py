@@ -158,6 +158,7 @@ def test_from_two_uploads_to_a_report(visit, tmp_path):
         expect(page.get_by_text("The best model is")).to_be_in_viewport(timeout=TRAINING)
         report = downloaded(page, "Report")
         assert "Does words help with reviews?" in report and "<img" not in report
+        assert "condattn study --data=" in report and "--split-column" not in report
 
         page.get_by_text("add as score").first.click()
         expect(page.get_by_text("had no part in the audit")).to_be_visible()

@@ -1,5 +1,6 @@
 """Asking for a study."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -23,6 +24,7 @@ def show_form() -> None:
     with left, reported():
         source = ask_for_data("study", for_training=False)
         if isinstance(source, DataFile):
+            source = replace(source, split_column=None)  # which `condattn study` has no flag for
             others = [
                 name
                 for name in cached(columns_of, source).names
