@@ -3,6 +3,9 @@ BIN := .venv/bin
 
 .PHONY: run test quick lint
 
+# The tests already fill the cores.
+test quick: export OMP_NUM_THREADS = 1
+
 run: .venv/.app
 	$(BIN)/condattn app
 

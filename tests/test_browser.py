@@ -36,7 +36,12 @@ def app(tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
     command = [sys.executable, "-m", "streamlit", "run", "app.py"]
     with serving(
-        command, CONDATTN_HOME=folder / "home", CONDATTN_DATA=folder / "downloads", HF_HUB_OFFLINE=1, HF_HOME=folder
+        command,
+        CONDATTN_HOME=folder / "home",
+        CONDATTN_DATA=folder / "downloads",
+        LOKY_MAX_CPU_COUNT=1,
+        HF_HUB_OFFLINE=1,
+        HF_HOME=folder,
     ) as server:
         yield server, folder / "home"
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import psutil
 import pytest
@@ -235,9 +235,10 @@ def test_the_shipped_table_has_ten_runs_of_every_variant_on_scv1(cli):
 
 def test_an_experiment_of_format_2_still_opens():
     experiment = Experiment(FORMAT_1.with_name("format-2") / "experiment")
-    ((record,), problems), settings = experiment.records(), experiment.settings()
-    assert (problems, settings["encoder"], settings["lexicon_scale"]) == ([], "bilstm", 15)
-    assert settings.items() <= vars(record.config).items()
+    (record,), problems = experiment.records()
+    (resumed,) = experiment.completed([replace(record.config, encoder="conv", lexicon_scale=2, epochs=99)], set())
+    assert (problems, resumed.encoder, resumed.lexicon_scale) == ([], "bilstm", 15)
+    assert resumed == record.config
 
 
 def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experiment, cli, tmp_path):

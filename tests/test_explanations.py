@@ -147,7 +147,8 @@ def test_compare_writes_figures_in_which_text_stays_text(tiny, cli, tmp_path):
     assert "&lt;script&gt;" in page
     assert not any(sign in page for sign in ("<script", "http", "src="))
     assert figure("f.png").startswith(b"\x89PNG")
-    assert cli("compare", tiny(), "--text=good", "--out", tmp_path / "f.pdf").refused("pdf", "svg")
+    assert figure("f.pdf").startswith(b"%PDF")
+    assert cli("compare", tiny(), "--text=good", "--out", tmp_path / "f.gif").refused("gif", "svg")
     assert cli("compare", tiny(), "sst5-baseline", "--text=good", "--out", tmp_path / "f.svg").refused(
         "different classes"
     )

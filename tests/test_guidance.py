@@ -43,7 +43,8 @@ def cue_task(tmp_path_factory):
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.slow
 def test_every_variant_learns_from_a_lexicon_that_only_says_where_to_look_and_scores_as_saved(cue_task, variant):
-    trained = condattn.train(**cue_task, variant=variant, precision="fp32")
+    smaller = {"hidden_size": 32} if "emb.conc." in variant else {}  # with the lexicon in the input, it is easy
+    trained = condattn.train(**cue_task, **smaller, variant=variant, precision="fp32")
     model, accuracy = condattn.load(trained.checkpoint), trained.test["accuracy"]
     assert accuracy < 0.7 if variant == "baseline" else accuracy > 0.9
     test = library.load_dataset(model.record.config.source).test

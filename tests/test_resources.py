@@ -191,7 +191,7 @@ def test_spacy_vectors_from_a_wheel_and_from_a_folder(tmp_path, cli):
 
 
 @pytest.mark.slow
-def test_added_resources_keep_their_content_and_their_names_stay_text(files, cli, home):
+def test_added_resources_keep_their_content_and_their_names_stay_text(files, cli, home, no_downloads):
     names = {"../x": files["data"], "<b>mine</b>": files["lexicons"][0], "my vectors": files["vectors"]}
     kinds = [cli("resources", "add", name, path, "--json").json["kind"] for name, path in names.items()]
     assert kinds == ["dataset", "lexicon", "vectors"]
