@@ -8,7 +8,7 @@ to their words.
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -22,10 +22,11 @@ from condattn.classify.experiments.verdict import verdicts
 from condattn.classify.in_memory import as_files
 from condattn.classify.run import Trained, train_and_save
 from condattn.classify.study.config import StudyConfig
-from condattn.classify.study.result import Study
-from condattn.classify.study.runner import begin, finish
 from condattn.core import paths
 from condattn.core.progress import PythonWatcher
+
+if TYPE_CHECKING:
+    from condattn.classify.study.result import Study
 
 
 def train(dataset: Any = None, *, out: str | Path | None = None, **settings: Any) -> Trained:
@@ -40,8 +41,12 @@ def study(
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
-) -> Study:
+) -> "Study":
     """Does this lexicon help, what is it worth, and what is wrong with it? With the same `out`, it resumes."""
+    # Imported here, so that `train` does not wait for the report's libraries.
+    from condattn.classify.study.result import Study
+    from condattn.classify.study.runner import begin, finish
+
     folder = begin(StudyConfig.of(as_files(dataset, settings)), Path(out) if out else None, PythonWatcher())
     finish(folder, PythonWatcher(), jobs, scheduler)
     return Study(folder)

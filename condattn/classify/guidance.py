@@ -1,6 +1,5 @@
 """What `guided` learns outside the network: a regression on lexicon counts, and how far to trust it."""
 
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 import torch
 from scipy import optimize, sparse, special
 
+from condattn.classify.logistic import fit_logistic
 from condattn.classify.model import Classifier
 from condattn.classify.outputs import outputs_of
 from condattn.text.corpus import Corpus
@@ -114,14 +114,8 @@ def _best_multiples(
 
 def _logistic(counts: sparse.csr_array, labels: np.ndarray, row_weights: np.ndarray, base: np.ndarray) -> Regression:
     """A class that these rows lack keeps its base rate."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
     weights, bias = np.zeros((counts.shape[1], len(base))), base.copy()
     if len(set(labels)) > 1:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model = LogisticRegression(C=_STRENGTH).fit(counts, labels, row_weights)
-        halves = [-0.5, 0.5] if len(model.classes_) == 2 else 1  # of two classes, scikit-learn gives the difference
-        weights[:, model.classes_] = model.coef_.T * halves
-        bias[model.classes_] = model.intercept_ * halves + base[model.classes_].mean()
+        present, its_weights, its_bias = fit_logistic(counts, labels, row_weights, C=_STRENGTH)
+        weights[:, present], bias[present] = its_weights, its_bias + base[present].mean()
     return Regression(weights, bias)

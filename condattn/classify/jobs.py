@@ -2,6 +2,8 @@
 
 import shutil
 from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -9,7 +11,6 @@ from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.study.config import StudyConfig
 from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.runner import begin
 from condattn.core import paths
 from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.errors import UserError
@@ -24,20 +25,16 @@ def start_plan(plan: Plan, dataset: Dataset) -> Job:
     (base,) = plan.bases
     variants, request = plan.all_variants, fingerprint(asdict(plan))
     with _starting():
-        if same := [job for job in all_jobs() if job.request == request and job.state() == "running"]:
-            return same[0]
+        if same := _running_for(request):
+            return same
         if plan.seeds == 1 and not plan.ablate:
             each = [{"kind": CLASSIFIER, "config": asdict(replace(base, variant=variant))} for variant in variants]
             return start(f"{dataset.name}: {', '.join(variants)}", each, len(each), dataset.metric, request=request)
         name = paths.slug(dataset.name)
         folder = paths.unused(paths.home() / "experiments", name, taken={job.experiment for job in all_jobs()})
         folder.mkdir(parents=True)
-        what = ", ".join(variants)
-        orders, runs = (
-            [{"kind": CLASSIFIER, "plan": asdict(plan), "folder": str(folder)}],
-            len(plan.runs(list(base.lexicons))),
-        )
-        return start(f"{dataset.name}: {what} ({plan.seeds} seeds)", orders, runs, dataset.metric, folder.name, request)
+        title, runs = f"{dataset.name}: {', '.join(variants)} ({plan.seeds} seeds)", len(plan.runs(list(base.lexicons)))
+        return start(title, _orders_for(plan, folder), runs, dataset.metric, folder.name, request)
 
 
 def jobs_of(experiment: Experiment) -> list[Job]:
@@ -56,10 +53,7 @@ def resume(experiment: Experiment) -> None:
             return
         stopped, left = jobs_of(experiment), experiment.unfinished()
         if left:
-            orders, runs = (
-                [{"kind": CLASSIFIER, "plan": asdict(left.plan), "folder": str(experiment.folder)}],
-                left.planned - left.done,
-            )
+            orders, runs = _orders_for(left.plan, experiment.folder), left.planned - left.done
         elif stopped and stopped[0].orders():  # it was stopped before it had written down its plan
             orders, runs = stopped[0].orders(), stopped[0].runs
         else:
@@ -82,11 +76,12 @@ def remove(experiment: Experiment) -> None:
 
 def start_study(config: StudyConfig) -> StudyFolder:
     """Asking twice gives the same study."""
+    from condattn.classify.study.runner import begin  # slow to import, and most pages never need it
+
     request = fingerprint(asdict(config))
     with _starting():
-        for job in all_jobs():
-            if job.study and job.request == request and job.state() == "running":
-                return StudyFolder(paths.home() / "studies" / job.study)
+        if (same := _running_for(request)) and same.study:
+            return StudyFolder(paths.home() / "studies" / same.study)
         _start_on(study := begin(config, None, Watcher()), request)
         return study
 
@@ -121,6 +116,14 @@ def _start_on(study: StudyFolder, request: str) -> None:
         stopped.forget()
     orders = [{"kind": CLASSIFIER, "study": str(study.path)}]
     start(study.name, orders, len(study.pieces()), study.rows.metric, request=request, study=study.name)
+
+
+def _running_for(request: str) -> Job | None:
+    return next((job for job in all_jobs() if job.request == request and job.state() == "running"), None)
+
+
+def _orders_for(plan: Plan, folder: Path) -> list[dict[str, Any]]:
+    return [{"kind": CLASSIFIER, "plan": asdict(plan), "folder": str(folder)}]
 
 
 def _starting() -> FileLock:

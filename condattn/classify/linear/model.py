@@ -4,17 +4,16 @@ The second stage learns from scores of rows that the first had not seen. It is a
 on one and the same first stage.
 """
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse, special
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
+from condattn.classify.logistic import fit_logistic
 from condattn.classify.references import words_and_pairs
 
 _PENALTIES = (0.5, 1.5, 4.5)  # of the ridge regression
@@ -122,9 +121,6 @@ def _logistic(inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, class
     """A class that these rows lack keeps a low base rate."""
     found = Affine(np.zeros((inputs.shape[1], classes)), np.log(np.bincount(labels, weights, classes) + 1e-3))
     if inputs.shape[1] and len(set(labels)) > 1:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model = LogisticRegression(tol=1e-3).fit(inputs, labels, weights)
-        halves = [-0.5, 0.5] if len(model.classes_) == 2 else 1  # of two classes, scikit-learn gives the difference
-        found.weights[:, model.classes_] = model.coef_.T * halves
-        found.bias[model.classes_] = model.intercept_ * halves
+        present, its_weights, its_bias = fit_logistic(inputs, labels, weights, tol=1e-3)
+        found.weights[:, present], found.bias[present] = its_weights, its_bias
     return found

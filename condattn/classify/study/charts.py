@@ -28,6 +28,12 @@ def chart(name: str, found: dict[str, Any], metric: str, file_type: str = "svg")
     return file.getvalue()
 
 
+def inline_svg(name: str, found: dict[str, Any], metric: str) -> str:
+    """Without the XML prologue, to stand inside a page."""
+    svg = chart(name, found, metric).decode()
+    return svg[svg.index("<svg") :]
+
+
 def _ladder(found: dict[str, Any], metric: str) -> Figure:
     pairs = list(zip(found["models"][::2], found["models"][1::2], strict=True))
     figure = Figure((6.8, 1.05 + 0.42 * len(pairs)), layout="constrained")

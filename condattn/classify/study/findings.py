@@ -89,14 +89,16 @@ def disputed(study: StudyFolder) -> list[dict[str, Any]]:
     ]
 
 
+def truth_and_answers(study: StudyFolder, pieces: list[dict[str, Any]], arm: str) -> tuple[np.ndarray, np.ndarray]:
+    """For these pieces' test rows, one piece after another."""
+    truth = study.rows.labels[[row for piece in pieces for row in piece["rows"]]]
+    return truth, np.argmax([row for piece in pieces for row in piece["chances"][arm]], axis=1)
+
+
 def changed_rows(study: StudyFolder, rung: str) -> dict[str, Any]:
     """What the lexicon fixed and broke for one network, in the first repeat."""
     pieces, found = pieces_of(study, rung)[:FOLDS], {"name": RUNGS[rung].name}
-    truth = study.rows.labels[[row for piece in pieces for row in piece["rows"]]]
-    before, after = (
-        np.argmax([row for piece in pieces for row in piece["chances"][arm]], axis=1) == truth
-        for arm in (WITHOUT, WITH)
-    )
+    before, after = (np.equal(*truth_and_answers(study, pieces, arm)) for arm in (WITHOUT, WITH))
     heatmaps = sorted((each for piece in pieces for each in piece["heatmaps"]), key=lambda each: -each["moved"])
     return found | {
         outcome: {

@@ -16,7 +16,7 @@ from condattn.classify.run import versions_of
 from condattn.classify.scores import Scores
 from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import ENCODER, RUNGS, TF_IDF, WITH, WITHOUT
-from condattn.classify.study.findings import pieces_of
+from condattn.classify.study.findings import pieces_of, truth_and_answers
 from condattn.resources.catalogue import terms_of
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.own_data import read_dataset
@@ -59,9 +59,8 @@ def _refit_network(bench: Bench, model: dict[str, Any], arm: str, folder: Path) 
     data = DataFile(str(bench.study.rows_file), "text", "label", "")
     config, started = replace(bench.recipe(rung, arm, bench.base.seed), dataset=None, data=data), time.perf_counter()
     network, curves, _ = bench.network(rung, config, features, np.arange(len(rows.texts)))
-    pieces, embedder = pieces_of(bench.study, rung.key), bench.embedder(rung)
-    truth = rows.labels[[row for piece in pieces for row in piece["rows"]]]
-    said = np.argmax([row for piece in pieces for row in piece["chances"][arm]], axis=1)
+    embedder = bench.embedder(rung)
+    truth, said = truth_and_answers(bench.study, pieces_of(bench.study, rung.key), arm)
     record = RunRecord(
         config=config,
         command=bench.study.config.command,

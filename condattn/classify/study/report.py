@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.study import prose
-from condattn.classify.study.charts import chart
+from condattn.classify.study.charts import chart, inline_svg
 from condattn.classify.study.config import EFFORTS, FOLDS, WITH, WITHOUT
 from condattn.classify.study.folder import StudyFolder
 from condattn.core.storage import atomic
@@ -32,7 +32,6 @@ def write_report(study: StudyFolder) -> None:
 def report_html(study: StudyFolder, texts: bool) -> str:
     """Without `texts` it gives rows by their numbers alone."""
     found, environment = study.read("findings"), jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    svgs = {name: chart(name, found, study.rows.metric).decode() for name in CHARTS}
     template = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
     return template.render(
         study=study,
@@ -46,7 +45,7 @@ def report_html(study: StudyFolder, texts: bool) -> str:
         encoder=study.read("encoder"),
         effort=EFFORTS[study.config.effort],
         folds=FOLDS,
-        charts={name: Markup(svg[svg.index("<svg") :]) for name, svg in svgs.items()},
+        charts={name: Markup(inline_svg(name, found, study.rows.metric)) for name in CHARTS},
         heatmap=lambda row: Markup(heatmap_html(row)),
     )
 

@@ -17,7 +17,7 @@ from condattn.classify.data import features_of, load_lexicons, matches_any, no_m
 from condattn.classify.study import findings
 from condattn.classify.study.audit import Audit, audit_split, column_effects
 from condattn.classify.study.bench import Bench, training_size
-from condattn.classify.study.config import ENCODER, NO_ENCODER, StudyConfig
+from condattn.classify.study.config import ENCODER, NO_ENCODER, WITH, StudyConfig
 from condattn.classify.study.folder import Piece, StudyFolder
 from condattn.classify.study.gaps import worth
 from condattn.classify.study.refit import checkpoint_name, refit
@@ -154,6 +154,6 @@ def _audit(bench: Bench) -> dict[str, Any]:
         "missing": audit.missing(),
     }
     clear = [change for change in found["misleading"] + found["missing"] if change["clear"]]
-    matched = float(np.mean(bench.counts_with(bench.features).any(axis=1)))
+    matched = float(np.mean(bench.counts(WITH).any(axis=1)))
     revision = revision_gains(bench, clear) if clear else None
     return found | {"rows": len(audit_split(bench)[0]), "texts_matched": matched, "revision": revision}

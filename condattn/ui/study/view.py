@@ -9,7 +9,7 @@ import streamlit as st
 
 from condattn.classify.jobs import jobs_of_study, remove_study, resume_study, study_is_running
 from condattn.classify.study import prose
-from condattn.classify.study.charts import INK, chart
+from condattn.classify.study.charts import INK, chart, inline_svg
 from condattn.classify.study.findings import scores_so_far
 from condattn.classify.study.folder import StudyFolder, own_studies, shipped_study
 from condattn.classify.study.gaps import HELPS, HURTS
@@ -98,8 +98,7 @@ def _show_answer(found: dict[str, Any], paragraphs: list[str]) -> None:
 
 @st.cache_data(max_entries=16, show_spinner=False)
 def _chart(name: str, found: dict[str, Any], metric: str) -> str:
-    svg = chart(name, found, metric).decode().replace(INK, "currentColor").replace("</svg>", f"{_INKS}</svg>")
-    return svg[svg.index("<svg") :]
+    return inline_svg(name, found, metric).replace(INK, "currentColor").replace("</svg>", f"{_INKS}</svg>")
 
 
 def _show_buttons(study: StudyFolder, is_own: bool, may_quote: bool) -> None:
