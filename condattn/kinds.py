@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, Protocol
 
+from condattn.align import kind as alignment
 from condattn.classify import kind as classifier
 from condattn.classify.linear import kind as linear
 from condattn.core.checkpoint import CLASSIFIER, kind_of
@@ -26,7 +27,7 @@ class Kind(Protocol):
         """One step of a job. Gives the checkpoint that it made, if it made one."""
 
 
-KINDS: dict[str, Kind] = {CLASSIFIER: classifier, linear.LINEAR: linear}
+KINDS: dict[str, Kind] = {CLASSIFIER: classifier, linear.LINEAR: linear, alignment.ALIGNMENT: alignment}
 
 
 def kind_at(folder: Path) -> Kind:

@@ -8,7 +8,7 @@ from conftest import TINY, wait_for
 
 from condattn.classify.config import Config
 from condattn.jobs.job import Job, all_jobs, start
-from condattn.jobs.reporting import free_core
+from condattn.jobs.reporting import free_cores
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +27,7 @@ def no_job_outlives_its_test(home):
 def test_a_run_waits_for_a_core_and_is_followed_from_disk_alone(files, home):
     with ExitStack() as cores:
         for _ in range(joblib.cpu_count()):
-            cores.enter_context(free_core())
+            cores.enter_context(free_cores(False))
         start("mine", [order(files)], 1, "macro_f1")
         (job,) = all_jobs()
         (run,) = wait_for(job.progress)

@@ -25,7 +25,9 @@ def lexicon_of(entries, wildcards=True, pipeline=2):
 def marked(entries, text, pipeline=2):
     """Each match as its tokens and value, with ¬ before a negated one."""
     words = Tokenizer(pipeline)(text).words
-    matches = sorted(lexicon_of(entries, pipeline=pipeline).matches(words, pipeline), key=lambda match: match.positions)
+    matches = sorted(
+        lexicon_of(entries, pipeline=pipeline).matches(words, Tokenizer(pipeline)), key=lambda match: match.positions
+    )
     return [f"{'¬' * m.negated}{' '.join(words[at] for at in m.positions)} {m.row['a']:g}" for m in matches]
 
 
@@ -91,7 +93,7 @@ def test_the_numbers_that_a_model_gets():
     plain, negated, phrase = vectors(Features((lexicon_of(entries),)), "good cat bad"), [0.5, -0.25, 1], [-0.5, 0, 0]
     assert plain == [[0.5, 1, 0], [0, 0, 0], [-1, 0.5, 0]]
     assert vectors(Features((lexicon_of(entries),)), "not bad , fed up")[1:] == [negated, [0, 0, 0], phrase, phrase]
-    assert vectors(Features((lexicon_of(entries),), pipeline=1), "not bad") == [[0, 0], [-1, 0.5]]
+    assert vectors(Features((lexicon_of(entries),), Tokenizer(1)), "not bad") == [[0, 0], [-1, 0.5]]
     assert vectors(Features((lexicon_of(entries),), scale=8**0.5), "good") == [pytest.approx([1, 2, 0])]
 
 

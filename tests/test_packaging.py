@@ -12,7 +12,7 @@ from conftest import ROOT
 import condattn
 from condattn.core.model_store import SHIPPED
 
-KINDS = ["classify"]
+KINDS = ["classify", "align"]
 # A floor imports only from those before it in this list. The kinds share one, and never import each other.
 FLOORS = [
     ["core"],

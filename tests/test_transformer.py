@@ -18,7 +18,7 @@ from condattn.text import state_cache
 from condattn.text.corpus import Reading
 from condattn.text.encoding import encode_cached
 from condattn.text.tokenizer import Tokenizer
-from condattn.text.transformer import FrozenEncoder, alignment
+from condattn.text.transformer import PretrainedEncoder, alignment
 
 transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
 TEXT = "the cat the dog: I don't 😀 #goodfilm SOOO"
@@ -55,7 +55,7 @@ def folder(request, tmp_path_factory):
 
 @pytest.fixture
 def encoder(folder):
-    return FrozenEncoder(encoders.find_encoder(str(folder)))
+    return PretrainedEncoder(encoders.find_encoder(str(folder)))
 
 
 def test_each_token_gets_the_pieces_that_spell_it(encoder):
@@ -157,7 +157,7 @@ def test_the_encoder_reads_repaired_html_as_the_plain_text(encoder):
 def test_an_encoder_without_its_tokenizer_is_refused(folder, tmp_path):
     bare = shutil.copytree(folder, tmp_path / "bare", ignore=shutil.ignore_patterns("token*", "special*"))
     with pytest.raises(UserError, match="tokenizer"):
-        FrozenEncoder(encoders.find_encoder(str(bare))).states([tokenize(TEXT)])
+        PretrainedEncoder(encoders.find_encoder(str(bare))).states([tokenize(TEXT)])
 
 
 def test_an_encoder_folder_is_the_same_with_other_line_endings(folder, tmp_path):
@@ -189,7 +189,7 @@ def test_other_families_encode_too(tmp_path, family, sizes):
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(tmp_path)
     config = transformers.AutoConfig.for_model(family, vocab_size=400, **sizes)
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
-    encoder, texts = FrozenEncoder(encoders.find_encoder(str(tmp_path))), [*map(tokenize, ["the cat", "", TEXT])]
+    encoder, texts = PretrainedEncoder(encoders.find_encoder(str(tmp_path))), [*map(tokenize, ["the cat", "", TEXT])]
     states = encoder.states(texts)
     assert len(states) == sum(len(text.tokens) for text in texts) and np.abs(states).sum(axis=1).all()
     np.testing.assert_allclose(states[:2], encoder.states(texts[:1]), atol=2e-3)

@@ -21,7 +21,7 @@ from condattn.resources.encoders import LSTM
 from condattn.text.corpus import Reading
 from condattn.text.embedders import stored_embedder
 from condattn.text.features import Features, read_lexicons, write_lexicons
-from condattn.text.tokenizer import TAGS, Tokenizer, stored_tokenizer
+from condattn.text.tokenizer import TAGS, stored_tokenizer
 
 _WEIGHTS = "weights.safetensors"
 
@@ -47,8 +47,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterabl
         (draft / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
         write_lexicons(draft, checkpoint.features.lexicons)
         return {
-            "tokenizer": checkpoint.reading.tokenizer.name,
-            "pipeline_version": checkpoint.reading.tokenizer.pipeline,
+            **checkpoint.reading.tokenizer.to_json(),
             "lexicon_scale": checkpoint.features.scale,
             "shape": asdict(checkpoint.model.shape),
             "embedder": checkpoint.embedder.save(draft, {*dataset_words, *checkpoint.features.words, *TAGS}),
@@ -63,8 +62,8 @@ def load_checkpoint(folder: Path) -> Checkpoint:
     try:
         if config["format_version"] == 1:
             config = _from_format_1(config)
-        tokenizer = stored_tokenizer(folder, config.get("tokenizer", Tokenizer.name), int(config["pipeline_version"]))
-        features = Features(read_lexicons(folder), tokenizer.pipeline, float(config["lexicon_scale"]))
+        tokenizer = stored_tokenizer(folder, config)
+        features = Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"]))
         shape = Shape(**config["shape"])
         with torch.device("meta"):  # no memory is taken on the config's word alone
             model = Classifier(shape)

@@ -9,15 +9,22 @@ from condattn.classify.variants import DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, 
 from condattn.core import paths, settings
 from condattn.core.errors import UserError, unknown
 from condattn.core.settings import setting
-from condattn.resources.encoders import LSTM
+from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.corpus import Reading
+from condattn.text.languages import ENGLISH, EXACT, MATCHES, code_of
 from condattn.text.tokenizer import PIPELINE_VERSION, Tokenizer
 
 VARIANTS_HELP = f"The paper's {', '.join(PAPER_VARIANTS)}; or {GUIDED}, which is ours."
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
 MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
+
+_USUAL = next(iter(SUGGESTED))
+TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
+    part: {"tune": part, "tuned_layers": layers, "encoder_rate": rate, "tuning_epochs": 3, "warm_up": 0.1}
+    for part, layers, rate in ((TOP, 2, 2e-4), (LORA, None, 5e-4), (ALL, None, 2e-5))
+}
 
 # What a stored run or experiment means by lacking a setting: how things were before the setting existed.
 EARLIER_SETTINGS: dict[str, Any] = {
@@ -29,6 +36,10 @@ EARLIER_SETTINGS: dict[str, Any] = {
     "pipeline": 1,
     "phrases": False,
     "lexicon_format": None,
+    "language": ENGLISH,
+    "match": EXACT,
+    "fine_tune": False,
+    **dict.fromkeys(["tune", "tuned_layers", "encoder_rate", "tuning_epochs", "warm_up"]),
 }
 
 
@@ -38,10 +49,12 @@ class Recipe:
 
     variant: str = setting(DEFAULT_VARIANT, VARIANTS_HELP, "V")
     seed: int = setting(0, "One seed gives one result.", least=0, most=2**32 - 1)
-    encoder: str = setting(LSTM, "The last two name a frozen Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
+    encoder: str = setting(LSTM, "The last two name a pretrained Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
     vectors: str = setting("wordllama", "Word vectors, unless for a Transformer.", "NAME|FILE")
     lexicons: tuple[str, ...] = setting(DEFAULT_LEXICONS, "Repeatable. Replaces afinn, vader, empath.", "NAME|FILE")
     lexicon_format: LexiconFormat | None = None  # of those that are files
+    language: str | None = setting(None, "The texts' language, such as en, de or zh. Default: a guess.", "CODE")
+    match: str = setting(EXACT, "Whether a word also meets the entries with its stem or lemma.", choices=MATCHES)
     # From the paper.
     noise: float = setting(0.1, "The deviation of noise on the vectors.", least=0, most=10)
     dropout: float = setting(0.2, "On the states.", least=0, most=0.95)
@@ -65,18 +78,40 @@ class Recipe:
         PIPELINE_VERSION, "The text rules. 1 has no phrases or negation.", least=1, most=PIPELINE_VERSION
     )
     max_tokens: int = setting(512, "Longer texts are cut.", least=1, most=4096)
+    fine_tune: bool = setting(False, "Train the Transformer too.")
+    # Left at None, these take the values in TUNING_DEFAULTS.
+    tune: str | None = setting(None, "Its top layers (the default), LoRA adapters, or all of it.", choices=TUNED_PARTS)
+    tuned_layers: int | None = setting(None, "How many from the top. Default: 2, and all for lora.", "N", least=1)
+    encoder_rate: float | None = setting(None, "Its learning rate. The default goes by --tune.", least=1e-8, most=1)
+    tuning_epochs: int | None = setting(None, "The epochs of such a run. Default: 3.", "N", least=1)
+    warm_up: float | None = setting(None, "The share of steps over which rates rise. Default: 0.1.", least=0, most=1)
     device: str = setting("auto", "auto takes the best.", choices=("auto", "cpu", "cuda", "mps"))
     precision: str = setting("auto", "auto: bf16 on a CPU that has it.", choices=("auto", "fp32", "bf16"))
 
     def __post_init__(self) -> None:
         settings.check(self)
         object.__setattr__(self, "variant", variant_named(self.variant).name)
+        object.__setattr__(self, "language", code_of(self.language) if self.language else None)
+        self._settle_tuning()
         if self.encoder == "bilstm" and self.hidden_size < 2:
             raise UserError(f"hidden_size is {self.hidden_size}, and bilstm needs at least 2: one for each way.")
 
+    def _settle_tuning(self) -> None:
+        """So that a record holds the values that were used, whatever later defaults are."""
+        defaults = TUNING_DEFAULTS[self.tune or TOP]
+        if not self.fine_tune:
+            if given := [name for name in defaults if getattr(self, name) is not None]:
+                raise UserError(f"{given[0]} is a setting of fine-tuning. Add --fine-tune, or leave it out.")
+            return
+        if self.encoder in OWN_ENCODERS:
+            raise UserError(f"Only a pretrained Transformer can be fine-tuned. Set --encoder to one, such as {_USUAL}.")
+        for name, value in defaults.items():
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, value)
+
     @property
     def reading(self) -> Reading:
-        return Reading(Tokenizer(self.pipeline), self.max_tokens)
+        return Reading(Tokenizer(self.pipeline, self.language or ENGLISH, self.match), self.max_tokens)
 
     @property
     def uses_lexicons(self) -> bool:
@@ -138,7 +173,7 @@ class Config(Recipe):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":
-        names = [field.name for field in fields(cls)]
+        names, stored = [field.name for field in fields(cls)], EARLIER_SETTINGS | stored
         if strays := sorted(stored.keys() - names):
             raise unknown("setting", strays[0], names)
         parts = {"data": DataFile, "lexicon_format": LexiconFormat}

@@ -11,8 +11,9 @@ import numpy as np
 
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config, Recipe
 from condattn.classify.shuffling import phrase_counts, shuffled
+from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
 from condattn.core.errors import UserError, unknown
-from condattn.core.hardware import Hardware, choose_hardware, why_not_the_gpu
+from condattn.core.hardware import Hardware, choose_hardware, reproducible, why_not_the_gpu
 from condattn.core.progress import Progress, Watcher, no_progress
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
@@ -25,6 +26,8 @@ from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.entries import match_to_tokens, notes_on
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
+from condattn.text.transformer import PretrainedEncoder
+from condattn.text.tuning import Learner, Tunable, TunedEncoder, Tuning
 
 
 @dataclass
@@ -38,6 +41,8 @@ class Prepared:
     reading: Reading
     watched: Features  # the lexicons whose share of attention is recorded, for a baseline too
     notes: list[str]  # what was guessed or merged in the user's files
+    baseline_warnings: list[str]
+    unsuited_lexicons: list[str]
     _encoded: dict[str, Encoded] = field(default_factory=dict)
 
     @property
@@ -64,7 +69,11 @@ class Prepared:
             for lexicon in self.features.lexicons
             if not matches_any(lexicon, self.dataset.train.texts, self.reading)
         )
-        return [*self.dataset.warnings, *(no_match(lexicon.name, self.dataset.name) for lexicon in unmet)]
+        return [
+            *self.baseline_warnings,
+            *self.unsuited_lexicons,
+            *(no_match(each.name, self.dataset.name) for each in unmet),
+        ]
 
     def tell(self, watcher: Watcher) -> None:
         for note in self.notes:
@@ -84,8 +93,11 @@ class Prepared:
             raise UserError(f"The variant {config.variant!r} needs a lexicon. Name one with --lexicon.")
         return replace(self.features, lexicons=kept)
 
-    def labelled(self, name: str, features: Features, progress: Progress = no_progress) -> Labelled:
+    def labelled(self, name: str, features: Features, learner: Learner | None, progress: Progress) -> Labelled:
         split = self.dataset.splits[name]
+        if learner:
+            tunable = Tunable.of(split.texts, self.reading, learner, progress)
+            return Labelled(tunable.with_features(features), np.array(split.labels))
         if name not in self._encoded:
             # Test scores must be those of the saved checkpoint, which predicts in fp32.
             bf16 = self.hardware.precision == "bf16" and name != "test"
@@ -97,16 +109,29 @@ def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
     dataset = dataset_of(config)
     hardware = choose_hardware(config.device, config.precision)
     notes = [*dataset.notes, *why_not_the_gpu(config.device, hardware)]
-    uses_lexicons, no_features = config.uses_lexicons, Features((), config.pipeline)
+    config = with_language(config, dataset.train.texts, notes)
+    tokenizer, uses_lexicons = config.reading.tokenizer, config.uses_lexicons
+    lexicons, no_features = [], Features((), tokenizer)
     try:
-        watched = features_of(load_lexicons(config, notes if uses_lexicons else []), config)
+        watched = features_of(lexicons := load_lexicons(config, notes if uses_lexicons else []), config)
     except UserError:
         if uses_lexicons:
             raise
         watched = no_features  # a baseline trains without them
     embedder = open_embedder(config.encoder, config.vectors, hardware.device, progress)
     features = watched if uses_lexicons else no_features
-    return Prepared(dataset, embedder, features, hardware, config.reading, watched, notes)
+    unsuited = unsuited_embedder(embedder, dataset.train.texts, config)
+    of_lexicons = unsuited_lexicons(lexicons, tokenizer.language) if uses_lexicons else []
+    warnings = [*dataset.warnings, *unsuited]
+    return Prepared(dataset, embedder, features, hardware, config.reading, watched, notes, warnings, of_lexicons)
+
+
+def learner_for(recipe: Recipe, embedder: Embedder) -> Learner | None:
+    """A fresh copy of the encoder for one run, if that fine-tunes."""
+    if not (recipe.tune and isinstance(embedder, PretrainedEncoder)):
+        return None
+    with reproducible(recipe.seed, embedder.device):  # adapters start at random
+        return Learner(TunedEncoder(embedder, Tuning(recipe.tune, recipe.tuned_layers)))
 
 
 def dataset_of(config: Config) -> Dataset:
@@ -115,7 +140,7 @@ def dataset_of(config: Config) -> Dataset:
 
 
 def matches_any(lexicon: TokenLexicon, texts: Iterable[str], reading: Reading) -> bool:
-    return any(lexicon.matches(reading.tokens(text).words, reading.tokenizer.pipeline) for text in texts)
+    return any(lexicon.matches(reading.tokens(text).words, reading.tokenizer) for text in texts)
 
 
 def no_match(lexicon: str, dataset: str) -> str:
@@ -165,4 +190,4 @@ def features_of(lexicons: Iterable[Lexicon], recipe: Recipe) -> Features:
         if lexicon.name in matched:
             raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
         matched[lexicon.name] = replace(lexicon, shareable=read.shareable)
-    return Features(tuple(matched.values()), recipe.pipeline, recipe.lexicon_scale)
+    return Features(tuple(matched.values()), recipe.reading.tokenizer, recipe.lexicon_scale)

@@ -17,6 +17,7 @@ from condattn.classify.in_memory import as_files
 from condattn.classify.predictor import in_chunks, probabilities_of
 from condattn.classify.variants import GUIDED
 from condattn.core.errors import UserError
+from condattn.core.progress import PythonWatcher
 
 
 class LexiconClassifier(ClassifierMixin, BaseEstimator):
@@ -64,7 +65,7 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         with tempfile.TemporaryDirectory() as folder:
             values = as_files(None, own | {"seed": self.random_state} | (self.settings or {}), Path(folder))
             recipe = Config.of(values | {"dataset": "in memory"})
-            self.predictor_ = fit(_texts(X), labels.tolist(), recipe, conditioning=self.conditioning)
+            self.predictor_ = fit(_texts(X), labels.tolist(), recipe, PythonWatcher(), self.conditioning)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -1,10 +1,13 @@
 """Fitting a classifier in memory. Nothing here scores a test set or writes a file."""
 
+import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,27 +15,31 @@ from torch import nn
 
 from condattn.classify.class_weights import weights_of_classes
 from condattn.classify.config import Recipe
-from condattn.classify.data import features_of, load_lexicons
+from condattn.classify.data import features_of, learner_for, load_lexicons
 from condattn.classify.guidance import Guide
 from condattn.classify.model import Classifier, Shape
 from condattn.classify.outputs import outputs_of
 from condattn.classify.predictor import Predictor
 from condattn.classify.scores import Scores
+from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
+from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware, choose_hardware, reproducible
 from condattn.core.progress import EpochReport, Watcher
+from condattn.core.storage import fingerprint
 from condattn.core.wording import listed
 from condattn.nn.encoders import PROJECTION
-from condattn.nn.epochs import AdamW, Loss, Schedule, Validation, train_epochs, training_batches
+from condattn.nn.epochs import AdamW, Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
 from condattn.resources.class_names import in_order
 from condattn.resources.records import Split
 from condattn.resources.splitting import hold_out
 from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode
+from condattn.text.tuning import Tunable
 
 _LEAST_PATIENCE_EPOCHS = 2
-_TOKENS_FOR_STANDARDISING = 20_000
+_HEAD_RATE = 0.2  # of the usual one, over an encoder that is learning too
 _VALIDATION_SHARE = 0.1
 OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
 
@@ -60,13 +67,23 @@ def fit(
         raise UserError("No class has two different texts, so none can be held out. Give more rows.")
     hardware = choose_hardware(recipe.device, recipe.precision)
     embedder = open_embedder(recipe.encoder, recipe.vectors, hardware.device, partial(watcher.stage, "Loading"))
-    features = features_of(load_lexicons(recipe, []) if recipe.uses_lexicons else [], recipe)
-    train, validation = (
-        Labelled(encode(list(map(recipe.reading.tokens, part.texts)), embedder, features), np.array(part.labels))
-        for part in parts
-    )
+    recipe = with_language(recipe, texts, [])
+    features = features_of(lexicons := load_lexicons(recipe, []) if recipe.uses_lexicons else [], recipe)
+    for warning in unsuited_lexicons(lexicons, features.tokenizer.language) + unsuited_embedder(
+        embedder, texts, recipe
+    ):
+        watcher.warn(warning)
+    learner = learner_for(recipe, embedder)
+
+    def encoded(texts: Sequence[str]) -> Encoded:
+        if learner:
+            return Tunable.of(texts, recipe.reading, learner).with_features(features)
+        return encode(list(map(recipe.reading.tokens, texts)), embedder, features)
+
+    train, validation = (Labelled(encoded(part.texts), np.array(part.labels)) for part in parts)
     model, _ = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher, conditioning)
-    return Predictor(model.cpu().eval().requires_grad_(False), embedder, features, recipe.reading, classes)
+    reader = learner.encoder if learner else embedder
+    return Predictor(model.cpu().eval().requires_grad_(False), reader, features, recipe.reading, classes)
 
 
 def fit_encoded(
@@ -79,14 +96,14 @@ def fit_encoded(
     watcher: Watcher,
     conditioning: OwnConditioning = None,
 ) -> tuple[Classifier, list[EpochReport]]:
-    """The model of the best epoch, and every epoch's report."""
+    """The model of the best epoch, and every epoch's report. The encoder of `Tunable` texts is trained with it."""
     if not len(train.texts.corpus.ids):
         raise UserError("The training texts hold no words. Check --text-column.")
     curves = []
-    with reproducible(recipe.seed, hardware.device):
+    with reproducible(recipe.seed, hardware.device, one_thread=not recipe.fine_tune):
         watcher.stage("Training")
         model = _new_model(recipe, train.texts, classes, conditioning).to(hardware.device)
-        for report in _epochs(model, train, validation, metric, recipe, hardware):
+        for report in _epochs(model, train, validation, metric, recipe, hardware, watcher):
             curves.append(report)
             watcher.epoch(report)
     return model, curves
@@ -105,21 +122,35 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
     own = conditioning(shape.hidden_size, shape.feature_size) if conditioning else None
     model = Classifier(shape, recipe.noise, recipe.embedding_dropout, recipe.dropout, recipe.word_dropout, own)
     if train.contextual:
-        sample = torch.tensor(train.vectors[:: len(train.vectors) // _TOKENS_FOR_STANDARDISING + 1]).float()
+        sample = train.sample()
         model.centre, model.spread = sample.mean(dim=0), sample.std(dim=0, correction=0).clamp(min=1e-3)
     return model
 
 
 def _epochs(
-    model: Classifier, train: Labelled, validation: Labelled, metric: str, recipe: Recipe, hardware: Hardware
+    model: Classifier,
+    train: Labelled,
+    validation: Labelled,
+    metric: str,
+    recipe: Recipe,
+    hardware: Hardware,
+    watcher: Watcher,
 ) -> Iterator[EpochReport]:
     device, classes, lengths = hardware.device, model.shape.classes, train.texts.corpus.lengths
     weights = torch.from_numpy(weights_of_classes(train.labels, classes, metric, recipe.class_weights)).float()
     guide = Guide(model, train, validation, weights.numpy()) if recipe.variant == GUIDED else None
     loss_of, random = nn.CrossEntropyLoss(weights.to(device), reduction="sum"), np.random.default_rng(recipe.seed)
 
-    def losses() -> Iterator[Loss]:
-        for rows in training_batches(lengths, recipe.batch_size, random):
+    learner = train.texts.learner if isinstance(train.texts, Tunable) else None
+    steps = math.ceil(len(lengths) / recipe.batch_size)
+
+    def losses(epoch: int) -> Iterator[Loss]:
+        draws = np.random.default_rng([recipe.seed, epoch]) if learner else random  # so that it can be resumed
+        if learner:
+            torch.manual_seed(int(draws.integers(2**62)))
+        for step, rows in enumerate(training_batches(lengths, recipe.batch_size, draws)):
+            if learner:  # whose epochs take minutes
+                watcher.stage(f"Fine-tuning, epoch {epoch}", step / steps)
             with torch.autocast(device, torch.bfloat16, enabled=hardware.precision == "bf16"):
                 logits, _ = model.packed(*train.texts.batch(rows, device))
             yield Loss(loss_of(logits.float(), torch.from_numpy(train.labels[rows]).to(device)), len(rows))
@@ -129,13 +160,35 @@ def _epochs(
         loss = nn.functional.cross_entropy(logits, torch.from_numpy(validation.labels), weights).item()
         return Validation(loss, Scores.of(validation.labels, logits.argmax(dim=1).numpy(), classes)[metric])
 
-    steps = math.ceil(len(lengths) / recipe.batch_size)
-    patience = max(math.ceil(recipe.patience_steps / steps), _LEAST_PATIENCE_EPOCHS)
-    schedule = Schedule(recipe.epochs, patience, recipe.clip_norm, recipe.average_weights, recipe.stop_on)
-    return train_epochs(model, _optimizer(model, recipe), losses, validate, schedule)
+    if learner is None:
+        patience = max(math.ceil(recipe.patience_steps / steps), _LEAST_PATIENCE_EPOCHS)
+        schedule = Schedule(recipe.epochs, patience, recipe.clip_norm, recipe.average_weights, recipe.stop_on)
+        return train_epochs(model, AdamW(_groups(model, recipe), fused=True), losses, validate, schedule)
+
+    def validate_both(both: nn.Module) -> Validation:
+        both.eval()
+        return validate(model)
+
+    groups = [group | {"lr": _HEAD_RATE * group["lr"]} for group in _groups(model, recipe)]
+    groups.append({"params": list(learner.encoder.weights.values()), "lr": recipe.encoder_rate, "weight_decay": 0.01})
+    epochs = min(recipe.tuning_epochs or 1, recipe.epochs)
+    # Rates that fall to nothing settle the weights, as their running mean does otherwise.
+    rate, kept = warming_then_falling(epochs * steps, recipe.warm_up or 0), _place(model, train, validation, recipe)
+    schedule = Schedule(epochs, epochs, recipe.clip_norm, False, recipe.stop_on, rate, kept)
+    return train_epochs(nn.ModuleList([model, learner]), AdamW(groups, fused=True), losses, validate_both, schedule)
 
 
-def _optimizer(model: Classifier, recipe: Recipe) -> torch.optim.Optimizer:
+def _place(model: Classifier, train: Labelled, validation: Labelled, recipe: Recipe) -> Path:
+    """Where an interrupted run waits. The same rows and settings find it again."""
+    digest = hashlib.sha256(repr((model, recipe)).encode())
+    for texts, labels in (train, validation):
+        assert isinstance(texts, Tunable)
+        digest.update(fingerprint([texts.learner.encoder.fingerprint, texts.texts, labels.tolist()]).encode())
+        digest.update(texts.lexicon.tobytes() + texts.lexicon_ids.tobytes())
+    return paths.cache("tuning") / f"{digest.hexdigest()[:16]}.safetensors"
+
+
+def _groups(model: Classifier, recipe: Recipe) -> list[dict[str, Any]]:
     groups = defaultdict(list)
     for name, parameter in model.named_parameters():
         # The gate's weights see a gradient only on lexicon words, and through a sigmoid.
@@ -144,4 +197,4 @@ def _optimizer(model: Classifier, recipe: Recipe) -> torch.optim.Optimizer:
     for (multiple, is_matrix), parameters in groups.items():
         decay = recipe.weight_decay / multiple if is_matrix else 0  # AdamW multiplies it by the rate
         settings.append({"params": parameters, "lr": multiple * recipe.learning_rate, "weight_decay": decay})
-    return AdamW(settings, fused=True)
+    return settings

@@ -5,8 +5,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.study.config import StudyConfig
@@ -16,7 +14,7 @@ from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
-from condattn.jobs.job import Job, all_jobs, start
+from condattn.jobs.job import Job, all_jobs, running_for, start, starting
 from condattn.resources.records import Dataset
 
 
@@ -24,8 +22,8 @@ def start_plan(plan: Plan, dataset: Dataset) -> Job:
     """One seed gives models beside the others, and more give an experiment. Asking twice gives the same job."""
     (base,) = plan.bases
     variants, request = plan.all_variants, fingerprint(asdict(plan))
-    with _starting():
-        if same := _running_for(request):
+    with starting():
+        if same := running_for(request):
             return same
         if plan.seeds == 1 and not plan.ablate:
             each = [{"kind": CLASSIFIER, "config": asdict(replace(base, variant=variant))} for variant in variants]
@@ -48,7 +46,7 @@ def is_running(experiment: Experiment) -> bool:
 
 def resume(experiment: Experiment) -> None:
     """The new job takes the place of the one that stopped."""
-    with _starting():
+    with starting():
         if is_running(experiment):
             return
         stopped, left = jobs_of(experiment), experiment.unfinished()
@@ -66,7 +64,7 @@ def resume(experiment: Experiment) -> None:
 
 
 def remove(experiment: Experiment) -> None:
-    with _starting():
+    with starting():
         if is_running(experiment):
             raise UserError(f"{experiment.name} is still running. Cancel it first.")
         shutil.rmtree(experiment.folder, ignore_errors=not experiment.folder.exists())
@@ -79,8 +77,8 @@ def start_study(config: StudyConfig) -> StudyFolder:
     from condattn.classify.study.runner import begin  # slow to import, and most pages never need it
 
     request = fingerprint(asdict(config))
-    with _starting():
-        if (same := _running_for(request)) and same.study:
+    with starting():
+        if (same := running_for(request)) and same.study:
             return StudyFolder(paths.home() / "studies" / same.study)
         _start_on(study := begin(config, None, Watcher()), request)
         return study
@@ -97,13 +95,13 @@ def study_is_running(study: StudyFolder) -> bool:
 
 
 def resume_study(study: StudyFolder) -> None:
-    with _starting():
+    with starting():
         if not study_is_running(study):
             _start_on(study, "")
 
 
 def remove_study(study: StudyFolder) -> None:
-    with _starting():
+    with starting():
         if study_is_running(study):
             raise UserError(f"{study.name} is still running. Cancel it first.")
         shutil.rmtree(study.path)
@@ -118,13 +116,5 @@ def _start_on(study: StudyFolder, request: str) -> None:
     start(study.name, orders, len(study.pieces()), study.rows.metric, request=request, study=study.name)
 
 
-def _running_for(request: str) -> Job | None:
-    return next((job for job in all_jobs() if job.request == request and job.state() == "running"), None)
-
-
 def _orders_for(plan: Plan, folder: Path) -> list[dict[str, Any]]:
     return [{"kind": CLASSIFIER, "plan": asdict(plan), "folder": str(folder)}]
-
-
-def _starting() -> FileLock:
-    return FileLock(paths.cache("starting.lock"))

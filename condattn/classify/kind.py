@@ -16,7 +16,7 @@ from condattn.text.features import read_lexicons
 if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
-FORMAT_VERSION = 2  # of checkpoints
+FORMAT_VERSION = 3  # of checkpoints
 
 
 def load(folder: Path) -> "Checkpoint":

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.config import Config
 from condattn.classify.scores import METRIC_NAMES, Scores
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
@@ -14,7 +14,7 @@ from condattn.core.progress import EpochReport
 from condattn.core.storage import fingerprint, read_json
 from condattn.text.word_vectors import portable
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def read_record(path: Path) -> RunRecord:
     try:
         stored = read_json(path)
         check_version(path, stored.pop("format_version"), FORMAT_VERSION)
-        stored["config"] = Config.from_json(EARLIER_SETTINGS | stored["config"])
+        stored["config"] = Config.from_json(stored["config"])
         stored["fingerprints"] = {name: portable(value) for name, value in stored["fingerprints"].items()}
         stored["hardware"] = Hardware(**stored["hardware"])
         stored["curves"] = [EpochReport(**report) for report in stored["curves"]]

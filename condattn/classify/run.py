@@ -1,9 +1,8 @@
 """Training one model and scoring it."""
 
 import platform
-import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from html import escape
@@ -12,24 +11,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from filelock import FileLock
 
 import condattn
 from condattn.classify.checkpoint import Checkpoint, round_as_saved, save_checkpoint
 from condattn.classify.config import Config
-from condattn.classify.data import Prepared, prepare, with_absolute_paths
+from condattn.classify.data import Prepared, learner_for, prepare, with_absolute_paths
 from condattn.classify.fitting import fit_encoded
+from condattn.classify.model import Classifier
 from condattn.classify.outputs import outputs_of
 from condattn.classify.record import LexiconWords, RunRecord
 from condattn.classify.references import reference_scores
 from condattn.classify.scores import Scores
-from condattn.core import model_store, paths
-from condattn.core.errors import UserError
+from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.progress import Watcher
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
 from condattn.text.features import Features
+from condattn.text.tuning import TunedEncoder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,18 +57,23 @@ class Trained:
 
 def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoint, list[int]]:
     """The trained model, and its predictions for the test rows."""
+    config = replace(config, language=prepared.reading.tokenizer.language)
     dataset, hardware, features = prepared.dataset, prepared.hardware, prepared.features_for(config)
-    with reproducible(config.seed, hardware.device):
+    learner = learner_for(config, prepared.embedder)
+    embedder = learner.encoder if learner else prepared.embedder
+    with reproducible(config.seed, hardware.device, one_thread=not learner):
         train, validation, test = (
-            prepared.labelled(name, features, partial(watcher.stage, f"Encoding the {name} texts"))
+            prepared.labelled(name, features, learner, partial(watcher.stage, f"Encoding the {name} texts"))
             for name in dataset.splits
         )
         watcher.stage("Scoring the simple references")
         references = reference_scores(dataset, config)
     started = time.perf_counter()
     model, curves = fit_encoded(train, validation, len(dataset.labels), dataset.metric, config, hardware, watcher)
-    with reproducible(config.seed, hardware.device):
+    with reproducible(config.seed, hardware.device, one_thread=not learner):
         watcher.stage("Scoring the test texts")
+        if learner:
+            learner.encoder.round_as_saved()
         logits, attention = outputs_of(round_as_saved(model), test.texts)
         predicted = logits.argmax(dim=1).tolist()
 
@@ -82,19 +86,19 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         rows={name: len(split) for name, split in dataset.splits.items()},
         lexicons=[lexicon.name for lexicon in features.lexicons],
         fingerprints=prepared.fingerprints | ({} if features.lexicons else {"lexicons": ""}),
-        versions=versions_of(prepared.reading, prepared.embedder),
+        versions=versions_of(prepared.reading, embedder),
         hardware=hardware,
-        parameters=sum(parameter.numel() for parameter in model.parameters()),
+        parameters=trained_parameters(model, embedder),
         curves=curves,
         best_epoch=curves[-1].best_epoch,
         test=Scores.of(test.labels, predicted, len(dataset.labels)),
         references=references,
         seconds=round(time.perf_counter() - started, 1),
         lexicon_words=lexicon_words(prepared.watched, test.texts.corpus, attention),
-        warnings=prepared.warnings if features.lexicons else list(dataset.warnings),
+        warnings=prepared.warnings if features.lexicons else prepared.baseline_warnings,
         date=date.today().isoformat(),
     )
-    return Checkpoint(model, prepared.embedder, features, config.reading, record.labels, record), predicted
+    return Checkpoint(model, embedder, features, config.reading, record.labels, record), predicted
 
 
 def lexicon_words(features: Features, texts: Corpus, attention: np.ndarray) -> LexiconWords | None:
@@ -107,6 +111,11 @@ def lexicon_words(features: Features, texts: Corpus, attention: np.ndarray) -> L
     return LexiconWords([lexicon.name for lexicon in features.lexicons], *shares)
 
 
+def trained_parameters(model: Classifier, embedder: Embedder) -> int:
+    tuned = embedder.weights.values() if isinstance(embedder, TunedEncoder) else ()
+    return sum(parameter.numel() for parameter in (*model.parameters(), *tuned))
+
+
 def versions_of(reading: Reading, embedder: Embedder) -> dict[str, str]:
     versions = {
         "condattn": condattn.__version__,
@@ -117,46 +126,15 @@ def versions_of(reading: Reading, embedder: Embedder) -> dict[str, str]:
 
 
 def train_and_save(config: Config, out: Path | None, watcher: Watcher) -> Trained:
-    out = out and out.expanduser().resolve()
-    _check_writable(out)
-    config = with_absolute_paths(config)
-    with watcher.running(config.model_name, config.seed):
+    out, config = model_store.checked_out(out), with_absolute_paths(config)
+    with watcher.running(config.model_name, config.seed, every_core=config.fine_tune):
         prepared = prepare(config, partial(watcher.stage, "Loading"))
         prepared.tell(watcher)
         checkpoint, _ = run(config, prepared, watcher)
-        try:
-            saved = _save(checkpoint, prepared, out)
-        except OSError as error:
-            if out is None:
-                raise
-            saved = _save(checkpoint, prepared, None)
-            watcher.warn(f"Could not write {out} ({error.strerror}), so the model was saved as {saved}.")
+        name = config.run_name(prepared.dataset.name).removesuffix("-seed0")
+        saved = model_store.keep(
+            lambda folder: save_checkpoint(checkpoint, folder, prepared.word_counts), out, name, watcher
+        )
     record = checkpoint.record
     scores, notes = record.test.summary(record.labels), prepared.notes + prepared.warnings
     return Trained(saved, record.labels, record.rows, record.best_epoch, scores, record.references, notes)
-
-
-def _check_writable(out: Path | None) -> None:
-    """Before training, and not after."""
-    if out and (out.is_file() or any(out.glob("*"))):
-        raise UserError(f"{out} already exists, and nothing is overwritten. Choose another --out.")
-    parent = out.parent if out else model_store.own_folder()
-    try:
-        parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=parent) as trial:
-            Path(trial, out.name if out else "model").mkdir()
-    except OSError as error:
-        raise UserError(f"Cannot write a model to {out or parent}: {error.strerror}. Choose another --out.") from error
-
-
-def _save(checkpoint: Checkpoint, prepared: Prepared, out: Path | None) -> Path:
-    record = checkpoint.record
-    with FileLock(paths.cache("naming.lock")):  # so that two runs that end together get two names
-        if out is None:
-            out = model_store.free_name(record.config.run_name(record.dataset).removesuffix("-seed0"))
-        elif any(out.glob("*")):
-            out = paths.unused(out.parent, out.name)
-        elif out.exists():
-            out.rmdir()
-        save_checkpoint(checkpoint, out, prepared.word_counts)
-    return out

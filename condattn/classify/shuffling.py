@@ -24,8 +24,8 @@ def shuffled(features: Features, counts: Mapping[str, int], seed: int) -> Featur
         donors.update(zip(ring, ring[1:] + ring[:1], strict=True))  # so that no word keeps its own row
 
     def dealt(lexicon: TokenLexicon) -> TokenLexicon:
-        rows = {entry: row for entry, donor in donors.items() if (row := lexicon.row(donor, features.pipeline))}
-        return replace(lexicon, rows=rows, prefixes={})
+        rows = {entry: row for entry, donor in donors.items() if (row := lexicon.row(donor, features.tokenizer))}
+        return lexicon.emptied().with_rows(rows)
 
     return replace(features, lexicons=tuple(map(dealt, features.lexicons)))
 
@@ -34,7 +34,7 @@ def phrase_counts(features: Features, texts: Iterable[Sequence[str]]) -> Counter
     """How often each phrase matches. One that two lexicons share counts once."""
     counts: Counter[str] = Counter()
     for words in texts:
-        matches = (match for lexicon in features.lexicons for match in lexicon.matches(words, features.pipeline))
+        matches = (match for lexicon in features.lexicons for match in lexicon.matches(words, features.tokenizer))
         counts.update(key for key, _ in {(match.key, match.positions) for match in matches if " " in match.key})
     return counts
 

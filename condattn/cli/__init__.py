@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from condattn.cli import app, models, predicting, resources, results, study, training
+from condattn.cli import aligning, app, models, predicting, resources, results, study, training
 from condattn.core.errors import UserError, plain_message
 
 program = typer.Typer(
@@ -26,6 +26,8 @@ for command in (
     training.experiment,
     results.results,
     results.examples,
+    aligning.align,
+    aligning.translate,
 ):
     program.command()(command)
 program.add_typer(resources.program, name="resources")

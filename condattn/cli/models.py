@@ -22,7 +22,10 @@ def list_models(json: Json = False) -> None:
     for problem in broken.values():
         tell(problem)
     header = ["name", "origin", "variant", "metric", "score"]
-    rows = [[model.name, model.origin, its.variant, its.metric, round(its.score, 3)] for model, its in models.items()]
+    rows = [
+        [model.name, model.origin, its.variant, its.metric, its.score and round(its.score, 3)]
+        for model, its in models.items()
+    ]
     return emit_json([dict(zip(header, row, strict=True)) for row in rows]) if json else emit_table(header, rows)
 
 

@@ -10,6 +10,7 @@ class ConsoleWatcher(Watcher):
     def __init__(self, progress: Progress) -> None:
         self._progress, self._bar = progress, progress.add_task("Loading", total=1)
         self._reports: list[EpochReport] = []
+        self._steps = 0
 
     def note(self, text: str) -> None:
         tell(text)
@@ -19,6 +20,10 @@ class ConsoleWatcher(Watcher):
 
     def stage(self, doing: str, share: float = 0.0) -> None:
         self._progress.update(self._bar, description=doing, completed=share)
+
+    def step(self, objective: float) -> None:
+        self._steps += 1
+        self.stage(f"Step {self._steps}: objective {objective:.4f}")
 
     def epoch(self, report: EpochReport) -> None:
         self._reports.append(report)

@@ -16,3 +16,7 @@ def plain_message(error: Exception) -> str:
         place = f": {error.filename}" if error.filename else ""
         return f"{error.strerror}{place}. Check the path, its permissions and the free space on the disk."
     return str(error)
+
+
+def missing_extra(what: str, extra: str) -> UserError:
+    return UserError(f"{what} needs an extra. In condattn's folder, run: pip install '.[{extra}]'")

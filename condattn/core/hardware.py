@@ -62,7 +62,7 @@ def why_not_the_gpu(asked: str, hardware: Hardware) -> list[str]:
 
 
 @contextmanager
-def reproducible(seed: int, device: str = "cpu") -> Iterator[None]:
+def reproducible(seed: int, device: str = "cpu", one_thread: bool = True) -> Iterator[None]:
     """One seed, one thread, one result. Both are process-wide, so runs take turns and the caller's are put back."""
     import torch
 
@@ -73,7 +73,7 @@ def reproducible(seed: int, device: str = "cpu") -> Iterator[None]:
         torch.backends.cudnn.flags(enabled=True, deterministic=True),
     ):
         threads = torch.get_num_threads()
-        torch.set_num_threads(1)
+        torch.set_num_threads(1 if one_thread else threads)
         torch.default_generator.manual_seed(seed)
         if device != "cpu":
             getattr(torch, device).manual_seed(seed)

@@ -1,12 +1,17 @@
 """The models on this machine: shipped, the user's own, and those that experiments keep."""
 
 import shutil
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from filelock import FileLock
+
 from condattn.core import paths
 from condattn.core.errors import UserError
+from condattn.core.progress import Watcher
 from condattn.core.storage import visible_children
 
 SHIPPED = (
@@ -36,7 +41,7 @@ class ModelSummary(NamedTuple):
 
     variant: str
     metric: str
-    score: float
+    score: float | None
     score_text: str
     lexicons: list[str]
     terms: str  # of its data
@@ -75,6 +80,38 @@ def find_checkpoint(value: str | Path) -> Path:
 
 def free_name(name: str) -> Path:
     return paths.unused(own_folder(), f"{name}-own" if name in SHIPPED else name)
+
+
+def checked_out(out: Path | None) -> Path | None:
+    """Whether a model can be written there, or among the user's own: asked before training, and not after."""
+    out = out and out.expanduser().resolve()
+    if out and (out.is_file() or any(out.glob("*"))):
+        raise UserError(f"{out} already exists, and nothing is overwritten. Choose another --out.")
+    parent = out.parent if out else own_folder()
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=parent) as trial:
+            Path(trial, out.name if out else "model").mkdir()
+    except OSError as error:
+        raise UserError(f"Cannot write a model to {out or parent}: {error.strerror}. Choose another --out.") from error
+    return out
+
+
+def keep(save: Callable[[Path], None], out: Path | None, name: str, watcher: Watcher) -> Path:
+    """Saves a new model at `out`. Without one, or if that fails, it goes among the user's own."""
+    with FileLock(paths.cache("naming.lock")):  # so that two runs that end together get two names
+        if out:
+            try:
+                if any(out.glob("*")):
+                    out = paths.unused(out.parent, out.name)
+                elif out.exists():
+                    out.rmdir()
+                save(out)
+                return out
+            except OSError as error:
+                watcher.warn(f"Could not write {out} ({error.strerror}), so the model was saved as {free_name(name)}.")
+        save(folder := free_name(name))
+        return folder
 
 
 def rename(folder: Path, new_name: str) -> Path:

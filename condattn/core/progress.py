@@ -28,8 +28,8 @@ class Watcher:
     """This one ignores everything. The command line draws bars, and a job writes its state to disk."""
 
     @contextmanager
-    def running(self, model: str, seed: int) -> Iterator[None]:
-        """Surrounds one run, and may hold it back until a core is free."""
+    def running(self, model: str, seed: int, every_core: bool = False) -> Iterator[None]:
+        """Surrounds one run, and may hold it back until a core is free, or all of them."""
         yield
 
     def for_workers(self) -> "Watcher":
@@ -47,6 +47,9 @@ class Watcher:
 
     def epoch(self, report: EpochReport) -> None:
         pass
+
+    def step(self, objective: float) -> None:
+        """For work that has no epochs."""
 
 
 class PythonWatcher(Watcher):

@@ -8,15 +8,16 @@ import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import psutil
+from filelock import FileLock
 
 import condattn
 from condattn.core import paths
-from condattn.core.checkpoint import RECORD
+from condattn.core.checkpoint import CLASSIFIER, RECORD
 from condattn.core.progress import EpochReport
 from condattn.core.storage import read_json, visible_children, write_json
 
@@ -37,6 +38,7 @@ class RunProgress:
     share: float
     epochs: list[EpochReport]
     ended: bool
+    objectives: list[float] = field(default_factory=list)  # of work that has steps, and no epochs
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ class Job:
 
     def orders(self) -> list[dict[str, Any]]:
         return [read_json(step / ORDER) for step in self.steps if (step / ORDER).exists()]
+
+    @property
+    def kind(self) -> str:
+        return str(next(iter(self.orders()), {}).get("kind", CLASSIFIER))
 
     def records(self) -> dict[str, Path]:
         """Of the models that it made, by the names that they were given, whatever has become of them since."""
@@ -169,3 +175,12 @@ def all_jobs() -> list[Job]:
         with suppress(OSError, ValueError, TypeError):  # one that is just starting, or was damaged
             jobs.append(Job(folder, **read_json(folder / "job.json")))
     return sorted(jobs, key=lambda job: -job.started)
+
+
+def running_for(request: str) -> Job | None:
+    return next((job for job in all_jobs() if job.request == request and job.state() == "running"), None)
+
+
+def starting() -> FileLock:
+    """Held from looking whether a job runs until it is started."""
+    return FileLock(paths.cache("starting.lock"))

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -20,9 +20,15 @@ _POLL_SECONDS = 0.3
 
 
 @contextmanager
-def free_core() -> Iterator[None]:
-    """Holds one of the machine's slots. The system frees a killed process's lock."""
+def free_cores(every_core: bool) -> Iterator[None]:
+    """Holds one of the machine's slots, or all. The system frees a killed process's lock."""
     slots = [FileLock(paths.cache("slots") / str(core)) for core in range(joblib.cpu_count())]
+    if every_core:
+        with ExitStack() as held:
+            for slot in slots:
+                held.enter_context(slot)
+            yield
+        return
     while True:
         for slot in slots:
             try:
@@ -45,11 +51,11 @@ class JobWatcher(Watcher):
         self._written = 0.0
 
     @contextmanager
-    def running(self, model: str, seed: int) -> Iterator[None]:
+    def running(self, model: str, seed: int, every_core: bool = False) -> Iterator[None]:
         self._file = self._step / "runs" / f"{time.time_ns()}-{os.getpid()}.json"
         self._write(RunProgress(model, seed, "Waiting for a free core", 0, [], False))
         try:
-            with free_core():
+            with free_cores(every_core):
                 self.stage("Loading")
                 yield
         finally:
@@ -64,6 +70,10 @@ class JobWatcher(Watcher):
 
     def epoch(self, report: EpochReport) -> None:
         self._write(replace(self._progress, epochs=[*self._progress.epochs, report]))
+
+    def step(self, objective: float) -> None:
+        self._progress = replace(self._progress, objectives=[*self._progress.objectives, round(objective, 4)])
+        self.stage(self._progress.doing, self._progress.share)
 
     def succeeded(self, checkpoint: Path | None = None) -> None:
         if checkpoint:

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 
 from condattn.core.errors import UserError
 from condattn.core.progress import EpochReport
+from condattn.nn.training_state import TrainingState, learned_by
 
 Model = TypeVar("Model", bound=nn.Module)
 _LENGTH_JITTER = 0.1
@@ -25,6 +27,8 @@ class Schedule:
     clip_norm: float
     average_weights: bool = False  # whether a running mean of the weights is what is validated and kept
     stop_on: str = "metric"  # or "loss"
+    rate: Callable[[int], float] | None = None  # from a step, counted from 0, to a multiple of the learning rates
+    resume_from: Path | None = None  # where the state after each epoch is kept, until training ends
 
 
 class Loss(NamedTuple):
@@ -47,46 +51,60 @@ class AdamW(torch.optim.AdamW):
 def train_epochs(
     model: Model,
     optimizer: torch.optim.Optimizer,
-    losses: Callable[[], Iterable[Loss]],
+    losses: Callable[[int], Iterable[Loss]],
     validate: Callable[[Model], Validation],
     schedule: Schedule,
 ) -> Iterator[EpochReport]:
-    """`losses` goes through one epoch's batches. Once this is exhausted, `model` holds the best epoch's weights."""
+    """`losses` goes through the batches of an epoch. Once this is exhausted, `model` holds the best one's weights."""
     scored = copy.deepcopy(model) if schedule.average_weights else model
-    best, best_epoch, best_weights = (-math.inf, -math.inf), 0, model.state_dict()
-    step = 0
+    rates = [group["lr"] for group in optimizer.param_groups]
+    state = TrainingState({"model": model, "scored": scored}, optimizer)
+    if schedule.resume_from and schedule.resume_from.exists():
+        state.read(schedule.resume_from)
+    yield from state.reports
 
-    for epoch in range(1, schedule.epochs + 1):
+    while not state.reports or state.reports[-1].epoch < state.reports[-1].last_epoch:
+        epoch = len(state.reports) + 1
         started, total, count = time.perf_counter(), torch.zeros(()), 0
         model.train()
-        for loss in losses():
+        for loss in losses(epoch):
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * (schedule.rate(state.steps) if schedule.rate else 1)
             optimizer.zero_grad()
             (loss.total / loss.items).backward()
             nn.utils.clip_grad_norm_(model.parameters(), schedule.clip_norm)
             optimizer.step()
             if schedule.average_weights:
-                _average(scored, model, step)
-            total, count, step = total + loss.total.detach(), count + loss.items, step + 1
+                _average(scored, model, state.steps)
+            total, count, state.steps = total + loss.total.detach(), count + loss.items, state.steps + 1
 
         validation = validate(scored)
         if not math.isfinite(validation.loss):
             raise UserError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
         standing = (validation.score if schedule.stop_on == "metric" else 0, -validation.loss)  # the loss breaks ties
-        if standing > best:
-            best, best_epoch, best_weights = standing, epoch, copy.deepcopy(scored.state_dict())
-        last_epoch = min(best_epoch + schedule.patience, schedule.epochs)
-        yield EpochReport(
+        if standing > state.best:
+            state.best, state.best_epoch, state.best_weights = standing, epoch, copy.deepcopy(learned_by(scored))
+        report = EpochReport(
             epoch=epoch,
             train_loss=round(total.item() / count, 4),
             validation_loss=round(validation.loss, 4),
             validation_score=round(validation.score, 4),
             seconds=round(time.perf_counter() - started, 4),
-            best_epoch=best_epoch,
-            last_epoch=last_epoch,
+            best_epoch=state.best_epoch,
+            last_epoch=min(state.best_epoch + schedule.patience, schedule.epochs),
         )
-        if epoch == last_epoch:
-            break
-    model.load_state_dict(best_weights)
+        state.reports.append(report)
+        if schedule.resume_from and epoch < report.last_epoch:
+            state.write(schedule.resume_from)
+        yield report
+    model.load_state_dict(state.best_weights, strict=False)
+    if schedule.resume_from:
+        schedule.resume_from.unlink(missing_ok=True)
+
+
+def warming_then_falling(steps: int, warm_up: float) -> Callable[[int], float]:
+    """Rises to 1 over a share of the steps, and falls in a straight line to 0 just after the last."""
+    return lambda step: min((step + 1) / max(warm_up * steps, 1), (steps - step) / max((1 - warm_up) * steps, 1), 1)
 
 
 @torch.no_grad()

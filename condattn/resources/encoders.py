@@ -7,13 +7,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, missing_extra
 from condattn.core.progress import Progress, no_progress
 from condattn.core.storage import fingerprint, sha256_by_line_ending
 
 LSTM = "lstm"
 # Those that are trained here, over word vectors, with their names in prose. Any other is a pretrained Transformer.
 OWN_ENCODERS = {LSTM: "LSTM", "bilstm": "two-way LSTM", "conv": "convolution"}
+TOP, LORA, ALL = TUNED_PARTS = ("top", "lora", "all")
 # Hub name and megabytes to download.
 SUGGESTED = {
     "FacebookAI/roberta-base": 499,
@@ -34,9 +35,7 @@ class EncoderFiles:
 
 def require_transformers() -> None:
     if find_spec("transformers") is None:
-        raise UserError(
-            "A Transformer encoder needs an extra. In condattn's folder, run: pip install '.[transformers]'"
-        )
+        raise missing_extra("A Transformer encoder", "transformers")
 
 
 def find_encoder(name: str, revision: str | None = None, progress: Progress = no_progress) -> EncoderFiles:

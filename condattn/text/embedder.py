@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from condattn.text.tokens import Tokenized
 
 
 class Embedder(ABC):
-    """It is frozen, so its vectors are worked out once for all epochs, and it stays outside the trained model."""
+    """It stays outside the trained model. Unless it is fine-tuned, its vectors are worked out once for all epochs."""
 
     fingerprint: str
     is_contextual = False  # whether it gives a row for each token, and not for each distinct word
@@ -32,8 +33,12 @@ class Embedder(ABC):
         """The same for many texts that are met again, so a slow embedder may keep its work on disk."""
 
     @abstractmethod
-    def save(self, folder: Path, words: set[str]) -> dict[str, str]:
+    def save(self, folder: Path, words: set[str]) -> dict[str, Any]:
         """Writes into a checkpoint what it needs for these words, and gives what `stored_embedder` takes."""
+
+    @abstractmethod
+    def suits(self, language: str, common_words: Sequence[str]) -> bool:
+        """For texts in this language, with these as their commonest words. In doubt, it does."""
 
     def knows(self, word: str) -> bool:
         return True

@@ -1,12 +1,14 @@
 """Choosing an embedder: from a config, or from a checkpoint."""
 
 from pathlib import Path
+from typing import Any
 
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
 from condattn.resources.encoders import OWN_ENCODERS, find_encoder
 from condattn.text.embedder import Embedder
 from condattn.text.transformer import shared_encoder
+from condattn.text.tuning import stored_encoder
 from condattn.text.word_vectors import TableVectors, portable, word_vectors, wordllama
 
 
@@ -16,9 +18,10 @@ def open_embedder(encoder: str, vectors: str, device: str, progress: Progress = 
     return shared_encoder(find_encoder(encoder, progress=progress), device)
 
 
-def stored_embedder(folder: Path, saved: dict[str, str]) -> Embedder:
+def stored_embedder(folder: Path, saved: dict[str, Any]) -> Embedder:
     if saved["kind"] == "transformer":
-        return shared_encoder(find_encoder(saved["name"], saved["revision"]), "cpu")
+        files = find_encoder(saved["name"], saved["revision"])
+        return stored_encoder(folder, files, saved["tuning"]) if "tuning" in saved else shared_encoder(files, "cpu")
     if saved["kind"] == "carried":
         return TableVectors.carried_by(folder, saved["fingerprint"])
     if wordllama().fingerprint != portable(saved["fingerprint"]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from condattn.text.features import Features
 from condattn.text.tokens import Tokenized
 
 _TOKENS_PER_SCORING_BATCH = 2048
+_TOKENS_FOR_STANDARDISING = 20_000
 
 
 class Batch(NamedTuple):
@@ -31,7 +32,7 @@ class Encoded:
     lexicon: np.ndarray  # [distinct vectors, C], the first all zeros
     lexicon_ids: np.ndarray  # [tokens]: positions in `lexicon`
 
-    def with_features(self, features: Features) -> "Encoded":
+    def with_features(self, features: Features) -> Self:
         lexicon, lexicon_ids = features.table(self.corpus.texts())
         return replace(self, lexicon=lexicon, lexicon_ids=lexicon_ids)
 
@@ -43,10 +44,16 @@ class Encoded:
 
     def batch(self, rows: np.ndarray, device: torch.device | str = "cpu") -> Batch:
         tokens, lengths = self.corpus.tokens_of(rows)
-        vectors = self.vectors[tokens if self.contextual else self.corpus.ids[tokens]]
         lexicon = self.lexicon[self.lexicon_ids[tokens]]
-        on_device = [torch.from_numpy(each).to(device) for each in (vectors, lexicon, lengths)]
-        return Batch(on_device[0].float(), *on_device[1:])
+        on_device = (torch.from_numpy(each).to(device) for each in (lexicon, lengths))
+        return Batch(self._vectors_of(rows, tokens).to(device).float(), *on_device)
+
+    def _vectors_of(self, rows: np.ndarray, tokens: np.ndarray) -> Tensor:
+        return torch.from_numpy(self.vectors[tokens if self.contextual else self.corpus.ids[tokens]])
+
+    def sample(self) -> Tensor:
+        """Enough of the vectors to standardise by."""
+        return torch.tensor(self.vectors[:: len(self.vectors) // _TOKENS_FOR_STANDARDISING + 1]).float()
 
 
 class Labelled(NamedTuple):
@@ -65,8 +72,11 @@ def encode_cached(
     """`encode` for a dataset, as yet without features. Only a Transformer has a use for `bf16`."""
     corpus = cached_corpus(texts, reading)
     vectors = embedder.embed_dataset(texts, reading, corpus, bf16, progress)
-    no_features = np.zeros((1, 0), np.float32), np.zeros(len(corpus.ids), np.int32)
-    return Encoded(corpus, vectors, embedder.is_contextual, *no_features)
+    return Encoded(corpus, vectors, embedder.is_contextual, *no_features(corpus))
+
+
+def no_features(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+    return np.zeros((1, 0), np.float32), np.zeros(len(corpus.ids), np.int32)
 
 
 def scoring_batches(lengths: np.ndarray) -> Iterator[np.ndarray]:

@@ -29,19 +29,25 @@ def match_to_tokens(lexicon: Lexicon, tokenizer: Tokenizer) -> tuple[TokenLexico
         if "can not" in key:
             derived[key.replace("can not", "cannot")].append(index)
 
+    def mean_of(indices: list[int]) -> Values:
+        values = lexicon.values[indices].mean(axis=0, dtype=np.float64)
+        return {lexicon.columns[column]: float(f"{values[column]:.6g}") for column in values.nonzero()[0]}
+
     rows: dict[str, Values] = {}
     prefixes: dict[str, Values] = {}
+    by_base: dict[str, list[int]] = defaultdict(list)
     # "wait" speaks for itself; "#wait" counts only where it is absent.
     for key, indices in (derived | spelled).items():
-        values = lexicon.values[indices].mean(axis=0, dtype=np.float64)
-        row = {lexicon.columns[column]: float(f"{values[column]:.6g}") for column in values.nonzero()[0]}
         if key.endswith(ANY_ENDING) and " " not in key:
-            prefixes[key[:-1]] = row
+            prefixes[key[:-1]] = mean_of(indices)
         else:
-            rows[key] = row
+            rows[key] = mean_of(indices)
+            if rows[key] and (base := tokenizer.base_of(key)):
+                by_base[base] += indices
+    bases = {base: mean_of(indices) for base, indices in by_base.items()}
     largest = np.abs(lexicon.values).max(axis=0, initial=0)
     scales = {column: float(f"{value:.6g}") or 1.0 for column, value in zip(lexicon.columns, largest, strict=True)}
-    return TokenLexicon(lexicon.name, scales, rows, prefixes), unmatchable
+    return TokenLexicon(lexicon.name, scales, rows, prefixes, bases=bases), unmatchable
 
 
 def notes_on(lexicon: Lexicon, tokenizer: Tokenizer) -> list[str]:

@@ -1,7 +1,7 @@
 """c: what the lexicons say about each token, where it stands."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from condattn.core.storage import fingerprint, read_json, write_json
 from condattn.text.matching import Match, TokenLexicon
-from condattn.text.tokenizer import PIPELINE_VERSION
+from condattn.text.tokenizer import Tokenizer
 
 NEGATED_FACTOR = -0.5  # "not great" is less bad than "great" is good
 _FILE = "lexicons.json"  # in a checkpoint
@@ -22,7 +22,7 @@ Evidence = dict[str, Match]
 @dataclass(frozen=True)
 class Features:
     lexicons: tuple[TokenLexicon, ...] = ()
-    pipeline: int = PIPELINE_VERSION
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
     scale: float = 1.0
     hidden: frozenset[str] = frozenset()  # tokens that the lexicons do not get to see
 
@@ -33,7 +33,7 @@ class Features:
     @property
     def _marks_negation(self) -> bool:
         """Whether each lexicon's columns are followed by one that is 1 on its negated matches."""
-        return self.pipeline > 1
+        return self.tokenizer.pipeline > 1
 
     @property
     def words(self) -> set[str]:
@@ -41,6 +41,7 @@ class Features:
 
     @cached_property
     def fingerprint(self) -> str:
+        # Bases follow from the rows and the run's settings.
         return fingerprint([[list(each.scales.items()), each.rows, each.prefixes] for each in self.lexicons])
 
     def evidence(self, words: Sequence[str]) -> list[Evidence]:
@@ -48,7 +49,7 @@ class Features:
         seen = [_UNSEEN if word in self.hidden else word for word in words]
         evidence: list[Evidence] = [{} for _ in words]
         for lexicon in self.lexicons:
-            for match in lexicon.matches(seen, self.pipeline):
+            for match in lexicon.matches(seen, self.tokenizer):
                 for position in match.positions:
                     evidence[position][lexicon.name] = match
         return evidence

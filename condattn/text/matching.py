@@ -1,22 +1,18 @@
 """Finding a lexicon's entries in a text: phrases first, the longest first, and which of them are negated."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from condattn.text.tokenizer import ANNOTATIONS
+from condattn.text.languages import Negation
+from condattn.text.tokenizer import ANNOTATIONS, Tokenizer
 
 # A lexicon's values for one entry, by column name. Zeros are left out.
 Values = Mapping[str, float]
 
 ANY_ENDING = "…"  # stands for a phrase's *, since no token holds it, and a token may hold a star
 NEGATION_REACH = 3  # words, as in VADER
-NEGATORS = frozenset(
-    "not no never cannot without nor neither none nothing nobody nowhere hardly barely scarcely "  # noqa: SIM905
-    "aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt".split()
-)
-_ENDS_NEGATION = frozenset({"but", "however", "although", "though", "because", "only", "</hashtag>"})
 _PASSED_OVER = ANNOTATIONS | {"-"}  # so that "FED up" and "fed-up" both meet "fed up"
 _QUOTES = frozenset("\"'“”")
 _SKIN_TONES = str.maketrans("", "", "🏻🏼🏽🏾🏿")
@@ -42,24 +38,26 @@ class TokenLexicon:
     rows: Mapping[str, Values]  # a phrase has spaces between its tokens
     prefixes: Mapping[str, Values]  # from wildcard entries of one word
     shareable: bool = True  # whether its terms allow passing it on
+    bases: Mapping[str, Values] = field(default_factory=dict)  # by stem or lemma, for words that no entry spells
 
-    def row(self, word: str, pipeline: int) -> Values:
+    def row(self, word: str, tokenizer: Tokenizer) -> Values:
         """For a word on its own, or a phrase as the lexicon spells it."""
         if word in self.rows:
             return self.rows[word]
-        if pipeline > 1 and not word.isascii() and (toneless := word.translate(_SKIN_TONES)) in self.rows:
+        if tokenizer.pipeline > 1 and not word.isascii() and (toneless := word.translate(_SKIN_TONES)) in self.rows:
             return self.rows[toneless]
-        if not self.prefixes or " " in word:
-            return {}
-        return next((self.prefixes[prefix] for prefix in _beginnings(word) if prefix in self.prefixes), {})
+        for prefix in _beginnings(word) if self.prefixes and " " not in word else ():
+            if prefix in self.prefixes:
+                return self.prefixes[prefix]
+        return self.bases.get(tokenizer.base_of(word) or "", {}) if self.bases else {}
 
     def with_rows(self, rows: Mapping[str, Values]) -> "TokenLexicon":
         return replace(self, rows={**self.rows, **rows})
 
     def emptied(self) -> "TokenLexicon":
-        return replace(self, rows={}, prefixes={})
+        return replace(self, rows={}, prefixes={}, bases={})
 
-    def matches(self, words: Sequence[str], pipeline: int) -> list[Match]:
+    def matches(self, words: Sequence[str], tokenizer: Tokenizer) -> list[Match]:
         """No token is in two matches. A phrase whose values are all zero only keeps its words from matching."""
         found, taken = [], set[int]()
         phrases = (each for start, word in enumerate(words) if self._may_open(word) for each in self._at(words, start))
@@ -68,10 +66,11 @@ class TokenLexicon:
                 taken.update(positions)
                 found.append(Match(key, positions, self.rows[key]))
         for position, word in enumerate(words):
-            if (row := self.row(word, pipeline)) and position not in taken:
+            if (row := self.row(word, tokenizer)) and position not in taken:
                 found.append(Match(word, (position,), row))
         found = [match for match in found if match.row]
-        return found if pipeline == 1 or NEGATORS.isdisjoint(words) else _with_negation(found, words)
+        negation = tokenizer.negation
+        return found if negation.negators.isdisjoint(words) else _with_negation(found, words, negation)
 
     @cached_property
     def _openings(self) -> set[str]:
@@ -111,14 +110,14 @@ def _precedence(phrase: tuple[tuple[int, ...], str]) -> tuple[int, ...]:
     return -len(positions), positions[0], key.count(ANY_ENDING), -len(key)
 
 
-def _with_negation(matches: list[Match], words: Sequence[str]) -> list[Match]:
+def _with_negation(matches: list[Match], words: Sequence[str], negation: Negation) -> list[Match]:
     # The "not" of "can't stand" is already in that entry's value, but an entry that is just "don't" still negates.
     spent = {position for match in matches for position in match.positions[:-1]}
     negated, reach = set(), 0
     for position, word in enumerate(words):
-        if word in NEGATORS:
+        if word in negation.negators:
             reach = 0 if position in spent else NEGATION_REACH
-        elif word in _ENDS_NEGATION:
+        elif word in negation.ends or word == "</hashtag>":
             reach = 0
         elif word not in _PASSED_OVER and word not in _QUOTES:
             if reach and word.lstrip("'")[:1].isalnum():

@@ -7,11 +7,11 @@ window, so that every token keeps its span and time grows in line with length.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar
+from typing import Any
 
 import regex
 from ekphrasis.classes.exmanager import ExManager
@@ -20,6 +20,7 @@ from ekphrasis.dicts.emoticons import emoticons
 from condattn.core import limits
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.text.languages import ELIDING, ENGLISH, EXACT, UNSPACED, Negation, base_form, negation_in, split_words
 from condattn.text.repair import repair
 from condattn.text.spelling import segment, shorten
 from condattn.text.tokens import Token, Tokenized
@@ -40,6 +41,10 @@ _APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
 _PRESENTATION_SELECTORS = str.maketrans("", "", "\ufe0e\ufe0f")  # so that ❤ and its coloured form are one token
 _GAP = regex.compile(r"[\s\p{Cc}\p{Cf}\p{Cs}\ufe0e\ufe0f]*")
 _ELONGATED = re.compile(r"([a-z])\1\1")
+_DRAWN_OUT = re.compile(r"(.)\1\1(?:\1+|$)")  # three inside a word may be its spelling, as in Schifffahrt
+_TRIPLES = ("iii", "viii", "www", "xxx", "kkk")
+_ELIDED = re.compile(r"aujourd'hui|[^']+'?", re.IGNORECASE)
+_ENGLISH_NAME = "english"
 _HASHTAG_PIECE = regex.compile(r"\p{N}+|\p{Lu}\p{M}*(?:\p{Ll}\p{M}*)+|(?:\p{Lu}\p{M}*)+(?!\p{Ll})|[^\p{N}\p{Lu}_#-]+")
 _CONTRACTION = re.compile(r"(.+?)(n't|'ll|'re|'ve|'m|'s|'d)", re.IGNORECASE | re.ASCII)
 _ENDINGS = {"n't": "not", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am"}
@@ -87,27 +92,44 @@ _ORDINARY = re.compile(r"(?!jan|feb|mar|apr|ju[nl]|aug|sep|oct|nov|dec|xd)(?P<wo
 class Tokenizer:
     """A checkpoint names the one that it was trained with."""
 
-    name: ClassVar[str] = "english"
     pipeline: int = PIPELINE_VERSION
+    language: str = ENGLISH
+    match: str = EXACT  # or by which base form a word also meets a lexicon's entries
+
+    @property
+    def name(self) -> str:
+        return _ENGLISH_NAME if self.language == ENGLISH else self.language
+
+    @property
+    def negation(self) -> Negation:
+        return negation_in(self.language) if self.pipeline > 1 else Negation()
 
     def __call__(self, text: str) -> Tokenized:
-        return _tokenize(text, self.pipeline)
+        return _tokenize(text, self.pipeline, self.language)
+
+    def base_of(self, word: str) -> str | None:
+        return base_form(word, self.language, self.match) if self.match != EXACT and word.isalpha() else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"tokenizer": self.name, "pipeline_version": self.pipeline, "match": self.match}
 
     def typed_words(self, text: str) -> tuple[str, ...]:
         """The tokens that a typed word becomes, without the tags around them: "GREAAAT" is "great"."""
         return tuple(token.text for token in self(text).tokens if token.end > token.start)
 
 
-def stored_tokenizer(folder: Path, name: str, pipeline: int) -> Tokenizer:
+def stored_tokenizer(folder: Path, config: dict[str, Any]) -> Tokenizer:
+    """From a checkpoint's config, which holds what `to_json` gave."""
+    name, pipeline = config.get("tokenizer", _ENGLISH_NAME), int(config["pipeline_version"])
     check_version(folder, pipeline, PIPELINE_VERSION, "text pipeline")
-    if name != Tokenizer.name:
+    if name != _ENGLISH_NAME and not re.fullmatch("[a-z]{2,3}", name):
         raise UserError(
             f"{folder} reads text with the tokeniser {name!r}, which this condattn lacks. Upgrade condattn."
         )
-    return Tokenizer(pipeline)
+    return Tokenizer(pipeline, ENGLISH if name == _ENGLISH_NAME else name, config.get("match", EXACT))
 
 
-def _tokenize(text: str, pipeline: int) -> Tokenized:
+def _tokenize(text: str, pipeline: int, language: str) -> Tokenized:
     if len(text) > limits.TEXT_CHARACTERS:
         raise UserError(f"A text has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}. Split it.")
     tokens: list[Token] = []
@@ -119,7 +141,7 @@ def _tokenize(text: str, pipeline: int) -> Tokenized:
             tokens += _mark_capitals(shouted)
             shouted = []
         (shouted if in_capitals else tokens).extend(
-            Token(word, start + begin, start + end) for word, begin, end in _normalise(kind, piece)
+            Token(word, start + begin, start + end) for word, begin, end in _normalise(kind, piece, language)
         )
     tokens += _mark_capitals(shouted)
     if repaired.text != text:
@@ -152,16 +174,16 @@ def _wrapped(tag: str, tokens: list[Token], start: int, end: int) -> list[Token]
 
 
 @lru_cache(maxsize=2**16)
-def _normalise(kind: str, piece: str) -> list[Token]:
+def _normalise(kind: str, piece: str, language: str) -> list[Token]:
     """One scanned piece as tokens, with spans counted from its own start."""
     size = len(piece)
     if kind in _PLACEHOLDER_KINDS:
         return [Token(f"<{kind}>", 0, size)]
     match kind:
         case "word":
-            return _word(piece)
+            return _word(piece, language)
         case "hashtag":
-            return _wrapped("hashtag", list(_hashtag_words(piece)), 0, size)
+            return _wrapped("hashtag", list(_hashtag_words(piece, language)), 0, size)
         case "face":
             face = next(piece[:end] for end in range(size, 0, -1) if piece[:end] in emoticons)
             return [Token(emoticons[face], 0, size)]
@@ -175,30 +197,57 @@ def _normalise(kind: str, piece: str) -> list[Token]:
         case "censored":
             return [Token(_folded(piece), 0, size), Token("<censored>", size, size)]
         case "overlong":
-            return [Token("<number>", 0, size)] if piece.isdigit() else _word(piece)
+            return [Token("<number>", 0, size)] if piece.isdigit() else _word(piece, language)
     return [Token(_folded(piece), 0, size)]
 
 
-def _word(piece: str) -> list[Token]:
+def _word(piece: str, language: str) -> list[Token]:
+    if language == ENGLISH:
+        return _english_word(piece)
+    if language in UNSPACED:
+        return list(_in_turn(split_words(piece, language)))
+    tokens = []
+    for token in _in_turn(_ELIDED.findall(piece) if language in ELIDING else [piece]):
+        if token.text.isalpha() and token.text not in _TRIPLES and _DRAWN_OUT.search(token.text):
+            tokens += [
+                token._replace(text=_DRAWN_OUT.sub(r"\1", token.text)),
+                Token("<elongated>", token.end, token.end),
+            ]
+        else:
+            tokens.append(token)
+    return tokens
+
+
+def _in_turn(words: Iterable[str], start: int = 0) -> Iterator[Token]:
+    """Words that follow each other without a gap."""
+    for word in words:
+        yield Token("<number>" if word.isdigit() else _folded(word), start, start := start + len(word))
+
+
+def _english_word(piece: str) -> list[Token]:
     size = len(piece)
     if "'" in piece and size < _WINDOW and (parts := _CONTRACTION.fullmatch(piece)):
         stem, ending, cut = parts[1], parts[2].lower(), parts.end(1)
         if ending == "n't" and stem.lower() in _IRREGULAR_STEMS:
             return [Token(_IRREGULAR_STEMS[stem.lower()], 0, cut), Token("not", cut, size)]
-        return [*_word(stem), Token("us" if piece.lower() == "let's" else _ENDINGS.get(ending, ending), cut, size)]
+        return [
+            *_english_word(stem),
+            Token("us" if piece.lower() == "let's" else _ENDINGS.get(ending, ending), cut, size),
+        ]
     word = _folded(piece)
-    if _ELONGATED.search(word) and word.isalpha() and word not in ("iii", "viii", "www", "xxx", "kkk"):
+    if _ELONGATED.search(word) and word.isalpha() and word not in _TRIPLES:
         return [Token(shorten(word), 0, size), Token("<elongated>", size, size)]
     return [Token(word, 0, size)]
 
 
-def _hashtag_words(hashtag: str) -> Iterator[Token]:
+def _hashtag_words(hashtag: str, language: str) -> Iterator[Token]:
     for piece in _HASHTAG_PIECE.finditer(hashtag):
-        letters, start = piece.group(), piece.start()
-        # Capitals at the start of a piece already show where the words are.
-        for word in (letters,) if letters.istitle() else segment(letters):
-            yield Token("<number>" if word.isdigit() else _folded(word), start, start + len(word))
-            start += len(word)
+        letters = piece.group()
+        if language in UNSPACED:
+            words: Iterable[str] = split_words(letters, language)
+        else:  # capitals at the start of a piece already show where the words are
+            words = segment(letters) if language == ENGLISH and not letters.istitle() else [letters]
+        yield from _in_turn(words, piece.start())
 
 
 def _folded(piece: str) -> str:

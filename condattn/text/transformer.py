@@ -1,15 +1,16 @@
-"""A frozen Transformer's states, pooled from its pieces to our tokens."""
+"""A pretrained Transformer's states, pooled from its pieces to our tokens."""
 
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress
@@ -17,23 +18,33 @@ from condattn.core.storage import fingerprint
 from condattn.resources.encoders import EncoderFiles
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
+from condattn.text.languages import UNSPACED
 from condattn.text.repair import repair
 from condattn.text.state_cache import cached_states
 from condattn.text.tokenizer import PIPELINE_VERSION
 from condattn.text.tokens import Token, Tokenized
 
-_LAYERS_AVERAGED = 4
+LAYERS_AVERAGED = 4
 _LONGEST_WINDOW = 512
 _LARGEST_HALF = torch.finfo(torch.float16).max
 _PIECES_PER_BATCH = 512  # small, so that a batch's texts are of like length
 
 
-class FrozenEncoder(Embedder):
+class Windows(NamedTuple):
+    """Texts as an encoder's pieces. One that is longer than the encoder can read is cut into windows that overlap."""
+
+    ids: list[list[int]]
+    texts: list[int]  # which text each is from
+    spans: list[list[tuple[int, int]]]  # of its pieces, in that text as it was typed
+
+
+class PretrainedEncoder(Embedder):
     is_contextual = True
 
     def __init__(self, files: EncoderFiles, device: str = "cpu") -> None:
         self.files, self.device = files, device
-        self.fingerprint = fingerprint([files.revision, _LAYERS_AVERAGED])
+        self.fingerprint = fingerprint([files.revision, LAYERS_AVERAGED])
+        self._averaged = LAYERS_AVERAGED
         self._tokenizing = threading.Lock()  # a fast tokenizer cannot be used from two threads at once
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -55,7 +66,8 @@ class FrozenEncoder(Embedder):
 
     @cached_property
     def _model(self) -> Any:
-        return self._load("AutoModel", use_safetensors=True, dtype=torch.float32).to(self.device).eval()
+        model = self._load("AutoModel", use_safetensors=True, dtype=torch.float32)
+        return model.to(self.device).eval().requires_grad_(False)
 
     def _load(self, loader: str, **options: Any) -> Any:
         import transformers
@@ -79,8 +91,20 @@ class FrozenEncoder(Embedder):
         key, shape = [self.fingerprint, bf16], (int(corpus.offsets[-1]), self.dimensions)
         return cached_states(partial(self.states, bf16=bf16), key, shape, texts, corpus.offsets, reading, progress)
 
-    def save(self, folder: Path, words: set[str]) -> dict[str, str]:
+    def save(self, folder: Path, words: set[str]) -> dict[str, Any]:
         return {"kind": "transformer", "name": self.files.name, "revision": self.files.revision}
+
+    def suits(self, language: str, common_words: Sequence[str]) -> bool:
+        """An encoder has one piece for each common word of the languages that it has learned."""
+        if len(common_words) < 100:
+            return True
+        with self._tokenizing:
+            pieces = self._tokenizer([f" {word}" for word in common_words], add_special_tokens=False)["input_ids"]
+        whole = (
+            self._tokenizer.unk_token_id not in ids and len(ids) <= (len(word) + 1 if language in UNSPACED else 1)
+            for word, ids in zip(common_words, pieces, strict=True)
+        )
+        return sum(whole) > 0.6 * len(common_words)
 
     def versions(self) -> dict[str, str]:
         return {"transformers": version("transformers"), "encoder": self.files.revision}
@@ -88,46 +112,41 @@ class FrozenEncoder(Embedder):
     @torch.inference_mode()
     def states(self, texts: Sequence[Tokenized], bf16: bool = False) -> np.ndarray:
         """[tokens, dimensions] in half precision, text after text. The encoder reads the texts, not the tokens."""
-        repaired = [repair(text.text, text.pipeline) for text in texts]
-        windows = self._windows([each.text for each in repaired])
+        windows = self.windows(texts)
+        with torch.autocast(self.device, torch.bfloat16, enabled=bf16):
+            return in_half(self.pooled(texts, windows, lambda batch: self.run([windows.ids[at] for at in batch])))
+
+    def pooled(self, texts: Sequence[Tokenized], windows: Windows, run: Callable[[list[int]], Tensor]) -> Tensor:
+        """[tokens, dimensions]. `run` gives the last layers of the windows at some positions."""
         sums = [torch.zeros(len(text.tokens), self.dimensions) for text in texts]
         counts = [torch.zeros(len(text.tokens), 1) for text in texts]
-        for window, layers in self._hidden(windows["input_ids"], bf16):
-            text = windows["overflow_to_sample_mapping"][window]
-            spans = [repaired[text].typed_span(*span) for span in windows["offset_mapping"][window]]
-            shares = alignment(texts[text].tokens, spans)
-            sums[text] += shares @ layers.mean(dim=0)
-            counts[text] += shares.sum(dim=1, keepdim=True)
-        return (torch.cat(sums) / torch.cat(counts).clamp(min=1)).clamp(-_LARGEST_HALF, _LARGEST_HALF).half().numpy()
+        for batch in like_lengths(windows.ids):
+            for window, states in zip(batch, run(batch).mean(dim=0), strict=True):
+                text, spans = windows.texts[window], windows.spans[window]
+                shares = alignment(texts[text].tokens, spans)
+                with torch.autocast("cpu", enabled=False):
+                    sums[text] = sums[text] + shares @ states[: len(spans)]
+                counts[text] += shares.sum(dim=1, keepdim=True)
+        return torch.cat(sums) / torch.cat(counts).clamp(min=1)
 
     @torch.inference_mode()
     def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, dimensions], of unit length: the mean of the last layer, as sentence encoders are trained to give."""
-        windows = self._windows([repair(text, PIPELINE_VERSION).text for text in texts])
+        windows = self.windows([Tokenized(text, (), PIPELINE_VERSION) for text in texts])
         sums = torch.zeros(len(texts), self.dimensions)
-        for window, layers in self._hidden(windows["input_ids"], bf16=False):
-            sums[windows["overflow_to_sample_mapping"][window]] += layers[-1].sum(dim=0)
+        for batch in like_lengths(windows.ids):
+            for window, states in zip(batch, self.run([windows.ids[at] for at in batch])[-1], strict=True):
+                sums[windows.texts[window]] += states[: len(windows.ids[window])].sum(dim=0)
         return torch.nn.functional.normalize(sums).numpy()
 
-    def _hidden(self, windows: list[list[int]], bf16: bool) -> Iterator[tuple[int, torch.Tensor]]:
-        """Each window's position, and its last layers [layers, pieces, dimensions]."""
-        pieces = list(map(len, windows))
-        # GPT-2 and its kin add no pieces of their own, so an empty text has none.
-        waiting = sorted(filter(pieces.__getitem__, range(len(pieces))), key=pieces.__getitem__, reverse=True)
-        while waiting:
-            size = max(_PIECES_PER_BATCH // pieces[waiting[0]], 1)
-            batch, waiting = waiting[:size], waiting[size:]
-            layers = self._run([windows[window] for window in batch], bf16)
-            yield from ((window, layers[:, row, : pieces[window]]) for row, window in enumerate(batch))
-
-    def _windows(self, texts: Sequence[str]) -> Any:
-        """A text past the encoder's window is read in overlapping windows."""
+    def windows(self, texts: Sequence[Tokenized]) -> Windows:
         positions = getattr(self._model.config, "max_position_embeddings", _LONGEST_WINDOW) - 2  # RoBERTa skips two
         limits = (self._tokenizer.model_max_length, positions, _LONGEST_WINDOW)
         window = min(limit for limit in limits if limit > 0)  # XLNet writes -1 for none
+        repaired = [repair(text.text, text.pipeline) for text in texts]
         with self._tokenizing:
-            return self._tokenizer(
-                [re.sub("[\ud800-\udfff]", " ", text) for text in texts],
+            found = self._tokenizer(
+                [re.sub("[\ud800-\udfff]", " ", each.text) for each in repaired],
                 truncation=True,
                 max_length=window,
                 stride=window // 8,
@@ -135,16 +154,35 @@ class FrozenEncoder(Embedder):
                 return_offsets_mapping=True,
                 split_special_tokens=True,  # a typed "<s>" or "[SEP]" is text
             )
+        owners = found["overflow_to_sample_mapping"]
+        spans = zip(owners, found["offset_mapping"], strict=True)
+        typed = [[repaired[text].typed_span(*span) for span in each] for text, each in spans]
+        return Windows(found["input_ids"], owners, typed)
 
-    def _run(self, windows: list[list[int]], bf16: bool) -> torch.Tensor:
+    def run(self, windows: list[list[int]], model: Any = None) -> Tensor:
+        """The last layers [layers, windows, pieces, dimensions]."""
         rows = [torch.tensor(ids) for ids in windows]
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self._tokenizer.pad_token_id or 0)
         mask = torch.arange(ids.shape[1]) < torch.tensor([[len(row)] for row in rows])
-        with torch.autocast(self.device, torch.bfloat16, enabled=bf16):
-            output = self._model(
-                ids.to(self.device), attention_mask=mask.long().to(self.device), output_hidden_states=True
-            )
-        return torch.stack(output.hidden_states[-_LAYERS_AVERAGED:]).float().cpu()
+        output = (model or self._model)(
+            ids.to(self.device), attention_mask=mask.long().to(self.device), output_hidden_states=True
+        )
+        return torch.stack(output.hidden_states[-self._averaged :]).float().cpu()
+
+
+def like_lengths(windows: list[list[int]]) -> Iterator[list[int]]:
+    """The windows' positions, in batches."""
+    pieces = list(map(len, windows))
+    # GPT-2 and its kin add no pieces of their own, so an empty text has none.
+    waiting = sorted(filter(pieces.__getitem__, range(len(pieces))), key=pieces.__getitem__, reverse=True)
+    while waiting:
+        size = max(_PIECES_PER_BATCH // pieces[waiting[0]], 1)
+        batch, waiting = waiting[:size], waiting[size:]
+        yield batch
+
+
+def in_half(states: Tensor) -> np.ndarray:
+    return states.clamp(-_LARGEST_HALF, _LARGEST_HALF).half().numpy()
 
 
 def alignment(tokens: Sequence[Token], pieces: Sequence[tuple[int, int]]) -> torch.Tensor:
@@ -157,6 +195,6 @@ def alignment(tokens: Sequence[Token], pieces: Sequence[tuple[int, int]]) -> tor
 
 
 @lru_cache(maxsize=2)
-def shared_encoder(files: EncoderFiles, device: str) -> FrozenEncoder:
+def shared_encoder(files: EncoderFiles, device: str) -> PretrainedEncoder:
     """Models on one encoder share its half gigabyte."""
-    return FrozenEncoder(files, device)
+    return PretrainedEncoder(files, device)

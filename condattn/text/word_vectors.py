@@ -18,6 +18,7 @@ from condattn.resources import library
 from condattn.resources.records import VectorTable
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
+from condattn.text.languages import ENGLISH, language_of_words
 from condattn.text.tokens import Tokenized
 
 _MOST_FREQUENT_CARRIED = 50_000
@@ -61,6 +62,9 @@ class PieceVectors(WordVectors):
     def dimensions(self) -> int:
         return int(self._pieces.shape[1])
 
+    def suits(self, language: str, common_words: Sequence[str]) -> bool:
+        return language == ENGLISH
+
     def save(self, folder: Path, words: set[str]) -> dict[str, str]:
         return {"kind": "wordllama", "fingerprint": self.fingerprint}
 
@@ -100,6 +104,9 @@ class TableVectors(WordVectors):
     def _row(self, word: str) -> int | None:
         is_tag = word.startswith("<") and word.endswith(">") and word not in self._rows
         return self._rows.get(word.strip("</>") if is_tag else word)  # <happy> borrows the vector of "happy"
+
+    def suits(self, language: str, common_words: Sequence[str]) -> bool:
+        return language_of_words(self.table.words[:1000]) in (None, language)
 
     def knows(self, word: str) -> bool:
         return self._row(word) is not None

@@ -31,6 +31,9 @@ CONTROLS = {
     "word-column": "“Word column”",
     "column": "“Columns to use”",
     "lexicon": "“Lexicons”",
+    "language": "“Language”",
+    "match": "“Words match entries”",
+    "vectors": "“Word vectors”",
     "device": "“Device”",
     "learning-rate": "“Learning rate”",
     "seeds": "“Runs of each variant”",
@@ -40,6 +43,7 @@ _FLAG = re.compile(rf"(?<![\w'-])--(?:lexicon-)?({'|'.join(CONTROLS)})(?![\w-])"
 _COMMANDS = {
     r"Run: condattn resources get \S+": "Download it in the Library.",
     r"then run: condattn resources add (\S+) PATH": r"then add it in the Library under the name \1.",
+    r"with condattn translate": "on the Translate page",
     r"See: condattn \w+ list": "The Library lists them.",
 }
 

@@ -40,7 +40,7 @@ def coverage(lexicon: Lexicon, dataset: Dataset, reading: Reading) -> Coverage:
     (matched, _), hits, negated = match_to_tokens(lexicon, reading.tokenizer), np.zeros(len(dataset.train)), 0
     matches, misses = Counter[str](), corpus.counts()
     for row, words in enumerate(corpus.texts()):
-        for match in matched.matches(words, reading.tokenizer.pipeline):
+        for match in matched.matches(words, reading.tokenizer):
             hits[row] += len(match.positions)
             negated += match.negated
             matches[match.entry] += 1

@@ -7,6 +7,7 @@ from condattn.classify.predictor import Predictor
 from condattn.core.errors import UserError, unknown
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon, Values
+from condattn.text.tokenizer import Tokenizer
 
 _LARGEST_EDIT = 1000  # times the column's largest value
 
@@ -38,7 +39,7 @@ class WhatIf:
         if not self:
             return predictor
         features = predictor.features
-        lexicons = tuple(self._changed(lexicon, features.pipeline) for lexicon in features.lexicons)
+        lexicons = tuple(self._changed(lexicon, features.tokenizer) for lexicon in features.lexicons)
         return replace(predictor, features=replace(features, lexicons=lexicons, hidden=frozenset(self.hidden_words)))
 
     def check(self, features: Features) -> None:
@@ -50,7 +51,7 @@ class WhatIf:
             if edit.column not in scales[edit.lexicon]:
                 raise unknown(f"column of {edit.lexicon}", edit.column, scales[edit.lexicon])
 
-    def _changed(self, lexicon: TokenLexicon, pipeline: int) -> TokenLexicon:
+    def _changed(self, lexicon: TokenLexicon, tokenizer: Tokenizer) -> TokenLexicon:
         if lexicon.name in self.lexicons_off:
             return lexicon.emptied()
         rows: dict[str, Values] = {}
@@ -59,6 +60,6 @@ class WhatIf:
                 most = _LARGEST_EDIT * lexicon.scales[edit.column]
                 if not math.isfinite(edit.value) or abs(edit.value) > most:
                     raise UserError(f"The value {edit.value} is out of range. Give one from {-most:g} to {most:g}.")
-                row = {**rows.get(edit.word, lexicon.row(edit.word, pipeline)), edit.column: edit.value}
+                row = {**rows.get(edit.word, lexicon.row(edit.word, tokenizer)), edit.column: edit.value}
                 rows[edit.word] = {column: value for column, value in row.items() if value}
         return lexicon.with_rows(rows)

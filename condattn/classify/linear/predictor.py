@@ -23,7 +23,7 @@ from condattn.text.corpus import Corpus, Reading
 from condattn.text.features import Features, read_lexicons, write_lexicons
 from condattn.text.tokenizer import stored_tokenizer
 from condattn.text.tokens import Tokenized
-from condattn.text.transformer import FrozenEncoder, shared_encoder
+from condattn.text.transformer import PretrainedEncoder, shared_encoder
 
 _WEIGHTS, _TERMS = "weights.safetensors", "terms.json"
 
@@ -39,7 +39,7 @@ class LinearPredictor:
     head: Affine
     terms: list[str]
     rarity: np.ndarray
-    encoder: FrozenEncoder | None
+    encoder: PretrainedEncoder | None
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction for each text. A linear model has no attention, so every token gets the same share."""
@@ -89,8 +89,7 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
         write_lexicons(draft, predictor.features.lexicons)
         return {
             "labels": predictor.labels,
-            "tokenizer": predictor.reading.tokenizer.name,
-            "pipeline_version": predictor.reading.tokenizer.pipeline,
+            **predictor.reading.tokenizer.to_json(),
             "max_tokens": predictor.reading.max_tokens,
             "lexicon_scale": predictor.features.scale,
             "encoder": predictor.encoder and predictor.encoder.save(draft, set()),
@@ -102,12 +101,12 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
 def load_linear(folder: Path) -> LinearPredictor:
     config = checked_config(folder, FORMAT_VERSION)
     try:
-        tokenizer = stored_tokenizer(folder, config["tokenizer"], config["pipeline_version"])
+        tokenizer = stored_tokenizer(folder, config)
         arrays, encoder = safetensors.numpy.load_file(folder / _WEIGHTS), config["encoder"]
         return LinearPredictor(
             labels=list(config["labels"]),
             reading=Reading(tokenizer, int(config["max_tokens"])),
-            features=Features(read_lexicons(folder), tokenizer.pipeline, float(config["lexicon_scale"])),
+            features=Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"])),
             scorer=Affine(arrays["scorer.weights"], arrays["scorer.bias"]),
             head=Affine(arrays["head.weights"], arrays["head.bias"]),
             terms=read_json(folder / _TERMS),

@@ -18,7 +18,7 @@ from condattn.classify.references import words_and_pairs
 from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import WITH
 from condattn.resources.splitting import text_identity
-from condattn.text.matching import NEGATORS, Match, Values
+from condattn.text.matching import Match, Values
 
 LISTED = 20
 FALSE_DISCOVERY_RATE = 0.1
@@ -102,7 +102,7 @@ class Audit:
             [
                 (lexicon.name, match)
                 for lexicon in bench.features.lexicons
-                for match in lexicon.matches(each, bench.features.pipeline)
+                for match in lexicon.matches(each, bench.features.tokenizer)
             ]
             for each in self._words
         ]
@@ -198,11 +198,11 @@ class Audit:
         return np.asarray((alone + self._gains(np.arange(len(labels)), change)) / 2)
 
     def _candidates(self) -> dict[str, list[int]]:
-        holders = defaultdict(list)
+        holders, negators = defaultdict(list), self._bench.features.tokenizer.negation.negators
         for at, (words, matches) in enumerate(zip(self._words, self._matches, strict=True)):
             known = {match.key for _, match in matches} | {words[p] for _, match in matches for p in match.positions}
             for term in dict.fromkeys(words_and_pairs(words)):
-                if term not in known and term not in NEGATORS and all(word[0].isalpha() for word in term.split()):
+                if term not in known and term not in negators and all(word[0].isalpha() for word in term.split()):
                     holders[term].append(at)
         return {term: rows for term, rows in holders.items() if len(rows) >= _LEAST_TEXTS}
 

@@ -31,7 +31,7 @@ from condattn.text.corpus import Corpus, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.features import Features
-from condattn.text.transformer import FrozenEncoder, shared_encoder
+from condattn.text.transformer import PretrainedEncoder, shared_encoder
 from condattn.text.word_vectors import word_vectors
 
 _SMALLEST_CURVE_SIZE = 50
@@ -78,7 +78,7 @@ class Bench:
         return count_terms(list(self.corpus.texts()))
 
     @cached_property
-    def encoder(self) -> FrozenEncoder:
+    def encoder(self) -> PretrainedEncoder:
         chosen = self.study.read("encoder")
         return shared_encoder(find_encoder(chosen["name"], chosen["revision"]), self.hardware.device)
 

@@ -17,7 +17,7 @@ WITHOUT, WITH, SHUFFLED = "without", "with", "shuffled"
 FOLDS = 5
 NO_ENCODER = "none"
 # Of a run's settings, those that a study leaves to its user.
-FROM_CONFIG = ("dataset", "lexicons", "vectors", "seed", "device")
+FROM_CONFIG = ("dataset", "lexicons", "language", "match", "vectors", "seed", "device")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from filelock import BaseFileLock, FileLock
 
+from condattn.classify.config import EARLIER_SETTINGS
 from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, RUNGS, Rung, StudyConfig
 from condattn.classify.study.rows import Rows
 from condattn.core import paths
@@ -83,9 +84,11 @@ class StudyFolder:
         ]
         fixed = {name: getattr(config, name) for name in ("effort", "judge", "sentence_encoder")}
         fixed |= {"seed": config.base.seed, "vectors": config.base.vectors, "rows": fingerprint(stored)}
+        fixed |= {"language": config.base.language, "match": config.base.match}
         fixed["lexicons"] = fingerprint([(each.columns, each.words, each.values.tolist()) for each in lexicons])
         if earlier := self.read("study"):
-            if changed := [name for name, value in fixed.items() if earlier["fixed"].get(name) != value]:
+            was = EARLIER_SETTINGS | earlier["fixed"]
+            if changed := [name for name, value in fixed.items() if was.get(name) != value]:
                 raise UserError(f"{self.path} holds a study with other {' and '.join(changed)}. Choose another --out.")
         elif strays := [path for path in visible_children(self.path) if path.name not in ("rows.jsonl", "lexicons")]:
             raise UserError(

@@ -77,6 +77,7 @@ def answer(study: StudyFolder, found: Findings) -> list[str]:
 
 def caveats(study: StudyFolder) -> list[str]:
     encoder = study.read("encoder") or {}
+    # Only a study from before `--language` has one here.
     foreign = "The texts do not look English, but the rules for negation and the default word vectors are."
     problems = [encoder["problem"]] if "problem" in encoder else []
     return [*study.manifest["warnings"], *problems, *([foreign] if encoder.get("language", "en") != "en" else [])]

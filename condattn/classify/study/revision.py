@@ -15,6 +15,7 @@ from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import COUNTING, RUNGS, TF_IDF, WITH
 from condattn.core import escaping
 from condattn.resources.records import Lexicon
+from condattn.text.languages import EXACT
 from condattn.text.tokenizer import Tokenizer
 
 Change = Mapping[str, Any]  # an item of the audit's `misleading` or `missing`
@@ -29,8 +30,8 @@ def revised(lexicon: Lexicon, changes: Sequence[Change], tokenizer: Tokenizer) -
         for row, word in enumerate(lexicon.words)
         if word.lower() not in new and (word.endswith("*") or " ".join(tokenizer.typed_words(word)) not in new)
     ]
-    # A wildcard would take a removed word in again, unless that has a row of zeros.
-    added = {word: values for word, values in new.items() if values or lexicon.wildcards}
+    # A wildcard or a stem would take a removed word in again, unless that has a row of zeros.
+    added = {word: values for word, values in new.items() if values or lexicon.wildcards or tokenizer.match != EXACT}
     rows = np.array([[values.get(column, 0) for column in lexicon.columns] for values in added.values()], np.float32)
     values = np.vstack([lexicon.values[kept], rows.reshape(-1, len(lexicon.columns))])
     return replace(lexicon, words=(*(lexicon.words[row] for row in kept), *added), values=values)

@@ -24,6 +24,7 @@ from condattn.classify.study.refit import checkpoint_name, refit
 from condattn.classify.study.report import write_report
 from condattn.classify.study.revision import revision_gains
 from condattn.classify.study.rows import read_rows
+from condattn.classify.suitability import MULTILINGUAL, unsuited_embedder, unsuited_lexicons, with_language
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware, take_over_process
@@ -31,17 +32,20 @@ from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
 from condattn.jobs.pool import this_process, workers
 from condattn.resources.encoders import find_encoder
+from condattn.text.languages import ENGLISH
 from condattn.text.word_vectors import word_vectors
 
-_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_CHARACTERS_FOR_LANGUAGE = 20_000
+_FOR_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFolder:
     """Reads and checks everything first. Without a folder, it takes a new one among the user's studies."""
     config = replace(config, base=with_absolute_paths(config.base))
     rows, notes, warnings = read_rows(config)
+    folder = folder.expanduser().absolute() if folder else paths.unused(paths.home() / "studies", paths.slug(rows.name))
+    if StudyFolder(folder).has("study") and not config.base.language:
+        config = replace(config, base=replace(config.base, language=StudyFolder(folder).config.base.language))
+    config = replace(config, base=with_language(config.base, rows.texts, notes))
     lexicons = load_lexicons(config.base, notes)
     if not lexicons:
         raise UserError("A study needs a lexicon. Choose one with --lexicon.")
@@ -49,8 +53,9 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
         if not matches_any(lexicon, rows.texts, config.base.reading):
             raise UserError(no_match(lexicon.name, rows.name))
     choose_hardware(config.base.device)
-    word_vectors(config.base.vectors, partial(watcher.stage, "Loading"))
-    folder = folder.expanduser().absolute() if folder else paths.unused(paths.home() / "studies", paths.slug(rows.name))
+    vectors = word_vectors(config.base.vectors, partial(watcher.stage, "Loading"))
+    warnings += unsuited_lexicons(lexicons, config.base.reading.tokenizer.language)
+    warnings += unsuited_embedder(vectors, rows.texts, config.base)
     StudyFolder(folder).begin(config, rows, lexicons, notes, warnings)
     for note in notes:
         watcher.note(note)
@@ -71,21 +76,18 @@ def finish(study: StudyFolder, watcher: Watcher, jobs: int | None = None, schedu
 
 
 def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
-    import py3langid
-
     if "name" in (study.read("encoder") or {}):
         return
-    language, _ = py3langid.classify("\n".join(study.rows.texts)[:_CHARACTERS_FOR_LANGUAGE])
-    name = study.config.sentence_encoder or (_ENGLISH if language == "en" else _MULTILINGUAL)
+    name = study.config.sentence_encoder or (_FOR_ENGLISH if study.config.base.language == ENGLISH else MULTILINGUAL)
     try:
         if name == NO_ENCODER:
             raise UserError("It was switched off.")
         files = find_encoder(name, progress=partial(watcher.stage, f"Downloading {name}"))
-        study.write("encoder", {"language": language, "name": files.name, "revision": files.revision})
+        study.write("encoder", {"name": files.name, "revision": files.revision})
     except UserError as error:
         if study.config.judge == ENCODER or study.config.sentence_encoder not in (None, NO_ENCODER):
             raise
-        study.write("encoder", {"language": language, "problem": f"No sentence encoder was tried. {error}"})
+        study.write("encoder", {"problem": f"No sentence encoder was tried. {error}"})
         watcher.note(study.read("encoder")["problem"])
 
 

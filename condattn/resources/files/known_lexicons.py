@@ -1,17 +1,37 @@
 """Well-known lexicons whose tables mean something other than they seem to."""
 
 import re
+from dataclasses import replace
 
-from condattn.resources.files.grid import folded
+from condattn.resources.files.grid import Row, folded
 from condattn.resources.files.lexicon_entries import Entries
 from condattn.resources.files.numerals import number
 from condattn.resources.files.table import Table
 
+CARRIED_COLUMNS = ("source", "confidence", "terms")  # the last three of what `condattn translate` writes
+NOT_TO_PASS_ON = "not to be passed on"
 _WORD_AND_CLASS = re.compile(r"([^|]+)\|[A-Z]+")
 _FINANCIAL = re.compile(
     "negative|positive|uncertainty|litigious|constraining|superfluous|interesting|complexity|(strong.|weak.)?modal"
 )
 _MODALS = {1: "Strong modal", 2: "Moderate modal", 3: "Weak modal"}
+
+
+def is_carried(table: Table) -> bool:
+    names = [folded(cell) for cell in table.header.cells if cell] if table.header else []
+    return len(names) > 4 and tuple(names[-3:]) == CARRIED_COLUMNS and bool(table.columns)
+
+
+def without_provenance(table: Table) -> Table:
+    """A carried lexicon's words and values. An apostrophe that keeps a face from being a formula goes too."""
+    word, end = min(table.columns), max(at for at, name in enumerate(table.names) if folded(name).startswith("source"))
+    rows = [
+        Row(row.number, [re.sub("^'(?=[=+@-])", "", row.cell(word)), *row.cells[word + 1 : end]])
+        for row in table.rows
+        if not table.repeats_header(row)
+    ]
+    names = table.names[word:end]
+    return replace(table, names=names, header=Row(0, list(names)), rows=rows)
 
 
 def is_sentiws(table: Table) -> bool:

@@ -32,6 +32,10 @@ _LARGEST = float(np.finfo(np.float32).max)
 def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
     said = said or LexiconFormat()
     source, entries = _source(path, said)
+    is_restricted = not isinstance(source, Table) or folded(source.names[0]) == "dicterm"  # LIWC's
+    if isinstance(source, Table) and known_lexicons.is_carried(source) and not said.columns:
+        is_restricted = any(known_lexicons.NOT_TO_PASS_ON in cell for row in source.sample for cell in row.cells)
+        source = known_lexicons.without_provenance(source)
     if isinstance(source, Table):
         _read_table(source, said, entries)
         _refuse_sentences(entries)
@@ -41,8 +45,7 @@ def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
     if stem and said.wildcards is None:
         entries.notes.append(f"Took a final * to stand for any ending, as in {quoted(stem)}.")
     lexicon = entries.lexicon(bool(stem) and said.wildcards is not False)
-    is_liwcs = not isinstance(source, Table) or folded(source.names[0]) == "dicterm"
-    return replace(lexicon, shareable=not is_liwcs)
+    return replace(lexicon, shareable=not is_restricted)
 
 
 def lexicon_columns(path: Path, said: LexiconFormat) -> tuple[str, ...]:

@@ -16,7 +16,6 @@ from condattn.classify.predictor import stream_predictions
 from condattn.core.wording import counted
 from condattn.drawing.export import MEDIA_TYPES, figure_bytes
 from condattn.text.features import Features
-from condattn.text.matching import NEGATORS
 from condattn.ui.cards import say_what_moved, show_cards
 from condattn.ui.compare.heatmap import show_heatmap
 from condattn.ui.frame import progress_bar, read_only
@@ -102,7 +101,8 @@ def what_if(names: list[str], predictors: Sequence[Checkpoint], predictions: Seq
     phrases = [match.key for each in evidence for match in each.values() if len(match.positions) > 1]
     words = list(dict.fromkeys([*before.tokens, *phrases]))
     hide_column, off_column, edit_column = st.columns([2, 2, 1], vertical_alignment="bottom")
-    known = [word for word, each in zip(before.tokens, evidence, strict=True) if each or word in NEGATORS]
+    negators = features.tokenizer.negation.negators
+    known = [word for word, each in zip(before.tokens, evidence, strict=True) if each or word in negators]
     hidden = hide_column.multiselect("Hide words from the lexicons", list(dict.fromkeys(known)), **kept("hidden"))
     off = off_column.multiselect("Switch lexicons off", [lexicon.name for lexicon in features.lexicons], **kept("off"))
     with edit_column.popover("Edit a value", width="stretch"):
@@ -127,7 +127,7 @@ def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:
     column = st.selectbox("Column", list(lexicon.scales), **kept("edit_column"))
     if word is None:
         return ()
-    stored, scale = float(lexicon.row(word, features.pipeline).get(column, 0)), float(lexicon.scales[column])
+    stored, scale = float(lexicon.row(word, features.tokenizer).get(column, 0)), float(lexicon.scales[column])
     key = f"edit {word} {lexicon.name} {column}"
     value = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", **kept(key))
     return (Edit(word, lexicon.name, column, value),) if value != stored else ()

@@ -1,0 +1,42 @@
+"""What an alignment is asked to do."""
+
+import shlex
+from dataclasses import MISSING, dataclass
+from pathlib import Path
+
+from condattn.core import settings
+from condattn.core.settings import setting
+
+IDENTICAL, UNSUPERVISED = STARTS = ("identical", "unsupervised")
+LEAST_WORDS = 50
+
+
+@dataclass(frozen=True)
+class AlignConfig:
+    source: str = setting(MISSING, "")
+    target: str = setting(MISSING, "")
+    start: str = setting(
+        IDENTICAL, "The first pairs: words spelled alike, none, or a dictionary.", "identical|unsupervised|FILE"
+    )
+    test_dictionary: str | None = setting(None, "Pairs of a source and a target word to score on.", "FILE")
+    words: int = setting(100_000, "Keep so many of each side's most frequent.", "N", least=LEAST_WORDS, most=500_000)
+    dimensions: int | None = setting(None, "Keep only those on which the sides agree most.", "N", least=2)
+    patience: int = setting(50, "Steps without a gain that make a stall.", "N", least=1)
+    seed: int = setting(0, "Of the random choices.", least=0, most=2**32 - 1)
+
+    def __post_init__(self) -> None:
+        settings.check(self)
+        if self.start.lower() in STARTS:
+            object.__setattr__(self, "start", self.start.lower())
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return Path(self.source).name, Path(self.target).name
+
+    @property
+    def start_in_words(self) -> str:
+        return {IDENTICAL: "identical words", UNSUPERVISED: "no dictionary"}.get(self.start, "a seed dictionary")
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["condattn", "align", self.source, self.target, *settings.flags_of(self)[2:]])

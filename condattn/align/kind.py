@@ -1,0 +1,51 @@
+"""An alignment as a kind of model; see `condattn.kinds.Kind`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from condattn.align.config import AlignConfig
+from condattn.align.record import FORMAT_VERSION, read_align_record
+from condattn.core.checkpoint import RECORD
+from condattn.core.hardware import take_over_process
+from condattn.core.model_store import ModelSummary
+from condattn.core.progress import Watcher
+from condattn.core.storage import fingerprint
+from condattn.jobs.job import Job, running_for, start, starting
+
+if TYPE_CHECKING:
+    from condattn.align.alignment import Alignment
+
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+ALIGNMENT = "alignment"
+
+
+def load(folder: Path) -> "Alignment":
+    from condattn.align.checkpoint import load_alignment
+
+    return load_alignment(folder)
+
+
+def summary(folder: Path) -> ModelSummary:
+    record = read_align_record(folder / RECORD)
+    variant = f"alignment from {record.config.start_in_words}"
+    return ModelSummary(variant, "precision_at_1", record.precision_at_1, record.score_text, [], "those of its vectors")
+
+
+def export_warning(folder: Path) -> str | None:
+    return None
+
+
+def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
+    from condattn.align.run import align_and_save
+
+    take_over_process("cpu", "fp32")
+    return align_and_save(AlignConfig(**order["config"]), None, watcher)[0]
+
+
+def start_alignment(config: AlignConfig) -> Job:
+    """Asking twice gives the same job."""
+    order = {"kind": ALIGNMENT, "config": asdict(config)}
+    with starting():
+        request, title = fingerprint(order), " to ".join(config.names)
+        return running_for(request) or start(title, [order], 1, "objective", request=request)

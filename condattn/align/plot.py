@@ -1,0 +1,41 @@
+"""The two sides on one plane."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from condattn.align.alignment import Alignment
+from condattn.align.spaces import nearest
+
+PLOTTED_WORDS = 4_000  # of each side, the most frequent
+
+
+class PlottedPair(NamedTuple):
+    words: tuple[str, str]
+    before: tuple[list[float], list[float]]
+    after: tuple[list[float], list[float]]
+
+
+def flattened(x: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
+    """The frequent words of both, along the two axes on which together they spread most."""
+    x, z = x[:PLOTTED_WORDS], z[:PLOTTED_WORDS]
+    both = torch.cat([x, z])
+    axes = torch.linalg.eigh(torch.cov(both.T)).eigenvectors[:, [-1, -2]]
+    return (x - both.mean(dim=0)) @ axes, (z - both.mean(dim=0)) @ axes
+
+
+def plotted_pairs(alignment: Alignment, count: int) -> list[PlottedPair]:
+    """Source words at even steps of frequency, each with its nearest among the plotted target words."""
+    source, target = alignment.source, alignment.target
+    after, shown = flattened(source.vectors, target.vectors), len(target.before)
+    rows = torch.linspace(0, len(source.before) - 1, min(count, len(source.before))).long()
+    others = nearest(source.vectors[rows], target.vectors[:shown], target.crowding[:shown])[:, 0]
+    return [
+        PlottedPair(
+            (source.words[row], target.words[other]),
+            (source.before[row].tolist(), target.before[other].tolist()),
+            (after[0][row].tolist(), after[1][other].tolist()),
+        )
+        for row, other in zip(rows.tolist(), others.tolist(), strict=True)
+    ]

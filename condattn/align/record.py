@@ -1,0 +1,69 @@
+"""What is known about one finished alignment."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from condattn.align.config import AlignConfig
+from condattn.core.checkpoint import check_version
+from condattn.core.errors import UserError
+from condattn.core.storage import read_json
+
+FORMAT_VERSION = 1  # of the checkpoint and its record
+# docs/languages.md says which runs these part.
+LEAST_STABILITY, LEAST_LEAD = 0.6, 0.1
+
+
+@dataclass(frozen=True)
+class AlignRecord:
+    config: AlignConfig
+    languages: list[str | None]  # as guessed. This and the next two are of the source, then the target
+    words: list[int]
+    fingerprints: list[str]
+    first_pairs: int
+    objectives: list[float]  # at each step over the most frequent words
+    objective_by_chance: float  # where a run from random pairs ends
+    stability: float
+    converged: bool
+    seconds: float
+    threads: int
+    date: str
+    precision_at_1: float | None = None
+    coverage: float | None = None
+    test_words: int = 0
+
+    @property
+    def score_text(self) -> str:
+        score = "not scored" if self.precision_at_1 is None else f"precision at 1 {self.precision_at_1:.1%}"
+        return score + ", did not converge" * (not self.converged)
+
+    @property
+    def verdict(self) -> str:
+        figures = (
+            f"The objective reached {self.objectives[-1]:.2f}, against {self.objective_by_chance:.2f} from random "
+            f"pairs, and {self.stability:.0%} of the pairs follow from the others."
+        )
+        if self.converged:
+            return f"It converged. {figures}"
+        return (
+            f"It failed to converge, so expect wrong translations. {figures} Give --start a dictionary or identical "
+            "words, or use two sets of vectors that were trained in the same way."
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, "command": self.config.command, **asdict(self)}
+
+
+def read_align_record(path: Path) -> AlignRecord:
+    try:
+        stored = read_json(path)
+        check_version(path, stored.pop("format_version"), FORMAT_VERSION)
+        del stored["command"]
+        record = AlignRecord(**stored | {"config": AlignConfig(**stored["config"])})
+        if not (record.score_text and record.verdict):  # found now, not on some page
+            raise ValueError(record)
+        return record
+    except UserError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UserError(f"{path} is missing or damaged. Copy it again, or delete it and align again.") from error

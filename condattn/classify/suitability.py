@@ -1,0 +1,58 @@
+"""Which language a run reads its texts as, and whether what it is given suits that."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from condattn.classify.config import Recipe
+from condattn.core.errors import missing_extra
+from condattn.resources.records import Lexicon
+from condattn.text.embedder import Embedder
+from condattn.text.languages import ENGLISH, guess_language, lacks_splitter, language_of_words, name_of, negation_in
+
+AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
+_TEXTS_FOR_WORDS, _COMMON_WORDS = 500, 200
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> AnyRecipe:
+    """Guesses it, unless it was said."""
+    if recipe.language:
+        return recipe
+    language = (recipe.pipeline > 1 and guess_language(texts)) or ENGLISH  # the first rules knew no other
+    if lacks_splitter(language):
+        notes.append(str(missing_extra(f"The texts look {name_of(language)}. Splitting them into words", "languages")))
+        return replace(recipe, language=ENGLISH)
+    if language != ENGLISH:
+        unnegated = "" if negation_in(language).negators else " Its negators are not known, so no entry is negated."
+        notes.append(f"Took the texts to be {name_of(language)}. If they are not, set --language.{unnegated}")
+    return replace(recipe, language=language)
+
+
+def unsuited_lexicons(lexicons: Sequence[Lexicon], language: str) -> list[str]:
+    warnings = []
+    for lexicon in lexicons:
+        if (its := language_of_words(lexicon.words)) not in (None, language):
+            ready = {"de": "sentiws", ENGLISH: "afinn or vader"}.get(language, f"one in {name_of(language)}")
+            warnings.append(
+                f"The lexicon {lexicon.name!r} looks {name_of(its or '')}, and the texts are {name_of(language)}, so "
+                f"most of its matches are accidents of spelling. Use {ready}, or carry it across "
+                "with condattn translate."
+            )
+    return warnings
+
+
+def unsuited_embedder(embedder: Embedder, texts: Sequence[str], recipe: Recipe) -> list[str]:
+    sample = texts[:: 1 + len(texts) // _TEXTS_FOR_WORDS]
+    counts = Counter(word for text in sample for word in recipe.reading.tokens(text).words if word.isalpha())
+    language = recipe.reading.tokenizer.language
+    if embedder.suits(language, [word for word, _ in counts.most_common(_COMMON_WORDS)]):
+        return []
+    name, encoder = name_of(language), f"a multilingual encoder, such as {MULTILINGUAL}"
+    if embedder.is_contextual:
+        return [f"The encoder hardly knows the commonest words of these {name} texts. Choose {encoder}."]
+    return [
+        f"The word vectors were not made for {name}. Give --vectors some that were, such as a spaCy model's or "
+        f"fastText's, or choose {encoder}."
+    ]

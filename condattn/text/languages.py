@@ -1,0 +1,144 @@
+"""What differs between languages: negation, splitting words, and their base forms. Codes are ISO 639's."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from condattn.core.errors import UserError, missing_extra
+
+ENGLISH = "en"
+EXACT, STEM, LEMMA = MATCHES = ("exact", "stem", "lemma")
+# Those that a page offers. Any other code gets the rules that all languages share.
+NAMES = {
+    "en": "English", "de": "German", "es": "Spanish", "fr": "French", "it": "Italian", "zh": "Chinese",
+    "ja": "Japanese", "ar": "Arabic", "ca": "Catalan", "cs": "Czech", "da": "Danish", "el": "Greek", "fi": "Finnish",
+    "hi": "Hindi", "hu": "Hungarian", "id": "Indonesian", "ko": "Korean", "nl": "Dutch", "no": "Norwegian",
+    "pl": "Polish", "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "sv": "Swedish", "tr": "Turkish",
+    "uk": "Ukrainian",
+}  # fmt: skip
+ELIDING = ("fr", "it", "ca")  # l'amour is two words
+UNSPACED = {"zh": "rjieba", "ja": "janome"}  # with the package that splits each
+_SAMPLES, _TEXTS_PER_SAMPLE, _CHARACTERS_PER_TEXT = 30, 10, 200
+_NO_LANGUAGE = re.compile(r"https?://\S+|@\w+")
+_LIBRARIES = threading.Lock()  # a stemmer keeps its word in itself
+
+
+class Negation(NamedTuple):
+    negators: frozenset[str] = frozenset()
+    ends: frozenset[str] = frozenset()  # words past which a negator does not reach
+
+
+_NEGATION = {
+    "en": (
+        "not no never cannot without nor neither none nothing nobody nowhere hardly barely scarcely aint arent cant "
+        "couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt",
+        "but however although though because only",
+    ),
+    "de": (
+        "nicht kein keine keinem keinen keiner keines keins nie niemals niemand nichts nix nirgends nirgendwo ohne "
+        "weder kaum keineswegs keinesfalls",
+        "aber sondern jedoch obwohl weil nur",
+    ),
+    "es": (
+        "no nunca jamás jamas nada nadie ni ningún ningun ninguna ninguno sin tampoco apenas",
+        "pero sino aunque porque solo sólo solamente",
+    ),
+    "fr": (
+        "ne n' pas jamais rien aucun aucune sans ni guère nullement",
+        "mais cependant pourtant parce car que qu' seulement",
+    ),
+    "it": (
+        "non mai niente nulla nessun nessun' nessuna nessuno senza né neanche nemmeno neppure mica",
+        "ma però tuttavia sebbene perché solo soltanto",
+    ),
+}
+
+
+@cache
+def negation_in(language: str) -> Negation:
+    return Negation(*(frozenset(words.split()) for words in _NEGATION.get(language, ())))
+
+
+def name_of(language: str) -> str:
+    return NAMES.get(language, repr(language))
+
+
+def code_of(said: str) -> str:
+    """From a code, a tag such as de-AT, or a name."""
+    code = {name.lower(): code for code, name in NAMES.items()}.get(said.strip().lower())
+    code = code or re.split("[-_]", said.strip().lower())[0]
+    if code not in NAMES and code not in _identifier().labels:
+        raise UserError(f"Unknown language {said!r}. Give --language a two-letter code, such as en, de, es or zh.")
+    return code
+
+
+def guess_language(texts: Sequence[str]) -> str | None:
+    """The language of most of the texts, if there is one. Several are read together, since short ones say little."""
+    spread = texts[:: 1 + len(texts) // (_SAMPLES * _TEXTS_PER_SAMPLE)]
+    starts = range(0, len(spread), _TEXTS_PER_SAMPLE)
+    samples = (" ".join(text[:_CHARACTERS_PER_TEXT] for text in spread[at : at + _TEXTS_PER_SAMPLE]) for at in starts)
+    votes = Counter(_identifier().classify(_NO_LANGUAGE.sub(" ", sample).lower())[0] for sample in samples)
+    return next((str(code) for code, count in votes.most_common(1) if 2 * count > votes.total()), None)
+
+
+def language_of_words(words: Iterable[str]) -> str | None:
+    """Of a lexicon's entries, or a vocabulary. Few words tell nothing."""
+    plain = [word for word in words if word.isalpha()]
+    return guess_language([" ".join(plain[at : at + 5]) for at in range(0, len(plain), 5)] * (len(plain) >= 50))
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+def lacks_splitter(language: str) -> bool:
+    return language in UNSPACED and find_spec(UNSPACED[language]) is None
+
+
+def split_words(letters: str, language: str) -> list[str]:
+    """For a language that writes no spaces."""
+    with _LIBRARIES:
+        return list(_splitter(language)(letters))
+
+
+@cache
+def _splitter(language: str) -> Callable[[str], Iterable[str]]:
+    if lacks_splitter(language):
+        raise missing_extra(f"Splitting {name_of(language)} into words", "languages")
+    if language == "zh":
+        import rjieba
+
+        return lambda letters: rjieba.cut(letters)
+    from janome.tokenizer import Tokenizer
+
+    return Tokenizer(wakati=True).tokenize
+
+
+@lru_cache(maxsize=2**17)
+def base_form(word: str, language: str, match: str) -> str:
+    with _LIBRARIES:
+        return _base_former(language, match)(word).lower()
+
+
+@cache
+def _base_former(language: str, match: str) -> Callable[[str], str]:
+    try:
+        if match == STEM:
+            import snowballstemmer
+
+            return snowballstemmer.stemmer(name_of(language)).stemWord
+        import simplemma
+
+        simplemma.lemmatize("a", language)
+        return lambda word: simplemma.lemmatize(word, language)
+    except ImportError as error:
+        raise missing_extra(f"Matching by {match}", "languages") from error
+    except (KeyError, ValueError) as error:
+        raise UserError(f"There are no {match}s for {name_of(language)}. Set --match to another way.") from error
