@@ -8,7 +8,8 @@ import numpy as np
 import condattn
 from condattn.classify.predictor import Predictor
 from condattn.classify.run import lexicon_words
-from condattn.core.model_store import SHIPPED
+from condattn.core.checkpoint import CLASSIFIER, kind_of
+from condattn.core.model_store import SHIPPED, find_checkpoint
 from condattn.resources.library import load_dataset, load_lexicon
 from condattn.text.corpus import cached_corpus
 from condattn.text.entries import match_to_tokens
@@ -40,7 +41,7 @@ def main() -> None:
     sentiment = Features(tuple(match_to_tokens(load_lexicon(name), Tokenizer())[0] for name in ("afinn", "vader")))
     print("| Model | Score | TF-IDF | On sentiment words | Their share | Praise turned | Blame turned |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for name in SHIPPED:
+    for name in (name for name in SHIPPED if kind_of(find_checkpoint(name)) == CLASSIFIER):
         model = condattn.load(name)
         record = model.record
         texts = load_dataset(record.dataset).test.texts

@@ -38,7 +38,8 @@ class Carried:
     def terms(self) -> str:
         known = CATALOGUE.get(self.lexicon.name)
         terms = f"{self.lexicon.name} ({known.makers}): {known.terms}" if known else f"those of {self.lexicon.name}"
-        return terms if self.lexicon.shareable else f"{terms}; {NOT_TO_PASS_ON}"
+        terms = self.lexicon.terms or terms
+        return terms if self.lexicon.shareable or NOT_TO_PASS_ON in terms else f"{terms}; {NOT_TO_PASS_ON}"
 
     @property
     def summary(self) -> str:
@@ -46,9 +47,12 @@ class Carried:
         return f"It has {counted(len(self.words), 'word')}, from {sources:,} of the {entries:,} in {self.lexicon.name}."
 
     def above(self, confidence: float) -> "Carried":
-        rows = np.flatnonzero(self.confidences >= confidence)
-        if not len(rows):
+        if not (sure := self.confidences >= confidence).any():
             raise UserError(f"No entry has a confidence of {confidence:g} or more. Lower --confidence.")
+        return self.only(sure)
+
+    def only(self, wanted: np.ndarray) -> "Carried":
+        rows = np.flatnonzero(wanted)
         words, sources = ([each[row] for row in rows] for each in (self.words, self.sources))
         return Carried(self.lexicon, words, sources, self.confidences[rows], self.values[rows])
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import safetensors.torch
 from safetensors import SafetensorError
+from torch import Tensor
 from torch.nn.functional import normalize
 
 from condattn.align.alignment import Alignment, Side, as_bytes
@@ -20,7 +21,7 @@ _SIDES = ("source", "target")
 
 def save_alignment(alignment: Alignment, record: AlignRecord, folder: Path) -> None:
     def fill(draft: Path) -> dict[str, Any]:
-        sides, tensors = {name: getattr(alignment, name) for name in _SIDES}, {}
+        sides, tensors = {name: getattr(alignment, name) for name in _SIDES}, dict[str, Tensor]()
         for name, side in sides.items():
             parts = {"vectors": as_bytes(side.vectors), "crowding": side.crowding, "before": side.before}
             tensors |= {f"{name}.{part}": tensor.clone() for part, tensor in parts.items()}

@@ -25,11 +25,13 @@ def flattened(x: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
     return (x - both.mean(dim=0)) @ axes, (z - both.mean(dim=0)) @ axes
 
 
-def plotted_pairs(alignment: Alignment, count: int) -> list[PlottedPair]:
-    """Source words at even steps of frequency, each with its nearest among the plotted target words."""
+def plotted_pairs(alignment: Alignment, count: int, word: str) -> list[PlottedPair]:
+    """Source words at even steps of frequency, and this one, each with its nearest among the plotted target words."""
     source, target = alignment.source, alignment.target
     after, shown = flattened(source.vectors, target.vectors), len(target.before)
     rows = torch.linspace(0, len(source.before) - 1, min(count, len(source.before))).long()
+    if source.rows.get(word, PLOTTED_WORDS) < len(source.before):
+        rows = torch.cat([rows, torch.tensor([source.rows[word]])]).unique()
     others = nearest(source.vectors[rows], target.vectors[:shown], target.crowding[:shown])[:, 0]
     return [
         PlottedPair(

@@ -10,8 +10,6 @@ from condattn.core.errors import UserError
 from condattn.core.storage import read_json
 
 FORMAT_VERSION = 1  # of the checkpoint and its record
-# docs/languages.md says which runs these part.
-LEAST_STABILITY, LEAST_LEAD = 0.6, 0.1
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class AlignRecord:
     fingerprints: list[str]
     first_pairs: int
     objectives: list[float]  # at each step over the most frequent words
-    objective_by_chance: float  # where a run from random pairs ends
+    objective_by_chance: float
     stability: float
     converged: bool
     seconds: float
@@ -40,8 +38,8 @@ class AlignRecord:
     @property
     def verdict(self) -> str:
         figures = (
-            f"The objective reached {self.objectives[-1]:.2f}, against {self.objective_by_chance:.2f} from random "
-            f"pairs, and {self.stability:.0%} of the pairs follow from the others."
+            f"The objective reached {self.objectives[-1]:.2f}, against {self.objective_by_chance:.2f} by chance, "
+            f"and {self.stability:.0%} of the pairs follow from the others."
         )
         if self.converged:
             return f"It converged. {figures}"

@@ -17,7 +17,7 @@ from condattn.align.alignment import Alignment, aligned
 from condattn.align.checkpoint import save_alignment
 from condattn.align.config import IDENTICAL, LEAST_WORDS, UNSUPERVISED, AlignConfig
 from condattn.align.plot import flattened
-from condattn.align.record import LEAST_LEAD, LEAST_STABILITY, AlignRecord
+from condattn.align.record import AlignRecord
 from condattn.align.spaces import Space, folded_word
 from condattn.core import model_store, paths
 from condattn.core.errors import UserError
@@ -29,7 +29,7 @@ from condattn.text.languages import language_of_words
 
 _WIDE_WORDS, _WIDE_STEPS = 20_000, 2
 _FIRST_KEEP = 0.1
-_STEPS_BY_CHANCE = 25
+_LEAST_STABILITY, _LEAST_LEAD = 0.6, 0.22  # docs/languages.md says which runs these part
 _FEW_PAIRS = 300  # a start with fewer needs the random search, as one with none does
 Pairs = list[tuple[str, str]]
 
@@ -115,10 +115,9 @@ def align(config: AlignConfig, watcher: Watcher) -> tuple[Alignment, AlignRecord
     watcher.stage("Checking whether it converged")
     frequent = x[: vecmap.FIRST_WORDS], z[: vecmap.FIRST_WORDS]
     stability = vecmap.stability(*frequent, step.dictionary, random)
-    at_random = torch.stack([torch.randint(len(each), (len(x[0]),), generator=random) for each in frequent], dim=1)
-    by_chance = max(each.objective for each in islice(learning(at_random, vecmap.FIRST_WORDS, 1), _STEPS_BY_CHANCE))
-    # Where even random pairs end on an exact match, the match is still one.
-    leads = step.objective - by_chance >= LEAST_LEAD * (1 - by_chance) or step.objective > 0.999
+    by_chance = vecmap.objective_by_chance(*frequent, step.dictionary, random)
+    least_lead = _LEAST_LEAD + 10 / min(map(len, frequent))  # with few words, a rotation can fit anything
+    leads = step.objective - by_chance >= least_lead * (1 - by_chance)
 
     watcher.stage("Widening to rarer words")
     *_, wide = islice(learning(step.dictionary, _WIDE_WORDS, 1), _WIDE_STEPS)
@@ -135,7 +134,7 @@ def align(config: AlignConfig, watcher: Watcher) -> tuple[Alignment, AlignRecord
         objectives=objectives,
         objective_by_chance=round(by_chance, 4),
         stability=round(stability, 4),
-        converged=leads and stability >= LEAST_STABILITY,
+        converged=leads and stability >= _LEAST_STABILITY,
         seconds=round(time.perf_counter() - started, 1),
         threads=torch.get_num_threads(),
         date=date.today().isoformat(),

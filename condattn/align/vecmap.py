@@ -6,6 +6,7 @@ A dictionary is a tensor [pairs, 2] of rows in X and in Z.
 import math
 from collections.abc import Iterable, Iterator
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -116,3 +117,12 @@ def stability(x: Tensor, z: Tensor, dictionary: Tensor, random: torch.Generator)
         mapped = x @ rotation(x, z, fitted)
         found += int((nearest(mapped[held[:, 0]], z, crowding(z, mapped))[:, 0] == held[:, 1]).sum())
     return found / len(pairs)
+
+
+def objective_by_chance(x: Tensor, z: Tensor, dictionary: Tensor, random: torch.Generator) -> float:
+    """With half of the mapped X's main axes turned round: the two clouds keep their shapes, and no word its match."""
+    mapped = x @ rotation(x, z, dictionary)
+    axes = torch.linalg.eigh(mapped.T @ mapped).eigenvectors
+    signs = (1 - 2 * (torch.randperm(len(axes), generator=random) % 2) for _ in range(4))
+    # Each choice comes with its opposite, since the first axis alone makes a large difference.
+    return fmean(induce(mapped @ (axes * sign) @ axes.T, z).objective for each in signs for sign in (each, -each))

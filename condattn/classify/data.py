@@ -93,7 +93,9 @@ class Prepared:
             raise UserError(f"The variant {config.variant!r} needs a lexicon. Name one with --lexicon.")
         return replace(self.features, lexicons=kept)
 
-    def labelled(self, name: str, features: Features, learner: Learner | None, progress: Progress) -> Labelled:
+    def labelled(
+        self, name: str, features: Features, learner: Learner | None = None, progress: Progress = no_progress
+    ) -> Labelled:
         split = self.dataset.splits[name]
         if learner:
             tunable = Tunable.of(split.texts, self.reading, learner, progress)

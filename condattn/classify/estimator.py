@@ -41,6 +41,7 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         epochs: int = Recipe.epochs,
         random_state: int | None = 0,
         settings: dict[str, Any] | None = None,
+        fine_tune: bool = False,
     ) -> None:
         self.lexicons = lexicons
         self.variant = variant
@@ -52,16 +53,15 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         self.epochs = epochs
         self.random_state = random_state
         self.settings = settings
+        self.fine_tune = fine_tune
 
     def fit(self, X: Any, y: Any) -> "LexiconClassifier":
         """A tenth of the rows is held out to choose the epoch."""
         if pd.isna(y := np.asarray(y)).any() or y.ndim != 1:
             raise UserError("Give one label for each text, with none missing.")
         self.classes_, labels = np.unique(y, return_inverse=True)
-        own = {
-            name: getattr(self, name)
-            for name in ("lexicons", "variant", "encoder", "vectors", "hidden_size", "learning_rate", "epochs")
-        }
+        names = ("lexicons", "variant", "encoder", "vectors", "hidden_size", "learning_rate", "epochs", "fine_tune")
+        own = {name: getattr(self, name) for name in names}
         with tempfile.TemporaryDirectory() as folder:
             values = as_files(None, own | {"seed": self.random_state} | (self.settings or {}), Path(folder))
             recipe = Config.of(values | {"dataset": "in memory"})

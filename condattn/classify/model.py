@@ -68,23 +68,29 @@ class Classifier(nn.Module):
     def attend(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> tuple[Tensor, Attended]:
         padding = Padding.of_mask(mask)
         rows = padding.unpad(lexicon)  # [N, C]
-        states = self._states(padding.unpad(vectors), rows, padding)  # [N, H]
+        states = self._states(self.standardised(padding.unpad(vectors)), rows, padding)  # [N, H]
         attended = self.attention(padding.pad(states), lexicon, mask)
         return self._logits(attended.pooled, rows, padding), attended
 
     def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """The same, and quicker, from [N, W], [N, C] and [B]: the logits, and each token's attention [N]."""
+        return self.from_standardised(self.standardised(vectors), lexicon, lengths)
+
+    def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         padding = Padding(lengths)
         states = self._states(vectors, lexicon, padding)
         scores, _, _ = self.attention.scores(states, lexicon)  # [N]
         pooled, weights = pool(padding.pad(scores), padding.pad(states), padding.real)  # [B, H], [B, T]
         return self._logits(pooled, lexicon, padding), padding.unpad(weights)
 
-    def _states(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
+    def standardised(self, vectors: Tensor) -> Tensor:
         if self.shape.encoder == PROJECTION:
-            vectors = torch.addcmul(-self.centre / self.spread, vectors, 1 / self.spread)  # [N, W], in one pass
-        elif self.shape.normalise_vectors:
-            vectors = nn.functional.normalize(vectors, dim=-1) * (_NORMALISED_RMS * self.shape.input_size**0.5)
+            return torch.addcmul(-self.centre / self.spread, vectors, 1 / self.spread)  # [N, W], in one pass
+        if self.shape.normalise_vectors:
+            return nn.functional.normalize(vectors, dim=-1) * (_NORMALISED_RMS * self.shape.input_size**0.5)
+        return vectors
+
+    def _states(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
         if self.training and self.noise:
             vectors = torch.randn_like(vectors).mul_(self.noise).add_(vectors)
         vectors = self._drop(vectors, self.input_dropout)

@@ -7,11 +7,19 @@ from typer import Argument, Option
 
 from condattn.cli import options
 from condattn.cli.output import Json, emit, emit_json, emit_table, tell
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, unknown
 from condattn.core.settings import built
 from condattn.core.storage import atomic
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.text_file import Texts, read_texts
+
+_GRADIENTS = {
+    "integrated": "integrated_gradients",
+    "by vector": "integrated_gradients_vector",
+    "by lexicon": "integrated_gradients_lexicon",
+    "gradient × input": "gradient_x_input",
+}
+_MEASURES = ("attention", "leave-one-out", "integrated-gradients", "gradient-x-input")
 
 
 @options.with_settings(TableFormat)
@@ -35,7 +43,8 @@ def predict(
     from condattn.classify.predictor import stream_predictions
     from condattn.kinds import load
 
-    predictor = load(checkpoint)
+    if not hasattr(predictor := load(checkpoint), "predict"):
+        raise UserError(f"{checkpoint} is no classifier. See: condattn models list")
     for note in read.notes:
         tell(note)
     predictions = stream_predictions(predictor, read.texts)
@@ -61,6 +70,7 @@ def explain(
     edit: Annotated[
         list[str] | None, Option(metavar="WORD:LEXICON:COLUMN=VALUE", help="Change a value. Repeatable.")
     ] = None,
+    gradients: Annotated[bool, Option("--gradients", help="Add integrated gradients, and gradient × input.")] = False,
     json: Json = False,
 ) -> None:
     """For each token: attention, lexicon evidence, the gate, and the effect of leaving it out.
@@ -87,7 +97,7 @@ def explain(
     hidden = tuple(word for typed in without_lexicon or () for word in typed_words(typed))
     what_if = WhatIf(hidden, tuple(lexicon_off or ()), tuple(map(parsed, edit or ())))
     what_if.check(predictor.features)
-    explanation = tokens.explain(what_if.applied_to(predictor), text)
+    explanation = tokens.explain(what_if.applied_to(predictor), text, gradients)
     for word in sorted(set(hidden) - set(explanation.prediction.tokens)):
         tell(f"The text has no token {word!r}, so hiding it changes nothing.")
     for each in what_if.overridden_edits:
@@ -102,16 +112,24 @@ def explain(
         "attention": [f"{weight:.1%}" for weight in shown["attention"]],
         "leave-one-out": [f"{drop:+.1%}" for drop in shown["leave_one_out"]],
         **{name: [f"{value:.2f}" for value in shown[name]] for name in ("gate", "shift") if None not in shown[name]},
+        **{title: [f"{value:+.2f}" for value in shown[key]] for title, key in _GRADIENTS.items() if gradients},
         "lexicons": list(map(tokens.describe, explanation.evidence)),
     }
     emit_table(list(columns), zip(*columns.values(), strict=True))
+    if gradients:
+        emit(
+            f"Gradients are in logits. Integrated ones add up to {shown['logit_change']:+.2f}, which is the change "
+            f"from {shown['reference']}."
+        )
 
 
 def compare(
     checkpoints: Annotated[list[str], Argument(metavar="CHECKPOINT...", help="Folders or stored models' names.")],
     text: Annotated[str, Option(help="The text that every model reads.")],
     out: Annotated[Path, Option(metavar="FILE.{svg,png,pdf,html}", help="The figure to write.")],
-    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Draw this in place of attention.")] = False,
+    measure: Annotated[str, Option(metavar="|".join(_MEASURES), help="What to draw.")] = _MEASURES[0],
+    part: Annotated[str, Option(metavar="total|vector|lexicon", help="Of a gradient measure.")] = "total",
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Short for that measure.")] = False,
     json: Json = False,
 ) -> None:
     """Draw how several models read one text.
@@ -120,15 +138,21 @@ def compare(
     """
     from condattn.classify.checkpoint import load_classifier
     from condattn.classify.explain.examples import check_same_classes
-    from condattn.classify.explain.panels import ATTENTION, LEAVE_ONE_OUT, panels_of
+    from condattn.classify.explain.measures import IN_LOGITS, LEAVE_ONE_OUT, MEASURES, PARTS, WHOLE, title_of
+    from condattn.classify.explain.panels import panels_of
     from condattn.drawing.export import figure_bytes
 
-    predictors, measure = list(map(load_classifier, checkpoints)), LEAVE_ONE_OUT if leave_one_out else ATTENTION
+    if measure not in _MEASURES:
+        raise unknown("measure", measure, _MEASURES)
+    measure = LEAVE_ONE_OUT if leave_one_out else MEASURES[_MEASURES.index(measure)]
+    if part not in (parts := PARTS if measure in IN_LOGITS else [WHOLE]):
+        raise unknown(f"part of {measure.lower()}", part, parts)
+    predictors = list(map(load_classifier, checkpoints))
     check_same_classes(predictors)
-    panels = panels_of(predictors, text, measure)
+    panels = panels_of(predictors, text, measure, part)
     if not panels[0].tokens:
         raise UserError(f"The text {text!r} has no words. Give a sentence with --text.")
-    figure = figure_bytes(panels, out.suffix.lower().lstrip("."), measure)
+    figure = figure_bytes(panels, out.suffix.lower().lstrip("."), title_of(measure, part))
     with atomic(out) as draft:
         draft.write_bytes(figure)
     return emit_json({"figure": out}) if json else emit(f"Wrote {out}")

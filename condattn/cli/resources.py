@@ -19,6 +19,7 @@ from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.own_data import copies
+from condattn.text.languages import EXACT, MATCHES, language_of_words
 
 program = typer.Typer(help="Datasets, lexicons and word vectors.", no_args_is_help=True)
 
@@ -84,6 +85,8 @@ def inspect(
     lexicon: Annotated[str | None, Option(metavar="NAME|FILE", help="With data too: its coverage of that.")] = None,
     vectors: Annotated[Path | None, Option(metavar="FILE", help="fastText, word2vec, GloVe or spaCy.")] = None,
     dataset: Annotated[str | None, Option(metavar="NAME", help="A named dataset, in place of --data.")] = None,
+    language: Annotated[str | None, Option(metavar="CODE", help="For coverage. Default: a guess.")] = None,
+    match: Annotated[str, Option(metavar="|".join(MATCHES), help="For coverage.")] = EXACT,
     json: Json = False,
     **flags: Any,
 ) -> None:
@@ -98,15 +101,20 @@ def inspect(
         found = {"words": len(table.words), "columns": table.matrix.shape[1], "notes": table.notes}
     elif lexicon:
         from condattn.classify.explain.coverage import coverage
+        from condattn.classify.suitability import unsuited_lexicons, with_language
         from condattn.text.entries import notes_on
 
-        reading = Recipe().reading
         named, source = library.is_named("lexicon", lexicon), file or dataset
         read = library.load_lexicon(lexicon) if named else read_lexicon(Path(lexicon), _lexicon_format(flags))
+        data, notes = library.load_dataset(source) if source else None, list[str]()
+        recipe = Recipe(language=language or (None if data else language_of_words(read.words)), match=match)
+        reading = with_language(recipe, data.train.texts if data else [], notes).reading
         found = {"words": len(read.words), "columns": len(read.columns), "column_names": read.columns}
-        found |= {"notes": notes_on(read, reading.tokenizer)} | (
-            asdict(coverage(read, library.load_dataset(source), reading)) if source else {}
-        )
+        found |= {"notes": notes_on(read, reading.tokenizer) + notes}
+        if data:
+            found |= asdict(coverage(read, data, reading))
+            for warning in unsuited_lexicons([read], reading.tokenizer.language):
+                tell(f"Warning: {warning}")
     elif file:
         rows = read_labelled(file)
         found = {"rows": len(rows.texts), "labels": rows.counts, "text_column": rows.text_column}

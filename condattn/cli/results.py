@@ -79,7 +79,7 @@ def examples(
     label: Annotated[list[str] | None, Option(help="Only texts of this true class.")] = None,
     word: Annotated[str, Option(help="Only texts with this word.")] = "",
     top: Annotated[int, Option(min=0, help="How many texts to list, by attention moved.")] = 10,
-    faithfulness: Annotated[int, Option(min=0, metavar="N", help="Measure faithfulness on N sampled texts.")] = 0,
+    faithfulness: Annotated[int, Option(min=0, metavar="N", help="Judge every measure on N sampled texts.")] = 0,
     json: Json = False,
     **flags: Any,
 ) -> None:
@@ -95,16 +95,16 @@ def examples(
         if strays := sorted(set(values or ()) - set(known)):
             raise unknown(kind, strays[0], known)
     check_same_classes(predictors)
-    rows, warnings = unseen_rows(options.data_file(flags) or dataset, [each.record for each in predictors])
+    rows, warnings, rationales = unseen_rows(options.data_file(flags) or dataset, [each.record for each in predictors])
     for warning in warnings:
         tell(f"Warning: {warning}")
     with bar("Predicting") as progress:
-        comparison = compare_on(predictors[0], predictors[1], rows, progress)
+        comparison = compare_on(predictors[0], predictors[1], rows, rationales, progress)
     models: list[dict[str, Any]] = [scores.summary(comparison.labels) for scores in comparison.scores]
+    sample, lexicons = measures.sample_of(rows.texts, faithfulness), measures.lexicons_of(predictors)
     for model, predictor in zip(models, predictors, strict=True) if faithfulness else ():
         with bar("Removing tokens") as progress:
-            sample = measures.sample_of(rows.texts, faithfulness)
-            model |= asdict(measures.faithfulness(predictor, sample, measures.lexicons_of(predictors), progress))
+            model |= measures.faithfulness(predictor, sample, lexicons, progress, rationales).to_json()
     listed = [
         {"text": e.first.text, "truth": e.truth, "first": e.first.label, "second": e.second.label, "moved": e.moved}
         for e in comparison.select(outcome or (), label or (), word)[:top]
@@ -117,6 +117,9 @@ def examples(
         summary = {"labels": comparison.labels, "counts": comparison.counts, "models": models, "confusions": matrices}
         return emit_json(summary | overall | shifts | {"examples": listed, "warnings": warnings})
     emit(", ".join(f"{name} {_short(value)}" for name, value in (comparison.counts | overall).items()))
+    for name, model in zip((first, second), models, strict=True) if faithfulness else ():
+        judged = model.pop("measures")
+        emit_table([name, *measures.Judged._fields], ([each, *map(_short, judged[each].values())] for each in judged))
     emit_table(["", first, second], ([name, *(_short(model[name]) for model in models)] for name in models[0]))
     for side, found in words.items():
         emit(f"Words that {side} most attention: {' '.join(shift.word for shift in found)}")
@@ -124,4 +127,4 @@ def examples(
 
 
 def _short(value: object) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
+    return f"{value:.3g}" if isinstance(value, float) else str("" if value is None else value)

@@ -22,6 +22,7 @@ SHIPPED = (
     ),
     "goemotions-baseline-seed1",
     "goemotions-gate-emb-conc-seed1",
+    "align-en-de",
 )
 
 

@@ -57,7 +57,7 @@ class Canvas:
         self.boxes: list[Box] = []
         self.labels: list[Label] = []
         self._ruler = ruler
-        self._scale = shared_scale(panels)
+        self._scale, self._in_percent = shared_scale(panels), all(panel.in_percent for panel in panels)
         self._y: float = MARGIN
         for panel in panels:
             self._add_paragraph(panel.title, TITLE)
@@ -105,7 +105,7 @@ class Canvas:
             offset = step * step_width
             self.boxes.append(Box(MARGIN + offset, self._y, BAR_WIDTH - offset, BAR_HEIGHT, colour))
         for position in (0, 0.5, 1) if signed else (0, 1):
-            text = _percent(low + (high - low) * position)
+            text = _written(low + (high - low) * position, self._in_percent)
             x = MARGIN + (BAR_WIDTH - self._width(text, LEGEND)) * position
             self._add_label(text, x, self._y + BAR_HEIGHT + LEGEND.size + 3, LEGEND)
 
@@ -137,6 +137,6 @@ class Canvas:
         return "#" + bytes(round(255 + (channel - 255) * opacity) for channel in channels).hex()
 
 
-def _percent(fraction: float) -> str:
-    three_digits = float(f"{100 * abs(fraction):.3g}")
-    return ("−" if fraction < 0 else "") + f"{three_digits:g}%"
+def _written(weight: float, in_percent: bool) -> str:
+    three_digits = float(f"{abs(weight) * (100 if in_percent else 1):.3g}")
+    return ("−" if weight < 0 else "") + f"{three_digits:g}" + "%" * in_percent

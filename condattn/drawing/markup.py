@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import groupby
 
 from condattn.drawing.panel import Panel, shared_scale, tint
 
@@ -21,8 +22,17 @@ def tokens_html(panel: Panel, scale: float, unknown: Sequence[bool] = ()) -> str
         style += "color:#111;" if abs(weight) / scale >= _DARK_TEXT_FROM else ""
         style += _UNDERLINE if panel.in_lexicon[position] else ""
         style += _NO_VECTOR if unknown and unknown[position] else ""
-        spans.append(f'<span class="token" title="{weight:.1%}" style="{style}">{escape(token)}</span>')
+        spans.append(f'<span class="token" title="{panel.written(weight, 1)}" style="{style}">{escape(token)}</span>')
     return f'<div class="tokens" style="line-height:1.55">{" ".join(spans)}</div>'
+
+
+def marked_html(text: str, marks: Sequence[tuple[int, int]]) -> str:
+    """A text with what people marked in it."""
+    style = "background:#009e7344;color:inherit;border-bottom:2px solid #009e73;border-radius:3px"
+    runs = groupby(enumerate(text), lambda each: any(start <= each[0] < end for start, end in marks))
+    parts = ((is_marked, escape("".join(character for _, character in run))) for is_marked, run in runs)
+    shown = "".join(f'<mark style="{style}">{part}</mark>' if is_marked else part for is_marked, part in parts)
+    return f'<div style="overflow-wrap:anywhere"><span style="opacity:.7">People marked:</span> {shown}</div>'
 
 
 def legend_html(panels: Sequence[Panel], measure: str, any_unknown: bool = False) -> str:
@@ -30,7 +40,8 @@ def legend_html(panels: Sequence[Panel], measure: str, any_unknown: bool = False
     low = -scale if any(weight < 0 for panel in panels for weight in panel.weights) else 0.0
     stops = ",".join(colour(weight, scale) for weight in ((low, 0, scale) if low else (0, scale)))
     bar = f"width:110px;height:10px;border-radius:5px;border:1px solid #8884;background:linear-gradient(90deg,{stops})"
-    parts = [f'{escape(measure)}: {low:.0%} <span style="display:inline-block;{bar}"></span> {scale:.0%}']
+    ends = [panels[0].written(each) for each in (low, scale)]
+    parts = [f'{escape(measure)}: {ends[0]} <span style="display:inline-block;{bar}"></span> {ends[1]}']
     if any(any(panel.in_lexicon) for panel in panels):
         parts.append(f'<span style="{_UNDERLINE}">underlined</span>: a lexicon knows the word')
     if any_unknown:

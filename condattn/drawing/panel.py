@@ -15,6 +15,10 @@ class Panel:
     tokens: Sequence[str]
     weights: Sequence[float]  # attention, or a signed measure
     in_lexicon: Sequence[bool]  # drawn underlined
+    in_percent: bool = True
+
+    def written(self, weight: float, decimals: int = 0) -> str:
+        return f"{weight:.{decimals}%}" if self.in_percent else f"{weight:.{decimals + 2}f}"
 
 
 def shared_scale(panels: Sequence[Panel]) -> float:

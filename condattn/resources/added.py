@@ -28,8 +28,9 @@ def all_added() -> dict[str, Resource]:
         try:
             stored = read_json(folder / "resource.json")
             if stored["format_version"] <= FORMAT_VERSION:
+                terms = stored.get("terms") or "your own"
                 resources[stored["name"]] = Resource(
-                    stored["name"], stored["kind"], f"From {stored['file']}", "you", "your own", "added",
+                    stored["name"], stored["kind"], f"From {stored['file']}", "you", terms, "added",
                     shareable=stored["shareable"],
                 )  # fmt: skip
         except (OSError, ValueError, KeyError):
@@ -38,12 +39,12 @@ def all_added() -> dict[str, Resource]:
 
 
 @contextmanager
-def adding(name: str, kind: Kind, file: Path, shareable: bool = True) -> Iterator[Path]:
+def adding(name: str, kind: Kind, file: Path, shareable: bool = True, terms: str = "") -> Iterator[Path]:
     if folder_of(name).exists():
         raise UserError(f"A resource named {name!r}, or nearly so, is already here. Choose another name, or remove it.")
     with atomic(folder_of(name)) as draft:
         about = {"format_version": FORMAT_VERSION, "name": name, "kind": kind, "file": file.name}
-        write_json(draft / "resource.json", {**about, "shareable": shareable}, indent=2)
+        write_json(draft / "resource.json", {**about, "shareable": shareable, "terms": terms}, indent=2)
         yield draft
 
 
@@ -64,11 +65,12 @@ def open_dataset(name: str) -> Dataset:
         Split(tuple(stored[part]["texts"]), tuple(stored[part]["labels"])) for part in ("train", "validation", "test")
     )
     warnings = tuple(stored.get("warnings", ()))
-    return Dataset(name, tuple(stored["labels"]), train, validation, test, stored["metric"], warnings=warnings)
+    about = (stored["metric"], (), warnings, stored.get("rationales", {}))
+    return Dataset(name, tuple(stored["labels"]), train, validation, test, *about)
 
 
 def store_lexicon(folder: Path, lexicon: Lexicon) -> None:
-    fields = ("columns", "words", "wildcards", "notes")
+    fields = ("columns", "words", "wildcards", "notes", "terms")
     write_json(folder / "lexicon.json", {field: getattr(lexicon, field) for field in fields})
     save_file({"values": lexicon.values.copy(order="C")}, folder / "values.safetensors")
 
@@ -81,7 +83,7 @@ def open_lexicon(name: str) -> Lexicon:
 def lexicon_in(folder: Path, name: str) -> Lexicon:
     stored, values = read_json(folder / "lexicon.json"), load_file(folder / "values.safetensors")["values"]
     columns, words, notes = (tuple(stored[field]) for field in ("columns", "words", "notes"))
-    return Lexicon(name, columns, words, values, stored["wildcards"], notes)
+    return Lexicon(name, columns, words, values, stored["wildcards"], notes, terms=stored.get("terms", ""))
 
 
 @contextmanager

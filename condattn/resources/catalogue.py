@@ -45,6 +45,8 @@ CATALOGUE = {resource.name: resource for resource in (
              reserved=False),
     Resource("tweets_de", "dataset", "German tweets, 3 sentiments",
              "Cieliebak et al. 2017; split by Barbieri et al. 2022", _UNSTATED, "download", reserved=False),
+    Resource("tweet_spans", "dataset", "Tweets, 3 sentiments, with the words that people marked",
+             "Kaggle's Tweet Sentiment Extraction, 2020", _UNSTATED, "download", reserved=False),
     Resource("afinn", "lexicon", "Valence of 2,477 words", "Nielsen 2011", "open (ODbL)", "included"),
     Resource("vader", "lexicon", "Valence of 7,506 words and emoticons", "Hutto and Gilbert 2014", "MIT", "included"),
     Resource("empath", "lexicon", "194 topics and feelings", "Fast et al. 2016", "MIT", "included"),

@@ -132,6 +132,11 @@ def read_tweets_de(folder: Path) -> Dataset:
     return Dataset("tweets_de", _SENTIMENTS, split("train"), split("val"), split("test"))
 
 
+def read_tweet_spans(folder: Path) -> Dataset:
+    file = DataFile(str(folder / "train.csv"), "text", "sentiment", "", rationale_column="selected_text")
+    return replace(read_dataset(file), name="tweet_spans", notes=(), warnings=())
+
+
 class _ArraysOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) in (("numpy", "ndarray"), ("numpy", "dtype")):
@@ -162,6 +167,7 @@ DATASET_READERS: dict[str, Callable[[Path], Dataset]] = {
     "irony18": read_irony18,
     "phrasebank": read_phrasebank,
     "tweets_de": read_tweets_de,
+    "tweet_spans": read_tweet_spans,
     "psychexp": partial(_read_deepmoji, "psychexp", _EXPERIENCES, "latin1"),
     "scv1": partial(_read_deepmoji, "scv1", _SARCASM, "utf-8"),
     "scv2": partial(_read_deepmoji, "scv2", _SARCASM, "utf-8"),

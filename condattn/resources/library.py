@@ -133,7 +133,7 @@ def add(
     name, kind = name.strip(), kind or _guess_kind(file, said)
     if kind == "lexicon":
         lexicon = read_lexicon(path, said)
-        with added.adding(name, kind, path, not is_restricted(lexicon)) as folder:
+        with added.adding(name, kind, path, not is_restricted(lexicon), lexicon.terms) as folder:
             added.store_lexicon(folder, lexicon)
         return kind, lexicon.notes
     with added.adding(name, kind, path) as folder:

@@ -9,6 +9,7 @@ from condattn.core.errors import UserError
 from condattn.core.wording import counted, listed, quoted
 from condattn.resources.class_names import class_identity
 from condattn.resources.files.dataset_file import DataFile, LabelledRows, read_labelled, read_test_file
+from condattn.resources.rationales import rationales_of
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import hold_out, text_identity
 
@@ -25,6 +26,7 @@ def read_dataset(file: DataFile) -> Dataset:
     for text, label, part in zip(rows.texts, rows.labels, rows.parts, strict=True):
         given[part].append((text, positions[label]))
     notes, warnings = list(rows.notes), skipped_rows(rows, file.path) + copies(rows)
+    read = [rows]
     if file.test_path:
         if given["test"]:
             raise UserError(
@@ -32,6 +34,7 @@ def read_dataset(file: DataFile) -> Dataset:
                 'Leave out --test-data, or ignore that column with --split-column "".'
             )
         test_rows, test_path = read_test_file(file, rows), Path(file.test_path)
+        read.append(test_rows)
         given["test"] = _numbered(test_rows, rows.classes, test_path)
         notes += [f"{test_path.name}: {note}" for note in test_rows.notes]
         warnings += skipped_rows(test_rows, file.test_path) + _leaks(test_rows.texts, rows.texts, test_path)
@@ -46,7 +49,10 @@ def read_dataset(file: DataFile) -> Dataset:
         train, validation = hold_out(train, validation_share)
     if not (validation and test and len(set(train.labels)) == len(rows.classes)):
         raise UserError(f"{path.name} has too few different texts to split, since copies stay together. Add more.")
-    return Dataset(path.stem, rows.classes, train, validation, test, notes=tuple(notes), warnings=tuple(warnings))
+    marked, lost = rationales_of(*read)
+    return Dataset(
+        path.stem, rows.classes, train, validation, test, "macro_f1", tuple(notes), (*warnings, *lost), marked
+    )
 
 
 def skipped_rows(rows: LabelledRows, path: str) -> list[str]:

@@ -1,12 +1,14 @@
 """What every reader returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from condattn.core.storage import fingerprint
+
+Spans = tuple[tuple[int, int], ...]  # where stretches of a text start and end
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Dataset:
     metric: str = "macro_f1"
     notes: tuple[str, ...] = field(default=(), compare=False)  # what the reader guessed
     warnings: tuple[str, ...] = field(default=(), compare=False)  # what loses rows, or would flatter a score
+    rationales: Mapping[str, str] = field(default_factory=dict, compare=False)  # by text: what people marked in it
 
     @property
     def splits(self) -> dict[str, Split]:
@@ -52,6 +55,7 @@ class Lexicon:
     wildcards: bool = False  # whether a final * stands for any ending
     notes: tuple[str, ...] = ()  # what the reader merged or skipped, in sentences
     shareable: bool = True  # False if its file showed it to be licensed
+    terms: str = ""  # if its file states them
 
 
 @dataclass(frozen=True, eq=False)

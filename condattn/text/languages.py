@@ -118,7 +118,8 @@ def _splitter(language: str) -> Callable[[str], Iterable[str]]:
         return lambda letters: rjieba.cut(letters)
     from janome.tokenizer import Tokenizer
 
-    return Tokenizer(wakati=True).tokenize
+    splitter = Tokenizer(wakati=True)
+    return lambda letters: map(str, splitter.tokenize(letters))
 
 
 @lru_cache(maxsize=2**17)

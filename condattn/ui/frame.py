@@ -19,6 +19,7 @@ _PAGES = {
     "results": ":material/table_chart:",
     "examples": ":material/rule:",
     "library": ":material/library_books:",
+    "translate": ":material/translate:",
 }
 # Streamlit leaves a blank band under the navigation, and room that the first view needs.
 _STYLE = "<style>.stMainBlockContainer {padding-top: 3.9rem} h1 {padding: 0 0 0.8rem !important}</style>"

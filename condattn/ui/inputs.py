@@ -1,18 +1,20 @@
 """Choosing the data and the lexicons, for Study and Train alike. `page` keeps their choices apart."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from condattn.resources import library
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.text.languages import EXACT, LEMMA, NAMES, STEM, name_of
 from condattn.ui.memory import kept
 from condattn.ui.resources import offer
 from condattn.ui.uploads import upload_labelled, upload_lexicon
 
 _NAMED, _OWN = "A dataset from the library", "Your own file"
+_MATCHES = {"as spelled": EXACT, "also by stem": STEM, "also by lemma": LEMMA}
 
 
 class Lexicons(NamedTuple):
@@ -39,3 +41,15 @@ def ask_for_lexicons(page: str, usual: Sequence[str]) -> Lexicons:
     named = st.multiselect("Lexicons", library.names_here("lexicon"), placeholder="None from the library", **kept(key))
     own = upload_lexicon("Or your own word list: words alone, or with scores or categories", f"{page} list", make_room)
     return Lexicons((str(own[0]), *named), own[1]) if own else Lexicons(tuple(named), None)
+
+
+def ask_for_reading(page: str) -> dict[str, Any]:
+    """A run's `language` and `match`."""
+    left, right = st.columns(2)
+    language = left.selectbox(
+        "Language", list(NAMES), None, name_of, placeholder="Guess from the texts", **kept(f"{page} language")
+    )
+    return {
+        "language": language,
+        "match": _MATCHES[right.selectbox("Words match entries", _MATCHES, **kept(f"{page} match"))],
+    }

@@ -91,7 +91,7 @@ def _show_notes(notes: list[str] | tuple[str, ...]) -> None:
         st.caption(said(note))
 
 
-def upload_labelled(key: str, for_training: bool = True) -> DataFile | None:
+def upload_labelled(key: str, for_training: bool = True, with_rationales: bool = False) -> DataFile | None:
     path = upload("A table with a text and a label in each row", TABLE_TYPES, key)
     if path is None:
         return None
@@ -114,6 +114,12 @@ def upload_labelled(key: str, for_training: bool = True) -> DataFile | None:
         _pick(places[2], "Split column", [_NO_SPLIT, *names], columns.split or _NO_SPLIT, key) if for_training else ""
     )
     file = replace(file, text_column=text, label_column=label, split_column="" if split == _NO_SPLIT else split)
+    if (for_training or with_rationales) and (others := [name for name in names if name not in (text, label, split)]):
+        about = "The words that a person marked as the reason for the label. Examples holds attention against them."
+        marked = pickers.selectbox(
+            "Rationale column", others, None, help=about, placeholder="None", **kept(f"{key} why")
+        )
+        file = replace(file, rationale_column=marked)
     try:
         _preview(rows := cached(read_labelled, file))
     except UserError:

@@ -11,6 +11,7 @@ from condattn.resources.records import Dataset, Lexicon
 from condattn.text.corpus import Reading, cached_corpus
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Evidence, Features
+from condattn.text.languages import ENGLISH
 from condattn.text.matching import TokenLexicon
 from condattn.text.tokenizer import Tokenizer
 
@@ -51,7 +52,11 @@ def coverage(lexicon: Lexicon, dataset: Dataset, reading: Reading) -> Coverage:
         tokens, texts = max(corpus.lengths[rows].sum(), 1), max(rows.sum(), 1)
         return Shares(float(hits[rows].sum() / tokens), float((hits[rows] > 0).sum() / texts))
 
-    misses = Counter({word: n for word, n in (+misses).items() if word.isalpha() and word not in ENGLISH_STOP_WORDS})
+    # In another language, the commonest words stand in for a list of function words.
+    function_words = (
+        ENGLISH_STOP_WORDS if reading.tokenizer.language == ENGLISH else dict(corpus.counts().most_common(100))
+    )
+    misses = Counter({word: n for word, n in (+misses).items() if word.isalpha() and word not in function_words})
     by_class = {name: shares(labels == label) for label, name in enumerate(dataset.labels)}
     commonest = (each.most_common(_COMMONEST) for each in (matches, misses))
     return Coverage(shares(labels >= 0), by_class, negated / max(matches.total(), 1), *commonest)

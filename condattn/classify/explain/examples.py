@@ -1,7 +1,7 @@
 """Two models over the same labelled texts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -38,6 +38,7 @@ class Comparison:
     labels: list[str]
     examples: list[Example]
     tokenizer: Tokenizer = field(default_factory=Tokenizer)  # the first model's
+    rationales: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -85,7 +86,9 @@ def check_same_classes(predictors: Sequence[Predictor]) -> None:
             raise UserError(f"The models have different classes: {sets}. Choose models of one task.")
 
 
-def compare_on(first: Predictor, second: Predictor, rows: Split, progress: Progress = no_progress) -> Comparison:
+def compare_on(
+    first: Predictor, second: Predictor, rows: Split, rationales: Mapping[str, str], progress: Progress = no_progress
+) -> Comparison:
     check_same_classes([first, second])
     labels, examples = first.labels, []
     for start in range(0, len(rows), TEXTS_PER_CHUNK):
@@ -94,4 +97,4 @@ def compare_on(first: Predictor, second: Predictor, rows: Split, progress: Progr
         for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
             examples.append(Example(labels[truth], before, after, moved(before, after)))
         progress(len(examples) / len(rows))
-    return Comparison(labels, examples, first.reading.tokenizer)
+    return Comparison(labels, examples, first.reading.tokenizer, rationales)

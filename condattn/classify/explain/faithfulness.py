@@ -1,34 +1,57 @@
-"""Over many texts: does a model's attention point at the tokens that its predictions rest on?"""
+"""Over many texts: does each measure point at the tokens that predictions rest on, and at those that people mark?"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from condattn.classify.explain.measures import ATTENTION, LEAVE_ONE_OUT, MEASURES, Measured
+from condattn.classify.explain.plausibility import agreement
 from condattn.classify.explain.tokens import drops
-from condattn.classify.predictor import Predictor, predict_tokenized
+from condattn.classify.predictor import Predictor
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
+from condattn.resources.rationales import spans_of
+from condattn.resources.records import Spans
 from condattn.text.features import Features
-from condattn.text.tokens import Tokenized
 
 TOP_PERCENTS = (1, 5, 10, 20, 50)  # as in DeYoung et al. (2020)
+RANDOM, IN_LEXICON = YARDSTICKS = ("Random order", "Lexicon words first")
+
+
+class Judged(NamedTuple):
+    """One way to rank tokens. A figure is None where no text gives one."""
+
+    comprehensiveness: float
+    sufficiency: float
+    kendall_tau: float | None  # with leave-one-out, by size
+    average_precision: float | None = None
+    token_f1: float | None = None
 
 
 @dataclass(frozen=True)
 class Faithfulness:
     texts: int
-    comprehensiveness: float
-    comprehensiveness_random: float
-    sufficiency: float
-    sufficiency_random: float
-    kendall_tau: float | None  # None if no text has two tokens that differ
+    marked_texts: int  # of which people marked some words, and not all
+    measures: dict[str, Judged]  # and the yardsticks
     attention_on_lexicon_words: float
     share_of_lexicon_words: float
+
+    def to_json(self) -> dict[str, Any]:
+        """Attention's figures also stand at the top."""
+        attention, random = self.measures[ATTENTION], self.measures[RANDOM]
+        return vars(self) | {
+            "measures": {name: each._asdict() for name, each in self.measures.items()},
+            "comprehensiveness": attention.comprehensiveness,
+            "comprehensiveness_random": random.comprehensiveness,
+            "sufficiency": attention.sufficiency,
+            "sufficiency_random": random.sufficiency,
+            "kendall_tau": attention.kendall_tau,
+        }
 
 
 def sample_of(texts: Sequence[str], size: int) -> list[str]:
@@ -37,65 +60,66 @@ def sample_of(texts: Sequence[str], size: int) -> list[str]:
 
 
 def faithfulness(
-    predictor: Predictor, texts: Sequence[str], features: Features, progress: Progress = no_progress
+    predictor: Predictor,
+    texts: Sequence[str],
+    features: Features,
+    progress: Progress = no_progress,
+    rationales: Mapping[str, str] | None = None,
 ) -> Faithfulness:
     """`features` decides what a lexicon word is, so that a baseline can be held to another model's lexicons."""
-    random, measured = np.random.default_rng(0), []
+    random, found = np.random.default_rng(0), []
     for done, typed in enumerate(texts, 1):
-        text = predictor.reading.tokens(typed)
-        if text.tokens:
-            measured.append(_of_one_text(predictor, text, features, random))
+        if (text := predictor.reading.tokens(typed)).tokens:
+            marks = spans_of(rationales[typed], typed) if rationales and typed in rationales else ()
+            found.append(_of_one_text(Measured(predictor, text), features, marks, random))
         progress(done / len(texts))
-    if not measured:
+    if not found:
         raise UserError("These texts hold no words. Check --text-column.")
-    taus = [each.kendall_tau for each in measured if each.kendall_tau is not None]
+
+    def mean(values: Iterable[float | None]) -> Any:
+        return fmean(known) if (known := [value for value in values if value is not None]) else None
+
+    by_measure = {name: zip(*(each.measures[name] for each in found), strict=True) for name in found[0].measures}
     return Faithfulness(
-        texts=len(measured),
-        comprehensiveness=fmean(each.comprehensiveness for each in measured),
-        comprehensiveness_random=fmean(each.comprehensiveness_random for each in measured),
-        sufficiency=fmean(each.sufficiency for each in measured),
-        sufficiency_random=fmean(each.sufficiency_random for each in measured),
-        kendall_tau=fmean(taus) if taus else None,
-        attention_on_lexicon_words=fmean(each.attention_on_lexicon_words for each in measured),
-        share_of_lexicon_words=fmean(each.share_of_lexicon_words for each in measured),
+        texts=len(found),
+        marked_texts=sum(each.marked_texts for each in found),
+        measures={name: Judged(*map(mean, columns)) for name, columns in by_measure.items()},
+        attention_on_lexicon_words=fmean(each.attention_on_lexicon_words for each in found),
+        share_of_lexicon_words=fmean(each.share_of_lexicon_words for each in found),
     )
 
 
-def _of_one_text(
-    predictor: Predictor, text: Tokenized, features: Features, random: np.random.Generator
-) -> Faithfulness:
-    attention = np.array(predict_tokenized(predictor, [text])[0].attention)
-    everything = set(range(len(attention)))
-    most_attended = _top_sets(np.argsort(-attention, kind="stable"))
-    at_random = _top_sets(random.permutation(len(attention)))
-    removals = {
-        "most attended": most_attended,
-        "at random": at_random,
-        "all but the most attended": [everything - kept for kept in most_attended],
-        "all but some at random": [everything - kept for kept in at_random],
-        "one by one": [{token} for token in sorted(everything)],
-    }
-    # One call for them all, since the model is quicker on a batch.
-    in_order = iter(drops(predictor, text, [removed for sets in removals.values() for removed in sets]).tolist())
-    fallen = {name: list(islice(in_order, len(sets))) for name, sets in removals.items()}
+def _of_one_text(measured: Measured, features: Features, marks: Spans, random: np.random.Generator) -> Faithfulness:
+    text, size = measured.text, len(measured.text.tokens)
+    in_lexicon, at_random = np.array([bool(each) for each in features.evidence(text.words)]), random.permutation(size)
+    weights = {name: np.array(measured.weights(name)) for name in MEASURES}
+    weights |= {RANDOM: -np.argsort(at_random) + size, IN_LEXICON: in_lexicon.astype(float)}
+    orders = {
+        name: at_random[np.argsort(-each[at_random], kind="stable")] for name, each in weights.items()
+    }  # ties too
 
-    tau = stats.kendalltau(attention, np.abs(fallen["one by one"])).statistic if len(attention) > 1 else math.nan
-    in_lexicon = np.array([bool(each) for each in features.evidence(text.words)])
-    return Faithfulness(
-        texts=1,
-        comprehensiveness=fmean(fallen["most attended"]),
-        comprehensiveness_random=fmean(fallen["at random"]),
-        sufficiency=fmean(fallen["all but the most attended"]),
-        sufficiency_random=fmean(fallen["all but some at random"]),
-        kendall_tau=None if math.isnan(tau) else float(tau),
-        attention_on_lexicon_words=float(attention[in_lexicon].sum()),
-        share_of_lexicon_words=float(in_lexicon.mean()),
-    )
+    tops, everything = {name: _top_sets(order) for name, order in orders.items()}, frozenset(range(size))
+    # One call for all the distinct sets, since the model is quicker on a batch.
+    removals = list(dict.fromkeys(each for sets in tops.values() for top in sets for each in (top, everything - top)))
+    fallen = dict(zip(removals, drops(measured.predictor, text, removals).tolist(), strict=True))
+    judged = {}
+    for name, order in orders.items():
+        tau = stats.kendalltau(abs(weights[name]), abs(weights[LEAVE_ONE_OUT])).statistic if size > 1 else math.nan
+        judged[name] = Judged(
+            fmean(fallen[top] for top in tops[name]),
+            fmean(fallen[everything - top] for top in tops[name]),
+            None if math.isnan(tau) else float(tau),
+            *(agreement(measured.prediction.spans, marks, order) or ()),
+        )
+    is_marked = judged[RANDOM].token_f1 is not None
+    return Faithfulness(1, is_marked, judged, float(weights[ATTENTION][in_lexicon].sum()), float(in_lexicon.mean()))
 
 
 def lexicons_of(predictors: Sequence[Predictor]) -> Features:
-    return Features(tuple(lexicon for each in predictors for lexicon in each.features.lexicons))
+    return replace(
+        predictors[0].features, lexicons=tuple(lexicon for each in predictors for lexicon in each.features.lexicons)
+    )
 
 
-def _top_sets(order: np.ndarray) -> list[set[int]]:
-    return [set(order[: math.ceil(len(order) * percent / 100)].tolist()) for percent in TOP_PERCENTS]
+def _top_sets(order: np.ndarray) -> list[frozenset[int]]:
+    return [frozenset(order[: math.ceil(len(order) * percent / 100)].tolist()) for percent in TOP_PERCENTS]

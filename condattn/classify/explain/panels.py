@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from condattn.classify.checkpoint import Checkpoint
-from condattn.classify.explain.tokens import leave_one_out
+from condattn.classify.explain.measures import ATTENTION, IN_LOGITS, WHOLE, Measured
 from condattn.classify.prediction import panel_of
-from condattn.classify.predictor import predict_tokenized
 from condattn.drawing.panel import Panel
 from condattn.resources.encoders import OWN_ENCODERS
-
-ATTENTION, LEAVE_ONE_OUT = "Attention", "Leave-one-out"
 
 
 def short_names(predictors: Sequence[Checkpoint]) -> list[str]:
@@ -19,6 +16,7 @@ def short_names(predictors: Sequence[Checkpoint]) -> list[str]:
     details = [
         [record.config.model_name for record in records],
         [OWN_ENCODERS.get(record.config.encoder, record.config.encoder.rpartition("/")[2]) for record in records],
+        ["fine-tuned" if record.config.fine_tune else "frozen" for record in records],
         [record.dataset for record in records],
         [f"seed {record.config.seed}" for record in records],
     ]
@@ -27,11 +25,13 @@ def short_names(predictors: Sequence[Checkpoint]) -> list[str]:
     return [f"{name} #{index}" if names.count(name) > 1 else name for index, name in enumerate(names, 1)]
 
 
-def panels_of(predictors: Sequence[Checkpoint], text: str, measure: str = ATTENTION) -> list[Panel]:
+def panels_of(predictors: Sequence[Checkpoint], text: str, measure: str = ATTENTION, part: str = WHOLE) -> list[Panel]:
     panels = []
     for predictor, name in zip(predictors, short_names(predictors), strict=True):
         title = f"{predictor.record.config.title}: {name}"
-        tokenized = predictor.reading.tokenizer(text)
-        panel = panel_of(predict_tokenized(predictor, [tokenized])[0], title)
-        panels.append(panel if measure == ATTENTION else replace(panel, weights=leave_one_out(predictor, tokenized)))
+        measured = Measured(predictor, predictor.reading.tokenizer(text))
+        weights = measured.weights(measure, part)
+        panels.append(
+            replace(panel_of(measured.prediction, title), weights=weights, in_percent=measure not in IN_LOGITS)
+        )
     return panels

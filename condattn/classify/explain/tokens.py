@@ -1,11 +1,12 @@
 """For each token of one text: what the lexicons say, and how much the prediction rests on it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from condattn.classify.explain.gradients import Gradients, gradients_of
 from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import Predictor, predict_tokenized, probabilities_of
 from condattn.text.features import Evidence
@@ -18,6 +19,7 @@ class Explanation:
     prediction: Prediction
     evidence: list[Evidence]
     leave_one_out: tuple[float, ...]
+    gradients: Gradients | None = None
 
     def to_json(self) -> dict[str, Any]:
         prediction, absent = self.prediction, [None] * len(self.evidence)
@@ -29,14 +31,20 @@ class Explanation:
             "gate": prediction.gate or absent,
             "shift": prediction.shift or absent,
             "leave_one_out": self.leave_one_out,
+            **(self.gradients.to_json() if self.gradients else {}),
         }
 
 
-def explain(predictor: Predictor, text: str) -> Explanation:
+def explain(predictor: Predictor, text: str, gradients: bool = False) -> Explanation:
     tokenized = predictor.reading.tokenizer(text)
     (prediction,) = predict_tokenized(predictor, [tokenized])
     evidence = predictor.features.evidence(prediction.tokens)
-    return Explanation(prediction, evidence, leave_one_out(predictor, tokenized))
+    return Explanation(
+        prediction,
+        evidence,
+        leave_one_out(predictor, tokenized),
+        gradients_of(predictor, tokenized) if gradients else None,
+    )
 
 
 def leave_one_out(predictor: Predictor, text: Tokenized) -> tuple[float, ...]:
@@ -45,7 +53,7 @@ def leave_one_out(predictor: Predictor, text: Tokenized) -> tuple[float, ...]:
     return tuple(drops(predictor, text, [{position} for position in range(len(text.tokens))]).tolist())
 
 
-def drops(predictor: Predictor, text: Tokenized, removals: Sequence[set[int]]) -> np.ndarray:
+def drops(predictor: Predictor, text: Tokenized, removals: Sequence[Collection[int]]) -> np.ndarray:
     """How far the predicted class's probability falls when each set of tokens is removed."""
     probabilities = probabilities_of(predictor, [text, *map(text.without, removals)])
     predicted = probabilities[:, probabilities[0].argmax()]

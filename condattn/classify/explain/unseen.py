@@ -1,8 +1,9 @@
 """Which labelled texts models may fairly be scored on: those that none of them learned from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from condattn.classify.data import dataset_of
 from condattn.classify.record import RunRecord
@@ -13,9 +14,16 @@ from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.class_names import class_identity
 from condattn.resources.files.dataset_file import DataFile, read_labelled
 from condattn.resources.own_data import read_dataset, skipped_rows
+from condattn.resources.rationales import rationales_of
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import text_identity
 from condattn.text.tokenizer import Tokenizer
+
+
+class Unseen(NamedTuple):
+    rows: Split  # with labels as the first model numbers them
+    warnings: list[str]
+    rationales: Mapping[str, str]
 
 
 def training_data(record: RunRecord, copy: str | DataFile | None = None) -> Dataset | None:
@@ -30,8 +38,8 @@ def training_data(record: RunRecord, copy: str | DataFile | None = None) -> Data
     return None
 
 
-def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> tuple[Split, list[str]]:
-    """A dataset's test rows, or a file's, with labels as the first model numbers them. Also gives warnings.
+def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> Unseen:
+    """A dataset's test rows, or a file's.
 
     Without a source, they are the first model's own test rows. Wordless rows are left out.
     """
@@ -46,11 +54,12 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
     if isinstance(source, DataFile):
         labelled, tested = read_labelled(source, first.labels), None
         rows = list(zip(labelled.texts, labelled.labels, strict=True))
-        warnings = skipped_rows(labelled, source.path)
+        rationales, lost = rationales_of(labelled)
+        warnings = skipped_rows(labelled, source.path) + lost
     else:
         dataset = library.load_dataset(source) if source else trained_on[0]
         assert dataset
-        tested, warnings = dataset.test, list(dataset.warnings)
+        tested, warnings, rationales = dataset.test, list(dataset.warnings), dict(dataset.rationales)
         rows = [(text, dataset.labels[label]) for text, label in zip(tested.texts, tested.labels, strict=True)]
 
     # A model's own test set stays whole, so that its score is the one in its record.
@@ -69,7 +78,7 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
             f"The {name!r} that a model was trained on has since been moved or replaced. If it shared texts with "
             "these, the scores are flattered."
         )
-    return _numbered(unseen, first.labels, first.config.reading.tokenizer), warnings
+    return Unseen(_numbered(unseen, first.labels, first.config.reading.tokenizer), warnings, rationales)
 
 
 def _is_lost(record: RunRecord, dataset: Dataset | None) -> bool:

@@ -11,7 +11,7 @@ from scipy import special
 
 from condattn.classify.class_weights import weights_of_classes
 from condattn.classify.config import Config
-from condattn.classify.data import features_of
+from condattn.classify.data import features_of, learner_for
 from condattn.classify.fitting import fit_encoded
 from condattn.classify.guidance import lexicon_counts
 from condattn.classify.linear.model import Affine, Taught, count_terms, fit_head, fit_scorer, rarities, tf_idf
@@ -32,6 +32,7 @@ from condattn.text.embedder import Embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.features import Features
 from condattn.text.transformer import PretrainedEncoder, shared_encoder
+from condattn.text.tuning import Tunable
 from condattn.text.word_vectors import word_vectors
 
 _SMALLEST_CURVE_SIZE = 50
@@ -142,16 +143,19 @@ class Bench:
         settings |= {"encoder": self.encoder.files.name} if rung.needs_encoder else {}
         return replace(self.base, **settings)
 
-    def embedder(self, rung: Rung) -> Embedder:
-        return self.encoder if rung.needs_encoder else word_vectors(self.base.vectors)
-
     def network(
         self, rung: Rung, recipe: Config, features: Features, training: np.ndarray
-    ) -> tuple[Classifier, list[EpochReport], Encoded]:
-        """The fitted model, its curves, and all rows as it reads them."""
-        if (key := str(rung.needs_encoder)) not in self._encoded:
-            self._encoded[key] = encode_cached(self.rows.texts, self.base.reading, self.embedder(rung))
-        encoded = self._encoded[key].with_features(features)
+    ) -> tuple[Classifier, list[EpochReport], Encoded, Embedder]:
+        """The fitted model, its curves, all rows as it reads them, and what it reads them with."""
+        embedder: Embedder = self.encoder if rung.needs_encoder else word_vectors(self.base.vectors)
+        if learner := learner_for(recipe, embedder):
+            encoded: Encoded = Tunable.of(self.rows.texts, self.base.reading, learner)
+            embedder = learner.encoder
+        else:
+            if (key := str(rung.needs_encoder)) not in self._encoded:
+                self._encoded[key] = encode_cached(self.rows.texts, self.base.reading, embedder)
+            encoded = self._encoded[key]
+        encoded = encoded.with_features(features)
         is_held = self.rows.inner_folds(training, _VALIDATION_FOLDS) == 0
         train, validation = (
             Labelled(encoded.take(rows), self.rows.labels[rows]) for rows in (training[~is_held], training[is_held])
@@ -159,7 +163,7 @@ class Bench:
         model, curves = fit_encoded(
             train, validation, len(self.rows.classes), self.rows.metric, recipe, self.hardware, Watcher()
         )
-        return model.cpu(), curves, encoded
+        return model.cpu(), curves, encoded, embedder
 
     def features_of_arm(self, arm: str, repeat: int = 0) -> Features:
         if arm == SHUFFLED:
@@ -201,7 +205,7 @@ class Bench:
         rung, chances, attention = RUNGS[piece.rung], {}, {}
         for arm in arms:
             recipe = self.recipe(rung, arm, (self.base.seed + FOLDS * piece.repeat + piece.fold) % 2**32)
-            model, _, encoded = self.network(rung, recipe, self.features_of_arm(arm, piece.repeat), training)
+            model, _, encoded, _ = self.network(rung, recipe, self.features_of_arm(arm, piece.repeat), training)
             tested = encoded.take(test)
             logits, weights = outputs_of(model, tested)
             chances[arm], attention[arm] = logits.softmax(dim=1).numpy(), np.split(weights, tested.corpus.offsets[1:-1])

@@ -13,6 +13,7 @@ from condattn.core.settings import setting
 from condattn.resources.files.dataset_file import DataFile
 
 COUNTING, TF_IDF, ENCODER, NETWORK = "counting", "tf-idf", "encoder", "network"
+TUNED = "fine-tuned"
 WITHOUT, WITH, SHUFFLED = "without", "with", "shuffled"
 FOLDS = 5
 NO_ENCODER = "none"
@@ -41,6 +42,7 @@ RUNGS = {
         Rung("lstm", "guided attention, LSTM", {"variant": GUIDED}),
         Rung("paper", "the paper's gate+emb.conc., LSTM", {"variant": DEFAULT_VARIANT}),
         Rung("encoder-network", "guided attention, sentence encoder", {"variant": GUIDED}, needs_encoder=True),
+        Rung(TUNED, "guided attention, fine-tuned encoder", {"variant": GUIDED, "fine_tune": True}, needs_encoder=True),
     )
 }
 MAJORITY = "majority class"  # what counting is without a lexicon
@@ -53,7 +55,7 @@ class Effort(NamedTuple):
     curve_repeats: int
 
 
-EFFORTS = {"quick": Effort(tuple(RUNGS)[:4], 4, 1, 2), "thorough": Effort(tuple(RUNGS), 10, 2, 4)}
+EFFORTS = {"quick": Effort(tuple(RUNGS)[:4], 4, 1, 2), "thorough": Effort(tuple(RUNGS)[:-1], 10, 2, 4)}
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class StudyConfig:
     sentence_encoder: str | None = setting(None, "Default: one that suits the texts' language.", "HUB_ID|DIR|none")
     max_rows: int | None = setting(None, "Study a random sample of so many rows.", "N", least=1)
     texts: bool = setting(True, "Whether the report may quote your rows.")
+    fine_tune: bool = setting(False, "In a thorough study, also fine-tune the sentence encoder.")
 
     def __post_init__(self) -> None:
         settings.check(self)
@@ -72,6 +75,8 @@ class StudyConfig:
             raise UserError("A named dataset has no groups. Leave out --group-column, or give a file.")
         if (self.judge, self.sentence_encoder) == (ENCODER, NO_ENCODER):
             raise UserError("The verdict cannot be about a sentence encoder when there is none. Change --judge.")
+        if self.fine_tune and (self.effort == "quick" or self.sentence_encoder == NO_ENCODER):
+            raise UserError("Fine-tuning takes a thorough study with a sentence encoder. Set --effort to thorough.")
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "StudyConfig":
@@ -92,6 +97,10 @@ class StudyConfig:
     def command(self) -> str:
         return shlex.join(["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"])
 
+    @property
+    def rungs(self) -> list[Rung]:
+        return [RUNGS[key] for key in (*EFFORTS[self.effort].rungs, *[TUNED] * self.fine_tune)]
+
     def repeats_of(self, rung: Rung) -> int:
         effort = EFFORTS[self.effort]
         return effort.network_repeats if rung.network and rung.key != self.judge else effort.repeats
@@ -99,5 +108,7 @@ class StudyConfig:
 
 def not_offered() -> list[str]:
     """The settings of a single run that a study has no use for."""
-    of_runs = [name for name in settings.declared(Config) if name not in FROM_CONFIG]
-    return of_runs + [name for name in settings.declared(DataFile) if name.startswith(("test_", "split_"))]
+    of_runs = [name for name in settings.declared(Config) if name not in (*FROM_CONFIG, "fine_tune")]
+    return of_runs + [
+        name for name in settings.declared(DataFile) if name.startswith(("test_", "split_", "rationale_"))
+    ]

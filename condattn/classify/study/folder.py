@@ -10,7 +10,7 @@ import numpy as np
 from filelock import BaseFileLock, FileLock
 
 from condattn.classify.config import EARLIER_SETTINGS
-from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, RUNGS, Rung, StudyConfig
+from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, Rung, StudyConfig
 from condattn.classify.study.rows import Rows
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
@@ -82,7 +82,7 @@ class StudyFolder:
             {"text": text, "label": rows.classes[label], "group": int(group), "row": number}
             for text, label, group, number in zip(rows.texts, rows.labels, rows.groups, rows.numbers, strict=True)
         ]
-        fixed = {name: getattr(config, name) for name in ("effort", "judge", "sentence_encoder")}
+        fixed = {name: getattr(config, name) for name in ("effort", "judge", "sentence_encoder", "fine_tune")}
         fixed |= {"seed": config.base.seed, "vectors": config.base.vectors, "rows": fingerprint(stored)}
         fixed |= {"language": config.base.language, "match": config.base.match}
         fixed["lexicons"] = fingerprint([(each.columns, each.words, each.values.tolist()) for each in lexicons])
@@ -129,7 +129,7 @@ class StudyFolder:
     def rungs(self) -> list[Rung]:
         """Those on a sentence encoder drop out once it is known that there is none."""
         has_encoder = "problem" not in (self.read("encoder") or {})
-        return [RUNGS[key] for key in EFFORTS[self.config.effort].rungs if has_encoder or not RUNGS[key].needs_encoder]
+        return [rung for rung in self.config.rungs if has_encoder or not rung.needs_encoder]
 
     def pieces(self) -> list[Piece]:
         """The verdict's first, since that is what a person waits for."""

@@ -12,7 +12,7 @@ from condattn.classify.checkpoint import Checkpoint, round_as_saved, save_checkp
 from condattn.classify.linear.model import fit_head
 from condattn.classify.linear.predictor import LinearPredictor, save_linear
 from condattn.classify.record import RunRecord
-from condattn.classify.run import versions_of
+from condattn.classify.run import trained_parameters, versions_of
 from condattn.classify.scores import Scores
 from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import ENCODER, RUNGS, TF_IDF, WITH, WITHOUT
@@ -58,8 +58,7 @@ def _refit_network(bench: Bench, model: dict[str, Any], arm: str, folder: Path) 
     # The study's own copy of the rows, so that Examples knows which texts this model has met.
     data = DataFile(str(bench.study.rows_file), "text", "label", "")
     config, started = replace(bench.recipe(rung, arm, bench.base.seed), dataset=None, data=data), time.perf_counter()
-    network, curves, _ = bench.network(rung, config, features, np.arange(len(rows.texts)))
-    embedder = bench.embedder(rung)
+    network, curves, _, embedder = bench.network(rung, config, features, np.arange(len(rows.texts)))
     truth, said = truth_and_answers(bench.study, pieces_of(bench.study, rung.key), arm)
     record = RunRecord(
         config=config,
@@ -76,7 +75,7 @@ def _refit_network(bench: Bench, model: dict[str, Any], arm: str, folder: Path) 
         },
         versions=versions_of(config.reading, embedder),
         hardware=bench.hardware,
-        parameters=sum(parameter.numel() for parameter in network.parameters()),
+        parameters=trained_parameters(network, embedder),
         curves=curves,
         best_epoch=curves[-1].best_epoch,
         test=Scores.of(truth, said, len(rows.classes)),

@@ -34,6 +34,7 @@ class DataFile(TableFormat):
     test_sheet: str | None = setting(None, "Which sheet of the test file.", "NAME")
     test_text_column: str | None = setting(None, "If the test file names it otherwise.", "C")
     test_label_column: str | None = setting(None, "If the test file names it otherwise.", "C")
+    rationale_column: str | None = setting(None, "The words that a person marked as the label's reason.", "C")
 
 
 class _TestFile(DataFile):
@@ -64,6 +65,7 @@ class LabelledRows:
     parts: tuple[str, ...]  # parallel to texts: train, validation or test; all train without a split column
     numbers: tuple[int, ...]  # as the file counts its rows
     groups: tuple[str, ...]  # all empty without a group column
+    rationales: tuple[str, ...]  # likewise
 
 
 def columns_of(file: DataFile) -> Columns:
@@ -91,6 +93,8 @@ def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
     table = _table(test)
     text, label = (name if table.find(name) is not None else None for name in names)
     test = replace(test, text_column=file.test_text_column or text, label_column=file.test_label_column or label)
+    if file.rationale_column and table.find(file.rationale_column) is not None:
+        test = replace(test, rationale_column=file.rationale_column)
     return _labelled_rows(table, test, training.classes)
 
 
@@ -126,9 +130,14 @@ def _choose_columns(table: Table, file: DataFile, group: int | None = None) -> t
     )
     # Even when it is not to be used, such a column makes a poor label.
     split = guess_split(table, (text, label)) if split is None else split
-    text = guess_text(table, (label, split, group)) if text is None else text
-    labels = likely_labels(table, (text, split, group)) if label is None else [label]
+    marked = _rationale_position(table, file)
+    text = guess_text(table, (label, split, group, marked)) if text is None else text
+    labels = likely_labels(table, (text, split, group, marked)) if label is None else [label]
     return text, labels, None if file.split_column == "" else split
+
+
+def _rationale_position(table: Table, file: DataFile) -> int | None:
+    return table.position(file.rationale_column, "--rationale-column") if file.rationale_column else None
 
 
 def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[str, int]:
@@ -173,7 +182,7 @@ def _labelled_rows(table: Table, file: DataFile, known: Collection[str], group: 
 
     class_of, mergers = merge_spellings(row.cell(label) for row in kept)
     labels = tuple(class_of[row.cell(label)] for row in kept)
-    counts = Counter(labels)
+    counts, marked = Counter(labels), _rationale_position(table, file)
     chosen = {"text": file.text_column, "label": file.label_column, "split": file.split_column}
     guesses = [f"{table.names[column]!r} as the {role}" for role, column in required.items() if not chosen[role]]
     return LabelledRows(
@@ -189,6 +198,7 @@ def _labelled_rows(table: Table, file: DataFile, known: Collection[str], group: 
         parts=tuple("train" if split is None else _part(table, row, split) for row in kept),
         numbers=tuple(row.number for row in kept),
         groups=tuple("" if group is None else folded(row.cell(group)) for row in kept),
+        rationales=tuple("" if marked is None else row.cell(marked) for row in kept),
     )
 
 

@@ -33,9 +33,10 @@ def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
     said = said or LexiconFormat()
     source, entries = _source(path, said)
     is_restricted = not isinstance(source, Table) or folded(source.names[0]) == "dicterm"  # LIWC's
-    if isinstance(source, Table) and known_lexicons.is_carried(source) and not said.columns:
-        is_restricted = any(known_lexicons.NOT_TO_PASS_ON in cell for row in source.sample for cell in row.cells)
-        source = known_lexicons.without_provenance(source)
+    terms = ""
+    if isinstance(source, Table) and known_lexicons.is_carried(source):
+        terms = source.columns[max(source.columns)][0]
+        source = source if said.columns else known_lexicons.without_provenance(source)
     if isinstance(source, Table):
         _read_table(source, said, entries)
         _refuse_sentences(entries)
@@ -45,7 +46,7 @@ def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
     if stem and said.wildcards is None:
         entries.notes.append(f"Took a final * to stand for any ending, as in {quoted(stem)}.")
     lexicon = entries.lexicon(bool(stem) and said.wildcards is not False)
-    return replace(lexicon, shareable=not is_restricted)
+    return replace(lexicon, shareable=not is_restricted and known_lexicons.NOT_TO_PASS_ON not in terms, terms=terms)
 
 
 def lexicon_columns(path: Path, said: LexiconFormat) -> tuple[str, ...]:

@@ -2,17 +2,32 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from condattn.classify.batch import csv_lines
 from condattn.classify.checkpoint import Checkpoint
-from condattn.classify.explain.panels import ATTENTION, LEAVE_ONE_OUT, panels_of
+from condattn.classify.explain.gradients import REFERENCE
+from condattn.classify.explain.measures import (
+    ATTENTION,
+    IN_LOGITS,
+    INTEGRATED,
+    LEAVE_ONE_OUT,
+    LEXICON,
+    MEASURES,
+    TIMES_INPUT,
+    VECTOR,
+    WHOLE,
+    title_of,
+)
+from condattn.classify.explain.panels import panels_of
 from condattn.classify.explain.tokens import describe
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import stream_predictions
+from condattn.core import paths
 from condattn.core.wording import counted
 from condattn.drawing.export import MEDIA_TYPES, figure_bytes
 from condattn.text.features import Features
@@ -27,26 +42,33 @@ _MEASURES = {
     ATTENTION: "Each token's share of a model's attention. The lower rows show the change from the first model.",
     LEAVE_ONE_OUT: "How far the predicted class's probability drops when a token is removed. Orange tokens support "
     "the prediction, and blue ones speak against it.",
+    INTEGRATED: f"Each token's part in the predicted class's logit, against {REFERENCE}. Orange supports it.",
+    TIMES_INPUT: "The slope of the predicted class's logit, times each token's input. Orange supports that class.",
 }
+_PARTS = {WHOLE: "Both paths", VECTOR: "Through the word's vector", LEXICON: "Through its lexicon row"}
 
 
 def where_it_moved(names: list[str], predictors: Sequence[Checkpoint], text: str) -> None:
     picture = st.container()  # above its controls
-    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-        measure = st.segmented_control(
-            "Measure",
-            list(_MEASURES),
-            default=ATTENTION,
-            required=True,
-            label_visibility="collapsed",
-            **kept("measure"),
+    hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    row = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
+    measure, part = row.segmented_control("Measure", MEASURES, default=ATTENTION, **hidden, **kept("measure")), WHOLE
+    if measure in IN_LOGITS:
+        part = st.segmented_control(
+            "Path", _PARTS, default=WHOLE, format_func=_PARTS.__getitem__, **hidden, **kept("part")
         )
-        panels = panels_of(predictors, text, measure)
+    panels = panels_of(predictors, text, measure, part)
+    with row:
         downloads = st.container(horizontal=True, width="content")
         for kind, media_type in MEDIA_TYPES.items():
-            figure = partial(figure_bytes, panels, kind, measure)  # drawn only when asked for
+            figure = partial(figure_bytes, panels, kind, title_of(measure, part))  # drawn only when asked for
             downloads.download_button(
-                kind.upper(), figure, f"attention.{kind}", media_type, on_click="ignore", icon=":material/download:"
+                kind.upper(),
+                figure,
+                f"{paths.slug(measure)}.{kind}",
+                media_type,
+                on_click="ignore",
+                icon=":material/download:",
             )
     st.caption(_MEASURES[measure])
     with picture:

@@ -26,8 +26,9 @@ def heatmap(names: Sequence[str], panels: Sequence[Panel]) -> go.Figure:
     rows = len(values) + len(differences)
     split, gap = len(differences) / rows, 0.15 / rows
     upper, lower = (split + gap, 1), (0, max(split - gap, 0.01))
-    traces = [_trace(values, tokens, "y", upper, "")]
-    traces += [_trace(differences, tokens, "y2", lower, "+")] if differences else []
+    unit = "%" if panels[0].in_percent else "f"
+    traces = [_trace(values, tokens, "y", upper, "", unit)]
+    traces += [_trace(differences, tokens, "y2", lower, "+", unit)] if differences else []
     ticks = [token if len(token) <= _LONGEST_TICK else token[: _LONGEST_TICK - 1] + "…" for token in tokens]
     rows_axis = {"autorange": "reversed", "fixedrange": True, "showgrid": False, "type": "category"}
     layout = {
@@ -51,7 +52,7 @@ def heatmap(names: Sequence[str], panels: Sequence[Panel]) -> go.Figure:
 
 
 def _trace(
-    rows: dict[str, list[float]], tokens: Sequence[str], axis: str, domain: tuple[float, float], sign: str
+    rows: dict[str, list[float]], tokens: Sequence[str], axis: str, domain: tuple[float, float], sign: str, unit: str
 ) -> dict[str, Any]:
     flat = [value for row in rows.values() for value in row]
     scale, signed = max(map(abs, flat)) or 1.0, min(flat) < 0
@@ -63,7 +64,7 @@ def _trace(
         "y": [escape(name, quote=False) for name in rows],
         "yaxis": axis,
         "customdata": [[escape(token, quote=False) for token in tokens]] * len(rows),
-        "hovertemplate": f"%{{customdata}}<br>%{{y}}: %{{z:{sign}.2%}}<extra></extra>",
+        "hovertemplate": f"%{{customdata}}<br>%{{y}}: %{{z:{sign}.{2 if unit == '%' else 3}{unit}}}<extra></extra>",
         "zmin": lowest,
         "zmax": scale,
         "colorscale": [[(stop + 1) / 2 if signed else stop, colour(stop, 1)] for stop in stops],
@@ -75,7 +76,7 @@ def _trace(
             "ypad": 5,
             "thickness": 8,
             "tickvals": [lowest, scale],
-            "tickformat": f"{sign}.{0 if scale >= 0.05 else 1}%",
+            "tickformat": f"{sign}.{(scale < 0.05) + 2 * (unit == 'f')}{unit}",
             "outlinewidth": 0,
         },
         "xgap": 2,

@@ -68,7 +68,11 @@ def ask() -> Choice | None:
         sources[_UPLOAD] = None
     if not (chosen := data_column.selectbox("Texts", list(sources), **kept(f"texts {task.name} {is_here}"))):
         return None
-    source = upload_labelled("examples_file", for_training=False) if chosen == _UPLOAD else sources[chosen]
+    source = (
+        upload_labelled("examples_file", for_training=False, with_rationales=True)
+        if chosen == _UPLOAD
+        else sources[chosen]
+    )
     if chosen == _UPLOAD and source is None:
         return None
     return Choice(task, [model for model, _ in models], [predictor for _, predictor in models], source)
@@ -100,5 +104,5 @@ def comparison_of(choice: Choice) -> Comparison:
 def _comparison(key: str, _choice: Choice) -> tuple[Comparison, list[str]]:
     first, second = _choice.predictors
     with progress_bar("Both models are reading the texts") as progress:
-        rows, warnings = unseen_rows(_choice.source, [model.record for model in _choice.models])
-        return compare_on(first, second, rows, progress), warnings
+        rows, warnings, rationales = unseen_rows(_choice.source, [model.record for model in _choice.models])
+        return compare_on(first, second, rows, rationales, progress), warnings

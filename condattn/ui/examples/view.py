@@ -1,5 +1,7 @@
 """What the Examples page shows of two models."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 import streamlit as st
 
@@ -8,6 +10,8 @@ from condattn.classify.explain import faithfulness
 from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison
 from condattn.classify.explain.movement import mean_moved
 from condattn.core.wording import counted
+from condattn.drawing.markup import marked_html
+from condattn.resources.rationales import spans_of
 from condattn.ui import charts
 from condattn.ui.cards import show_cards
 from condattn.ui.examples.form import Choice
@@ -19,14 +23,12 @@ from condattn.ui.results.detail import show_scores_by_class
 
 _MOST_ROWS_LISTED = 1000
 _WORDS_LISTED = 15
-_MEASURES = {
-    "comprehensiveness": ("Comprehensiveness", "Drop when the most attended tokens go. Higher is more faithful."),
-    "comprehensiveness_random": ("… in a random order", "What attention has to beat."),
-    "sufficiency": ("Sufficiency", "Drop when only the most attended tokens stay. Lower is more faithful."),
-    "sufficiency_random": ("… in a random order", "What attention has to stay below."),
-    "kendall_tau": ("Kendall's tau", "Agreement of attention with leave-one-out: 1 is the same order, 0 none."),
-    "attention_on_lexicon_words": ("Attention on lexicon words", "Above the next row, these words draw attention."),
-    "share_of_lexicon_words": ("Their share of tokens", "What they would get from even attention."),
+_FIGURES = {
+    "comprehensiveness": ("Comprehensiveness ↑", "The drop in the answer's probability when the top tokens go."),
+    "sufficiency": ("Sufficiency ↓", "The drop when only the top tokens stay."),
+    "kendall_tau": ("Kendall's tau ↑", "Agreement with leave-one-out: 1 is the same order, 0 none."),
+    "average_precision": ("Average precision ↑", "How near the top the words that people marked come."),
+    "token_f1": ("Token F1 ↑", "The share of the marked words among as many top tokens."),
 }
 
 
@@ -78,6 +80,8 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
         picked[key] = cells[0][0]
     example = listed[picked.get(key, 0)]
     show_cards([model.record.config.title for model in choice.models], names, [example.first, example.second])
+    if marked := comparison.rationales.get(example.first.text):
+        st.html(marked_html(example.first.text, spans_of(marked, example.first.text)))
     if st.button("Open in Compare", icon=":material/compare:"):
         open_in_compare([model.folder for model in choice.models], " ".join(example.first.text.split()))
 
@@ -101,7 +105,10 @@ def show_words(comparison: Comparison) -> None:
 
 
 def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) -> None:
-    st.caption("Attention shows where a model looked. Removing tokens shows what its answer rests on.")
+    st.caption(
+        "Each measure ranks a text's tokens. It is faithful if removing its top tokens changes the answer, and "
+        "plausible if they are those that people marked. The last two rows are what it has to beat."
+    )
     texts = [example.first.text for example in comparison.examples]
     sizes = {f"{size:,} texts": size for size in (100, 500) if size < len(texts)} | {f"All {len(texts):,}": len(texts)}
     size = sizes[
@@ -109,12 +116,19 @@ def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) 
             "Measure on", list(sizes), default=next(iter(sizes)), required=True, **kept(f"sample {len(texts)}")
         )
     ]
-    measured, distances = _measure(choice.key, size, choice, texts, names)
-    rows = [
-        (title, *("" if (value := getattr(each, field)) is None else f"{value:.3f}" for each in measured), meaning)
-        for field, (title, meaning) in _MEASURES.items()
-    ]
-    st.dataframe(pd.DataFrame(rows, columns=["measure", *names, "how to read it"]), hide_index=True)
+    measured, distances = _measure(choice.key, size, choice, texts, names, comparison.rationales)
+    figures = {
+        field: st.column_config.NumberColumn(title, help=meaning, format="%.2f")
+        for field, (title, meaning) in _FIGURES.items()
+    }
+    for name, each in zip(names, measured, strict=True):
+        marked = f" People marked a part of {each.marked_texts:,} of these texts." * bool(each.marked_texts)
+        st.markdown(
+            f"**{plain(name)}** puts {each.attention_on_lexicon_words:.0%} of its attention on lexicon words, which "
+            f"are {each.share_of_lexicon_words:.0%} of the tokens.{marked}"
+        )
+        table = pd.DataFrame(list(each.measures.values()), list(each.measures)).dropna(axis=1, how="all")
+        st.dataframe(table, column_config=figures, row_height=28)
     st.markdown("**Is the difference in attention more than seed noise?** The mean share of attention that moves:")
     st.markdown("\n".join(f"- {plain(between)}: **{share:.1%}**" for between, share in distances.items()))
     if len(distances) == 1:
@@ -123,14 +137,14 @@ def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _measure(
-    key: str, size: int, _choice: Choice, _texts: list[str], _names: list[str]
+    key: str, size: int, _choice: Choice, _texts: list[str], _names: list[str], _rationales: Mapping[str, str]
 ) -> tuple[list[faithfulness.Faithfulness], dict[str, float]]:
     sample, lexicons = faithfulness.sample_of(_texts, size), faithfulness.lexicons_of(_choice.predictors)
     readings = [predictor.predict(sample) for predictor in _choice.predictors]
     measured, distances = [], {"between the two models": mean_moved(*readings)}
     for model, predictor, name, reading in zip(_choice.models, _choice.predictors, _names, readings, strict=True):
         with progress_bar(f"Removing tokens for {name}") as progress:
-            measured.append(faithfulness.faithfulness(predictor, sample, lexicons, progress))
+            measured.append(faithfulness.faithfulness(predictor, sample, lexicons, progress, _rationales))
         if reseeded := _choice.task.reseeded(model):
             distances[f"between two seeds of {name}"] = mean_moved(reading, reseeded.predict(sample))
     return measured, distances

@@ -62,7 +62,12 @@ def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell
         config = cells[0].records[0].config
         own = OWN_ENCODERS.get(config.encoder)
         st.markdown(
-            f"**{plain(name)}** · " + plain(f"{own} on {config.vectors}" if own else f"frozen {config.encoder}")
+            f"**{plain(name)}** · "
+            + plain(
+                f"{own} on {config.vectors}"
+                if own
+                else f"{'fine-tuned' if config.fine_tune else 'frozen'} {config.encoder}"
+            )
         )
         if config.pipeline == 1:
             st.caption("Made with an earlier recipe, under which a lexicon did little. Today's scores differ.")

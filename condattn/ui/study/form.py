@@ -10,7 +10,7 @@ from condattn.classify.jobs import start_study
 from condattn.classify.study.config import EFFORTS, ENCODER, NETWORK, RUNGS, TF_IDF, StudyConfig
 from condattn.resources.files.dataset_file import DataFile, columns_of
 from condattn.ui.frame import go_to
-from condattn.ui.inputs import ask_for_data, ask_for_lexicons
+from condattn.ui.inputs import ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import kept
 from condattn.ui.messages import reported
 from condattn.ui.uploads import cached
@@ -38,6 +38,7 @@ def show_form() -> None:
     with right:
         with reported():
             lexicons = ask_for_lexicons("study", ("afinn",))
+        reading = ask_for_reading("study")
         effort_column, judge_column = st.columns([2, 3])
         effort = effort_column.segmented_control(
             "Effort", list(EFFORTS), default="quick", required=True, **kept("effort"),
@@ -47,6 +48,8 @@ def show_form() -> None:
             "The verdict is about", _JUDGES, format_func=lambda key: RUNGS[key].name, **kept("judge"),
             help="Chosen before any score is known. The other models show their own gaps.",
         )  # fmt: skip
+        about = "Adds the sentence encoder with its top layers trained. That can take an hour for 1,000 rows."
+        tuned = effort == "thorough" and st.toggle("Fine-tune", help=about, **kept("study tuned"))
         ready = source is not None and lexicons is not None
         if (
             st.button("Does the lexicon help?", type="primary", icon=":material/science:", disabled=not ready)
@@ -54,7 +57,7 @@ def show_form() -> None:
         ):
             with reported():
                 data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
-                base = Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data)
+                base = Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **reading)
                 with st.spinner("Checking the rows and the lexicon…"):
-                    study = start_study(StudyConfig(base, effort, judge, group))
+                    study = start_study(StudyConfig(base, effort, judge, group, fine_tune=tuned))
                 go_to("study", {"study": study.name}, study_tab="Findings")

@@ -10,23 +10,25 @@ from condattn.classify.data import matches_any, no_match
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.explain.coverage import Coverage, coverage
 from condattn.classify.jobs import start_plan
+from condattn.classify.suitability import unsuited_lexicons, with_language
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
 from condattn.resources import library
-from condattn.resources.encoders import LSTM, OWN_ENCODERS, SUGGESTED, require_transformers
+from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, require_transformers
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Dataset
+from condattn.text.corpus import Reading
 from condattn.text.entries import match_to_tokens, notes_on
 from condattn.ui.frame import scroll_to
-from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons
+from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import plain, reported, said, warn
 from condattn.ui.resources import version_of
 
-_READING = Recipe().reading
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
+_TUNING = {"Nothing: it stays frozen": None, "Its top layers": TOP, "LoRA adapters": LORA, "All of it": ALL}
 _CLASS_WEIGHTS = {"As needed": None, "As much as common ones": True, "No extra": False}
 
 
@@ -39,7 +41,13 @@ def show_form() -> None:
         st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
         warn(dataset.warnings)
     with reported():
-        lexicons = _ask_for_lexicons(dataset)
+        lexicons = ask_for_lexicons("train", DEFAULT_LEXICONS)
+    said_of_texts = ask_for_reading("train")
+    reading = Recipe(**said_of_texts).reading
+    if dataset and lexicons:
+        with reported():
+            reading = _language_of(dataset, **said_of_texts)
+            _show_suitability(lexicons, dataset, reading)
     variants = st.pills(
         "Variants",
         list(VARIANTS),
@@ -60,13 +68,13 @@ def show_form() -> None:
     if start and dataset and lexicons is not None:
         with reported():
             if variants != [BASELINE]:
-                _check(lexicons, dataset)
+                _check(lexicons, dataset, reading)
             if settings["encoder"] not in OWN_ENCODERS:
                 require_transformers()
             choose_hardware(settings["device"])
             data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
             plan = Plan(
-                (Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **settings),),
+                (Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **settings, **said_of_texts),),
                 tuple(variants),
                 seeds,
                 ablate=ablate,
@@ -75,12 +83,12 @@ def show_form() -> None:
             scroll_to(f".st-key-job-{job.folder.name}", "center")  # after a long form, it would be out of sight
 
 
-def _check(lexicons: Lexicons, dataset: Dataset) -> None:
+def _check(lexicons: Lexicons, dataset: Dataset, reading: Reading) -> None:
     if not lexicons.names:
         raise UserError("Every variant but the baseline needs a lexicon. Choose one, or upload a word list.")
     for value in lexicons.names:
         lexicon = library.load_lexicon(value, lexicons.format)
-        if not matches_any(match_to_tokens(lexicon, _READING.tokenizer)[0], dataset.train.texts, _READING):
+        if not matches_any(match_to_tokens(lexicon, reading.tokenizer)[0], dataset.train.texts, reading):
             raise UserError(no_match(lexicon.name, dataset.name))
 
 
@@ -89,29 +97,49 @@ def _dataset(source: str | DataFile, version: int) -> Dataset:
     return library.load_dataset(source)
 
 
-def _ask_for_lexicons(dataset: Dataset | None) -> Lexicons:
-    lexicons = ask_for_lexicons("train", DEFAULT_LEXICONS)
-    has_own = lexicons.format is not None
-    if dataset and lexicons.names:
+def _language_of(dataset: Dataset, language: str | None, match: str) -> Reading:
+    reading, notes = _reading(language, match, dataset.fingerprint, dataset)
+    for note in notes:
+        st.caption(said(note))
+    return reading
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _reading(language: str | None, match: str, fingerprint: str, _dataset: Dataset) -> tuple[Reading, list[str]]:
+    notes: list[str] = []
+    return with_language(Recipe(language=language, match=match), _dataset.train.texts, notes).reading, notes
+
+
+def _show_suitability(lexicons: Lexicons, dataset: Dataset, reading: Reading) -> None:
+    for value in lexicons.names:
+        warn(_unsuited(value, lexicons.format, version_of(value), reading.tokenizer.language))
+    if lexicons.names:
+        has_own = lexicons.format is not None
         details = expander("How much of the data do they cover?", f"cover {has_own and lexicons.names[0]}", has_own)
         for value in lexicons.names if details.open else ():
             with details, reported():
-                _show_coverage(value, lexicons.format, dataset)
-    return lexicons
+                _show_coverage(value, lexicons.format, dataset, reading)
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _unsuited(value: str, format: LexiconFormat | None, version: int, language: str) -> list[str]:
+    return unsuited_lexicons([library.load_lexicon(value, format)], language)
 
 
 @st.cache_resource(max_entries=16, show_spinner="Matching the lexicon to the data…")
 def _coverage(
-    value: str, format: LexiconFormat | None, version: int, fingerprint: str, _dataset: Dataset
+    value: str, format: LexiconFormat | None, key: str, _dataset: Dataset, _reading: Reading
 ) -> tuple[str, Coverage, list[str]]:
     lexicon = library.load_lexicon(value, format)
     # An upload's notes stand under its preview.
-    notes = notes_on(lexicon, _READING.tokenizer) if library.is_named("lexicon", value) else []
-    return lexicon.name, coverage(lexicon, _dataset, _READING), notes
+    notes = notes_on(lexicon, _reading.tokenizer) if library.is_named("lexicon", value) else []
+    return lexicon.name, coverage(lexicon, _dataset, _reading), notes
 
 
-def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset) -> None:
-    name, found, notes = _coverage(value, format, version_of(value), dataset.fingerprint, dataset)
+def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset, reading: Reading) -> None:
+    name, found, notes = _coverage(
+        value, format, repr((version_of(value), dataset.fingerprint, reading)), dataset, reading
+    )
     if not found.matches:
         return warn([no_match(name, dataset.name)])
     tokens, texts = found.overall.tokens, found.overall.texts
@@ -136,11 +164,19 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "Encoder",
         list(encoders),
         accept_new_options=True,
-        help="A pretrained Transformer is downloaded once and stays frozen. Or type a Hub name or a folder.",
+        help="A pretrained Transformer is downloaded once. Or type a Hub name or a folder.",
         **kept("encoder"),
     )
+    encoder, tune = encoders.get(encoder, encoder), None
+    if encoder not in OWN_ENCODERS:
+        about = (
+            "Top layers take minutes for 1,000 rows. The other two want a GPU. Start a stopped run again to resume it."
+        )
+        tune = _TUNING[st.selectbox("Fine-tune", _TUNING, help=about, **kept("tune"))]
     settings = {
-        "encoder": encoders.get(encoder, encoder),
+        "encoder": encoder,
+        "fine_tune": bool(tune),
+        "tune": tune,
         "epochs": right.number_input("Epochs, at most", 1, 500, Config.epochs, **kept("epochs")),
         "vectors": left.selectbox(
             "Word vectors", library.names_here("vectors"), help="Add more in the Library.", **kept("vectors")

@@ -4,29 +4,29 @@ from pathlib import Path
 
 import joblib
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from condattn.classify.config import MAIN
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import cells_of, warnings_of
 from condattn.classify.record import read_record
 from condattn.core import paths
+from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.progress import seconds_left
 from condattn.core.wording import counted
 from condattn.jobs.job import Job, RunProgress, all_jobs
 from condattn.ui import charts, experiment_controls
 from condattn.ui.frame import go_to
+from condattn.ui.job_parts import show_title
 from condattn.ui.memory import expander, kept
-from condattn.ui.messages import in_page_words, plain, reported, warn
+from condattn.ui.messages import plain, reported, warn
 from condattn.ui.models import followed, models_of, open_in_compare
 from condattn.ui.score_tables import show_table, show_verdicts
 
-_BADGES = {"running": "blue", "done": "green", "failed": "red", "cancelled": "gray"}
 _MOST_SHOWN = 8
 
 
 def show_jobs() -> None:
-    jobs = [job for job in all_jobs() if not job.study]
+    jobs = [job for job in all_jobs() if not job.study and job.kind == CLASSIFIER]
     if not jobs:
         st.info(
             "Press **Start**, and the learning curves appear here. On `starter` they take about a minute. "
@@ -50,8 +50,7 @@ def show_jobs() -> None:
 def _follow(job: Job) -> None:
     if job.state() != "running":
         st.rerun()
-    with _title_row(job, "running"):
-        st.button("Cancel", key=f"cancel {job.folder.name}", on_click=job.cancel)
+    show_title(job, "running")
     runs = job.progress()
     ended, active = [run for run in runs if run.ended], [run for run in runs if not run.ended]
     shares = (run.epochs[-1].epoch / run.epochs[-1].last_epoch for run in active if run.epochs)
@@ -74,12 +73,6 @@ def _time_left(job: Job, runs: list[RunProgress]) -> str:
     return f"About {amount} left, or more if the scores keep rising."
 
 
-def _title_row(job: Job, state: str) -> DeltaGenerator:
-    row = st.container(horizontal=True, vertical_alignment="center")
-    row.markdown(f"**{plain(job.title)}** :{_BADGES[state]}-badge[{state}]", width="stretch")
-    return row
-
-
 def _show_curves(job: Job, runs: list[RunProgress]) -> None:
     if drawn := [(run.model, run.seed, run.epochs) for run in runs if run.epochs]:
         charts.show_curves(drawn, job.metric)
@@ -87,12 +80,7 @@ def _show_curves(job: Job, runs: list[RunProgress]) -> None:
 
 def _show_ended(job: Job, newest: bool) -> None:
     state, key, runs = job.state(), job.folder.name, job.progress()
-    with _title_row(job, state):
-        st.button("Dismiss", key=f"dismiss {key}", on_click=job.forget, type="tertiary", help="Its models stay.")
-    if state == "failed":
-        st.error("This job stopped before it was finished. The end of its log is below.")
-        log = in_page_words(job.log()) or "(The log is empty: the process was killed, or the machine was shut down.)"
-        st.code(log, None, height=160, wrap_lines=True)
+    show_title(job, state)
     with reported():
         experiment = Experiment(paths.home() / "experiments" / job.experiment) if job.experiment else None
         models = _show_experiment(experiment) if experiment else _show_models(job)

@@ -1,0 +1,72 @@
+"""Each token's effect on the predicted class's logit, from gradients, through Captum.
+
+The reference input has the text's length, and for every token a lexicon row of zeros and a vector of zeros. For a
+Transformer the vector is the token's state, whose zero is the training set's mean state.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from condattn.classify.predictor import Predictor
+from condattn.text.encoding import encode
+from condattn.text.tokens import Tokenized
+
+REFERENCE = "every token with a vector of zeros (for a Transformer, the mean state) and no lexicon entry"
+_STEPS = (24, 96, 384, 1536)
+_TOKENS_AT_ONCE = 4_096
+
+
+class Attribution(NamedTuple):
+    """In logits, parallel to the tokens. Positive supports the prediction."""
+
+    vector: tuple[float, ...] = ()
+    lexicon: tuple[float, ...] = ()
+
+    @property
+    def total(self) -> tuple[float, ...]:
+        return tuple(one + other for one, other in zip(self.vector, self.lexicon, strict=True))
+
+
+class Gradients(NamedTuple):
+    integrated: Attribution = Attribution()
+    times_input: Attribution = Attribution()
+    logit_change: float = 0.0  # from the reference to the text: what the integrated gradients add up to
+
+    def to_json(self) -> dict[str, Any]:
+        shown: dict[str, Any] = {"logit_change": self.logit_change, "reference": REFERENCE}
+        for name, each in (("integrated_gradients", self.integrated), ("gradient_x_input", self.times_input)):
+            shown |= {name: each.total, f"{name}_vector": each.vector, f"{name}_lexicon": each.lexicon}
+        return shown
+
+
+def gradients_of(predictor: Predictor, text: Tokenized) -> Gradients:
+    from captum.attr import InputXGradient, IntegratedGradients  # slow to import
+
+    text, model = text.first(predictor.reading.max_tokens), predictor.model
+    if not (size := len(text.tokens)):
+        return Gradients()
+    vectors, lexicon, _ = encode([text], predictor.embedder, predictor.features).batch(np.array([0]))
+    # As one tensor, since a baseline's lexicon rows have no width.
+    inputs, width = torch.cat([model.standardised(vectors), lexicon], dim=1).unsqueeze(0), vectors.shape[1]
+
+    def logits(each: Tensor) -> Tensor:
+        tokens = each.flatten(0, 1)
+        return model.from_standardised(tokens[:, :width], tokens[:, width:], torch.full([len(each)], size))[0]
+
+    def by_token(found: Tensor) -> Attribution:
+        return Attribution(*(tuple(part.sum(dim=1).tolist()) for part in found[0].tensor_split([width], dim=1)))
+
+    ends = logits(torch.cat([inputs, torch.zeros_like(inputs)]))
+    label = int(ends[0].argmax())
+    change = (ends[0, label] - ends[1, label]).item()
+    for steps in _STEPS:  # attention can switch sharply on the way, which few steps would miss
+        integrated = IntegratedGradients(logits).attribute(
+            inputs, 0, label, n_steps=steps, internal_batch_size=max(_TOKENS_AT_ONCE // size, 1)
+        )
+        if abs(integrated.sum().item() - change) <= max(0.01 * abs(change), 0.005):
+            break
+    times_input = InputXGradient(logits).attribute(inputs.requires_grad_(), label)
+    return Gradients(by_token(integrated), by_token(times_input), change)

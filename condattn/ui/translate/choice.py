@@ -1,0 +1,63 @@
+"""Choosing an alignment, and which way to read it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from condattn.align.alignment import Alignment
+from condattn.align.checkpoint import load_alignment
+from condattn.align.kind import ALIGNMENT
+from condattn.align.record import AlignRecord, read_align_record
+from condattn.core.checkpoint import RECORD, kind_of
+from condattn.core.model_store import model_folders
+from condattn.text.languages import name_of
+from condattn.ui.memory import kept
+from condattn.ui.messages import plain, said, warn
+
+
+@dataclass(frozen=True)
+class Chosen:
+    key: str  # for caches
+    alignment: Alignment
+    languages: list[str | None]  # this and the next are in the chosen direction
+    names: list[str]
+
+
+def ask() -> Chosen | None:
+    folders = {model.name: model.folder for model in model_folders() if kind_of(model.folder) == ALIGNMENT}
+    if not folders:
+        st.info("There is no alignment yet. Make one under **Align your own**.")
+        return None
+    row = st.container(horizontal=True, vertical_alignment="center")
+    name = row.selectbox("Alignment", list(folders), label_visibility="collapsed", width=220, **kept("alignment"))
+    folder, record = folders[name], read_align_record(folders[name] / RECORD)
+    names = _names_of(record)
+    step = row.segmented_control(
+        "Direction",
+        [1, -1],
+        default=1,
+        required=True,
+        format_func=lambda step: plain(" → ".join(names[::step])),
+        label_visibility="collapsed",
+        **kept(f"direction {name}"),
+    )
+    sizes = f"{record.words[0]:,} and {record.words[1]:,} words, aligned from {record.config.start_in_words}."
+    if record.precision_at_1 is not None:
+        sizes += f" From {names[0]}, the first translation is right for {record.precision_at_1:.0%} of the test words."
+    row.caption(plain(sizes), help=said(record.verdict), width="stretch")
+    warn([] if record.converged else [record.verdict])
+    version = max(file.stat().st_mtime_ns for file in folder.iterdir())
+    alignment = _load(str(folder), version)
+    turned = alignment if step == 1 else alignment.reversed()
+    return Chosen(f"{folder} {version} {step}", turned, record.languages[::step], names[::step])
+
+
+def _names_of(record: AlignRecord) -> list[str]:
+    names = [name_of(code) if code else name for code, name in zip(record.languages, record.config.names, strict=True)]
+    return names if names[0] != names[1] else [f"{names[0]} (source)", f"{names[1]} (target)"]
+
+
+@st.cache_resource(max_entries=2, show_spinner="Opening the alignment…")
+def _load(folder: str, version: int) -> Alignment:
+    return load_alignment(Path(folder))

@@ -1,0 +1,85 @@
+"""Starting an alignment, and following it."""
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from condattn.align.config import IDENTICAL, UNSUPERVISED, AlignConfig
+from condattn.align.kind import ALIGNMENT, start_alignment
+from condattn.align.record import read_align_record
+from condattn.align.run import read_inputs
+from condattn.core.progress import Watcher
+from condattn.jobs.job import Job, all_jobs
+from condattn.resources import library
+from condattn.ui.frame import go_to
+from condattn.ui.job_parts import show_title
+from condattn.ui.memory import kept
+from condattn.ui.messages import plain, reported, said
+from condattn.ui.uploads import upload
+
+_STARTS = {"Words spelled alike": IDENTICAL, "Nothing": UNSUPERVISED, "A dictionary": None}
+_DICTIONARY_TYPES = ["txt", "csv", "tsv", "xlsx"]
+
+
+def show_form() -> None:
+    names = [name for name in library.names_here("vectors") if name != "wordllama"]
+    source, target = (
+        column.selectbox(
+            label, names, None, placeholder="Choose, or type a path", accept_new_options=True, **kept(label)
+        )
+        for column, label in zip(st.columns(2), ("Vectors in the lexicon's language", "In the texts'"), strict=True)
+    )
+    st.caption(
+        "Two sets of the same width, such as fastText's files (fasttext.cc) or spaCy's large models. Add them in the "
+        "**Library**, or type where they are on this machine."
+    )
+    about = "Words spelled alike suit most languages of one script. Nothing works only for vectors trained alike."
+    how = st.segmented_control(
+        "Start from", _STARTS, default=next(iter(_STARTS)), required=True, help=about, **kept("start")
+    )
+    start = _STARTS[how] or upload("A word and its translation in each row", _DICTIONARY_TYPES, "seed dictionary")
+    test = upload("Optional: other pairs of words, to score it on", _DICTIONARY_TYPES, "test dictionary")
+    if st.button("Align", type="primary", icon=":material/play_arrow:", disabled=not (source and target and start)):
+        with reported(), st.spinner("Reading the vectors…"):
+            config = AlignConfig(str(source).strip(), str(target).strip(), str(start), str(test) if test else None)
+            read_inputs(config, Watcher())
+            start_alignment(config)
+
+
+def show_jobs() -> None:
+    if not (jobs := [job for job in all_jobs() if job.kind == ALIGNMENT]):
+        st.info(
+            "Press **Align**, and its curve appears here. It takes a few minutes, and goes on if you close this tab.",
+            icon=":material/show_chart:",
+        )
+    for job in jobs:
+        with st.container(border=True), reported():
+            (_follow if job.state() == "running" else _show_ended)(job)
+
+
+@st.fragment(run_every=1.5)
+def _follow(job: Job) -> None:
+    if job.state() != "running":
+        st.rerun()
+    show_title(job, "running")
+    st.caption(plain(next((run.doing for run in job.progress()), "Getting ready") + "…"))
+    _show_curve(job)
+
+
+def _show_ended(job: Job) -> None:
+    show_title(job, job.state())
+    for name, file in job.records().items():
+        record = read_align_record(file)
+        scored = f" Test: {record.score_text}." * (record.precision_at_1 is not None)
+        (st.success if record.converged else st.warning)(said(record.verdict + scored))
+        if st.button(plain(f"Open {name}"), key=f"open {job.folder.name}", type="primary"):
+            go_to("translate", alignment=name, translate_tab="Look up a word")
+    _show_curve(job)
+
+
+def _show_curve(job: Job) -> None:
+    if objectives := [each for run in job.progress() for each in run.objectives]:
+        table = pd.DataFrame(enumerate(objectives, 1), columns=["step", "objective"])
+        steps = alt.X("step:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False))
+        closeness = alt.Y("objective:Q", title="objective: closeness of the pairs", scale=alt.Scale(zero=False))
+        st.altair_chart(alt.Chart(table, height=230).mark_line(color="#e69f00").encode(steps, closeness))
