@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from conftest import ROOT, show
+from conftest import ROOT, show, wait_for
 
 import condattn
 from condattn.align import vecmap
@@ -15,8 +15,11 @@ from condattn.align.run import align
 from condattn.align.spaces import Space, crowding, nearest, normalised
 from condattn.core.progress import Watcher
 from condattn.core.storage import size_on_disk
+from condattn.jobs.job import all_jobs
 from condattn.resources import library
+from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.dictionary_file import read_dictionary
+from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Lexicon, VectorTable
 
 WORDS, WIDTH = 400, 24
@@ -186,3 +189,29 @@ def test_an_alignment_of_format_1_still_opens(home):
     shutil.copytree(ROOT / "tests" / "fixtures" / "alignment-format-1", home / "checkpoints" / "old")
     assert condattn.load("old").translate(["s50"], 1) == [["t50"]]
     assert not show("translate", alignment="old").error
+
+
+def test_the_page_keeps_a_review_and_adds_the_lexicon_with_its_terms():
+    page = show("translate", translate_tab="Carry a lexicon", **{"carried lexicon": "afinn"})
+    (edits,) = (value for key, value in page.session_state.items() if key.startswith("edits "))
+    edits |= {"krieg": {"keep": False}, "angst": {"0": -4.5}}
+    page.session_state["translate_tab"] = "Carry a lexicon"
+    next(button for button in page.button if button.label == "Add to the library").click().run()
+    added = library.load_lexicon("afinn-de")
+    valences = dict(zip(added.words, added.values[:, 0], strict=True))
+    assert (added.columns, valences["angst"], "krieg" in valences) == (("valence",), -4.5, False)
+    assert "ODbL" in library.resources("lexicon")[-1].terms
+
+
+@pytest.mark.slow
+def test_the_page_aligns_as_a_job(tmp_path):
+    source, target = two_languages(tmp_path, shared=350)
+    for name, path in (("one", source), ("other", target)):
+        library.add(name, DataFile(path), LexiconFormat())
+    state = {"translate_tab": "Align your own", "source vectors": "one", "target vectors": "other"}
+    page = show("translate", **state)
+    page.session_state["translate_tab"] = "Align your own"
+    next(button for button in page.button if button.label == "Align").click().run()
+    (job,) = all_jobs()
+    wait_for(lambda: job.state() != "running")
+    assert job.progress()[0].objectives and "It converged" in show("translate", **state).success[0].value

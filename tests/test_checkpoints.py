@@ -41,7 +41,8 @@ def test_a_model_outlives_the_files_it_was_trained_on(tmp_path, home):
 
 
 @pytest.mark.parametrize(
-    "file", ["format-1/expected.json", "format-1/expected-web-text.json", "format-2/expected.json"]
+    "file",
+    ["format-1/expected.json", "format-1/expected-web-text.json", "format-2/expected.json", "format-3/expected.json"],
 )
 def test_checkpoints_and_records_of_every_format_still_open(file):
     expected, folder = json.loads((FIXTURES / file).read_text()), (FIXTURES / file).with_name("checkpoint")

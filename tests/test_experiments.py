@@ -241,6 +241,14 @@ def test_an_experiment_of_format_2_still_opens():
     assert resumed == record.config
 
 
+def test_an_experiment_of_format_3_still_opens_and_older_ones_stay_english():
+    for name, language in (("format-2", "en"), ("format-3", None)):
+        experiment = Experiment(FORMAT_1.with_name(name) / "experiment")
+        (record,), _ = experiment.records()
+        assert experiment.completed([replace(record.config, language="fr")], set())[0].language == language
+    assert (record.config.language, record.config.match) == ("de", "stem")
+
+
 def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experiment, cli, tmp_path):
     assert experiment("--control", "--seeds=5", "--epochs=1", "--learning-rate=1e-6").status == 0
     for format in ("table", "csv", "markdown", "latex"):

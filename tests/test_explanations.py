@@ -9,6 +9,8 @@ from conftest import BAD, GOOD, TINY, write_reviews
 import condattn
 from condattn.classify.explain import faithfulness as measures
 from condattn.classify.explain.examples import Comparison, Example
+from condattn.classify.explain.gradients import Attribution, Gradients
+from condattn.classify.explain.measures import Measured
 from condattn.classify.explain.movement import moved, word_shifts
 from condattn.classify.explain.tokens import explain
 from condattn.classify.explain.what_if import Edit, WhatIf
@@ -89,15 +91,20 @@ def test_faithfulness_on_a_case_worked_out_by_hand(tiny, monkeypatch):
         return np.stack([chances, 1 - chances], axis=1)
 
     monkeypatch.setattr("condattn.classify.explain.tokens.probabilities_of", probabilities)
-    monkeypatch.setattr(measures, "predict_tokenized", lambda *_: [SimpleNamespace(attention=attention)])
-    model = condattn.load(tiny())
-    found = measures.faithfulness(model, ["good plot so the"] * 400 + [""], model.features)
-    assert found.texts == 400
-    assert found.comprehensiveness == pytest.approx((4 * 0.25 + 0.20) / 5)
-    assert found.sufficiency == pytest.approx((4 * 0.06 + 0.11) / 5)
-    assert found.comprehensiveness_random == pytest.approx(0.31 / 4 * 6 / 5, abs=0.015)
-    assert found.sufficiency_random == pytest.approx(0.31 - found.comprehensiveness_random)
-    assert found.kendall_tau == pytest.approx((4 - 2) / 6)  # "plot" is out of order with "so" and with "the"
+    said = SimpleNamespace(attention=attention, spans=((0, 4), (5, 9), (10, 12), (13, 16)))
+    monkeypatch.setattr(Measured, "prediction", said)
+    monkeypatch.setattr(Measured, "gradients", Gradients(*[Attribution((1, 2, 3, 4), (0, 0, 0, 0))] * 2))
+    model, text = condattn.load(tiny()), "good plot so the"
+    found = measures.faithfulness(model, [text] * 200 + [""], model.features, rationales={text: "good plot"})
+    by_attention, by_removal, by_gradients, _, at_random, _ = found.measures.values()
+    assert found.texts == found.marked_texts == 200
+    # "plot" is out of order with "so" and with "the".
+    assert by_attention == pytest.approx(((4 * 0.25 + 0.20) / 5, (4 * 0.06 + 0.11) / 5, (4 - 2) / 6, 0.75, 0.5))
+    assert by_removal == pytest.approx(((4 * 0.25 + 0.35) / 5, (4 * 0.06 - 0.04) / 5, 1, 1, 1))
+    assert (by_gradients.kendall_tau, by_gradients.token_f1) == pytest.approx((-1, 0))
+    assert at_random.comprehensiveness == pytest.approx(0.31 / 4 * 6 / 5, abs=0.02)
+    assert at_random.sufficiency == pytest.approx(0.31 - at_random.comprehensiveness)
+    assert found.to_json()["comprehensiveness_random"] == at_random.comprehensiveness
     assert (found.attention_on_lexicon_words, found.share_of_lexicon_words) == pytest.approx((0.4, 0.25))
 
 

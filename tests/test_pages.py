@@ -27,6 +27,7 @@ TABS = {
     "results": ("unused", [""]),
     "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
     "library": ("library_tab", ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
+    "translate": ("translate_tab", ["Look up a word", "Carry a lexicon", "Align your own"]),
 }
 
 
@@ -43,7 +44,11 @@ def test_read_only_shows_every_tab_and_offers_no_change_even_beside_a_broken_mod
     (own_model / "run.json").write_text("{")
     app = show(page, **{TABS[page][0]: tab})
     assert not app.error and not app.get("file_uploader")
-    assert not [each.label for each in app.button if each.label.startswith(("Start", "Download", "Delete", "Rename"))]
+    assert not [
+        each.label
+        for each in app.button
+        if each.label.startswith(("Start", "Download", "Delete", "Rename", "Add", "Align"))
+    ]
 
 
 @pytest.mark.parametrize("text", ["word", "good " * 300, "<b> $5-$10 😀", "Dies ist ein Satz", "これは ペン です"])

@@ -1,24 +1,39 @@
+import json
+import pickle
 import re
 import shutil
 from fnmatch import fnmatch
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from conftest import BAD, FILLER, GOOD, ROOT, TINY
+from safetensors.numpy import load_file
+from test_attributions import assert_complete
 from tokenizers import Tokenizer as Pieces
 from tokenizers import models, normalizers, pre_tokenizers, processors, trainers
 
 import condattn
+from condattn.classify.config import Config
 from condattn.classify.explain.tokens import explain
+from condattn.classify.run import train_and_save
+from condattn.classify.study.bench import Bench
+from condattn.classify.study.config import StudyConfig
+from condattn.classify.study.folder import Piece
+from condattn.classify.study.runner import begin
 from condattn.classify.variants import VARIANTS
 from condattn.core.errors import UserError
+from condattn.core.progress import Watcher
+from condattn.nn.epochs import warming_then_falling
 from condattn.resources import encoders, library
+from condattn.resources.files.dataset_file import DataFile
 from condattn.text import state_cache
 from condattn.text.corpus import Reading
 from condattn.text.encoding import encode_cached
 from condattn.text.tokenizer import Tokenizer
-from condattn.text.transformer import PretrainedEncoder, alignment
+from condattn.text.transformer import PretrainedEncoder, alignment, shared_encoder
+from condattn.text.tuning import Learner, Tunable, TunedEncoder, Tuning
 
 transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
 TEXT = "the cat the dog: I don't 😀 #goodfilm SOOO"
@@ -29,10 +44,19 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module", params=["WordPiece", "byte-level"])
 def folder(request, tmp_path_factory):
+    return write_encoder(tmp_path_factory.mktemp("encoder"), request.param)
+
+
+@pytest.fixture(scope="module")
+def bert(tmp_path_factory):
+    return write_encoder(tmp_path_factory.mktemp("bert"), "WordPiece")
+
+
+def write_encoder(folder, family):
     """A real tokenizer of each family, under a tiny untrained encoder."""
     special, options = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"], {"vocab_size": 320, "show_progress": False}
     ends = processors.TemplateProcessing("[CLS] $A [SEP]", special_tokens=[("[CLS]", 2), ("[SEP]", 3)])
-    if request.param == "WordPiece":
+    if family == "WordPiece":
         tokenizer = Pieces(models.WordPiece(unk_token="[UNK]"))
         tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
         trainer = trainers.WordPieceTrainer(special_tokens=special, **options)
@@ -44,8 +68,8 @@ def folder(request, tmp_path_factory):
         )
     tokenizer.train_from_iterator([" ".join(GOOD + BAD + FILLER), "cat dog i don't # :"], trainer)
     tokenizer.post_processor = ends
-    folder = tmp_path_factory.mktemp("encoder")
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(folder)
+    named = {"pad_token": "[PAD]", "unk_token": "[UNK]"}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **named).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 16}
     config = transformers.BertConfig(vocab_size=320, max_position_embeddings=WINDOW + 2, **sizes)
@@ -98,10 +122,9 @@ def test_the_cache_resumes_and_equals_live_encoding(encoder, monkeypatch):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_every_variant_predicts_live_as_it_scored_from_the_cache(folder, files, tmp_path, variant):
-    model = condattn.load(
-        condattn.train(**files, **TINY, encoder=folder, variant=variant, out=tmp_path / "m").checkpoint
-    )
+def test_every_variant_predicts_live_as_it_scored_from_the_cache(bert, files, tmp_path, variant):
+    model = condattn.load(condattn.train(**files, **TINY, encoder=bert, variant=variant, out=tmp_path / "m").checkpoint)
+    assert_complete(model)
     record = model.record
     test = library.load_dataset(record.config.source).test
     right = [
@@ -178,6 +201,7 @@ def test_a_sentencepiece_model_is_fetched(monkeypatch, tmp_path):
     ("family", "sizes"),
     [
         ("xlnet", {"d_model": 16, "n_layer": 2, "n_head": 2, "d_inner": 16}),
+        ("modernbert", {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "pad_token_id": 0}),
         ("gpt2", {"n_embd": 16, "n_layer": 2, "n_head": 2}),
         ("qwen2", {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "num_key_value_heads": 2}),
     ],
@@ -193,3 +217,93 @@ def test_other_families_encode_too(tmp_path, family, sizes):
     states = encoder.states(texts)
     assert len(states) == sum(len(text.tokens) for text in texts) and np.abs(states).sum(axis=1).all()
     np.testing.assert_allclose(states[:2], encoder.states(texts[:1]), atol=2e-3)
+    tuned = TunedEncoder(encoder, Tuning("top", 1))
+    if family == "xlnet":  # whose layers take their input time first
+        with pytest.raises(UserError, match="--tune to all"):
+            Learner(tuned)
+    else:
+        cached = Tunable.of([text.text for text in texts], Reading(tokenize, 512), Learner(tuned))
+        np.testing.assert_allclose(cached.batch(np.arange(3)).vectors.detach(), tuned.states(texts), atol=1e-2)
+
+
+TUNING = TINY | {"fine_tune": True, "encoder_rate": 0.01, "tuning_epochs": 3, "batch_size": 16}
+
+
+@pytest.mark.parametrize(
+    ("tune", "variant", "layers"), [("top", "guided", "23"), ("lora", "gate", "0123"), ("all", "baseline", "0123")]
+)
+def test_an_encoder_is_fine_tuned_saved_loaded_and_explained(bert, files, tmp_path, cli, tune, variant, layers):
+    base = shared_encoder(encoders.find_encoder(str(bert)), "cpu")
+    before = base.states([tokenize(TEXT)])
+    trained = condattn.train(**files, **TUNING, encoder=bert, tune=tune, variant=variant, out=tmp_path / "m")
+    model, saved = condattn.load(trained.checkpoint), load_file(tmp_path / "m" / "encoder.safetensors")
+    assert "".join(sorted({name.split(".")[2] for name in saved if ".layer." in name})) == layers
+    assert all("lora" in name for name in saved) == (tune == "lora")
+    assert np.array_equal(base.states([tokenize(TEXT)]), before)
+    untrained = TunedEncoder(base, model.embedder.tuning)
+    assert np.abs(model.embedder.states([tokenize(TEXT)]) - untrained.states([tokenize(TEXT)])).max() > 0.03
+
+    test = library.load_dataset(model.record.config.source).test
+    said = [model.labels.index(each.label) for each in model.predict(test.texts)]
+    assert np.mean(np.equal(said, test.labels)) == pytest.approx(trained.test["accuracy"])
+    assert model.record.curves[-1].train_loss < model.record.curves[0].train_loss
+    assert_complete(model)
+    assert len(cli("explain", trained.checkpoint, "so good", "--gradients", "--json").json["integrated_gradients"]) == 2
+    cli("models", "export", trained.checkpoint, tmp_path / "copy.zip"), cli("models", "import", tmp_path / "copy.zip")
+    assert condattn.load("copy").predict([TEXT]) == model.predict([TEXT])
+
+
+def test_an_interrupted_fine_tuning_resumes_to_the_same_weights(bert, files, tmp_path, home):
+    class Interrupting(Watcher):
+        def __init__(self, last):
+            self.last, self.trained = last, set()
+
+        def stage(self, doing, share=0):
+            self.trained.update(re.findall(r"epoch (\d)", doing))
+            if self.last in self.trained and share:
+                raise KeyboardInterrupt
+
+    config = Config.of(files | TUNING | {"encoder": bert, "variant": "guided"})
+    whole = train_and_save(config, tmp_path / "whole", Watcher()).checkpoint
+    with pytest.raises(KeyboardInterrupt):
+        train_and_save(config, tmp_path / "resumed", Interrupting("2"))
+    resumed = train_and_save(config, tmp_path / "resumed", watcher := Interrupting(None)).checkpoint
+    assert watcher.trained == {"2", "3"} and not any((home / "cache" / "tuning").iterdir())
+    for name in ("weights.safetensors", "encoder.safetensors"):
+        assert (whole / name).read_bytes() == (resumed / name).read_bytes()
+
+
+def test_the_rates_warm_up_and_fall():
+    assert list(map(warming_then_falling(10, 0.2), range(10))) == [0.5, 1, *(step / 8 for step in range(8, 0, -1))]
+
+
+def test_the_estimator_and_a_study_fine_tune(bert, files, tmp_path):
+    rows = library.load_dataset(DataFile(str(files["data"]))).train
+    classifier = condattn.LexiconClassifier(files["lexicons"], encoder=bert, fine_tune=True, epochs=1)
+    chances = classifier.fit(rows.texts, rows.labels).predict_proba(["so good"])
+    assert isinstance(classifier.predictor_.embedder, TunedEncoder)
+    assert pickle.loads(pickle.dumps(classifier)).predict_proba(["so good"]) == pytest.approx(chances, abs=1e-2)
+
+    config = StudyConfig.of(files | {"effort": "thorough", "fine_tune": True, "sentence_encoder": bert})
+    study = begin(config, tmp_path / "s", Watcher())
+    study.write("encoder", {"name": str(bert), "revision": None})
+    assert Piece("fine-tuned", 0, 0) in study.pieces()
+    assert Bench(study).work(Piece("fine-tuned", 0, 0))["scores"]["with"] > 0.8
+
+
+def test_fine_tuning_is_refused_where_it_makes_no_sense(cli):
+    assert cli("train", "--dataset=starter", "--fine-tune").refused("--encoder", "roberta-base")
+    assert cli("train", "--dataset=starter", "--encoder=some/name", "--tune=lora").refused("Add --fine-tune")
+    assert cli("study", "--dataset=starter", "--fine-tune").refused("thorough")
+
+
+def test_a_fine_tuned_checkpoint_of_format_3_still_opens(monkeypatch):
+    monkeypatch.chdir(ROOT / "tests" / "fixtures" / "format-3" / "tuned")
+    expected = json.loads(Path("expected.json").read_text())
+    for name, probabilities in expected.items():
+        assert condattn.load(name).predict(["a good film"])[0].probabilities == pytest.approx(probabilities, abs=1e-3)
+
+
+def test_an_encoder_suits_the_words_that_it_has_whole(bert):
+    encoder = PretrainedEncoder(encoders.find_encoder(str(bert)))
+    assert encoder.suits("en", FILLER * 9) and not encoder.suits("de", ["und", "nicht", "schön", "film"] * 27)

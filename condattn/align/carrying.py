@@ -22,7 +22,7 @@ from condattn.text.tokenizer import Tokenizer
 LEAST_CONFIDENCE = 0.4
 _VOTERS, _TEMPERATURE = 5, 0.1
 _LEAST_CSLS, _CLOSE = -0.05, 0.7
-_RARER = 10  # times as far down the list by frequency
+_RARER = 5  # times as far down the list by frequency
 _FACE = regex.compile(r"(?!.*[\p{L}\p{N}]{2}|.$(?<![\p{So}]))\S+")
 
 

@@ -14,7 +14,7 @@ from condattn.classify.predictor import Predictor
 from condattn.text.encoding import encode
 from condattn.text.tokens import Tokenized
 
-REFERENCE = "every token with a vector of zeros (for a Transformer, the mean state) and no lexicon entry"
+REFERENCE = "a blank text of this length, with no lexicon entries and vectors of zeros (for a Transformer, its mean)"
 _STEPS = (24, 96, 384, 1536)
 _TOKENS_AT_ONCE = 4_096
 

@@ -42,10 +42,12 @@ def ask() -> Chosen | None:
         label_visibility="collapsed",
         **kept(f"direction {name}"),
     )
-    sizes = f"{record.words[0]:,} and {record.words[1]:,} words, aligned from {record.config.start_in_words}."
-    if record.precision_at_1 is not None:
-        sizes += f" From {names[0]}, the first translation is right for {record.precision_at_1:.0%} of the test words."
-    row.caption(plain(sizes), help=said(record.verdict), width="stretch")
+    about = f"{record.words[0]:,} and {record.words[1]:,} words, aligned from {record.config.start_in_words}."
+    details = record.verdict
+    if record.coverage is not None:
+        about += f" First choice right: {record.precision_at_1:.0%}."
+        details += f" That score is from {names[0]}, on the {record.coverage:.0%} of the test words that it holds."
+    row.caption(plain(about), help=said(details), width="content")
     warn([] if record.converged else [record.verdict])
     version = max(file.stat().st_mtime_ns for file in folder.iterdir())
     alignment = _load(str(folder), version)

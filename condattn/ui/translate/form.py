@@ -18,6 +18,7 @@ from condattn.ui.messages import plain, reported, said
 from condattn.ui.uploads import upload
 
 _STARTS = {"Words spelled alike": IDENTICAL, "Nothing": UNSUPERVISED, "A dictionary": None}
+_SIDES = {"source": "Vectors in the lexicon's language", "target": "Vectors in the texts' language"}
 _DICTIONARY_TYPES = ["txt", "csv", "tsv", "xlsx"]
 
 
@@ -25,9 +26,9 @@ def show_form() -> None:
     names = [name for name in library.names_here("vectors") if name != "wordllama"]
     source, target = (
         column.selectbox(
-            label, names, None, placeholder="Choose, or type a path", accept_new_options=True, **kept(label)
+            label, names, None, placeholder="Choose, or type a path", accept_new_options=True, **kept(f"{side} vectors")
         )
-        for column, label in zip(st.columns(2), ("Vectors in the lexicon's language", "In the texts'"), strict=True)
+        for column, (side, label) in zip(st.columns(2), _SIDES.items(), strict=True)
     )
     st.caption(
         "Two sets of the same width, such as fastText's files (fasttext.cc) or spaCy's large models. Add them in the "

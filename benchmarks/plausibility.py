@@ -1,0 +1,37 @@
+"""Faithfulness and plausibility of every measure, on tweets that are not neutral: the table of docs/attention.md.
+
+python -m benchmarks.plausibility EXPERIMENT [validation]
+
+EXPERIMENT holds `baseline` and `guided` on tweet_spans. The figures are means over the seeds that it keeps models of.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from condattn.classify.checkpoint import load_checkpoint
+from condattn.classify.explain.faithfulness import faithfulness, lexicons_of, sample_of
+from condattn.resources.library import load_dataset
+
+TEXTS = 500
+
+
+def main(experiment: Path, split: str = "test") -> None:
+    dataset = load_dataset("tweet_spans")
+    rows = zip(dataset.splits[split].texts, dataset.splits[split].labels, strict=True)
+    texts = sample_of([text for text, label in rows if dataset.labels[label] != "neutral"], TEXTS)
+    models = list(map(load_checkpoint, sorted(experiment.glob("checkpoints/*"))))
+    for variant in ("baseline", "guided"):
+        its = [model for model in models if model.record.config.variant == variant]
+        found = [faithfulness(model, texts, lexicons_of(models[-1:]), rationales=dataset.rationales) for model in its]
+        print(variant, [model.record.score_text for model in its], found[0].marked_texts, "marked", file=sys.stderr)
+        for measure in found[0].measures:
+            figures = np.array([each.measures[measure] for each in found], float)
+            cells = " | ".join(f"{mean:.2f}" for mean in figures.mean(axis=0))
+            print(f"| `{variant}` | {measure} | {cells} |", flush=True)
+            print("  average precision by seed:", figures[:, 3].round(3), file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), *sys.argv[2:])
