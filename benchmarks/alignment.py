@@ -1,7 +1,7 @@
 """The tables of docs/languages.md.
 
 python -m benchmarks.alignment                  from the records in results/alignments
-python -m benchmarks.alignment ALIGNMENT HALF   how often carried VADER's sign is not SentiWS's; HALF is tuning or report
+python -m benchmarks.alignment ALIGNMENT HALF   carried VADER's signs against SentiWS's; HALF is tuning or report
 """
 
 import sys
@@ -18,7 +18,7 @@ from condattn.text.languages import name_of
 
 def report() -> str:
     lines = [
-        "| Pair | Start | Words | Precision at 1 | Coverage | Minutes | Objective | By chance | Stability | Converged |",
+        "| Pair | Start | Words | P@1 | Coverage | Minutes | Objective | By chance | Stability | Converged |",
         "|---|---|--:|--:|--:|--:|--:|--:|--:|---|",
     ]
     files = [*sorted(paths.BUNDLE.glob("results/alignments/*.json")), paths.BUNDLE / "checkpoints/align-en-de/run.json"]

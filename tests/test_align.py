@@ -129,6 +129,7 @@ def test_what_cannot_be_aligned_is_refused(tmp_path, cli):
         "cat Katze\nhouse  Häuser\n",
         "My words\n\ncat;Katze\n;\nhouse;Häuser\n",
         ",cat,Katze,0.9\n,house,Häuser,1\n",
+        "1,cat,Katze,noun\n2,,Hund,noun\n3,house,Häuser,noun\n",
         "cat\tKatze\r\nhouse\tHäuser",
     ],
 )
@@ -146,6 +147,8 @@ def test_a_carried_lexicon_reads_back_with_its_columns_and_terms(aligned, tmp_pa
     read = library.load_lexicon(str(tmp_path / "t.csv"))
     assert (read.columns, read.shareable) == (("confidence", "joy"), True)
     assert dict(zip(read.words, read.values.tolist(), strict=True)) == {"t100": [2, 0], "t101": [0, -1.5], "=)": [1, 1]}
+    (tmp_path / "moved.csv").write_text("Terms;note;Source;joy;word;confidence\nMIT;fine;s1;2;t1;0,5\n")
+    assert library.load_lexicon(str(tmp_path / "moved.csv")).columns == ("joy",)
     assert cli("translate", aligned, "--lexicon=afinn", "--out", tmp_path / "t.csv").refused("nothing is overwritten")
     assert cli("translate", aligned, "--lexicon=afinn", "--out", tmp_path / "u.csv").refused("No word of afinn")
 

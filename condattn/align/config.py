@@ -6,13 +6,16 @@ from pathlib import Path
 
 from condattn.core import settings
 from condattn.core.settings import setting
+from condattn.resources.files.grid import TableFormat
 
 IDENTICAL, UNSUPERVISED = STARTS = ("identical", "unsupervised")
 LEAST_WORDS = 50
 
 
 @dataclass(frozen=True)
-class AlignConfig:
+class AlignConfig(TableFormat):
+    """What it inherits is about the dictionaries' files."""
+
     source: str = setting(MISSING, "")
     target: str = setting(MISSING, "")
     start: str = setting(

@@ -25,6 +25,7 @@ from condattn.core.progress import Watcher
 from condattn.core.wording import counted, quoted
 from condattn.resources import library
 from condattn.resources.files.dictionary_file import read_dictionary
+from condattn.resources.files.grid import TableFormat
 from condattn.text.languages import language_of_words
 
 _WIDE_WORDS, _WIDE_STEPS = 20_000, 2
@@ -62,7 +63,7 @@ def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
                 f"{name} has too few words to align: {len(space.words)}, not counting numbers and punctuation. "
                 f"It takes at least {LEAST_WORDS}, and thousands for real languages."
             )
-    test = _read_pairs(config.test_dictionary, source, target, watcher) if config.test_dictionary else []
+    test = _read_pairs(config.test_dictionary, config, source, target, watcher) if config.test_dictionary else []
     first = None
     if config.start == IDENTICAL:
         if not len(first := _rows_of([(word, word) for word in source.words], source, target)):
@@ -70,7 +71,7 @@ def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
                 f"{names[0]} and {names[1]} have no word in common. Set --start to unsupervised, or to a dictionary."
             )
     elif config.start != UNSUPERVISED:
-        seeds, tested = _read_pairs(config.start, source, target, watcher), {word for word, _ in test}
+        seeds, tested = _read_pairs(config.start, config, source, target, watcher), {word for word, _ in test}
         if not len(first := _rows_of([pair for pair in seeds if pair[0] not in tested], source, target)):
             raise UserError("Every known word of the seed dictionary is also a test word. Give other pairs to --start.")
         if leaked := sum(word in tested for word, _ in seeds):
@@ -78,9 +79,9 @@ def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
     return Inputs((source, target), [table.fingerprint for table in tables], first, test)
 
 
-def _read_pairs(file: str, source: Space, target: Space, watcher: Watcher) -> Pairs:
+def _read_pairs(file: str, said: TableFormat, source: Space, target: Space, watcher: Watcher) -> Pairs:
     path = Path(file).expanduser()
-    read, notes = read_dictionary(path)
+    read, notes = read_dictionary(path, said)
     for note in notes:
         watcher.note(f"{path.name}: {note}")
     pairs = list(dict.fromkeys((folded_word(one), folded_word(other)) for one, other in read))

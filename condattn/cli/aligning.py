@@ -16,7 +16,7 @@ from condattn.resources.files.lexicon_layout import LexiconFormat
 _VECTORS = "Word vectors: a name, a file or a spaCy model."
 
 
-@with_settings(AlignConfig)
+@with_settings(AlignConfig, without=["header_row"])
 def align(
     source: Annotated[str, Argument(help=f"{_VECTORS} In the lexicon's language.")],
     target: Annotated[str, Argument(help=f"{_VECTORS} In the texts' language.")],

@@ -1,5 +1,6 @@
 """A bilingual dictionary: a word and one of its translations in each row."""
 
+from collections import Counter
 from pathlib import Path
 
 from condattn.core.errors import UserError
@@ -9,19 +10,21 @@ from condattn.resources.files.numerals import is_number
 from condattn.resources.files.table import read_grid
 
 
-def read_dictionary(path: Path) -> tuple[list[tuple[str, str]], list[str]]:
-    """Also gives notes. A header stays as one more pair, whose words are seldom both known."""
-    grid = read_grid(path, TableFormat())
-    rows = [[cell for cell in row.cells if cell and not is_number(cell)] for row in grid.rows]  # less counts and scores
-    if 2 * sum(len(cells) == 1 for cells in rows) > sum(map(bool, rows)):  # parted by spaces, as MUSE's are
-        rows = [" ".join(cells).split() for cells in rows]
-    pairs, others = (
-        [(cells[0], cells[1]) for cells in rows if len(cells) == 2],
-        sum(len(cells) not in (0, 2) for cells in rows),
-    )
-    if others >= len(pairs):
+def read_dictionary(path: Path, said: TableFormat | None = None) -> tuple[list[tuple[str, str]], list[str]]:
+    """From the first two columns that hold words, with notes. A header is one more pair, and seldom a known one."""
+    grid = read_grid(path, said or TableFormat())
+    rows = [row for row in grid.rows if row.filled]
+    filled = Counter(at for row in rows for at, cell in enumerate(row.cells) if cell and not is_number(cell))
+    columns = sorted(column for column, count in filled.items() if 2 * count >= len(rows))
+    if len(columns) < 2:  # parted by spaces, as MUSE's are
+        split = [[word for word in " ".join(row.cells).split() if not is_number(word)] for row in rows]
+    else:
+        split = [list(filter(None, map(row.cell, columns[:2]))) for row in rows]
+    pairs = [(words[0], words[1]) for words in split if len(words) == 2]
+    if not pairs or 2 * len(pairs) < len(rows):
         raise UserError(
-            f"Most rows of {path.name} hold more or less than two words. Write a word and one translation in each, "
-            "with a tab, a comma or a space between."
+            f"Most rows of {path.name} are no pair of words. Write a word and one translation in each, with a tab, a "
+            "comma or a space between."
         )
-    return pairs, grid.notes + [f"Skipped {counted(others, 'row')} of more or less than two words."] * bool(others)
+    notes = [f"Skipped {counted(len(rows) - len(pairs), 'row')} that held no pair."] * (len(pairs) < len(rows))
+    return pairs, grid.notes + notes + ["Took the first two columns of words."] * (len(columns) > 2)

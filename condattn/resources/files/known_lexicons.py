@@ -1,6 +1,7 @@
 """Well-known lexicons whose tables mean something other than they seem to."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from condattn.resources.files.grid import Row, folded
@@ -8,7 +9,11 @@ from condattn.resources.files.lexicon_entries import Entries
 from condattn.resources.files.numerals import number
 from condattn.resources.files.table import Table
 
-CARRIED_COLUMNS = ("source", "confidence", "terms")  # the last three of what `condattn translate` writes
+CARRIED_COLUMNS = (
+    "source",
+    "confidence",
+    "terms",
+)  # what describes an entry in the file that `condattn translate` writes
 NOT_TO_PASS_ON = "not to be passed on"
 _WORD_AND_CLASS = re.compile(r"([^|]+)\|[A-Z]+")
 _FINANCIAL = re.compile(
@@ -17,21 +22,25 @@ _FINANCIAL = re.compile(
 _MODALS = {1: "Strong modal", 2: "Moderate modal", 3: "Weak modal"}
 
 
-def is_carried(table: Table) -> bool:
-    names = [folded(cell) for cell in table.header.cells if cell] if table.header else []
-    return len(names) > 4 and tuple(names[-3:]) == CARRIED_COLUMNS and bool(table.columns)
+def provenance_of(table: Table) -> dict[str, int]:
+    """Where the columns of `CARRIED_COLUMNS` are, if this is a carried lexicon. Its own may be so named too."""
+    last = {folded(name): column for column, name in enumerate(table.header.cells if table.header else ())}
+    return {name: last[name] for name in CARRIED_COLUMNS} if last.keys() >= {"word", *CARRIED_COLUMNS} else {}
 
 
-def without_provenance(table: Table) -> Table:
-    """A carried lexicon's words and values. An apostrophe that keeps a face from being a formula goes too."""
-    word, end = min(table.columns), max(at for at, name in enumerate(table.names) if folded(name).startswith("source"))
+def without_columns(table: Table, dropped: Collection[int]) -> Table:
+    """The apostrophe that keeps a face from being a formula goes too."""
+    kept = [column for column in range(len(table.names)) if column not in dropped]
     rows = [
-        Row(row.number, [re.sub("^'(?=[=+@-])", "", row.cell(word)), *row.cells[word + 1 : end]])
+        Row(
+            row.number,
+            [re.sub("^'(?=[=+@-])", "", row.cell(column)) for column in kept] + row.cells[len(table.names) :],
+        )
         for row in table.rows
         if not table.repeats_header(row)
     ]
-    names = table.names[word:end]
-    return replace(table, names=names, header=Row(0, list(names)), rows=rows)
+    header = table.header and Row(table.header.number, list(map(table.header.cell, kept)))
+    return replace(table, names=tuple(table.names[column] for column in kept), header=header, rows=rows)
 
 
 def is_sentiws(table: Table) -> bool:

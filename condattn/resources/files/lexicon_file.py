@@ -34,9 +34,9 @@ def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
     source, entries = _source(path, said)
     is_restricted = not isinstance(source, Table) or folded(source.names[0]) == "dicterm"  # LIWC's
     terms = ""
-    if isinstance(source, Table) and known_lexicons.is_carried(source):
-        terms = source.columns[max(source.columns)][0]
-        source = source if said.columns else known_lexicons.without_provenance(source)
+    if isinstance(source, Table) and (provenance := known_lexicons.provenance_of(source)):
+        terms = source.columns.get(provenance["terms"], [""])[0]
+        source = source if said.columns else known_lexicons.without_columns(source, provenance.values())
     if isinstance(source, Table):
         _read_table(source, said, entries)
         _refuse_sentences(entries)

@@ -1,5 +1,7 @@
 """A word's neighbours in the other language, and the two spaces before and after."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 import streamlit as st
@@ -63,14 +65,18 @@ def _chart(pairs: list[PlottedPair], when: str, names: list[str], word: str) -> 
     lines = base.mark_line(color="#888", strokeWidth=0.7, opacity=0.35).encode(detail="pair:N")
     dots = base.mark_circle(size=36, opacity=0.75).encode(language, tooltip=["word:N", "translation:N"])
     asked = base.transform_filter(alt.datum.asked)
-    labels = (
-        asked.transform_filter(alt.datum.side == side).mark_text(dy=dy, fontSize=15, fontWeight="bold")
-        for side, dy in enumerate((-16, 17))
-    )
+    halo: dict[str, Any] = {"stroke": "white", "strokeWidth": 5, "strokeJoin": "round"}
+    labels = [
+        asked.transform_filter(alt.datum.side == side)
+        .mark_text(dy=dy, fontSize=14, fontWeight="bold", color="#111", **outline)
+        .encode(text="word:N")
+        for side, dy in enumerate((-18, 19))
+        for outline in (halo, {})
+    ]
     layers = [
         lines,
         dots,
         asked.mark_line(color="#888", strokeWidth=2.5),
         asked.mark_circle(size=190, opacity=1).encode(language),
     ]
-    return alt.LayerChart(layer=[*layers, *(each.encode(language, text="word:N") for each in labels)], height=385)
+    return alt.LayerChart(layer=[*layers, *labels], height=385)
