@@ -3,18 +3,25 @@
 python -m benchmarks.plausibility EXPERIMENT [validation]
 
 EXPERIMENT holds `baseline` and `guided` on tweet_spans. The figures are means over the seeds that it keeps models of.
+Then come both variants' attention after training on few rows.
 """
 
 import sys
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
 from condattn.classify.checkpoint import load_checkpoint
+from condattn.classify.config import Recipe
 from condattn.classify.explain.faithfulness import faithfulness, lexicons_of, sample_of
+from condattn.classify.explain.plausibility import agreement
+from condattn.classify.fitting import fit
 from condattn.resources.library import load_dataset
+from condattn.resources.rationales import spans_of
+from condattn.resources.records import Dataset, Split
 
-TEXTS = 500
+TEXTS, FEW_ROWS, SEEDS = 500, 500, 3
 
 
 def main(experiment: Path, split: str = "test") -> None:
@@ -30,7 +37,23 @@ def main(experiment: Path, split: str = "test") -> None:
             figures = np.array([each.measures[measure] for each in found], float)
             cells = " | ".join(f"{mean:.2f}" for mean in figures.mean(axis=0))
             print(f"| `{variant}` | {measure} | {cells} |", flush=True)
-            print("  average precision by seed:", figures[:, 3].round(3), file=sys.stderr)
+    print_few_rows(dataset, texts)
+
+
+def print_few_rows(dataset: Dataset, texts: list[str]) -> None:
+    for variant in ("baseline", "guided"):
+        means = []
+        for seed in range(SEEDS):
+            rows = np.random.default_rng(seed).permutation(len(dataset.train))[:FEW_ROWS]
+            taught = Split.of((dataset.train.texts[row], dataset.train.labels[row]) for row in rows)
+            found = (
+                agreement(
+                    each.spans, spans_of(dataset.rationales[each.text], each.text), np.argsort(each.attention)[::-1]
+                )
+                for each in fit(taught.texts, taught.labels, Recipe(variant=variant, seed=seed)).predict(texts)
+            )
+            means.append(fmean(each.average_precision for each in found if each))
+        print(f"{variant}, {FEW_ROWS} rows, average precision by seed:", np.round(means, 2))
 
 
 if __name__ == "__main__":

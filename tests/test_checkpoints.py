@@ -167,6 +167,7 @@ def test_shipped_models_are_small_and_made_with_the_defaults(name):
         "--variant",
         "--seed",
         "--phrases",
+        "--language",
     }
     assert record.score > 1.5 * record.references["majority class"]
 

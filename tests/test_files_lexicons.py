@@ -194,7 +194,7 @@ def test_spellings_with_opposite_signs_do_not_cancel(read):
 @pytest.mark.parametrize("odd", ["bull****", "covid19*", ":*"])
 def test_one_odd_star_leaves_the_wildcards_on(read, odd):
     lexicon, _ = match_to_tokens(read(f"happ*\n{odd}\n"), Tokenizer())
-    assert lexicon.row("happiest", 2) and not lexicon.row("bulletin", 2)
+    assert lexicon.row("happiest", Tokenizer()) and not lexicon.row("bulletin", Tokenizer())
     assert not read("happ*\nglad\n", wildcards=False).wildcards
 
 

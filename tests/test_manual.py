@@ -1,6 +1,6 @@
 from conftest import ROOT
 
-from benchmarks import few_rows
+from benchmarks import alignment, few_rows
 
 
 def test_the_results_page_of_the_manual_is_what_the_records_give(cli):
@@ -17,3 +17,8 @@ def test_the_table_on_few_rows_is_what_the_benchmark_stored():
 def test_the_manuals_cluster_has_a_worker_a_core():
     manual = (ROOT / "docs/command-line-and-python.md").read_text(encoding="utf-8")
     assert "--nthreads 1 --nworkers -1" in manual  # Dask's `auto` gives about the root of the cores
+
+
+def test_the_table_of_alignments_is_what_the_records_give():
+    assert alignment.report().count("German") == 6
+    assert alignment.report() in (ROOT / "docs" / "languages.md").read_text(encoding="utf-8")

@@ -105,7 +105,7 @@ def test_a_hidden_word_breaks_its_phrase_and_a_hidden_negator_negates_nothing():
 @given(st.lists(st.sampled_from(["a", "ab", "b", "not", "-", ",", "<elongated>", "<allcaps>"]), max_size=12))
 def test_no_token_is_matched_twice_and_a_known_word_always_is(words):
     lexicon = lexicon_of({"ab": 1, "ab b": 2, "a* b a*": 3, "not ab": 4, "b-ab": 5})
-    positions = [position for match in lexicon.matches(words, 2) for position in match.positions]
+    positions = [position for match in lexicon.matches(words, Tokenizer()) for position in match.positions]
     assert len(positions) == len(set(positions))
     assert {at for at, word in enumerate(words) if word == "ab"} <= set(positions)
 
@@ -129,4 +129,4 @@ def test_coverage_counts_phrases_and_negation():
 def test_a_file_may_hold_wildcards_inside_a_phrase(tmp_path, entry):
     (tmp_path / "list.txt").write_text(f"{entry}\nnice\nlovely\n")
     lexicon, _ = match_to_tokens(library.load_lexicon(str(tmp_path / "list.txt")), Tokenizer())
-    assert [match.entry for match in lexicon.matches(["feeling", "good"], 2)] == [entry]
+    assert [match.entry for match in lexicon.matches(["feeling", "good"], Tokenizer())] == [entry]

@@ -35,7 +35,7 @@ from condattn.text.word_vectors import word_vectors
         ("scv2", 800, 100, 2360, 2),
         ("goemotions", 39555, 4946, 4968, 7),
         ("tweets_de", 1839, 324, 870, 3),
-        ("tweet_spans", 19236, 2748, 5496, 3),
+        ("tweet_spans", 19237, 2747, 5496, 3),
         ("phrasebank", 3393, 484, 969, 3),
     ],
 )

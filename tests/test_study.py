@@ -154,7 +154,7 @@ def test_a_revised_lexicon_reads_back_and_a_wildcard_does_not_undo_a_removal(tmp
     read = read_lexicon(tmp_path / "new.xlsx")
     assert dict(zip(read.words, read.values[:, 0], strict=True)) == {"=)": 2, "happ*": 1, "happen": 0, "cheap": 1}
     matched, _ = match_to_tokens(read, Tokenizer())
-    assert matched.row("happy", 2) and not matched.row("happen", 2)
+    assert matched.row("happy", Tokenizer()) and not matched.row("happen", Tokenizer())
 
 
 @pytest.mark.slow
