@@ -125,7 +125,8 @@ def test_an_english_lexicon_on_german_texts_is_warned_of_wherever_it_is_chosen(t
         condattn.train(data=data, lexicons=["vader"], **TINY)
     assert any("looks English" in str(w.message) and "condattn translate" in str(w.message) for w in caught)
     page = show("train", **{"train data": "Your own file", "train file stored": data})
-    assert sum("on the Translate page" in each.value for each in page.warning) == 3
+    lexicons, vectors = (each.value for each in page.warning)
+    assert "'empath' look English" in lexicons and "on the Translate page" in lexicons and "for German" in vectors
     assert prepare(Config("starter")).warnings == []
 
 

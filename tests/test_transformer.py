@@ -279,7 +279,9 @@ def test_the_rates_warm_up_and_fall():
 
 def test_the_estimator_and_a_study_fine_tune(bert, files, tmp_path):
     rows = library.load_dataset(DataFile(str(files["data"]))).train
-    classifier = condattn.LexiconClassifier(files["lexicons"], encoder=bert, fine_tune=True, epochs=1)
+    classifier = condattn.LexiconClassifier(
+        files["lexicons"], encoder=bert, fine_tune=True, epochs=1, settings={"precision": "bf16"}
+    )
     chances = classifier.fit(rows.texts, rows.labels).predict_proba(["so good"])
     assert isinstance(classifier.predictor_.embedder, TunedEncoder)
     assert pickle.loads(pickle.dumps(classifier)).predict_proba(["so good"]) == pytest.approx(chances, abs=1e-2)

@@ -25,7 +25,7 @@ from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, 
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
 from condattn.core import paths
 from condattn.core.errors import UserError
-from condattn.core.hardware import Hardware, choose_hardware, reproducible
+from condattn.core.hardware import Hardware, choose_hardware, reproducible, reseed
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import fingerprint
 from condattn.core.wording import listed
@@ -147,7 +147,7 @@ def _epochs(
     def losses(epoch: int) -> Iterator[Loss]:
         draws = np.random.default_rng([recipe.seed, epoch]) if learner else random  # so that it can be resumed
         if learner:
-            torch.manual_seed(int(draws.integers(2**62)))
+            reseed(int(draws.integers(2**62)), device)
         for step, rows in enumerate(training_batches(lengths, recipe.batch_size, draws)):
             if learner:  # whose epochs take minutes
                 watcher.stage(f"Fine-tuning, epoch {epoch}", step / steps)

@@ -1,12 +1,13 @@
 """Which language a run reads its texts as, and whether what it is given suits that."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from condattn.classify.config import Recipe
 from condattn.core.errors import missing_extra
+from condattn.core.wording import listed
 from condattn.resources.records import Lexicon
 from condattn.text.embedder import Embedder
 from condattn.text.languages import ENGLISH, guess_language, lacks_splitter, language_of_words, name_of, negation_in
@@ -31,16 +32,16 @@ def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> 
 
 
 def unsuited_lexicons(lexicons: Sequence[Lexicon], language: str) -> list[str]:
-    warnings = []
+    strangers: dict[str, list[str]] = defaultdict(list)
     for lexicon in lexicons:
-        if (its := language_of_words(lexicon.words)) not in (None, language):
-            ready = {"de": "sentiws", ENGLISH: "afinn or vader"}.get(language, f"one in {name_of(language)}")
-            warnings.append(
-                f"The lexicon {lexicon.name!r} looks {name_of(its or '')}, and the texts are {name_of(language)}, so "
-                f"most of its matches are accidents of spelling. Use {ready}, or carry it across "
-                "with condattn translate."
-            )
-    return warnings
+        if (its := language_of_words(lexicon.words)) and its != language:
+            strangers[its].append(lexicon.name)
+    ready = {"de": "sentiws", ENGLISH: "afinn or vader"}.get(language, f"a lexicon in {name_of(language)}")
+    return [
+        f"The texts are {name_of(language)}, but {listed(names)} {'look' if names[1:] else 'looks'} {name_of(its)}, so "
+        f"most matches are accidents of spelling. Use {ready}, or carry one across with condattn translate."
+        for its, names in strangers.items()
+    ]
 
 
 def unsuited_embedder(embedder: Embedder, texts: Sequence[str], recipe: Recipe) -> list[str]:

@@ -74,15 +74,22 @@ def reproducible(seed: int, device: str = "cpu", one_thread: bool = True) -> Ite
     ):
         threads = torch.get_num_threads()
         torch.set_num_threads(1 if one_thread else threads)
-        torch.default_generator.manual_seed(seed)
-        if device != "cpu":
-            getattr(torch, device).manual_seed(seed)
+        reseed(seed, device)
         torch.set_flush_denormal(True)  # late epochs' vanishing gradients would halve an Intel CPU's speed
         try:
             yield
         finally:
             torch.set_flush_denormal(False)
             torch.set_num_threads(threads)
+
+
+def reseed(seed: int, device: str) -> None:
+    """Not `torch.manual_seed`, which would reach the caller's other devices."""
+    import torch
+
+    torch.default_generator.manual_seed(seed)
+    if device != "cpu":
+        getattr(torch, device).manual_seed(seed)
 
 
 def take_over_process(device: str, precision: str) -> None:

@@ -95,7 +95,10 @@ def language_of_words(words: Iterable[str]) -> str | None:
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    # The others, such as Wu and Nigerian Pidgin, would take texts from Chinese and English, which have rules here.
+    identifier.set_languages([code for code in identifier.labels if len(code) == 2])
+    return identifier
 
 
 def lacks_splitter(language: str) -> bool:

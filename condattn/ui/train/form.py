@@ -10,7 +10,7 @@ from condattn.classify.data import matches_any, no_match
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.explain.coverage import Coverage, coverage
 from condattn.classify.jobs import start_plan
-from condattn.classify.suitability import unsuited_lexicons, with_language
+from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
@@ -21,6 +21,7 @@ from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Dataset
 from condattn.text.corpus import Reading
 from condattn.text.entries import match_to_tokens, notes_on
+from condattn.text.word_vectors import word_vectors
 from condattn.ui.frame import scroll_to
 from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import expander, kept
@@ -42,12 +43,7 @@ def show_form() -> None:
         warn(dataset.warnings)
     with reported():
         lexicons = ask_for_lexicons("train", DEFAULT_LEXICONS)
-    said_of_texts = ask_for_reading("train")
-    reading = Recipe(**said_of_texts).reading
-    if dataset and lexicons:
-        with reported():
-            reading = _language_of(dataset, **said_of_texts)
-            _show_suitability(lexicons, dataset, reading)
+    suitability = st.container()  # it depends on settings further down
     variants = st.pills(
         "Variants",
         list(VARIANTS),
@@ -62,6 +58,15 @@ def show_form() -> None:
     with expander("More settings", "more_settings"):
         seeds, ablate, settings = _ask_for_settings()
 
+    reading = Recipe().reading
+    if dataset and lexicons:
+        with suitability, reported():
+            reading = _language_of(dataset, settings["language"], settings["match"])
+            vectors = settings["vectors"] if settings["encoder"] in OWN_ENCODERS else None
+            versions = tuple(map(version_of, (*lexicons.names, vectors or "")))
+            warn(_unsuited(lexicons, vectors, reading.tokenizer.language, versions))
+            _offer_coverage(lexicons, dataset, reading)
+
     ready = dataset is not None and lexicons is not None
     start = st.button("Start", type="primary", icon=":material/play_arrow:", disabled=not (ready and variants))
     st.caption("To learn whether a lexicon helps, start a study on the **Study** page.")
@@ -74,7 +79,7 @@ def show_form() -> None:
             choose_hardware(settings["device"])
             data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
             plan = Plan(
-                (Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **settings, **said_of_texts),),
+                (Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **settings),),
                 tuple(variants),
                 seeds,
                 ablate=ablate,
@@ -110,9 +115,7 @@ def _reading(language: str | None, match: str, fingerprint: str, _dataset: Datas
     return with_language(Recipe(language=language, match=match), _dataset.train.texts, notes).reading, notes
 
 
-def _show_suitability(lexicons: Lexicons, dataset: Dataset, reading: Reading) -> None:
-    for value in lexicons.names:
-        warn(_unsuited(value, lexicons.format, version_of(value), reading.tokenizer.language))
+def _offer_coverage(lexicons: Lexicons, dataset: Dataset, reading: Reading) -> None:
     if lexicons.names:
         has_own = lexicons.format is not None
         details = expander("How much of the data do they cover?", f"cover {has_own and lexicons.names[0]}", has_own)
@@ -122,8 +125,9 @@ def _show_suitability(lexicons: Lexicons, dataset: Dataset, reading: Reading) ->
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _unsuited(value: str, format: LexiconFormat | None, version: int, language: str) -> list[str]:
-    return unsuited_lexicons([library.load_lexicon(value, format)], language)
+def _unsuited(lexicons: Lexicons, vectors: str | None, language: str, versions: tuple[int, ...]) -> list[str]:
+    warnings = unsuited_lexicons([library.load_lexicon(name, lexicons.format) for name in lexicons.names], language)
+    return warnings + (unsuited_embedder(word_vectors(vectors), [], Recipe(language=language)) if vectors else [])
 
 
 @st.cache_resource(max_entries=16, show_spinner="Matching the lexicon to the data…")
@@ -190,4 +194,5 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
             "Learning rate", 1e-5, 1.0, Config.learning_rate, 0.001, "%g", **kept("rate")
         ),
     }
+    settings |= ask_for_reading("train")
     return seeds, st.toggle("Also leave out one lexicon at a time", **kept("ablate")), settings

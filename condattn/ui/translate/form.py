@@ -82,5 +82,5 @@ def _show_curve(job: Job) -> None:
     if objectives := [each for run in job.progress() for each in run.objectives]:
         table = pd.DataFrame(enumerate(objectives, 1), columns=["step", "objective"])
         steps = alt.X("step:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False))
-        closeness = alt.Y("objective:Q", title="objective: closeness of the pairs", scale=alt.Scale(zero=False))
+        closeness = alt.Y("objective:Q", title="objective", scale=alt.Scale(zero=False))
         st.altair_chart(alt.Chart(table, height=230).mark_line(color="#e69f00").encode(steps, closeness))
