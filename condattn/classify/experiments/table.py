@@ -91,13 +91,16 @@ def published_cells() -> list[Cell]:
     return _compared(cells)
 
 
+def _place_in_column(cell: Cell) -> tuple[bool, int, str]:
+    return cell.arm != MAIN, [*VARIANTS, STATE_OF_THE_ART].index(cell.variant), cell.arm
+
+
 def _compared(cells: list[Cell]) -> list[Cell]:
     datasets = [*CATALOGUE, *sorted({cell.dataset for cell in cells})]
-    variants = [*VARIANTS, STATE_OF_THE_ART]
     result = []
     for dataset in sorted({cell.dataset for cell in cells}, key=datasets.index):
         column = [cell for cell in cells if cell.dataset == dataset]
-        column.sort(key=lambda cell: (cell.arm != MAIN, variants.index(cell.variant), cell.arm))
+        column.sort(key=_place_in_column)
         found: list[Gap | None] = [None] * len(column)
         if column[0].is_baseline:
             found[1:] = gaps(column[0].summary, [cell.summary for cell in column[1:]])
@@ -113,7 +116,7 @@ def grid(cells: list[Cell]) -> tuple[list[str], dict[str, list[Cell | None]]]:
     """The datasets, and for each model its cell on each."""
     datasets = list(dict.fromkeys(cell.dataset for cell in cells))
     by_place = {(cell.model, cell.dataset): cell for cell in cells}
-    models = dict.fromkeys(cell.model for cell in cells)
+    models = dict.fromkeys(cell.model for cell in sorted(cells, key=_place_in_column))
     return datasets, {model: [by_place.get((model, dataset)) for dataset in datasets] for model in models}
 
 

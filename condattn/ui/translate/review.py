@@ -70,19 +70,8 @@ def _reviewed(carried: Carried, key: str) -> Carried:
     row.caption(
         "The commonest words come first, and matter most. Untick a wrong one, or change a value.", width="stretch"
     )
-    sought = (
-        row.text_input(
-            "Find",
-            placeholder="Find a word",
-            type="search",
-            live=True,
-            label_visibility="collapsed",
-            width=220,
-            **kept("find"),
-        )
-        .strip()
-        .lower()
-    )
+    box: dict[str, Any] = {"type": "search", "live": True, "label_visibility": "collapsed", "width": 220}
+    sought = row.text_input("Find", placeholder="Find a word", **box, **kept("find")).strip().lower()
     shown = table[
         [sought in word or sought in source for word, source in zip(carried.words, carried.sources, strict=True)]
     ]
