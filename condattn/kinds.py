@@ -10,6 +10,7 @@ from condattn.core.checkpoint import CLASSIFIER, kind_of
 from condattn.core.errors import UserError
 from condattn.core.model_store import ModelFolder, ModelSummary, find_checkpoint, model_folders
 from condattn.core.progress import Watcher
+from condattn.qa import kind as reader
 
 
 class Kind(Protocol):
@@ -27,7 +28,12 @@ class Kind(Protocol):
         """One step of a job. Gives the checkpoint that it made, if it made one."""
 
 
-KINDS: dict[str, Kind] = {CLASSIFIER: classifier, linear.LINEAR: linear, alignment.ALIGNMENT: alignment}
+KINDS: dict[str, Kind] = {
+    CLASSIFIER: classifier,
+    linear.LINEAR: linear,
+    alignment.ALIGNMENT: alignment,
+    reader.READER: reader,
+}
 
 
 def kind_at(folder: Path) -> Kind:

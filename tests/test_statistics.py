@@ -11,9 +11,9 @@ from scipy import stats
 
 from condattn.classify.experiments import formats, verdict
 from condattn.classify.experiments.bootstrap import Difference
-from condattn.classify.experiments.statistics import Summary, gaps, holm
 from condattn.classify.experiments.table import cells_of, published_cells
 from condattn.classify.record import read_record
+from condattn.core.statistics import Summary, gaps, holm
 
 NAMES = ["a_b 50% & co", "<img src=x>", "=1+1", "![a](b)", "[x]|y #1 $5-$10 \\ ~^{", "1. low"]
 

@@ -5,25 +5,20 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
-import torch
-from safetensors import SafetensorError
-
 from condattn.classify.kind import FORMAT_VERSION
 from condattn.classify.model import Classifier, Shape
 from condattn.classify.predictor import Predictor
 from condattn.classify.record import RunRecord, read_record
-from condattn.core.checkpoint import CLASSIFIER, RECORD, checked_config, damaged, kind_of, write_checkpoint
+from condattn.core.checkpoint import CLASSIFIER, RECORD, checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.model_store import find_checkpoint
 from condattn.nn.encoders import PROJECTION
+from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.resources.encoders import LSTM
 from condattn.text.corpus import Reading
 from condattn.text.embedders import stored_embedder
 from condattn.text.features import Features, read_lexicons, write_lexicons
 from condattn.text.tokenizer import TAGS, stored_tokenizer
-
-_WEIGHTS = "weights.safetensors"
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,15 +31,9 @@ class Checkpoint(Predictor):
         return f"<Predictor: {self.record.config.variant} on {self.record.dataset}>"
 
 
-def round_as_saved(model: Classifier) -> Classifier:
-    return model.cpu().half().float().eval()
-
-
 def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterable[str]) -> None:
     def fill(draft: Path) -> dict[str, Any]:
-        weights = {name: tensor.half() for name, tensor in checkpoint.model.state_dict().items()}
-        # Not save_file, which makes the file unreadable to other users and hides a full disk in an error of its own.
-        (draft / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
+        save_weights(checkpoint.model, draft)
         write_lexicons(draft, checkpoint.features.lexicons)
         return {
             **checkpoint.reading.tokenizer.to_json(),
@@ -59,24 +48,18 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterabl
 def load_checkpoint(folder: Path) -> Checkpoint:
     config = checked_config(folder, FORMAT_VERSION)
     record = read_record(folder / RECORD)
-    try:
+    with fitting_together(folder):
         if config["format_version"] == 1:
             config = _from_format_1(config)
         tokenizer = stored_tokenizer(folder, config)
         features = Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"]))
         shape = Shape(**config["shape"])
-        with torch.device("meta"):  # no memory is taken on the config's word alone
-            model = Classifier(shape)
-        model.load_state_dict(safetensors.torch.load((folder / _WEIGHTS).read_bytes()), assign=True)
+        model = with_weights(lambda: Classifier(shape), folder)
         embedder = stored_embedder(folder, config["embedder"])
         found = (embedder.dimensions, features.width, len(record.labels))
         if found != (shape.input_size, shape.feature_size, shape.classes):
             raise ValueError(found)
-    except UserError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        raise damaged(folder, "its files do not fit together") from error
-    model, reading = model.float().eval().requires_grad_(False), Reading(tokenizer, record.config.max_tokens)
+    reading = Reading(tokenizer, record.config.max_tokens)
     return Checkpoint(model, embedder, features, reading, list(record.labels), record)
 
 

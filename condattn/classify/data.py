@@ -23,7 +23,7 @@ from condattn.text.corpus import Corpus, Reading, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached
-from condattn.text.entries import match_to_tokens, notes_on
+from condattn.text.entries import noted_lexicons
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
 from condattn.text.transformer import PretrainedEncoder
@@ -176,20 +176,8 @@ def with_absolute_paths(config: Config) -> Config:
 
 
 def load_lexicons(recipe: Recipe, notes: list[str]) -> list[Lexicon]:
-    lexicons = [library.load_lexicon(value, recipe.lexicon_format) for value in recipe.lexicons]
-    for value, lexicon in zip(recipe.lexicons, lexicons, strict=True):
-        if not library.is_named("lexicon", value):
-            notes += [f"{Path(value).name}: {note}" for note in notes_on(lexicon, recipe.reading.tokenizer)]
-    return lexicons
+    return noted_lexicons(recipe.lexicons, recipe.lexicon_format, recipe.reading.tokenizer, notes)
 
 
 def features_of(lexicons: Iterable[Lexicon], recipe: Recipe) -> Features:
-    matched: dict[str, TokenLexicon] = {}
-    for read in lexicons:
-        lexicon, _ = match_to_tokens(read, recipe.reading.tokenizer)
-        if not any((*lexicon.rows.values(), *lexicon.prefixes.values())):
-            raise UserError(f"The lexicon {lexicon.name!r} has no word or phrase with a value other than 0. Add some.")
-        if lexicon.name in matched:
-            raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
-        matched[lexicon.name] = replace(lexicon, shareable=read.shareable)
-    return Features(tuple(matched.values()), recipe.reading.tokenizer, recipe.lexicon_scale)
+    return Features.of(lexicons, recipe.reading.tokenizer, recipe.lexicon_scale)

@@ -10,12 +10,12 @@ from condattn.core.hardware import take_over_process
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
 from condattn.resources.catalogue import terms_of
-from condattn.resources.licences import has_restricted_columns
-from condattn.text.features import read_lexicons
+from condattn.text.features import export_warning
 
 if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
 FORMAT_VERSION = 3  # of checkpoints
 
 
@@ -29,19 +29,6 @@ def summary(folder: Path) -> ModelSummary:
     record = current_record(folder / RECORD)
     terms = terms_of(record.config.dataset)
     return ModelSummary(record.config.variant, record.metric, record.score, record.score_text, record.lexicons, terms)
-
-
-def export_warning(folder: Path) -> str | None:
-    restricted = [
-        lexicon.name
-        for lexicon in read_lexicons(folder)
-        if not lexicon.shareable or has_restricted_columns(lexicon.scales, len(lexicon.rows))
-    ]
-    if not restricted:
-        return None
-    return (
-        f"This model carries {', '.join(restricted)}, whose terms forbid passing it on. Keep the zip for your own use."
-    )
 
 
 def carry_out(order: dict[str, Any], watcher: Watcher) -> Path | None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import condattn
-from condattn.classify.checkpoint import Checkpoint, round_as_saved, save_checkpoint
+from condattn.classify.checkpoint import Checkpoint, save_checkpoint
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, learner_for, prepare, with_absolute_paths
 from condattn.classify.fitting import fit_encoded
@@ -25,6 +25,7 @@ from condattn.classify.scores import Scores
 from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.progress import Watcher
+from condattn.nn.weights import round_as_saved
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
 from condattn.text.features import Features

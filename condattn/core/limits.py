@@ -13,6 +13,11 @@ LEXICON_CELLS = 100_000_000  # entries times columns
 UNPACKED_BYTES = 2 * 2**30  # a workbook or a model's zip
 VECTOR_BYTES = 20 * 2**30  # a vector file, unpacked
 VECTOR_DIMENSIONS = 4_096
+QUESTION_CHARACTERS = 1_000
+PICTURE_BYTES = 100 * 2**20
+PICTURE_PIXELS = 64_000_000
+PICTURES = 200_000
+LEAST_RUNS_FOR_A_VERDICT = 5
 
 
 def too_large(path: Path, most_bytes: int) -> UserError:

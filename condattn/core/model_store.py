@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from filelock import FileLock
 
 from condattn.core import paths
+from condattn.core.checkpoint import kind_of
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import visible_children
@@ -65,6 +66,10 @@ def model_folders() -> list[ModelFolder]:
             kept = visible_children(maker / "checkpoints")
             found += [ModelFolder(f"{maker.name}/{folder.name}", folder, origin) for folder in kept]
     return found
+
+
+def folders_of_kind(kind: str) -> dict[str, Path]:
+    return {model.name: model.folder for model in model_folders() if kind_of(model.folder) == kind}
 
 
 def find_checkpoint(value: str | Path) -> Path:

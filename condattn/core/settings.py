@@ -75,3 +75,9 @@ def flags_of(settings: Any) -> list[str]:
         else:  # joined, so that a value that starts with - stays a value
             flags += [f"{flag}={one}" for one in (value if is_repeatable(each) else [value])]
     return flags
+
+
+def values_of(settings: Any, without: Collection[str] = ()) -> dict[str, Any]:
+    """Those that the class itself declares. What it inherits is about reading files."""
+    own = (each.name for each in fields(settings) if not each.kw_only and each.name not in without)
+    return {name: list(value) if isinstance(value := getattr(settings, name), tuple) else value for name in own}

@@ -1,5 +1,7 @@
 """From tokens' vectors [N, W], joined in some variants by their lexicon rows [N, C], to states [N, H]."""
 
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 
@@ -10,14 +12,16 @@ PROJECTION = "projection"  # of a frozen Transformer's states
 
 
 class Recurrent(nn.Module):
-    def __init__(self, input_size: int, hidden_size: int) -> None:
+    def __init__(self, input_size: int, hidden_size: int, short_texts: bool = True) -> None:
+        """Over a hundred steps or more, PyTorch's own loop trains faster than `run_lstm`."""
         super().__init__()
+        self.short_texts = short_texts
         self.lstm = nn.LSTM(input_size, hidden_size, batch_first=True)
 
     def forward(self, vectors: Tensor, lexicon: Tensor | None, padding: Padding) -> Tensor:
         device = vectors.device.type
         mixed = torch.is_autocast_enabled(device)
-        if self.training and device == "cpu" and not mixed:
+        if self.training and self.short_texts and device == "cpu" and not mixed:
             return run_lstm(self.lstm, vectors, lexicon, padding)
         inputs = padding.pad(vectors if lexicon is None else torch.cat([vectors, lexicon], dim=-1))
         # Padding comes after the text, so a one-way LSTM's real states never see it.
@@ -27,15 +31,16 @@ class Recurrent(nn.Module):
 class TwoWay(nn.Module):
     """Half of the state reads forwards, and half backwards."""
 
-    def __init__(self, input_size: int, hidden_size: int) -> None:
+    def __init__(self, input_size: int, hidden_size: int, short_texts: bool = True) -> None:
         super().__init__()
-        self.forwards = Recurrent(input_size, hidden_size - hidden_size // 2)
-        self.backwards = Recurrent(input_size, hidden_size // 2)
+        self.forwards = Recurrent(input_size, hidden_size - hidden_size // 2, short_texts)
+        self.backwards = Recurrent(input_size, hidden_size // 2, short_texts)
 
     def forward(self, vectors: Tensor, lexicon: Tensor | None, padding: Padding) -> Tensor:
         mirror = padding.mirror()
-        backwards = self.backwards(vectors[mirror], None if lexicon is None else lexicon[mirror], padding)
-        return torch.cat([self.forwards(vectors, lexicon, padding), backwards[mirror]], dim=1)
+        turned = partial(torch.index_select, dim=0, index=mirror)  # whose gradient is quicker than indexing's
+        backwards = self.backwards(turned(vectors), None if lexicon is None else turned(lexicon), padding)
+        return torch.cat([self.forwards(vectors, lexicon, padding), turned(backwards)], dim=1)
 
 
 class Window(nn.Module):

@@ -25,14 +25,17 @@ class Padding:
     def unpad(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self._cells)
 
+    def texts(self) -> Tensor:
+        """[N]: which text a token is in."""
+        return self._cells // self.real.shape[1]
+
     def follows(self) -> Tensor:
         """[N]: whether a token has another before it in its text."""
         return self._cells % self.real.shape[1] > 0
 
     def mirror(self) -> Tensor:
         """[N]: the order that turns each text back to front, and back again."""
-        text, step = self._cells // self.real.shape[1], self._cells % self.real.shape[1]
-        return self.lengths.cumsum(0)[text] - 1 - step
+        return self.lengths.cumsum(0)[self.texts()] - 1 - self._cells % self.real.shape[1]
 
     def by_step(self) -> tuple[Tensor, list[int]]:
         """The tokens' positions step by step, the longest text first, and how many texts reach each step."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["dataset", "lexicon", "vectors"]
+Kind = Literal["dataset", "lexicon", "vectors", "questions", "captions"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ CATALOGUE = {resource.name: resource for resource in (
              "Cieliebak et al. 2017; split by Barbieri et al. 2022", _UNSTATED, "download", reserved=False),
     Resource("tweet_spans", "dataset", "Tweets, 3 sentiments, with the words that people marked",
              "Kaggle's Tweet Sentiment Extraction, 2020", _UNSTATED, "download", reserved=False),
+    Resource("squad", "questions", "29,700 questions to train on, and SQuAD's dev set",
+             "Rajpurkar et al. 2016; Miller et al. 2020", "CC BY-SA 4.0", "download", reserved=False),
+    Resource("ucm", "captions", "Five captions for each of 1,680 aerial photographs",
+             "Qu et al. 2016; pictures by Yang and Newsam 2010", _UNSTATED, "download", reserved=False),
     Resource("afinn", "lexicon", "Valence of 2,477 words", "Nielsen 2011", "open (ODbL)", "included"),
     Resource("vader", "lexicon", "Valence of 7,506 words and emoticons", "Hutto and Gilbert 2014", "MIT", "included"),
     Resource("empath", "lexicon", "194 topics and feelings", "Fast et al. 2016", "MIT", "included"),

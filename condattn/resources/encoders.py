@@ -1,6 +1,7 @@
 """Finding a pretrained Transformer's files, in a folder or on the Hugging Face Hub."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from condattn.core.errors import UserError, missing_extra
+from condattn.core.model_store import model_folders
 from condattn.core.progress import Progress, no_progress
 from condattn.core.storage import fingerprint, sha256_by_line_ending
 
@@ -23,7 +25,7 @@ SUGGESTED = {
 }
 # Settings, vocabularies and weights only: never a pickle, and never the repository's code.
 _FILES = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "model*.safetensors*"]
-_FETCHED = [*_FILES, "*.model", "added_tokens.json"]  # not among those above, which stored fingerprints rest on
+_FETCHED = [*_FILES, "*.model", "added_tokens.json", "preprocessor_config.json"]  # stored fingerprints rest on _FILES
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,28 @@ def find_encoder(name: str, revision: str | None = None, progress: Progress = no
     if revision not in (None, *found):
         raise UserError(f"The encoder in {folder} is not the one this model was trained on. Put the original back.")
     return EncoderFiles(str(folder.resolve()), revision or found[0], folder)
+
+
+def names_pretrained(value: str) -> bool:
+    """Whether it is a Hugging Face model's folder or name, and none of our checkpoints."""
+    if (folder := Path(value).expanduser()).is_dir():
+        return any(folder.glob("model*.safetensors"))
+    is_ours = value.startswith("checkpoints/") or value in {model.name for model in model_folders()}
+    return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+", value)) and not is_ours and not folder.parent.is_dir()
+
+
+def load_part(files: EncoderFiles, loader: str, **options: Any) -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return getattr(transformers, loader).from_pretrained(files.folder, trust_remote_code=False, **options)
+    except Exception as error:  # a foreign model can fail in any way
+        raise UserError(
+            f"Could not load the encoder {files.name!r}: {str(error).partition(chr(10))[0]} "
+            "Choose one with safetensors weights that needs no code of its own."
+        ) from error
 
 
 def _model_files(folder: Path) -> Iterator[Path]:

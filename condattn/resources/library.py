@@ -67,10 +67,18 @@ def _locate(kind: Kind, value: str) -> Path:
         if kind != "dataset" and (path.is_file() or (kind == "vectors" and is_spacy_model(path))):
             return path
         raise unknown(kind, value, [*known, "or a file" + (", with --data" if kind == "dataset" else " that exists")])
-    place = location(known[value])
-    if place is None:
-        raise UserError(f"{value!r} is not on this machine yet. {known[value].how_to_get}")
-    return downloads.checked_folder(value) if known[value].source == "download" else place
+    return _checked_place(known[value])
+
+
+def downloaded(name: str) -> Path:
+    """One of the catalogue's, even if the user has a resource of the same name."""
+    return _checked_place(CATALOGUE[name])
+
+
+def _checked_place(resource: Resource) -> Path:
+    if (place := location(resource)) is None:
+        raise UserError(f"{resource.name!r} is not on this machine yet. {resource.how_to_get}")
+    return downloads.checked_folder(resource.name) if resource.source == "download" else place
 
 
 def load_dataset(source: str | DataFile) -> Dataset:

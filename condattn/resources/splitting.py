@@ -3,6 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from condattn.resources.records import Split
 
@@ -35,6 +36,16 @@ def hold_out(split: Split, share: float) -> tuple[Split, Split]:
         Split.of(pair for row, pair in enumerate(pairs) if row not in held),
         Split.of(pair for row, pair in enumerate(pairs) if row in held),
     )
+
+
+def held_groups(groups: Sequence[str], share: float) -> set[str]:
+    """Given each row's group, those that hold about this share of the rows. At least one is held, and one left."""
+    sizes, held, rows = Counter(groups), set(), 0
+    for group in sorted(sizes, key=text_identity)[:-1]:
+        if rows < share * len(groups):
+            held.add(group)
+            rows += sizes[group]
+    return held
 
 
 def commonest_label(labels: list[int]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,14 @@ from condattn.core import paths
 from condattn.core.storage import built_once, fingerprint, read_json, write_json
 from condattn.text.tokenizer import Tokenizer
 from condattn.text.tokens import Tokenized
+
+
+class Splitting(Protocol):
+    def tokens(self, text: str) -> Tokenized: ...
+
+    @property
+    def key(self) -> list[object]:
+        """For caches."""
 
 
 class Reading(NamedTuple):
@@ -27,7 +35,6 @@ class Reading(NamedTuple):
 
     @property
     def key(self) -> list[object]:
-        """For caches."""
         return [self.tokenizer.name, self.tokenizer.pipeline, self.max_tokens]
 
 
@@ -64,7 +71,7 @@ class Corpus:
         return ([self.words[id] for id in ids[start:end].tolist()] for start, end in pairwise(self.offsets.tolist()))
 
 
-def cached_corpus(texts: Sequence[str], reading: Reading) -> Corpus:
+def cached_corpus(texts: Sequence[str], reading: Splitting) -> Corpus:
     """Tokenised once for all runs and processes, which then share the pages in memory."""
 
     def fill(folder: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from condattn.core.progress import Progress
-from condattn.text.corpus import Corpus, Reading
+from condattn.text.corpus import Corpus, Splitting
 from condattn.text.tokens import Tokenized
 
 
@@ -28,7 +28,7 @@ class Embedder(ABC):
 
     @abstractmethod
     def embed_dataset(
-        self, texts: Sequence[str], reading: Reading, corpus: Corpus, bf16: bool, progress: Progress
+        self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
     ) -> np.ndarray:
         """The same for many texts that are met again, so a slow embedder may keep its work on disk."""
 

@@ -2,10 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from condattn.core.wording import listed
+from condattn.resources import library
+from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Lexicon
 from condattn.text.matching import ANY_ENDING, TokenLexicon, Values
 from condattn.text.tokenizer import PLACEHOLDERS, TAGS, Tokenizer
@@ -60,6 +64,17 @@ def notes_on(lexicon: Lexicon, tokenizer: Tokenizer) -> list[str]:
         f"{len(unmatchable):,} of {len(lexicon.words):,} entries can never match, since they hold a number or an "
         f"address, which a model reads as a tag, or only punctuation: {listed(unmatchable)}.",
     ]
+
+
+def noted_lexicons(
+    values: Sequence[str], said: LexiconFormat | None, tokenizer: Tokenizer, notes: list[str]
+) -> list[Lexicon]:
+    """By name or from files. What there is to say about a file is added to `notes`."""
+    lexicons = [library.load_lexicon(value, said) for value in values]
+    for value, lexicon in zip(values, lexicons, strict=True):
+        if not library.is_named("lexicon", value):
+            notes += [f"{Path(value).name}: {note}" for note in notes_on(lexicon, tokenizer)]
+    return lexicons
 
 
 def _key(entry: str, wildcards: bool, tokenizer: Tokenizer) -> str:

@@ -1,13 +1,17 @@
 """c: what the lexicons say about each token, where it stands."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from condattn.core.errors import UserError
 from condattn.core.storage import fingerprint, read_json, write_json
+from condattn.resources.licences import has_restricted_columns
+from condattn.resources.records import Lexicon
+from condattn.text.entries import match_to_tokens
 from condattn.text.matching import Match, TokenLexicon
 from condattn.text.tokenizer import Tokenizer
 
@@ -25,6 +29,20 @@ class Features:
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     scale: float = 1.0
     hidden: frozenset[str] = frozenset()  # tokens that the lexicons do not get to see
+
+    @classmethod
+    def of(cls, lexicons: Iterable[Lexicon], tokenizer: Tokenizer, scale: float = 1.0) -> "Features":
+        matched: dict[str, TokenLexicon] = {}
+        for read in lexicons:
+            lexicon, _ = match_to_tokens(read, tokenizer)
+            if not any((*lexicon.rows.values(), *lexicon.prefixes.values())):
+                raise UserError(
+                    f"The lexicon {lexicon.name!r} has no word or phrase with a value other than 0. Add some."
+                )
+            if lexicon.name in matched:
+                raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
+            matched[lexicon.name] = replace(lexicon, shareable=read.shareable)
+        return cls(tuple(matched.values()), tokenizer, scale)
 
     @property
     def width(self) -> int:
@@ -95,3 +113,17 @@ def write_lexicons(folder: Path, lexicons: Iterable[TokenLexicon]) -> None:
 
 def read_lexicons(folder: Path) -> tuple[TokenLexicon, ...]:
     return tuple(TokenLexicon(**{**each, "scales": dict(each["scales"])}) for each in read_json(folder / _FILE))
+
+
+def export_warning(folder: Path) -> str | None:
+    """For a checkpoint that carries lexicons."""
+    restricted = [
+        lexicon.name
+        for lexicon in read_lexicons(folder)
+        if not lexicon.shareable or has_restricted_columns(lexicon.scales, len(lexicon.rows))
+    ]
+    if not restricted:
+        return None
+    return (
+        f"This model carries {', '.join(restricted)}, whose terms forbid passing it on. Keep the zip for your own use."
+    )

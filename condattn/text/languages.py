@@ -143,6 +143,6 @@ def _base_former(language: str, match: str) -> Callable[[str], str]:
         simplemma.lemmatize("a", language)
         return lambda word: simplemma.lemmatize(word, language)
     except ImportError as error:
-        raise missing_extra(f"Matching by {match}", "languages") from error
+        raise missing_extra("Matching by lemma", "languages") from error
     except (KeyError, ValueError) as error:
         raise UserError(f"There are no {match}s for {name_of(language)}. Set --match to another way.") from error

@@ -9,7 +9,7 @@ from filelock import FileLock
 from condattn.core import paths
 from condattn.core.progress import Progress
 from condattn.core.storage import fingerprint, read_json, write_json
-from condattn.text.corpus import Reading
+from condattn.text.corpus import Splitting
 from condattn.text.tokens import Tokenized
 
 _TEXTS_PER_CHUNK = 256
@@ -21,7 +21,7 @@ def cached_states(
     shape: tuple[int, int],
     texts: Sequence[str],
     offsets: np.ndarray,
-    reading: Reading,
+    reading: Splitting,
     progress: Progress,
 ) -> np.ndarray:
     """[tokens, dimensions], memory-mapped. After an interruption it goes on from the last whole chunk."""

@@ -15,8 +15,8 @@ from torch import Tensor
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress
 from condattn.core.storage import fingerprint
-from condattn.resources.encoders import EncoderFiles
-from condattn.text.corpus import Corpus, Reading
+from condattn.resources.encoders import EncoderFiles, load_part
+from condattn.text.corpus import Corpus, Splitting
 from condattn.text.embedder import Embedder
 from condattn.text.languages import UNSPACED
 from condattn.text.repair import repair
@@ -52,12 +52,12 @@ class PretrainedEncoder(Embedder):
 
     @cached_property
     def dimensions(self) -> int:
-        return int(self._load("AutoConfig").hidden_size)
+        return int(load_part(self.files, "AutoConfig").hidden_size)
 
     @cached_property
     def _tokenizer(self) -> Any:
-        tokenizer = self._load("AutoTokenizer")
-        if not tokenizer.is_fast or self._load("AutoConfig").is_encoder_decoder:
+        tokenizer = load_part(self.files, "AutoTokenizer")
+        if not tokenizer.is_fast or load_part(self.files, "AutoConfig").is_encoder_decoder:
             raise UserError(f"{self.files.name!r} is not a single Transformer with a fast tokenizer. Choose another.")
         # Without its files, a tokenizer is built with its special tokens alone, and every word is then unknown.
         if len(tokenizer) < 2 * len(tokenizer.all_special_tokens) + 2:
@@ -66,27 +66,14 @@ class PretrainedEncoder(Embedder):
 
     @cached_property
     def _model(self) -> Any:
-        model = self._load("AutoModel", use_safetensors=True, dtype=torch.float32)
+        model = load_part(self.files, "AutoModel", use_safetensors=True, dtype=torch.float32)
         return model.to(self.device).eval().requires_grad_(False)
-
-    def _load(self, loader: str, **options: Any) -> Any:
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            return getattr(transformers, loader).from_pretrained(self.files.folder, trust_remote_code=False, **options)
-        except Exception as error:  # a foreign model can fail in any way
-            raise UserError(
-                f"Could not load the encoder {self.files.name!r}: {str(error).partition(chr(10))[0]} "
-                "Choose one with safetensors weights that needs no code of its own."
-            ) from error
 
     def embed(self, texts: Sequence[Tokenized], corpus: Corpus) -> np.ndarray:
         return self.states(texts)
 
     def embed_dataset(
-        self, texts: Sequence[str], reading: Reading, corpus: Corpus, bf16: bool, progress: Progress
+        self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
     ) -> np.ndarray:
         key, shape = [self.fingerprint, bf16], (int(corpus.offsets[-1]), self.dimensions)
         return cached_states(partial(self.states, bf16=bf16), key, shape, texts, corpus.offsets, reading, progress)

@@ -16,7 +16,7 @@ from condattn.core.progress import Progress, no_progress
 from condattn.core.storage import file_sha256, fingerprint, read_json, sha256_by_line_ending, write_json
 from condattn.resources import library
 from condattn.resources.records import VectorTable
-from condattn.text.corpus import Corpus, Reading
+from condattn.text.corpus import Corpus, Splitting
 from condattn.text.embedder import Embedder
 from condattn.text.languages import ENGLISH, language_of_words
 from condattn.text.tokens import Tokenized
@@ -42,7 +42,7 @@ class WordVectors(Embedder):
         return self.matrix(corpus.words)
 
     def embed_dataset(
-        self, texts: Sequence[str], reading: Reading, corpus: Corpus, bf16: bool, progress: Progress
+        self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
     ) -> np.ndarray:
         return self.matrix(corpus.words)
 

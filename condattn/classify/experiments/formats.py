@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from condattn.classify.experiments.statistics import BETTER, WORSE
 from condattn.classify.experiments.table import Cell, grid, is_best_reference, references_of, warnings_of
 from condattn.classify.experiments.verdict import Verdict
 from condattn.classify.scores import METRIC_NAMES
 from condattn.core import escaping
+from condattn.core.statistics import BETTER, WORSE
 
 MARKS = {BETTER: "▲", WORSE: "▼"}
 KEY = (

@@ -6,8 +6,7 @@ from typing import Any
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
 from condattn.core.errors import UserError
-
-LEAST_RUNS_FOR_A_VERDICT = 5
+from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 
 
 @dataclass(frozen=True)

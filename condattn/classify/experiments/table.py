@@ -9,9 +9,9 @@ from statistics import fmean, stdev
 from typing import Any
 
 from condattn.classify.config import MAIN, model_name
-from condattn.classify.experiments.statistics import TOO_FEW, Gap, Summary, gaps
 from condattn.classify.record import RunRecord
 from condattn.classify.variants import BASELINE, VARIANTS
+from condattn.core.statistics import TOO_FEW, Gap, Summary, gaps
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import LSTM
 

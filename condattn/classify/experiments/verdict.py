@@ -7,10 +7,10 @@ import numpy as np
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT
 from condattn.classify.experiments.bootstrap import Difference, bootstrap
 from condattn.classify.experiments.folder import Experiment
-from condattn.classify.experiments.plan import LEAST_RUNS_FOR_A_VERDICT
 from condattn.classify.experiments.table import Cell
 from condattn.classify.record import RunRecord
 from condattn.classify.variants import BASELINE
+from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 
 HELPS, HURTS, UNCLEAR, PENDING = "helps", "hurts", "no clear difference", "no verdict yet"
 _NO_LEXICON = "none"  # the baseline, as an arm

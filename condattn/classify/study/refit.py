@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from condattn.classify.checkpoint import Checkpoint, round_as_saved, save_checkpoint
+from condattn.classify.checkpoint import Checkpoint, save_checkpoint
 from condattn.classify.linear.model import fit_head
 from condattn.classify.linear.predictor import LinearPredictor, save_linear
 from condattn.classify.record import RunRecord
@@ -17,6 +17,7 @@ from condattn.classify.scores import Scores
 from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import ENCODER, RUNGS, TF_IDF, WITH, WITHOUT
 from condattn.classify.study.findings import pieces_of, truth_and_answers
+from condattn.nn.weights import round_as_saved
 from condattn.resources.catalogue import terms_of
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.own_data import read_dataset

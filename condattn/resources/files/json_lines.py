@@ -8,7 +8,9 @@ from typing import Any
 
 from condattn.core import limits
 from condattn.core.errors import UserError
-from condattn.resources.files.grid import Grid, Row, folded
+from condattn.resources.files.grid import Grid, Row, TableFormat, folded
+from condattn.resources.files.opening import read_lines
+from condattn.resources.files.workbook import is_workbook
 
 _OPENING = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _BETWEEN_RECORDS = re.compile(r"[\s,\x1e]*")
@@ -25,11 +27,18 @@ def read_json_lines(lines: list[str], path: Path, notes: list[str]) -> Grid:
         record = {"text": record} if isinstance(record, str) else record
         if not isinstance(record, dict):
             raise UserError(f'Row {number} of {path.name} is no JSON object. Write {{"text": …, "label": …}} a line.')
-        cells = {keys.setdefault(folded(key), key): _as_text(value) for key, value in record.items()}
+        cells = {keys.setdefault(folded(key), key): as_text(value) for key, value in record.items()}
         if len(keys) > limits.LEXICON_COLUMNS:
             raise UserError(f"{path.name} has over {limits.LEXICON_COLUMNS:,} different keys. Write one object a row.")
         rows.append(Row(number, [cells.get(key, "") for key in keys.values()]))
-    return Grid(rows, notes, keys=list(map(_as_text, keys.values())))
+    return Grid(rows, notes, keys=list(map(as_text, keys.values())))
+
+
+def json_records_at(path: Path, said: TableFormat, notes: list[str]) -> list[Any]:
+    """With all that is nested in them. None, if the file is in another format."""
+    if is_workbook(path) or not is_json(lines := read_lines(path, said, notes), path):
+        return []
+    return [record for _, record in _records("\n".join(lines), path)]
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
@@ -51,7 +60,7 @@ def _records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
             yield line, value
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list) and len(value) <= 1:
         value = value[0] if value else None
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

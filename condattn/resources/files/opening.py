@@ -1,5 +1,8 @@
 """From a path to its text, within the limits."""
 
+import gzip
+import io
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +14,7 @@ from condattn.resources.files.decoding import decoded
 from condattn.resources.files.grid import PREAMBLE_ROWS, TableFormat
 
 _CHUNK = 2**20
+_GZIP = b"\x1f\x8b"
 
 
 @contextmanager
@@ -32,6 +36,8 @@ def opened(path: Path, most_bytes: int) -> Iterator[BinaryIO]:
 def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
     with opened(path, limits.FILE_BYTES) as stream:
         data = stream.read()
+    if data.startswith(_GZIP):
+        data = _unpacked(data, path)
     flag, text = said.flag("encoding"), None
     if said.encoding:
         try:
@@ -56,6 +62,16 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
     if text.count("\n") > limits.ROWS and _rows_in(text) > limits.ROWS + PREAMBLE_ROWS:
         raise limits.too_many_rows(path)
     return text.split("\n")
+
+
+def _unpacked(packed: bytes, path: Path) -> bytes:
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limits.FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise UserError(f"{path.name} is cut short or damaged. Download it again.") from error
+    if len(data) > limits.FILE_BYTES:
+        raise limits.too_large(path, limits.FILE_BYTES)
+    return data
 
 
 def _rows_in(text: str) -> int:

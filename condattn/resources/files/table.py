@@ -1,5 +1,6 @@
 """A file as named columns."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -47,6 +48,15 @@ class Table:
     def overflows(self, row: Row) -> bool:
         return any(row.cells[len(self.names) :])
 
+    def whole_rows(self) -> list[Row]:
+        """Those that hold data. Raises if one has more cells than there are columns."""
+        for row in filter(self.overflows, self.rows):
+            raise UserError(
+                f"Row {row.number} of {self.path.name} has more cells than there are columns. Put quotation marks "
+                "around a text that holds the separator."
+            )
+        return [row for row in self.rows if row.filled and not self.repeats_header(row)]
+
     def find(self, name: str) -> int | None:
         numbers = [str(number) for number in range(1, len(self.names) + 1)]
         for spellings, wanted in (
@@ -72,6 +82,32 @@ def read_grid(path: Path, said: TableFormat) -> Grid:
     if is_json(lines, path):
         return read_json_lines(lines, path, notes)
     return cut(lines, separator_of(lines, path, said), path, notes)
+
+
+def read_table(
+    path: Path, said: TableFormat, roles: dict[str, tuple[str | None, tuple[str, ...]]], optional: Collection[str] = ()
+) -> tuple[Table, dict[str, int | None]]:
+    """With the column of each role: the one that the user has named, or else one with a name usual for the role."""
+    usual = tuple(name for _, names in roles.values() for name in names)
+    table = table_of(read_grid(path, said), path, said, [named for named, _ in roles.values()], usual)
+    columns = {role: table.position(named, said.flag(f"{role}-column")) for role, (named, _) in roles.items() if named}
+    for role, (_, names) in roles.items():
+        free = {at: name for at, name in enumerate(table.names) if at not in columns.values()}
+        ranked = sorted((rank, at) for at, name in free.items() if (rank := _rank(name, names)) is not None)
+        if role in columns or (role in optional and not ranked):
+            continue
+        if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
+            raise UserError(
+                f"It is unclear which column of {path.name} holds the {role}. Give {said.flag(f'{role}-column')} "
+                f"one of: {listed(table.names, 30)}."
+            )
+        columns[role] = ranked[0][1]
+    return table, {role: columns.get(role) for role in roles}
+
+
+def _rank(name: str, usual: tuple[str, ...]) -> int | None:
+    joined = re.sub(r"[\s-]+", "_", folded(name))
+    return usual.index(joined) if joined in usual else column_names.rank(name, usual)
 
 
 def table_of(

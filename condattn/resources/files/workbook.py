@@ -23,8 +23,6 @@ def is_workbook(path: Path) -> bool:
         signature = stream.read(4)
     if signature == b"\xd0\xcf\x11\xe0":
         raise UserError(f"{path.name} is an old (.xls) or password-protected workbook. Save it as plain .xlsx or CSV.")
-    if signature.startswith(b"\x1f\x8b"):
-        raise UserError(f"{path.name} is compressed. Unpack it first.")
     return signature == b"PK\x03\x04"
 
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.experiments.statistics import ALPHA
 from condattn.classify.explain import faithfulness
 from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison
 from condattn.classify.explain.movement import mean_moved
+from condattn.core.statistics import ALPHA
 from condattn.core.wording import counted
 from condattn.drawing.markup import marked_html
 from condattn.resources.rationales import spans_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from condattn.classify.experiments.plan import LEAST_RUNS_FOR_A_VERDICT
+from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 
 ALPHA = 0.05
 BETTER, WORSE, UNCLEAR, TOO_FEW = "better", "worse", "no clear difference", "too few runs"

@@ -1,0 +1,67 @@
+"""`condattn qa`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from condattn.cli.options import with_settings
+from condattn.cli.output import Json, emit, emit_json, tell
+from condattn.cli.scored_runs import Out, results_command, train_and_tell
+from condattn.core.errors import UserError
+from condattn.core.settings import built
+from condattn.qa.config import PUBLISHED, QAConfig
+from condattn.qa.kind import READER
+from condattn.resources.files.question_file import Question, QuestionFormat, read_questions
+
+program = Typer(help="Answer questions about a passage.", no_args_is_help=True)
+
+
+@program.command()
+@with_settings(QAConfig)
+def train(out: Out = None, json: Json = False, **flags: Any) -> None:
+    """Train a reader and score it. After an interruption, the same command goes on.
+
+    Example: condattn qa train --data questions.csv --lexicon products.txt
+    """
+    config = built(QAConfig, flags)
+    from condattn.qa.run import train_and_save
+
+    train_and_tell(partial(train_and_save, config, out), config.device, json)
+
+
+@program.command()
+@with_settings(QuestionFormat, without=["answer_column"])
+def answer(
+    model: Annotated[str, Argument(help="A checkpoint's folder or name, or a ready reader's on the Hugging Face Hub.")],
+    passage: Annotated[str | None, Option(metavar="TEXT", help="The text that holds the answer.")] = None,
+    question: Annotated[str | None, Option(metavar="TEXT", help="What to ask of it.")] = None,
+    input: Annotated[Path | None, Option(metavar="FILE", help="Many: SQuAD JSON, MRQA JSON Lines or a table.")] = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Find the answer in a passage.
+
+    Example: condattn qa answer qa-conditioned --passage "Ana left in 2019." --question "When did Ana leave?"
+    """
+    if input and passage is None and question is None:
+        asked, notes, warnings = read_questions(input.expanduser(), built(QuestionFormat, flags), answered=False)
+        for text in (*notes, *(f"Warning: {warning}" for warning in warnings)):
+            tell(text)
+    elif not input and passage is not None and question is not None:
+        asked = [Question("1", "", passage, question)]
+    else:
+        raise UserError("Give either --passage and --question, or --input FILE.")
+    from condattn.qa.checkpoint import open_reader
+
+    readings = open_reader(model).read_all([(each.passage, each.text) for each in asked])
+    for each, answered in zip(asked, readings, strict=True):
+        text, start, end, probability = answered.answer
+        if json:
+            emit_json({"id": each.id, "answer": text, "start": start, "end": end, "probability": probability})
+        else:
+            emit(f"{each.id}: {text}" if input else text)
+
+
+program.command()(results_command(READER, PUBLISHED))

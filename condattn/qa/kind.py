@@ -1,0 +1,37 @@
+"""A reader as a kind of model; see `condattn.kinds.Kind`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from condattn.core.checkpoint import RECORD
+from condattn.core.hardware import take_over_process
+from condattn.core.model_store import ModelSummary
+from condattn.core.progress import Watcher
+from condattn.core.scored_run import read_scored_run
+from condattn.qa.config import QAConfig
+from condattn.text.features import export_warning
+
+if TYPE_CHECKING:
+    from condattn.qa.answers import Reader
+
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+READER = "reader"
+FORMAT_VERSION = 1  # of checkpoints, and of the rules in `words.py`
+
+
+def load(folder: Path) -> "Reader":
+    from condattn.qa.checkpoint import load_reader
+
+    return load_reader(folder)
+
+
+def summary(folder: Path) -> ModelSummary:
+    return read_scored_run(folder / RECORD).summary
+
+
+def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
+    from condattn.qa.run import train_and_save
+
+    config = QAConfig(**order["config"])
+    take_over_process(config.device, "fp32")
+    return train_and_save(config, None, watcher)[0]

@@ -1,0 +1,130 @@
+"""Training one reader and scoring it."""
+
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from condattn.core import model_store, paths
+from condattn.core.errors import UserError
+from condattn.core.hardware import choose_hardware, reproducible
+from condattn.core.progress import EpochReport, Watcher
+from condattn.core.scored_run import ScoredRun
+from condattn.nn.epochs import Loss, Validation
+from condattn.nn.resumable import train_resumably
+from condattn.nn.weights import round_as_saved
+from condattn.qa.answers import Answered, squad_scores
+from condattn.qa.checkpoint import save_reader
+from condattn.qa.config import CONDITIONED, ENCODERS, READY, QAConfig
+from condattn.qa.data import QuestionSet, load_questions
+from condattn.qa.encoding import Encoded, Window, knowledge_size
+from condattn.qa.model import BiDAF, Shape
+from condattn.qa.reader import FlowReader, read_encoded
+from condattn.qa.ready import ReadyReader
+from condattn.qa.words import WORDS, tokens_under
+from condattn.resources.catalogue import terms_of
+from condattn.resources.encoders import find_encoder
+from condattn.resources.files.question_file import Question
+from condattn.text.embedders import open_embedder
+from condattn.text.entries import noted_lexicons
+from condattn.text.features import Features
+from condattn.text.tokenizer import Tokenizer
+
+
+def fit(config: QAConfig, data: QuestionSet, device: str, watcher: Watcher) -> tuple[FlowReader, list[EpochReport]]:
+    """Never sees the test questions."""
+    train, validation = data.splits["train"], data.splits["validation"]
+    features = _features(config, watcher) if config.variant == CONDITIONED else None
+    embedder = open_embedder(config.encoder, config.vectors, device, partial(watcher.stage, "Loading"))
+    texts = chain(*_pairs(train + validation))
+    encoded = Encoded(texts, embedder, features, partial(watcher.stage, "Encoding the texts"))
+    examples = [example for question in train if (example := _example(encoded, question))]
+    if not examples:
+        raise UserError("No training answer is short enough to learn from. Give answers of a few words.")
+
+    encoder = config.encoder if config.encoder in ENCODERS else "transformer"
+    model = BiDAF(Shape(encoder, embedder.dimensions, knowledge_size(features), config.hidden_size), config.dropout)
+    sample = encoded.sample()
+    model.centre, model.spread = sample.mean(dim=0), sample.std(dim=0, correction=0).clamp(min=1e-3)
+
+    def loss_of(rows: np.ndarray) -> Loss:
+        windows, firsts, lasts = zip(*(examples[row] for row in rows), strict=True)
+        start, end, _ = model(encoded.batch(windows, device))
+        targets = torch.tensor([*firsts, *lasts], device=device)
+        return Loss(cross_entropy(torch.cat([start, end]), targets, reduction="sum"), len(rows))
+
+    def validate(scored: BiDAF) -> Validation:
+        answered = read_encoded(scored, encoded, _pairs(validation))
+        scores = squad_scores([each.answer.text for each in answered], [each.answers for each in validation])
+        return Validation(float(np.mean(list(map(_surprise, answered, validation)))), scores["f1"])
+
+    lengths = np.array([window.last - window.first for window, _, _ in examples])
+    key = [data.fingerprint, embedder.fingerprint, features and features.fingerprint]
+    curves = train_resumably(model.to(device), lengths, loss_of, validate, config, key, watcher)
+    return FlowReader(round_as_saved(model).requires_grad_(False), embedder, features), curves
+
+
+def _features(config: QAConfig, watcher: Watcher) -> Features:
+    tokenizer, notes = Tokenizer(language=config.language), list[str]()
+    features = Features.of(noted_lexicons(config.lexicons, None, tokenizer, notes), tokenizer)
+    for note in notes:
+        watcher.note(note)
+    return features
+
+
+def _pairs(questions: list[Question]) -> list[tuple[str, str]]:
+    return [(question.passage, question.text) for question in questions]
+
+
+def _example(encoded: Encoded, question: Question) -> tuple[Window, int, int] | None:
+    """A window that holds the answer, and the answer's first and last token in it."""
+    windows = encoded.windows(question.passage, question.text)
+    first, last = tokens_under(question.span, encoded.texts[windows[0].passage].tokens)
+    holding = (window for window in windows if window.first <= first and last < window.last)
+    return next(((window, first - window.first, last - window.first) for window in holding), None)
+
+
+def _surprise(answered: Answered, question: Question) -> float:
+    first, last = tokens_under(question.span, answered.tokens)
+    return -float(np.log(answered.start[first] * answered.end[last] + 1e-30))
+
+
+def train_and_save(config: QAConfig, out: Path | None, watcher: Watcher) -> tuple[Path, ScoredRun]:
+    out, hardware = model_store.checked_out(out), choose_hardware(config.device, "fp32")
+    with watcher.running(config.model_name, config.seed):
+        data = load_questions(config, watcher)
+        reader: FlowReader | ReadyReader
+        with reproducible(config.seed, hardware.device):
+            if config.variant == READY:
+                files = find_encoder(config.encoder, progress=partial(watcher.stage, "Loading"))
+                reader, curves = ReadyReader(files, hardware.device), list[EpochReport]()
+            else:
+                reader, curves = fit(config, data, hardware.device, watcher)
+            test, given = data.splits["test"], list[str]()
+            for answered in reader.read_all(_pairs(test)):
+                given.append(answered.answer.text)
+                watcher.stage("Answering the test questions", len(given) / len(test))
+        record = ScoredRun(
+            model=config.model_name,
+            recipe=config.recipe,
+            seed=config.seed,
+            command=config.command,
+            dataset=data.name,
+            fingerprint=data.fingerprint,
+            terms=terms_of(None if config.data else data.name),
+            rows={name: len(split) for name, split in data.splits.items()},
+            metric="f1",
+            scores=squad_scores(given, [question.answers for question in test]),
+            parameters=sum(parameter.numel() for parameter in reader.model.parameters()),
+            curves=curves,
+            hardware=hardware,
+            warnings=data.warnings,
+            lexicons=[Path(lexicon).stem for lexicon in config.lexicons],
+        )
+        texts = {text for split in data.splits.values() for pair in _pairs(split) for text in pair}
+        words = (word for text in texts for word in WORDS.tokens(text).words)
+        name = paths.slug(f"qa-{data.name}-{config.variant}")
+        return model_store.keep(partial(save_reader, reader, record, set(words)), out, name, watcher), record
