@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from condattn.align import kind as alignment
+from condattn.caption import kind as captioner
 from condattn.classify import kind as classifier
 from condattn.classify.linear import kind as linear
 from condattn.core.checkpoint import CLASSIFIER, kind_of
@@ -33,6 +34,7 @@ KINDS: dict[str, Kind] = {
     linear.LINEAR: linear,
     alignment.ALIGNMENT: alignment,
     reader.READER: reader,
+    captioner.CAPTIONER: captioner,
 }
 
 

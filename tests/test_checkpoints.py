@@ -157,7 +157,9 @@ def test_export_warns_of_a_lexicon_that_may_not_be_passed_on(files, cli, tmp_pat
     assert "emolex, whose terms forbid" in cli("models", "export", folder, tmp_path / "m.zip").err
 
 
-@pytest.mark.parametrize("name", [name for name in model_store.SHIPPED if not name.startswith("align")])
+@pytest.mark.parametrize(
+    "name", [name for name in model_store.SHIPPED if not name.startswith(("align", "qa", "caption"))]
+)
 def test_shipped_models_are_small_and_made_with_the_defaults(name):
     record = condattn.load(name).record
     assert size_on_disk(ROOT / "checkpoints" / name) < 4_000_000

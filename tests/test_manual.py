@@ -1,3 +1,4 @@
+import pytest
 from conftest import ROOT
 
 from benchmarks import alignment, few_rows
@@ -22,3 +23,9 @@ def test_the_manuals_cluster_has_a_worker_a_core():
 def test_the_table_of_alignments_is_what_the_records_give():
     assert alignment.report().count("German") == 6
     assert alignment.report() in (ROOT / "docs" / "languages.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("command", "page"), [("qa", "questions"), ("caption", "captions")])
+def test_the_scores_of_readers_and_captioners_are_what_the_records_give(command, page, cli):
+    tables = cli(command, "results", "--markdown").out
+    assert "against the first" in tables and tables in (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")

@@ -12,7 +12,7 @@ from conftest import ROOT
 import condattn
 from condattn.core.model_store import SHIPPED
 
-KINDS = ["classify", "align"]
+KINDS = ["classify", "align", "qa", "caption"]
 # A floor imports only from those before it in this list. The kinds share one, and never import each other.
 FLOORS = [
     ["core"],
@@ -64,7 +64,7 @@ def test_help_results_and_the_list_of_models_start_without_torch():
     script = (
         "import sys, contextlib\n"
         "from condattn.cli import main\n"
-        "for arguments in ('--help', 'train --help', 'results', 'models list'):\n"
+        "for arguments in ('--help', 'train --help', 'results', 'models list', 'qa results'):\n"
         "    with contextlib.suppress(SystemExit): main(arguments.split())\n"
         "assert 'torch' not in sys.modules"
     )

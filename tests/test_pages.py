@@ -24,10 +24,12 @@ TABS = {
     "compare": ("tab", ["Where it moved", "Why", "What if", "Many texts"]),
     "study": ("study_tab", ["Findings", "Start a new study"]),
     "train": ("unused", [""]),
-    "results": ("unused", [""]),
+    "results": ("results_tab", ["Classifiers", "Questions", "Captions"]),
     "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
     "library": ("library_tab", ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
     "translate": ("translate_tab", ["Look up a word", "Carry a lexicon", "Align your own"]),
+    "questions": ("questions_tab", ["Ask", "Train your own"]),
+    "captions": ("captions_tab", ["Describe", "Train your own"]),
 }
 
 

@@ -10,8 +10,7 @@ from condattn.core.checkpoint import RECORD
 from condattn.core.hardware import take_over_process
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
-from condattn.core.storage import fingerprint
-from condattn.jobs.job import Job, running_for, start, starting
+from condattn.jobs.job import Job, start_once
 
 if TYPE_CHECKING:
     from condattn.align.alignment import Alignment
@@ -44,8 +43,4 @@ def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
 
 
 def start_alignment(config: AlignConfig) -> Job:
-    """Asking twice gives the same job."""
-    order = {"kind": ALIGNMENT, "config": asdict(config)}
-    with starting():
-        request, title = fingerprint(order), " to ".join(config.names)
-        return running_for(request) or start(title, [order], 1, "objective", request=request)
+    return start_once(" to ".join(config.names), [{"kind": ALIGNMENT, "config": asdict(config)}], "objective")

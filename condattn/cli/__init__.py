@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from condattn.cli import aligning, app, models, predicting, qa, resources, results, study, training
+from condattn.cli import aligning, app, captioning, models, predicting, qa, resources, results, study, training
 from condattn.core.errors import UserError, plain_message
 
 program = typer.Typer(
@@ -31,6 +31,7 @@ for command in (
 ):
     program.command()(command)
 program.add_typer(qa.program, name="qa")
+program.add_typer(captioning.program, name="caption")
 program.add_typer(resources.program, name="resources")
 program.add_typer(models.program, name="models")
 

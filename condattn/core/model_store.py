@@ -24,6 +24,10 @@ SHIPPED = (
     "goemotions-baseline-seed1",
     "goemotions-gate-emb-conc-seed1",
     "align-en-de",
+    "qa-baseline",
+    "qa-conditioned",
+    "caption-rnn",
+    "caption-transformer",
 )
 
 

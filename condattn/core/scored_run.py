@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from condattn.core.checkpoint import check_version
+from condattn.core.checkpoint import RECORD, check_version
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware
 from condattn.core.model_store import ModelSummary
@@ -43,12 +43,6 @@ class ScoredRun:
     def score_text(self) -> str:
         return ", ".join(f"{SCORE_NAMES[name]} {100 * score:.1f}" for name, score in self.scores.items())
 
-    @property
-    def summary(self) -> ModelSummary:
-        score = self.scores[self.metric]
-        text = f"{SCORE_NAMES[self.metric]} {100 * score:.1f}"
-        return ModelSummary(self.model, self.metric, score, text, self.lexicons, self.terms)
-
     def to_json(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **asdict(self)}
 
@@ -65,10 +59,16 @@ def read_scored_run(path: Path) -> ScoredRun:
         check_version(path, stored.pop("format_version"), FORMAT_VERSION)
         curves = [EpochReport(**report) for report in stored["curves"]]
         run = ScoredRun(**stored | {"curves": curves, "hardware": Hardware(**stored["hardware"])})
-        if not (run.score_text and run.summary):  # found now, not on some page
+        if not (run.score_text and run.metric in run.scores):  # found now, not on some page
             raise ValueError(run)
         return run
     except UserError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"{path} is missing or damaged. Copy it again, or delete it and train again.") from error
+
+
+def summary(folder: Path) -> ModelSummary:
+    run = read_scored_run(folder / RECORD)
+    text = f"{SCORE_NAMES[run.metric]} {run.scores[run.metric]:.1%}"
+    return ModelSummary(run.model, run.metric, run.scores[run.metric], text, run.lexicons, run.terms)

@@ -58,7 +58,7 @@ def png(panels: Sequence[Panel], measure: str = "Attention", file_type: str = "p
         )
         draw.rounded_rectangle((left, top, max(left, right - 1), bottom - 1), box.radius * PNG_ZOOM, box.colour)
     for label in layout.labels:
-        _paste_label(image, label)
+        paste_label(image, label)
     file = BytesIO()
     image.save(file, file_type, dpi=(CSS_DPI * PNG_ZOOM,) * 2)
     return file.getvalue()
@@ -70,7 +70,7 @@ def _tooltip(text: str) -> str:
     return "" if spelled == text else f"<title>{escape(spelled)}</title>"
 
 
-def _paste_label(image: "Image", label: Label) -> None:
+def paste_label(image: "Image", label: Label) -> None:
     """Draw each run large and shrink it, because bitmap emoji fonts come in fixed sizes."""
     from PIL import Image, ImageDraw
 

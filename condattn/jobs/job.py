@@ -19,7 +19,7 @@ import condattn
 from condattn.core import paths
 from condattn.core.checkpoint import CLASSIFIER, RECORD
 from condattn.core.progress import EpochReport
-from condattn.core.storage import read_json, visible_children, write_json
+from condattn.core.storage import fingerprint, read_json, visible_children, write_json
 
 ORDER = "order.json"  # names a kind of model, and holds what that kind is to do
 _STEP_VARIABLE = "CONDATTN_JOB_STEP"
@@ -69,6 +69,9 @@ class Job:
 
     def orders(self) -> list[dict[str, Any]]:
         return [read_json(step / ORDER) for step in self.steps if (step / ORDER).exists()]
+
+    def unfinished_orders(self) -> list[dict[str, Any]]:
+        return [read_json(step / ORDER) for step in self.steps if not self._outcome(step).get("ok")]
 
     @property
     def kind(self) -> str:
@@ -184,3 +187,10 @@ def running_for(request: str) -> Job | None:
 def starting() -> FileLock:
     """Held from looking whether a job runs until it is started."""
     return FileLock(paths.cache("starting.lock"))
+
+
+def start_once(title: str, orders: Sequence[dict[str, Any]], metric: str) -> Job:
+    """One run an order. Asking twice gives the same job."""
+    with starting():
+        request = fingerprint(orders)
+        return running_for(request) or start(title, orders, len(orders), metric, request=request)

@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from condattn.core.checkpoint import RECORD
 from condattn.core.hardware import take_over_process
-from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
-from condattn.core.scored_run import read_scored_run
+from condattn.core.scored_run import summary
 from condattn.qa.config import QAConfig
 from condattn.text.features import export_warning
 
@@ -23,10 +21,6 @@ def load(folder: Path) -> "Reader":
     from condattn.qa.checkpoint import load_reader
 
     return load_reader(folder)
-
-
-def summary(folder: Path) -> ModelSummary:
-    return read_scored_run(folder / RECORD).summary
 
 
 def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:

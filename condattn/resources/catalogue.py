@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["dataset", "lexicon", "vectors", "questions", "captions"]
+Kind = Literal["dataset", "lexicon", "vectors"]
+OTHER_DATA = ("questions", "captions")  # kinds of dataset that are not for classifiers
 
 
 @dataclass(frozen=True)
 class Resource:
     name: str
-    kind: Kind
+    kind: Kind | Literal["questions", "captions"]
     about: str
     makers: str
     terms: str

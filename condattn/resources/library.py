@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from condattn.core import paths
 from condattn.core.errors import UserError, unknown
@@ -34,7 +35,7 @@ def resources(kind: Kind | None = None) -> list[Resource]:
     return [resource for resource in (CATALOGUE | own).values() if kind in (None, resource.kind)]
 
 
-def _is_awaited(name: str, kind: Kind | None) -> bool:
+def _is_awaited(name: str, kind: str | None) -> bool:
     """Whether it is one of the catalogue's that users fetch and add themselves."""
     return name in CATALOGUE and CATALOGUE[name].source == "manual" and kind in (None, CATALOGUE[name].kind)
 
@@ -135,7 +136,7 @@ def add(
     if slug in CATALOGUE and CATALOGUE[slug].reserved:
         if not _is_awaited(slug, kind):
             raise UserError(f"The name {name!r} belongs to a built-in {CATALOGUE[slug].kind}. Choose another.")
-        name, kind = slug, CATALOGUE[slug].kind
+        name, kind = slug, cast(Kind, CATALOGUE[slug].kind)
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     name, kind = name.strip(), kind or _guess_kind(file, said)

@@ -12,6 +12,7 @@ from condattn.classify.experiments.table import Cell
 from condattn.classify.scores import METRIC_NAMES, Scores
 from condattn.classify.variants import VARIANTS
 from condattn.core.progress import EpochReport
+from condattn.core.scored_run import SCORE_NAMES
 
 # Okabe and Ito's colours: grey for the baseline, and the attention's orange for the paper's best model.
 _COLOURS = ("#8a8f98", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#2f7fc1", "#b8a900")
@@ -40,7 +41,12 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
     )
     free = alt.Scale(zero=False)
     score = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
-        alt.Y("validation_score:Q", title=f"validation {METRIC_NAMES[metric]}", scale=free, axis=alt.Axis(format="%")),
+        alt.Y(
+            "validation_score:Q",
+            title=f"validation {(METRIC_NAMES | SCORE_NAMES)[metric]}",
+            scale=free,
+            axis=alt.Axis(format="%"),
+        ),
         tooltip=["model:N", "seed:N", "epoch:Q", alt.Tooltip("validation_score:Q", format=".1%")],
     )
     losses = base.transform_fold(["validation_loss", "train_loss"]).mark_line()

@@ -13,13 +13,15 @@ from condattn.core.progress import Progress
 from condattn.ui.messages import plain, reported
 
 _PAGES = {
-    "compare": ":material/compare:",
-    "study": ":material/science:",
-    "train": ":material/play_circle:",
-    "results": ":material/table_chart:",
-    "examples": ":material/rule:",
-    "library": ":material/library_books:",
-    "translate": ":material/translate:",
+    "": {
+        "compare": "compare",
+        "study": "science",
+        "train": "play_circle",
+        "results": "table_chart",
+        "examples": "rule",
+        "library": "library_books",
+    },
+    "More tools": {"translate": "translate", "questions": "quiz", "captions": "image"},
 }
 # Streamlit leaves a blank band under the navigation, and room that the first view needs.
 _STYLE = "<style>.stMainBlockContainer {padding-top: 3.9rem} h1 {padding: 0 0 0.8rem !important}</style>"
@@ -28,7 +30,10 @@ _STYLE = "<style>.stMainBlockContainer {padding-top: 3.9rem} h1 {padding: 0 0 0.
 def show_page() -> None:
     st.set_page_config(page_title="condattn", page_icon="🔦", layout="wide")
     st.html(_STYLE)
-    pages = [st.Page(_script(name), title=name.title(), icon=icon) for name, icon in _PAGES.items()]
+    pages = {
+        group: [st.Page(_script(name), title=name.title(), icon=f":material/{icon}:") for name, icon in icons.items()]
+        for group, icons in _PAGES.items()
+    }
     page = st.navigation(pages, position="top")
     with reported():
         page.run()

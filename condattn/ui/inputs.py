@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from condattn.resources import library
+from condattn.resources.catalogue import Resource
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.languages import EXACT, LEMMA, NAMES, STEM, name_of
@@ -29,6 +30,24 @@ def ask_for_data(page: str, for_training: bool) -> str | DataFile | None:
     known = {f"{each.name}: {each.about}": each for each in library.resources("dataset")}
     resource = known[st.selectbox("Dataset", list(known), label_visibility="collapsed", **kept(f"{page} dataset"))]
     return resource.name if offer(resource) else None
+
+
+def wants_own_file(page: str, only: Resource) -> bool:
+    """For a kind of model that the library has one dataset for."""
+    if st.segmented_control("Data", [_NAMED, _OWN], default=_NAMED, required=True, **kept(f"{page} data")) == _OWN:
+        return True
+    st.caption(f"**{only.name}**: {only.about}.")
+    return False
+
+
+def ask_for_budget(page: str, usual_epochs: int) -> tuple[int, int]:
+    """The most epochs, and the runs of each model."""
+    left, right = st.columns(2)
+    about = "One run each cannot tell a real gap from seed noise. Five can."
+    return (
+        left.number_input("Epochs", 1, 500, usual_epochs, **kept(f"{page} epochs")),
+        right.number_input("Runs of each", 1, 5, 1, help=about, **kept(f"{page} runs")),
+    )
 
 
 def ask_for_lexicons(page: str, usual: Sequence[str]) -> Lexicons:

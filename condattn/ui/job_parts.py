@@ -1,8 +1,12 @@
 """What every job's card has, whatever its kind."""
 
+import joblib
 import streamlit as st
 
-from condattn.jobs.job import Job, State
+from condattn.core.progress import seconds_left
+from condattn.core.wording import counted
+from condattn.jobs.job import Job, RunProgress, State
+from condattn.ui import charts
 from condattn.ui.messages import in_page_words, plain
 
 _BADGES = {"running": "blue", "done": "green", "failed": "red", "cancelled": "gray"}
@@ -20,3 +24,35 @@ def show_title(job: Job, state: State) -> None:
         st.error("This job stopped before it was finished. The end of its log is below.")
         log = in_page_words(job.log()) or "(The log is empty: the process was killed, or the machine was shut down.)"
         st.code(log, None, height=160, wrap_lines=True)
+
+
+@st.fragment(run_every=1.5)
+def follow(job: Job) -> None:
+    if job.state() != "running":
+        st.rerun()
+    show_title(job, "running")
+    runs = job.progress()
+    ended, active = [run for run in runs if run.ended], [run for run in runs if not run.ended]
+    shares = (run.epochs[-1].epoch / run.epochs[-1].last_epoch for run in active if run.epochs)
+    done = f"{len(ended)} of {counted(job.runs, 'run')} done. {_time_left(job, runs)}"
+    st.progress(min((len(ended) + sum(shares)) / job.runs, 1.0), done)
+    for run in active:
+        doing = f"{run.doing} ({run.share:.0%})" if run.share else run.doing
+        st.caption(plain(f"{run.model}, seed {run.seed}: {doing.lower()}"))
+    show_curves(job, runs)
+
+
+def _time_left(job: Job, runs: list[RunProgress]) -> str:
+    begun = [run for run in runs if run.epochs]
+    if not begun:
+        return "Getting ready…"
+    left = [0.0 if run.ended else seconds_left(run.epochs) for run in begun]
+    typical = (sum(left) + sum(report.seconds for run in begun for report in run.epochs)) / len(begun)
+    seconds = max((sum(left) + typical * (job.runs - len(begun))) / joblib.cpu_count(), *left)
+    amount = f"{seconds / 60:.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s"
+    return f"About {amount} left, or more if the scores keep rising."
+
+
+def show_curves(job: Job, runs: list[RunProgress]) -> None:
+    if drawn := [(run.model, run.seed, run.epochs) for run in runs if run.epochs]:
+        charts.show_curves(drawn, job.metric)

@@ -22,6 +22,7 @@ CONTROLS = {
     "split-column": "“Split column”",
     "group-column": "“Group column”",
     "rationale-column": "“Rationale column”",
+    **{f"{role}-column": f"“{role.title()} column”" for role in ("passage", "question", "answer", "file", "caption")},
     "fine-tune": "“Fine-tune”",
     "tune": "“Fine-tune”",
     "encoder": "“Encoder”",

@@ -11,7 +11,7 @@ from condattn.classify.explain.coverage import lexicons_here, look_up
 from condattn.core import paths
 from condattn.core.storage import size_on_disk
 from condattn.resources import added, downloads, library
-from condattn.resources.catalogue import Kind, Resource
+from condattn.resources.catalogue import OTHER_DATA, Kind, Resource
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.matching import TokenLexicon
@@ -61,7 +61,8 @@ def _is_damaged(name: str, version: int) -> bool:
 
 
 def show_resources(kind: Kind) -> None:
-    known = {resource.name: resource for resource in library.resources(kind)}
+    kinds = (kind, *OTHER_DATA) if kind == "dataset" else (kind,)
+    known = {resource.name: resource for resource in library.resources() if resource.kind in kinds}
     places = {name: library.location(resource) for name, resource in known.items()}
     states = {name: _state(resource) for name, resource in known.items()}
     table = pd.DataFrame(

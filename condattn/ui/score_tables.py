@@ -19,10 +19,8 @@ from condattn.classify.experiments.table import (
 from condattn.classify.experiments.verdict import HELPS, HURTS, UNCLEAR, Verdict, verdicts
 from condattn.classify.scores import METRIC_NAMES
 from condattn.ui.messages import plain, warn
+from condattn.ui.tables import faint, show_rows
 
-_CELL = "padding:4px 12px;border-bottom:1px solid #8883;white-space:nowrap;text-align:right"
-_ROW_NAME = "text-align:left;font-weight:400;padding-left:0;white-space:normal"
-_FAINT = "opacity:.65;font-size:.82rem;font-weight:400"
 _ANSWERS = {
     HELPS: (st.success, "The lexicon helps."),
     HURTS: (st.error, "The lexicon hurts."),
@@ -34,29 +32,18 @@ def show_table(cells: list[Cell], published: Sequence[Cell] = ()) -> None:
     datasets, models = grid(cells)
     papers = {(cell.model, cell.dataset): cell for cell in published}
     metrics = {cell.dataset: METRIC_NAMES[cell.metric] for cell in cells}
-    rows = [["", *(f"<b>{escape(dataset)}</b> {_faint(metrics[dataset])}" for dataset in datasets)]]
+    rows = [["", *(f"<b>{escape(dataset)}</b> {faint(metrics[dataset])}" for dataset in datasets)]]
     for model, row in models.items():
         beside = (papers.get((model, dataset)) for dataset in datasets)
         rows.append([escape(model), *(_figures(*pair) for pair in zip(row, beside, strict=True))])
     for name, scores in references_of(cells).items():
         figures = {dataset: f"{scores[dataset]:.1f}" for dataset in datasets}
         best = [dataset for dataset in datasets if is_best_reference(cells, dataset, scores[dataset])]
-        rows.append([_faint(name), *(f"<b>{text}</b>" if d in best else _faint(text) for d, text in figures.items())])
+        rows.append([faint(name), *(f"<b>{text}</b>" if d in best else faint(text) for d, text in figures.items())])
     best_known = [papers.get((STATE_OF_THE_ART, dataset)) for dataset in datasets]
     if any(best_known):
-        rows.append([_faint(STATE_OF_THE_ART), *(_figures(None, cell) for cell in best_known)])
-    body = "".join(
-        f'<tr><th scope="row" style="{_CELL};{_ROW_NAME}">{name}</th>'
-        + "".join(f'<td style="{_CELL}">{entry}</td>' for entry in entries)
-        + "</tr>"
-        for name, *entries in rows
-    )
-    style = "border-collapse:collapse;font-variant-numeric:tabular-nums"
-    st.html(f'<div style="overflow-x:auto"><table class="results" style="{style}">{body}</table></div>')
-
-
-def _faint(text: str) -> str:
-    return f'<span style="{_FAINT}">{escape(text)}</span>'
+        rows.append([faint(STATE_OF_THE_ART), *(_figures(None, cell) for cell in best_known)])
+    show_rows(rows)
 
 
 def _figures(ours: Cell | None, paper: Cell | None) -> str:
@@ -66,9 +53,9 @@ def _figures(ours: Cell | None, paper: Cell | None) -> str:
     parts = []
     if ours:
         parts.append(f"<b>{marked(ours)}</b>" if ours.best else marked(ours))
-        parts[0] += f" {_faint(f'n={ours.summary.n}')}" if ours.records else ""
+        parts[0] += f" {faint(f'n={ours.summary.n}')}" if ours.records else ""
     if paper:
-        parts.append(_faint(f"published {marked(paper)}"))
+        parts.append(faint(f"published {marked(paper)}"))
     return "<br>".join(parts)
 
 

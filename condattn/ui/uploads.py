@@ -82,6 +82,16 @@ def _ask_for_format(path: Path, key: str) -> dict[str, Any]:
     return {"header_row": row, "separator": separator, "encoding": encoding.strip() or None}
 
 
+def ask_how_to_read(path: Path, roles: list[str], key: str) -> dict[str, Any]:
+    """A table's format, and the column of each role."""
+    with expander("If the file is a table, and is misread", f"{key} reading"):
+        columns = {
+            f"{role}_column": place.text_input(f"{role.title()} column", placeholder="Guess", **kept(f"{path} {role}"))
+            for role, place in zip(roles, st.columns(len(roles)), strict=True)
+        }
+        return {name: typed.strip() or None for name, typed in columns.items()} | _ask_for_format(path, f"{key} {path}")
+
+
 def _pick(place: Any, label: str, options: list[str], guess: str | None, key: str) -> str | None:
     return place.selectbox(label, options, options.index(guess) if guess in options else None, **kept(f"{key} {label}"))
 

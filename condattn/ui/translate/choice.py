@@ -9,8 +9,8 @@ from condattn.align.alignment import Alignment
 from condattn.align.checkpoint import load_alignment
 from condattn.align.kind import ALIGNMENT
 from condattn.align.record import AlignRecord, read_align_record
-from condattn.core.checkpoint import RECORD, kind_of
-from condattn.core.model_store import model_folders
+from condattn.core.checkpoint import RECORD
+from condattn.core.model_store import folders_of_kind
 from condattn.text.languages import name_of
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, said, warn
@@ -25,7 +25,7 @@ class Chosen:
 
 
 def ask() -> Chosen | None:
-    folders = {model.name: model.folder for model in model_folders() if kind_of(model.folder) == ALIGNMENT}
+    folders = folders_of_kind(ALIGNMENT)
     if not folders:
         st.info("There is no alignment yet. Make one under **Align your own**.")
         return None

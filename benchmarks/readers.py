@@ -1,0 +1,46 @@
+"""`conv` against `lstm`, in training and in answering, on one thread: python -m benchmarks.readers"""
+
+import random
+import statistics
+import time
+from dataclasses import replace
+
+from condattn.core.hardware import reproducible, take_over_process
+from condattn.core.progress import Watcher
+from condattn.core.scoreboard import runs_of
+from condattn.qa.config import ENCODERS, QAConfig
+from condattn.qa.data import load_questions
+from condattn.qa.kind import READER
+from condattn.qa.run import fit
+
+QUESTIONS, ROUNDS, ANSWERS, WORDS = 640, 2, 30, 200
+
+
+def main() -> None:
+    take_over_process("cpu", "fp32")
+    data = load_questions(QAConfig(), Watcher())
+    train, validation = data.splits["train"], data.splits["validation"]
+    part = replace(data, splits={"train": random.Random(0).sample(train, QUESTIONS), "validation": validation[:1]})
+    long = [each for each in train if len(each.passage.split()) >= WORDS][::40][:ANSWERS]
+    seconds: dict[str, list[float]] = {encoder: [] for encoder in ENCODERS}
+    waits: dict[str, list[float]] = {encoder: [] for encoder in ENCODERS}
+    for encoder in [*ENCODERS] * ROUNDS:
+        with reproducible(0):
+            reader, curves = fit(QAConfig(encoder=encoder, epochs=1), part, "cpu", Watcher())
+            seconds[encoder].append(curves[0].seconds)
+            for each in long:
+                started = time.perf_counter()
+                reader.answer(" ".join(each.passage.split()[:WORDS]), each.text)
+                waits[encoder].append(1000 * (time.perf_counter() - started))
+    print(f"| Encoder | Questions trained on a second | An answer to {WORDS} words: median | slowest | Test F1 |")
+    print("|---|--:|--:|--:|--:|")
+    for encoder in ENCODERS:
+        run = next(run for run in runs_of(READER) if run.recipe == QAConfig(encoder=encoder).recipe)
+        pace, wait = QUESTIONS / min(seconds[encoder]), statistics.median(waits[encoder])
+        print(
+            f"| `{encoder}` | {pace:.0f} | {wait:.0f} ms | {max(waits[encoder]):.0f} ms | {100 * run.scores['f1']:.1f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

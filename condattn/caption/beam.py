@@ -1,0 +1,29 @@
+"""Beam search, for a batch of pictures at once."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from condattn.caption.model import Decoder
+from condattn.caption.vocabulary import END, LONGEST_CAPTION, PAD, START, UNKNOWN
+
+
+@torch.inference_mode()
+def beam_search(model: Decoder, h: Tensor, beam: int) -> list[list[int]]:
+    """Each picture's words. Of the beams that are left at the end, the one with the likeliest mean word wins."""
+    pictures = torch.arange(len(h), device=h.device).unsqueeze(1)
+    words, scores, state = torch.full((len(h), 1, 1), START, device=h.device), h.new_zeros(len(h), 1), None
+    after_the_end = h.new_full((model.shape.words,), -math.inf).index_fill(0, pictures.new_tensor(PAD), 0)
+    for step in range(LONGEST_CAPTION):
+        if (ended := (words == END).any(dim=2)).all():
+            break
+        logits, _, state = model(h, words[:, :, -1:], state)
+        chances = logits[:, :, 0].log_softmax(dim=2)  # [P, beams, V]
+        chances[:, :, [PAD, START, UNKNOWN, *([] if step else [END])]] = -math.inf
+        totals = (scores.unsqueeze(2) + torch.where(ended.unsqueeze(2), after_the_end, chances)).flatten(1)
+        scores, chosen = totals.topk(min(beam, totals.shape[1]))
+        parents, following = chosen // model.shape.words, chosen % model.shape.words
+        words, state = torch.cat([words[pictures, parents], following.unsqueeze(2)], dim=2), state[pictures, parents]
+    best = (scores / (words[:, :, 1:] != PAD).sum(dim=2).clamp(min=1)).argmax(dim=1, keepdim=True)
+    return [[word for word in row if word > UNKNOWN] for row in words[pictures, best][:, 0].tolist()]

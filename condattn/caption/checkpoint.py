@@ -1,0 +1,44 @@
+"""A captioner as a folder of JSON and safetensors. docs/stored-formats.md describes the files."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from safetensors.numpy import load_file, save
+
+from condattn.caption.captioner import Captioner
+from condattn.caption.familiar import Familiar
+from condattn.caption.kind import CAPTIONER, FORMAT_VERSION
+from condattn.caption.model import Shape, new_decoder
+from condattn.caption.regions import shared_region_encoder
+from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
+from condattn.core.errors import UserError
+from condattn.core.scored_run import ScoredRun
+from condattn.core.storage import read_json, write_json
+from condattn.nn.weights import fitting_together, save_weights, with_weights
+
+_WORDS, _FAMILIAR = "words.json", "familiar.safetensors"
+
+
+def save_captioner(captioner: Captioner, record: ScoredRun, folder: Path) -> None:
+    def fill(draft: Path) -> dict[str, Any]:
+        save_weights(captioner.model, draft)
+        write_json(draft / _WORDS, captioner.words)
+        (draft / _FAMILIAR).write_bytes(save({"gists": captioner.familiar.kept}))
+        encoder = {"name": captioner.encoder.name, "revision": captioner.encoder.revision}
+        return {"shape": asdict(captioner.model.shape), "encoder": encoder, "least_likeness": captioner.familiar.least}
+
+    write_checkpoint(folder, CAPTIONER, FORMAT_VERSION, record.to_json(), fill)
+
+
+def load_captioner(folder: Path) -> Captioner:
+    if (kind := kind_of(folder)) != CAPTIONER:
+        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no captioner. See: condattn models list")
+    config = checked_config(folder, FORMAT_VERSION)
+    with fitting_together(folder):
+        shape, words = Shape(**config["shape"]), read_json(folder / _WORDS)
+        familiar = Familiar(load_file(folder / _FAMILIAR)["gists"], float(config["least_likeness"]))
+        if (len(words), familiar.kept.shape[1:]) != (shape.words, (shape.region_size,)):
+            raise ValueError(shape)
+        encoder = shared_region_encoder(config["encoder"]["name"], config["encoder"]["revision"])
+        return Captioner(with_weights(lambda: new_decoder(shape), folder), encoder, words, familiar)

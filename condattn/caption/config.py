@@ -1,0 +1,63 @@
+"""What a captioner is asked to learn from, and how."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from condattn.core import settings
+from condattn.core.errors import UserError
+from condattn.core.settings import setting
+from condattn.resources.files.caption_file import CaptionFormat
+
+UCM = "ucm"
+DINO = "facebook/dinov2-small"
+ENCODERS = {DINO: "DINOv2", "microsoft/resnet-50": "ResNet-50"}
+DECODERS = {"rnn": "RNN", "transformer": "Transformer"}
+HEADS = 4
+BEAM, WIDEST_BEAM = 3, 20
+PUBLISHED = (
+    "Published BLEU-4 on everyday photographs, from separate papers, and so not comparable with ours: 24.3 for Xu et "
+    "al.'s RNN, 32.6 with a better representation, and 33.3 for a Transformer."
+)
+
+
+@dataclass(frozen=True)
+class CaptionConfig(CaptionFormat):
+    dataset: str | None = setting(None, "The default, unless there are --pictures.", choices=(UCM,))
+    pictures: str | None = setting(None, "JPEG, PNG, WebP or TIFF.", "DIR|ZIP")
+    captions: str | None = setting(None, "COCO JSON, Flickr8k's file, or a table of file and caption.", "FILE")
+    test_captions: str | None = setting(None, "Of other pictures in the same place. Default: a tenth of all.", "FILE")
+    encoder: str = setting(DINO, "Gives the regions, and is kept frozen. Try microsoft/resnet-50.", "HUB_ID|DIR")
+    decoder: str = setting("rnn", "Writes the words.", choices=tuple(DECODERS))
+    hidden_size: int = setting(128, f"The width of the states, a multiple of {HEADS}.", least=HEADS, most=2048)
+    dropout: float = setting(0.2, "On regions, words and states.", least=0, most=0.9)
+    batch_size: int = setting(16, "Pictures in a step, each with up to five captions.", least=1)
+    learning_rate: float = setting(0.003, "At its highest.", least=0, most=1)
+    epochs: int = setting(12, "At most this many. The best one is kept.", least=1)
+    beam: int = setting(BEAM, "For the test score. 1 is greedy.", least=1, most=WIDEST_BEAM)
+    seed: int = setting(0, "Of the first weights and the batches.", least=0, most=2**32 - 1)
+    device: str = setting("auto", "auto takes the best.", choices=("auto", "cpu", "cuda", "mps"))
+
+    def __post_init__(self) -> None:
+        settings.check(self)
+        if bool(self.pictures) != bool(self.captions) or (self.dataset and self.pictures):
+            raise UserError("Give either --dataset, or both --pictures and --captions.")
+        if self.hidden_size % HEADS:
+            raise UserError(f"hidden_size is {self.hidden_size}, and must be a multiple of {HEADS}.")
+
+    @property
+    def encoder_name(self) -> str:
+        return ENCODERS.get(self.encoder, Path(self.encoder).name)
+
+    @property
+    def model_name(self) -> str:
+        return f"{DECODERS[self.decoder]} on {self.encoder_name}"
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        return settings.values_of(self, without=("seed", "device", "dataset", "pictures", "captions", "test_captions"))
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["condattn", "caption", "train", *settings.flags_of(self)])

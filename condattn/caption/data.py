@@ -1,0 +1,104 @@
+"""The pictures that a captioner learns from, is chosen by and is tested on."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from condattn.caption.config import UCM, CaptionConfig
+from condattn.core.errors import UserError
+from condattn.core.progress import Watcher
+from condattn.core.storage import fingerprint
+from condattn.core.wording import counted, listed
+from condattn.resources import library
+from condattn.resources.files.caption_file import CaptionFormat, read_captions
+from condattn.resources.files.picture_file import Album, DamagedPicture, decoded_picture
+from condattn.resources.splitting import held_groups
+
+_SHARE, _MOST_HELD = 0.1, 1_000
+_MOST_NAMED = 20
+
+
+class Captioned(NamedTuple):
+    digest: str  # of the picture's file
+    file: str
+    captions: list[str]
+
+
+@dataclass(frozen=True)
+class PictureSet:
+    name: str
+    album: Album
+    splits: dict[str, list[Captioned]]  # train, validation and test
+    warnings: list[str]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint([[(each.digest, each.captions) for each in split] for split in self.splits.values()])
+
+
+def load_pictures(config: CaptionConfig, watcher: Watcher) -> PictureSet:
+    warnings: list[str] = []
+    if config.pictures and config.captions:
+        album = Album(Path(config.pictures).expanduser())
+        name, train_file, test_file = album.path.resolve().stem, Path(config.captions), None
+    else:
+        name, folder = UCM, library.downloaded(UCM)
+        if not (folder / "images").is_dir():
+            raise UserError(
+                f"condattn cannot download the pictures of {UCM}. Put UC Merced's in {folder / 'images'}, under the "
+                "names that the captions beside that folder give them."
+            )
+        album, train_file, test_file = Album(folder / "images"), folder / "trainuc.txt", folder / "testuc.txt"
+    test_file = Path(config.test_captions) if config.test_captions else test_file
+    train = _read(train_file, config, album, watcher, warnings)
+    if test_file:
+        test = _read(test_file, config, album, watcher, warnings)
+        tested = {each.digest for each in test}
+        if both := [each.file for each in train if each.digest in tested]:
+            warnings.append(f"Left out of training {counted(len(both), 'picture')} also tested on: {listed(both)}.")
+            train = [each for each in train if each.digest not in tested]
+    else:
+        train, test = _hold_out(train)
+    train, validation = _hold_out(train)
+    for warning in warnings:
+        watcher.warn(warning)
+    return PictureSet(name, album, {"train": train, "validation": validation, "test": test}, warnings)
+
+
+def _read(path: Path, said: CaptionFormat, album: Album, watcher: Watcher, warnings: list[str]) -> list[Captioned]:
+    """Copies of a picture become one, with all their captions."""
+    by_picture, notes, of_file = read_captions(path.expanduser(), said)
+    for note in notes:
+        watcher.note(note)
+    found: dict[str, Captioned] = {}
+    missing, damaged = [], []
+    for done, (written, captions) in enumerate(by_picture.items()):
+        watcher.stage("Checking the pictures", done / len(by_picture))
+        if (file := album.find(written)) is None:
+            missing.append(written)
+            continue
+        try:
+            decoded_picture(data := album.read(file), file)
+        except DamagedPicture:
+            damaged.append(file)
+        else:
+            digest = hashlib.sha256(data).hexdigest()
+            found.setdefault(digest, Captioned(digest, file, [])).captions.extend(captions)
+    skipped = [
+        f"Skipped {counted(len(files), what)}{why}: {listed(files, _MOST_NAMED)}."
+        for files, what, why in ((damaged, "damaged picture", ""), (missing, "picture", f" not in {album.path.name}"))
+        if files
+    ]
+    if not found:
+        raise UserError(" ".join([f"No picture that {path.name} names can be used.", *skipped]))
+    warnings += of_file + skipped
+    return sorted(found.values())
+
+
+def _hold_out(pictures: list[Captioned]) -> tuple[list[Captioned], list[Captioned]]:
+    if len(pictures) < 2:
+        raise UserError("There are too few pictures to hold some out. Give three or more, and hundreds for real work.")
+    held = held_groups([each.digest for each in pictures], min(_SHARE, _MOST_HELD / len(pictures)))
+    return [each for each in pictures if each.digest not in held], [each for each in pictures if each.digest in held]

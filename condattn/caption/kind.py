@@ -1,0 +1,34 @@
+"""A captioner as a kind of model; see `condattn.kinds.Kind`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from condattn.caption.config import CaptionConfig
+from condattn.core.hardware import take_over_process
+from condattn.core.progress import Watcher
+from condattn.core.scored_run import summary
+
+if TYPE_CHECKING:
+    from condattn.caption.captioner import Captioner
+
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+CAPTIONER = "captioner"
+FORMAT_VERSION = 1  # of checkpoints
+
+
+def load(folder: Path) -> "Captioner":
+    from condattn.caption.checkpoint import load_captioner
+
+    return load_captioner(folder)
+
+
+def export_warning(folder: Path) -> str | None:
+    return None
+
+
+def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
+    from condattn.caption.run import train_and_save
+
+    config = CaptionConfig(**order["config"])
+    take_over_process(config.device, "fp32")
+    return train_and_save(config, None, watcher)[0]

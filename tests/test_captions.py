@@ -1,0 +1,233 @@
+import io
+import json
+import random
+import zipfile
+
+import numpy as np
+import pytest
+import torch
+from conftest import ROOT, show
+from PIL import Image, ImageDraw
+
+import condattn
+from condattn.caption.beam import beam_search
+from condattn.caption.config import DECODERS, CaptionConfig
+from condattn.caption.data import load_pictures
+from condattn.caption.model import Shape, new_decoder
+from condattn.caption.regions import EXAMPLES
+from condattn.caption.run import train_and_save
+from condattn.caption.vocabulary import END, LONGEST_CAPTION, START, UNKNOWN, bleu
+from condattn.core.errors import UserError
+from condattn.core.progress import Watcher
+from condattn.core.scoreboard import boards_of, runs_of
+from condattn.resources.files.caption_file import read_captions
+from condattn.resources.files.picture_file import Album, decoded_picture
+
+COLOURS, SHAPES = ["red", "green", "blue"], ["square", "ring", "cross"]
+SIDE, CELL = 4, 8
+HARBOUR = EXAMPLES / "harbour.jpg"
+
+
+def shapes(draw):
+    """A picture of two, its caption, and the cell of each."""
+    picture = Image.new("RGB", (SIDE * CELL,) * 2, "white")
+    pen, names = ImageDraw.Draw(picture), sorted(draw.sample(SHAPES, 2), key=SHAPES.index)
+    cells, colours = dict(zip(names, draw.sample(range(SIDE**2), 2), strict=True)), draw.choices(COLOURS, k=2)
+    for (name, cell), colour in zip(cells.items(), colours, strict=True):
+        left, top = cell % SIDE * CELL, cell // SIDE * CELL
+        box = (left, top, left + CELL - 1, top + CELL - 1)
+        if name == "cross":
+            pen.line(box, colour, 2)
+            pen.line((box[0], box[3], box[2], box[1]), colour, 2)
+        else:
+            pen.rectangle(box, colour) if name == "square" else pen.ellipse(box, outline=colour, width=2)
+    return picture, " and ".join(f"a {colour} {name}" for name, colour in zip(names, colours, strict=True)), cells
+
+
+def write_shapes(folder, count):
+    transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+    config = transformers.ViTConfig(image_size=SIDE * CELL, patch_size=CELL, **sizes)
+    transformers.ViTModel(config).save_pretrained(folder / "encoder")
+    draw, lines = random.Random(0), []
+    with zipfile.ZipFile(folder / "shapes.zip", "w") as archive:
+        for number in range(count):
+            picture, caption, _ = shapes(draw)
+            archive.writestr(f"shapes/{number}.png", saved(picture, "png"))
+            lines.append(f"{number}.png#0\t{caption}")
+    (folder / "captions.txt").write_text("\n".join(lines))
+    return {"pictures": folder / "shapes.zip", "captions": folder / "captions.txt", "encoder": folder / "encoder"}
+
+
+def saved(picture, format, **options):
+    picture.save(buffer := io.BytesIO(), format, **options)
+    return buffer.getvalue()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_a_decoder_learns_the_captions_and_a_shapes_word_attends_to_it(decoder, tmp_path):
+    files = write_shapes(tmp_path, 400)
+    config = CaptionConfig(**files, decoder=decoder, hidden_size=48, epochs=14, dropout=0, learning_rate=0.008)
+    folder, record = train_and_save(config, None, Watcher())
+    assert record.scores["bleu_4"] > 0.9 > record.yardsticks["the commonest caption"]["bleu_4"]
+
+    draw = random.Random(1)
+    unseen = {tmp_path / f"{number}.png": shapes(draw) for number in range(20)}
+    for file, (picture, _, _) in unseen.items():
+        picture.save(file)
+    captioner, hits = condattn.load(folder), []
+    for file, found in zip(unseen, captioner.describe(unseen), strict=True):
+        (alone,) = captioner.describe(file)
+        assert alone.tokens == found.tokens and alone.attention == pytest.approx(found.attention, abs=1e-5)
+        assert found.attention.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
+        cells = unseen[file][2]
+        hits += [
+            grid.argmax() == cells[word]
+            for word, grid in zip(found.tokens, found.attention, strict=True)
+            if word in cells
+        ]
+    assert len(hits) >= 38 and np.mean(hits) > 0.8  # by chance, a sixteenth
+
+    Image.new("RGB", (50, 50), "black").save(tmp_path / "night.png")
+    assert captioner.describe(tmp_path / "night.png")[0].is_strange
+
+
+def untrained(decoder):
+    torch.manual_seed(3)
+    model = new_decoder(Shape(decoder, 2, 5, 8, 12)).eval().requires_grad_(False)
+    model.output.weight.mul_(6)
+    return model, model.see(torch.randn(6, 2, 2, 5))
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_a_beam_of_one_is_greedy_and_a_batch_is_as_single_pictures(decoder):
+    model, h = untrained(decoder)
+
+    def greedy(regions):
+        words = [START]
+        while len(words) <= LONGEST_CAPTION and words[-1] != END:
+            logits = model(regions[None], torch.tensor([[words]])).logits[0, 0, -1]
+            allowed = [*range(UNKNOWN + 1, 12), *[END] * (len(words) > 1)]
+            words.append(max(allowed, key=logits.__getitem__))
+        return [word for word in words if word > UNKNOWN]
+
+    assert beam_search(model, h, 1) == list(map(greedy, h))
+    assert beam_search(model, h, 3) == [beam_search(model, each[None], 3)[0] for each in h] != beam_search(model, h, 1)
+
+
+def test_additive_attention_against_a_loop():
+    (model, h), s = untrained("rnn"), torch.randn(6, 1, 8)
+    alpha, context = model.attend(s, h, model.u(h))
+    w, u, b, v = (each.numpy() for each in (model.w.weight, model.u.weight, model.u.bias, model.v.weight[0]))
+    raised = np.exp([v @ np.tanh(w @ s[0, 0].numpy() + u @ region + b) for region in h[0].numpy()])
+    assert alpha[0, 0].numpy() == pytest.approx(raised / raised.sum(), abs=1e-6)
+    assert context[0, 0].numpy() == pytest.approx(raised @ h[0].numpy() / raised.sum(), abs=1e-5)
+
+
+def test_bleu_on_a_case_worked_out_by_hand():
+    scores = bleu(["a b c d e", "f g h i"], [["A, b c d x."], ["z", "f g h i"]])
+    assert scores == pytest.approx({"bleu_1": 8 / 9, "bleu_4": (8 / 9 * 6 / 7 * 4 / 5 * 2 / 3) ** 0.25})
+
+
+COCO = {
+    "images": [{"id": 7, "file_name": "a 1.jpg"}, {"id": 8, "file_name": "b2.jpg"}],
+    "annotations": [{"image_id": 7, "caption": "A dog, wet"}, {"image_id": 8, "caption": "A cat"}],
+}
+FORMATS = {
+    "coco.json": json.dumps(COCO),
+    "flickr.txt": "a 1.jpg#0\tA dog, wet\nb2.jpg#0\tA cat\n",
+    "kaggle.txt": 'image,caption\na 1.jpg,"A dog, wet"\nb2.jpg,A cat\n',
+    "bare.csv": 'a 1.jpg,"A dog, wet"\n\nb2.jpg,A cat\n',
+    "titled.csv": "Our pets\n\nCaption;File name\nA dog, wet;a 1.jpg\nA cat;b2.jpg\n",
+    "rows.jsonl": '{"file_name": "a 1.jpg", "text": "A dog, wet"}\n{"file_name": "b2.jpg", "text": "A cat"}',
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_gives_the_same_captions(name, tmp_path):
+    (tmp_path / name).write_text(FORMATS[name])
+    assert read_captions(tmp_path / name).by_picture == {"a 1.jpg": ["A dog, wet"], "b2.jpg": ["A cat"]}
+
+
+def test_grey_deep_transparent_and_turned_pictures():
+    upright = Image.fromarray(np.uint8([[255] * 16] * 8 + [[0] * 16] * 24))
+    (exif := Image.Exif())[0x0112] = 6
+    see_through = Image.merge(
+        "RGBA", [*Image.new("RGB", upright.size).split(), upright.point(lambda value: 255 - value)]
+    )
+    for data in (
+        saved(upright, "webp", lossless=True),
+        saved(upright.rotate(90, expand=True), "jpeg", exif=exif),
+        saved(see_through, "png"),
+        saved(Image.fromarray(np.asarray(upright).astype(np.uint16) * 16), "tiff"),
+    ):
+        assert np.abs(np.asarray(decoded_picture(data, "x"), int) - np.asarray(upright)[:, :, None]).max() < 9
+
+
+def test_a_damaged_picture_is_skipped_and_named_and_a_huge_one_refused(tmp_path, cli):
+    draw = random.Random(0)
+    for name in "ABCD":
+        shapes(draw)[0].save(tmp_path / f"{name}.PNG")
+    (tmp_path / "cut.jpg").write_bytes(HARBOUR.read_bytes()[:900])
+    (tmp_path / "c.csv").write_text("file,caption\na,x\nb.png,x\nold\\c.png,x\nD.PNG,x\ncut.jpg,x\ngone.png,x\n")
+    config = CaptionConfig(pictures=tmp_path, captions=tmp_path / "c.csv")
+    data = load_pictures(config, Watcher())
+    assert sum(map(len, data.splits.values())) == 4
+    assert data.warnings == [
+        "Skipped 1 damaged picture: 'cut.jpg'.",
+        f"Skipped 1 picture not in {tmp_path.name}: 'gone.png'.",
+    ]
+    described = cli("caption", "describe", "caption-rnn", tmp_path / "cut.jpg", HARBOUR)
+    assert "cut.jpg is damaged" in described.err and "boats" in described.out
+    assert cli("caption", "describe", "caption-rnn", tmp_path / "cut.jpg").refused("damaged")
+    Image.new("1", (9000, 9000)).save(tmp_path / "A.PNG")
+    with pytest.raises(UserError, match="64 million pixels"):
+        load_pictures(config, Watcher())
+
+
+@pytest.mark.parametrize("name", ["../a.png", "/tmp/a.png", "x\\..\\..\\a.png", "C:/a.png"])
+def test_a_zip_that_reaches_outside_is_refused(name, tmp_path):
+    with zipfile.ZipFile(tmp_path / "pictures.zip", "w") as archive:
+        archive.writestr(name, b"")
+    with pytest.raises(UserError, match="outside its folder"):
+        Album(tmp_path / "pictures.zip")
+
+
+def test_two_pictures_of_one_name_need_their_folders(tmp_path):
+    for folder in ("cats", "dogs"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "1.jpg").touch()
+    assert Album(tmp_path).find("photos/Dogs/1.jpg") == "dogs/1.jpg"
+    with pytest.raises(UserError, match="may be any of"):
+        Album(tmp_path).find("1.jpg")
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_the_shipped_models_describe_the_shipped_pictures_with_no_encoder(decoder, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("condattn.caption.regions.find_encoder", None)
+    found = cli("caption", "describe", f"caption-{decoder}", HARBOUR, "--json", "--figure", tmp_path / "strip.png").json
+    assert "boats" in found["tokens"] and np.shape(found["attention"]) == (len(found["tokens"]), 8, 8)
+    assert not found["far_from_training"] and Image.open(tmp_path / "strip.png").width > 1000
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_a_first_format_captioner_writes_as_it_did(decoder):
+    fixture = ROOT / "tests/fixtures/captioner-format-1"
+    expected = json.loads((fixture / "expected.json").read_text())
+    (found,) = condattn.load(fixture / decoder).describe_grids(np.float16([expected["regions"]]), 3)
+    assert found.caption == expected[decoder]["caption"]
+    assert found.attention == pytest.approx(np.array(expected[decoder]["attention"]), abs=1e-4)
+
+
+def test_the_page_opens_on_two_captions_and_says_what_its_models_know():
+    app = show("captions")
+    assert not app.error and not app.warning and len(app.get("download_button")) == 4
+    assert any("aerial views only" in each.value for each in app.caption)
+
+
+def test_the_table_counts_a_seed_once_and_judges_five():
+    (board,) = boards_of(runs_of("captioner"))
+    assert [len(line.runs) for line in board.lines] == [5, 5, 5]
+    assert all(gap.verdict != "too few runs" for gap in board.gaps()[1:])
