@@ -57,7 +57,7 @@ class RegionEncoder:
         model, stated = self._network
         size = stated.get("crop_size") or stated.get("size") or getattr(model.config, "image_size", 224)
         size = min(size.values()) if isinstance(size, dict) else size
-        pixels = np.stack([each.resize((size, size), Image.Resampling.BICUBIC) for each in pictures]) / 255
+        pixels = np.array([each.resize((size, size), Image.Resampling.BICUBIC) for each in pictures]) / 255
         scaled = torch.from_numpy((pixels - stated["image_mean"]) / stated["image_std"]).float()
         states = model(pixel_values=scaled.permute(0, 3, 1, 2).to(self.device)).last_hidden_state
         if states.dim() == 3:  # a Transformer's patches, after any tokens of its own

@@ -45,7 +45,7 @@ class Answered:
         chances = np.where(firsts + extras < len(ends), self.start[:, None] * ends, -1)  # [tokens, LONGEST_ANSWER]
         found: list[Answer] = []
         while len(found) < count and chances.max() >= 0:
-            first, extra = np.unravel_index(chances.argmax(), chances.shape)
+            first, extra = divmod(int(chances.argmax()), LONGEST_ANSWER)
             start, end = self.tokens[first].start, self.tokens[first + extra].end
             found.append(Answer(self.passage[start:end], start, end, float(chances[first, extra])))
             chances[(firsts <= first + extra) & (firsts + extras >= first)] = -1

@@ -32,7 +32,7 @@ class ReadyReader(Reader):
         found = [self._windows(*pair) for pair in pairs]
         names = self._tokenizer.model_input_names
         inputs = [{name: each[name][at] for name in names} for each in found for at in range(len(each["input_ids"]))]
-        logits = {}
+        logits: dict[int, torch.Tensor] = {}
         for batch in like_lengths([each["input_ids"] for each in inputs]):
             with self._tokenizing:
                 padded = self._tokenizer.pad([inputs[row] for row in batch], padding_side="right", return_tensors="pt")
