@@ -29,11 +29,15 @@ HARBOUR = EXAMPLES / "harbour.jpg"
 
 
 def shapes(draw):
-    """A picture of two, its caption, and the cell of each."""
+    """A picture with a shape in each colour, its caption, and the cell of each colour.
+
+    No shape gives another away: a decoder need not look at what it can infer.
+    """
     picture = Image.new("RGB", (SIDE * CELL,) * 2, "white")
-    pen, names = ImageDraw.Draw(picture), sorted(draw.sample(SHAPES, 2), key=SHAPES.index)
-    cells, colours = dict(zip(names, draw.sample(range(SIDE**2), 2), strict=True)), draw.choices(COLOURS, k=2)
-    for (name, cell), colour in zip(cells.items(), colours, strict=True):
+    pen, names = ImageDraw.Draw(picture), dict(zip(COLOURS, draw.choices(SHAPES, k=3), strict=True))
+    cells = dict(zip(COLOURS, draw.sample(range(SIDE**2), 3), strict=True))
+    for colour, cell in cells.items():
+        name = names[colour]
         left, top = cell % SIDE * CELL, cell // SIDE * CELL
         box = (left, top, left + CELL - 1, top + CELL - 1)
         if name == "cross":
@@ -41,7 +45,7 @@ def shapes(draw):
             pen.line((box[0], box[3], box[2], box[1]), colour, 2)
         else:
             pen.rectangle(box, colour) if name == "square" else pen.ellipse(box, outline=colour, width=2)
-    return picture, " and ".join(f"a {colour} {name}" for name, colour in zip(names, colours, strict=True)), cells
+    return picture, " and ".join(f"{colour} {name}" for colour, name in names.items()), cells
 
 
 def write_shapes(folder, count):
@@ -83,12 +87,8 @@ def test_a_decoder_learns_the_captions_and_a_shapes_word_attends_to_it(decoder, 
         assert alone.tokens == found.tokens and alone.attention == pytest.approx(found.attention, abs=1e-5)
         assert found.attention.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
         cells = unseen[file][2]
-        hits += [
-            grid.argmax() == cells[word]
-            for word, grid in zip(found.tokens, found.attention, strict=True)
-            if word in cells
-        ]
-    assert len(hits) >= 38 and np.mean(hits) > 0.8  # by chance, a sixteenth
+        hits += [found.attention[found.tokens.index(colour) + 1].argmax() == cell for colour, cell in cells.items()]
+    assert np.mean(hits) > 0.8  # by chance, a sixteenth
 
     Image.new("RGB", (50, 50), "black").save(tmp_path / "night.png")
     assert captioner.describe(tmp_path / "night.png")[0].is_strange
