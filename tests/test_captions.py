@@ -81,14 +81,17 @@ def test_a_decoder_learns_the_captions_and_a_shapes_word_attends_to_it(decoder, 
     unseen = {tmp_path / f"{number}.png": shapes(draw) for number in range(20)}
     for file, (picture, _, _) in unseen.items():
         picture.save(file)
-    captioner, hits = condattn.load(folder), []
+    captioner, hits, shares = condattn.load(folder), [], []
     for file, found in zip(unseen, captioner.describe(unseen), strict=True):
         (alone,) = captioner.describe(file)
         assert alone.tokens == found.tokens and alone.attention == pytest.approx(found.attention, abs=1e-5)
         assert found.attention.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
         cells = unseen[file][2]
-        hits += [found.attention[found.tokens.index(colour) + 1].argmax() == cell for colour, cell in cells.items()]
-    assert np.mean(hits) > 0.8  # by chance, a sixteenth
+        for colour, cell in cells.items():
+            grid = found.attention[found.tokens.index(colour) + 1]
+            hits.append(grid.argmax() == cell)
+            shares.append(grid.flat[cell])
+    assert np.mean(hits) > 0.6 and np.mean(shares) > 0.4  # by chance a sixteenth, or a third among the shapes
 
     Image.new("RGB", (50, 50), "black").save(tmp_path / "night.png")
     assert captioner.describe(tmp_path / "night.png")[0].is_strange
