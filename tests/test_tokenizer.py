@@ -1,5 +1,7 @@
+import re
 import socket
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -152,3 +154,15 @@ def test_removing_tokens_keeps_the_others_on_their_characters(text, removed):
     assert [(t.text, rest.text[t.start : t.end]) for t in rest.tokens] == [
         (t.text, text[t.start : t.end]) for t in kept
     ]
+
+
+@given(
+    st.lists(st.sampled_from(["May", "May 5", "xD", "Dx", "U.S.", "www", "Word", "a", "5", "@", *"..,!?   "])).map(
+        "".join
+    )
+)
+def test_the_short_cuts_change_no_token(text):
+    quick = Tokenizer()(text)
+    with patch.object(tokenizer, "_ORDINARY", re.compile("(?!)")):
+        assert Tokenizer()(text) == quick
+    assert Tokenizer().finds_any(text) == bool(quick.tokens)

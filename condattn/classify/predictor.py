@@ -95,7 +95,7 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
     read = [text.first(predictor.reading.max_tokens) for text in texts]
     encoded, labels = encode(read, predictor.embedder, predictor.features), predictor.labels
     in_lexicon = np.split(encoded.lexicon_ids > 0, encoded.corpus.offsets[1:-1])
-    predictions = {}
+    unknown, predictions = {word for word in encoded.corpus.words if not predictor.embedder.knows(word)}, {}
     for rows in scoring_batches(encoded.corpus.lengths):
         logits, attended = predictor.model.attend(*_padded(encoded.batch(rows)))
         probabilities, attention = logits.softmax(dim=1).tolist(), attended.weights.tolist()
@@ -111,9 +111,9 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
                 probabilities=chances,
                 tokens=words,
                 attention=tuple(attention[position][: len(words)]),
-                spans=tuple((token.start, token.end) for token in read[row].tokens),
+                spans=tuple([token[1:] for token in read[row].tokens]),
                 in_lexicon=tuple(in_lexicon[row].tolist()),
-                unknown=tuple(not predictor.embedder.knows(word) for word in words),
+                unknown=tuple(map(unknown.__contains__, words)),
                 gate=None if gates is None else tuple(gates[position][: len(words)]),
                 shift=None if shifts is None else tuple(shifts[position][: len(words)]),
                 tokens_cut=len(texts[row].tokens) - len(words),

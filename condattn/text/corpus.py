@@ -49,7 +49,7 @@ class Corpus:
         positions: dict[str, int] = {}
         ids, offsets = array("q"), [0]
         for text in texts:
-            ids.extend(positions.setdefault(token.text, len(positions)) for token in text.tokens)
+            ids.extend([positions.setdefault(token.text, len(positions)) for token in text.tokens])
             offsets.append(len(ids))
         return cls(list(positions), np.array(ids, np.int64), np.array(offsets, np.int64))
 

@@ -1,5 +1,6 @@
 """c: what the lexicons say about each token, where it stands."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -64,29 +65,33 @@ class Features:
 
     def evidence(self, words: Sequence[str]) -> list[Evidence]:
         """Parallel to one text's tokens."""
-        seen = [_UNSEEN if word in self.hidden else word for word in words]
-        evidence: list[Evidence] = [{} for _ in words]
+        known = self._known(words)
+        return [known.get(position, {}) for position in range(len(words))]
+
+    def _known(self, words: Sequence[str]) -> dict[int, Evidence]:
+        """By position, for the tokens that have any."""
+        seen = [_UNSEEN if word in self.hidden else word for word in words] if self.hidden else words
+        known: dict[int, Evidence] = {}
         for lexicon in self.lexicons:
             for match in lexicon.matches(seen, self.tokenizer):
                 for position in match.positions:
-                    evidence[position][lexicon.name] = match
-        return evidence
+                    known.setdefault(position, {})[lexicon.name] = match
+        return known
 
     def table(self, texts: Iterable[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
         """The distinct vectors c [rows, width], the first all zeros, and which of them each token has [tokens]."""
-        known: dict[tuple[object, ...], int] = {(): 0}
+        rows: dict[tuple[object, ...], int] = {}
         distinct: list[Evidence] = [{}]
-
-        def row_of(evidence: Evidence) -> int:
-            key = tuple((name, match.key, len(match.positions), match.negated) for name, match in evidence.items())
-            if key not in known:
-                known[key] = len(distinct)
-                distinct.append(evidence)
-            return known[key]
-
-        rows = (row_of(each) if each else 0 for words in texts for each in self.evidence(words))
-        row_ids = np.fromiter(rows, np.int32)
-        return self.vectors(distinct), row_ids
+        row_ids = array("i")
+        for words in texts:
+            ids = [0] * len(words)
+            for position, evidence in sorted(self._known(words).items()):
+                key = tuple([(name, each.key, len(each.positions), each.negated) for name, each in evidence.items()])
+                ids[position] = rows.setdefault(key, len(distinct))
+                if ids[position] == len(distinct):
+                    distinct.append(evidence)
+            row_ids.extend(ids)
+        return self.vectors(distinct), np.array(row_ids, np.int32)
 
     def vectors(self, distinct: list[Evidence]) -> np.ndarray:
         vectors, offset = np.zeros((len(distinct), self.width), np.float32), 0

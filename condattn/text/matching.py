@@ -60,17 +60,20 @@ class TokenLexicon:
     def matches(self, words: Sequence[str], tokenizer: Tokenizer) -> list[Match]:
         """No token is in two matches. A phrase whose values are all zero only keeps its words from matching."""
         found, taken = [], set[int]()
-        phrases = (each for start, word in enumerate(words) if self._may_open(word) for each in self._at(words, start))
+        openers, loose = self._openers, bool(self.prefixes or self.bases)
+        starts = [at for at, word in enumerate(words) if openers is None or word in openers]
+        phrases = [each for start in starts for each in self._at(words, start)]
         for positions, key in sorted(phrases, key=_precedence):
             if taken.isdisjoint(positions):
                 taken.update(positions)
                 found.append(Match(key, positions, self.rows[key]))
-        for position, word in enumerate(words):
-            if (row := self.row(word, tokenizer)) and position not in taken:
-                found.append(Match(word, (position,), row))
+        # Most words are in no lexicon, and asking `row` about each would take most of the time.
+        for position in [at for at, word in enumerate(words) if loose or word in self.rows or not word.isascii()]:
+            if position not in taken:
+                found.append(Match(words[position], (position,), self.row(words[position], tokenizer)))
         found = [match for match in found if match.row]
         negation = tokenizer.negation
-        return found if negation.negators.isdisjoint(words) else _with_negation(found, words, negation)
+        return _with_negation(found, words, negation) if found else found
 
     @cached_property
     def _openings(self) -> set[str]:
@@ -82,8 +85,10 @@ class TokenLexicon:
     def _has_open_phrases(self) -> bool:
         return any(ANY_ENDING in key for key in self.rows)
 
-    def _may_open(self, word: str) -> bool:
-        return self._has_open_phrases or f"{word} " in self._openings
+    @cached_property
+    def _openers(self) -> set[str] | None:
+        """The words that a phrase can start with, or None if that is any."""
+        return None if self._has_open_phrases else {opening.split(" ")[0] for opening in self._openings}
 
     def _at(self, words: Sequence[str], start: int) -> Iterator[tuple[tuple[int, ...], str]]:
         """Every phrase that starts at this token: the positions that it marks, and its key in `rows`."""
@@ -111,18 +116,22 @@ def _precedence(phrase: tuple[tuple[int, ...], str]) -> tuple[int, ...]:
 
 
 def _with_negation(matches: list[Match], words: Sequence[str], negation: Negation) -> list[Match]:
+    if not (negators := [position for position, word in enumerate(words) if word in negation.negators]):
+        return matches
     # The "not" of "can't stand" is already in that entry's value, but an entry that is just "don't" still negates.
     spent = {position for match in matches for position in match.positions[:-1]}
-    negated, reach = set(), 0
-    for position, word in enumerate(words):
-        if word in negation.negators:
-            reach = 0 if position in spent else NEGATION_REACH
-        elif word in negation.ends or word == "</hashtag>":
-            reach = 0
-        elif word not in _PASSED_OVER and word not in _QUOTES:
-            if reach and word.lstrip("'")[:1].isalnum():
-                negated.add(position)
-                reach -= 1
-            else:  # punctuation, or a face, which no negator turns
-                reach = 0
-    return [match._replace(negated=match.positions[0] in negated) for match in matches]
+    negated = {position for at in negators if at not in spent for position in _reached(words, at, negation)}
+    return [match._replace(negated=True) if match.positions[0] in negated else match for match in matches]
+
+
+def _reached(words: Sequence[str], negator: int, negation: Negation) -> list[int]:
+    reached: list[int] = []
+    for position in range(negator + 1, len(words)):
+        word = words[position]
+        if len(reached) == NEGATION_REACH or word in negation.negators or word in negation.ends or word == "</hashtag>":
+            break
+        if word not in _PASSED_OVER and word not in _QUOTES:
+            if not word.lstrip("'")[:1].isalnum():  # punctuation, or a face, which no negator turns
+                break
+            reached.append(position)
+    return reached

@@ -84,8 +84,11 @@ _WINDOWED = re.compile(
     )
 )
 _PLAIN = regex.compile(_named(word=rf"{_LETTER}(?:'{_LETTER})*\u20e3?", symbol=r"\X"))
-# Most tokens are such a word, and none of the slow patterns can match one, unless it is a month or a face.
-_ORDINARY = re.compile(r"(?!jan|feb|mar|apr|ju[nl]|aug|sep|oct|nov|dec|xd)(?P<word>[a-z]+)(?= |\Z)")
+# Most tokens are such a word or mark, and none of the slow patterns can match one, unless it is a month or a face.
+_ORDINARY = re.compile(
+    r"(?!(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|xd))(?P<word>[A-Za-z][a-z]*)(?=[.,!?]?(?: |\Z))"
+    r"|(?P<symbol>[.,!?])(?= |\Z)"
+)
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,10 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Tokenized:
         return _tokenize(text, self.pipeline, self.language)
+
+    def finds_any(self, text: str) -> bool:
+        """Whether there is a token, without the cost of making them all."""
+        return any(_scan(repair(text, self.pipeline).text))
 
     def base_of(self, word: str) -> str | None:
         return base_form(word, self.language, self.match) if self.match != EXACT and word.isalpha() else None
@@ -136,13 +143,12 @@ def _tokenize(text: str, pipeline: int, language: str) -> Tokenized:
     shouted: list[Token] = []
     repaired = repair(text, pipeline)
     for kind, start, piece in _scan(repaired.text.translate(_APOSTROPHES)):
-        in_capitals = kind in ("word", "censored") and piece.isupper() and not any(map(str.isdigit, piece))
+        in_capitals = piece.isupper() and kind in ("word", "censored") and not any(map(str.isdigit, piece))
         if shouted and not in_capitals:
             tokens += _mark_capitals(shouted)
             shouted = []
-        (shouted if in_capitals else tokens).extend(
-            Token(word, start + begin, start + end) for word, begin, end in _normalise(kind, piece, language)
-        )
+        for word, begin, end in _normalise(kind, piece, language):
+            (shouted if in_capitals else tokens).append(Token(word, start + begin, start + end))
     tokens += _mark_capitals(shouted)
     if repaired.text != text:
         tokens = [Token(word, *repaired.typed_span(start, end)) for word, start, end in tokens]

@@ -1,6 +1,6 @@
 """A text and its tokens."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Tokenized:
 
     @property
     def words(self) -> tuple[str, ...]:
-        return tuple(token.text for token in self.tokens)
+        return tuple([token.text for token in self.tokens])
 
     def first(self, count: int) -> "Tokenized":
         if len(self.tokens) <= count:
@@ -28,14 +28,18 @@ class Tokenized:
 
     def without(self, positions: Collection[int]) -> "Tokenized":
         """Drops tokens and their characters too, since a Transformer encoder reads the text."""
-        parts, tokens, cursor, removed = [], [], 0, 0
-        for position, token in enumerate(self.tokens):
-            if position not in positions:
-                tokens.append(Token(token.text, token.start - removed, token.end - removed))
-                continue
+        parts, tokens, cursor, removed, done = [], list[Token](), 0, 0, 0
+        for position in sorted(positions):
+            tokens += _shifted(self.tokens[done:position], removed)
+            token, done = self.tokens[position], position + 1
             start = token.start
             if cursor < start < token.end and self.text[start - 1] == " " and not self.text[token.end :][:1].isalnum():
                 start -= 1  # leave no double space behind
             parts.append(self.text[cursor:start])
             cursor, removed = token.end, removed + token.end - start
+        tokens += _shifted(self.tokens[done:], removed)
         return replace(self, text="".join(parts) + self.text[cursor:], tokens=tuple(tokens))
+
+
+def _shifted(tokens: Sequence[Token], back: int) -> Sequence[Token]:
+    return [Token(word, start - back, end - back) for word, start, end in tokens] if back else tokens

@@ -72,7 +72,8 @@ class PieceVectors(WordVectors):
         matrix = np.empty((len(words), self.dimensions), np.float16)
         for row, word in enumerate(words):
             pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
-            matrix[row] = self._pieces[pieces].mean(axis=0, dtype=np.float32)
+            vectors = self._pieces[pieces]
+            matrix[row] = vectors[0] if len(pieces) == 1 else vectors.mean(axis=0, dtype=np.float32)
         return matrix
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from condattn.classify.explain.movement import WordShift, moved, word_shifts
 from condattn.classify.prediction import Prediction
-from condattn.classify.predictor import TEXTS_PER_CHUNK, Predictor
+from condattn.classify.predictor import TEXTS_PER_CHUNK, Predictor, predict_tokenized
 from condattn.classify.scores import Scores
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
@@ -93,7 +93,8 @@ def compare_on(
     labels, examples = first.labels, []
     for start in range(0, len(rows), TEXTS_PER_CHUNK):
         chunk = slice(start, start + TEXTS_PER_CHUNK)
-        answers = (predictor.predict(rows.texts[chunk]) for predictor in (first, second))
+        read = {each: [*map(each, rows.texts[chunk])] for each in {first.reading.tokenizer, second.reading.tokenizer}}
+        answers = (predict_tokenized(each, read[each.reading.tokenizer]) for each in (first, second))
         for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
             examples.append(Example(labels[truth], before, after, moved(before, after)))
         progress(len(examples) / len(rows))

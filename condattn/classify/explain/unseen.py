@@ -43,7 +43,10 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
 
     Without a source, they are the first model's own test rows. Wordless rows are left out.
     """
-    first, trained_on = records[0], [training_data(record, source) for record in records]
+    first, read = records[0], dict[str, Dataset | None]()
+    for record in records:  # which mostly share their data
+        read[record.fingerprints["dataset"]] = read.get(record.fingerprints["dataset"]) or training_data(record, source)
+    trained_on = [read[record.fingerprints["dataset"]] for record in records]
     if source is None and first.cross_validated:
         raise UserError("A study's model has learned from all of its rows. Give other texts with --data.")
     if source is None and not trained_on[0]:
@@ -89,8 +92,7 @@ def _numbered(rows: list[tuple[str, str]], labels: list[str], tokenizer: Tokeniz
     positions = {class_identity(label): position for position, label in enumerate(labels)}
     if strangers := sorted({name for _, name in rows if class_identity(name) not in positions}):
         raise UserError(f"The model has no class {strangers[0]!r}. Use only these: {', '.join(labels)}.")
-    if not (
-        split := Split.of((text, positions[class_identity(name)]) for text, name in rows if tokenizer(text).tokens)
-    ):
+    split = Split.of((text, positions[class_identity(name)]) for text, name in rows if tokenizer.finds_any(text))
+    if not split:
         raise UserError("These texts hold no words. Check --text-column.")
     return split
