@@ -37,9 +37,8 @@ def main() -> None:
     for encoder in ENCODERS:
         run = next(run for run in runs_of(READER) if run.recipe == QAConfig(encoder=encoder).recipe)
         pace, wait = QUESTIONS / min(seconds[encoder]), statistics.median(waits[encoder])
-        print(
-            f"| `{encoder}` | {pace:.0f} | {wait:.0f} ms | {max(waits[encoder]):.0f} ms | {100 * run.scores['f1']:.1f} |"
-        )
+        slowest, f1 = max(waits[encoder]), 100 * run.scores["f1"]
+        print(f"| `{encoder}` | {pace:.0f} | {wait:.0f} ms | {slowest:.0f} ms | {f1:.1f} |")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ class Tokenized:
     def without(self, positions: Collection[int]) -> "Tokenized":
         """Drops tokens and their characters too, since a Transformer encoder reads the text."""
         parts, tokens, cursor, removed, done = [], list[Token](), 0, 0, 0
-        for position in sorted(positions):
+        for position in sorted(each for each in positions if each < len(self.tokens)):
             tokens += _shifted(self.tokens[done:position], removed)
             token, done = self.tokens[position], position + 1
             start = token.start
