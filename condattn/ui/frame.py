@@ -23,8 +23,12 @@ _PAGES = {
     },
     "More tools": {"translate": "translate", "questions": "quiz", "captions": "image"},
 }
-# Streamlit leaves a blank band under the navigation, and room that the first view needs.
-_STYLE = "<style>.stMainBlockContainer {padding-top: 3.9rem} h1 {padding: 0 0 0.8rem !important}</style>"
+_STYLE = (
+    # Streamlit leaves a blank band under the navigation, and room that the first view needs.
+    "<style>.stMainBlockContainer {padding-top: 3.9rem} h1 {padding: 0 0 0.8rem !important}"
+    # On a phone a heatmap scrolls, since its labels would collide.
+    "@media (max-width: 900px) {.st-key-wide {overflow-x: auto} .st-key-wide > div {min-width: 860px}}</style>"
+)
 
 
 def show_page() -> None:
@@ -58,6 +62,10 @@ def heading(title: str, purpose: str) -> None:
         st.toast(plain(message), icon=":material/check:", duration="long")
     if arriving is not None:  # Streamlit would keep the last page's place
         scroll_to('[data-testid="stMainBlockContainer"]', "start")
+
+
+def show_wide(figure: Any, key: str) -> None:
+    st.container(key="wide").plotly_chart(figure, config={"displayModeBar": False}, key=key)
 
 
 def scroll_to(selector: str, block: str) -> None:

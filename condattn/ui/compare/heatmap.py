@@ -10,6 +10,7 @@ import streamlit as st
 from condattn.classify.explain.movement import changes
 from condattn.drawing.markup import colour
 from condattn.drawing.panel import Panel
+from condattn.ui.frame import show_wide
 
 _TOKENS_IN_VIEW = 45
 _ROW_PIXELS = 25
@@ -85,6 +86,6 @@ def _trace(
 
 
 def show_heatmap(names: Sequence[str], panels: Sequence[Panel]) -> None:
-    st.plotly_chart(heatmap(names, panels), config={"displayModeBar": False}, key="heatmap")
+    show_wide(heatmap(names, panels), "heatmap")
     if len(panels[0].tokens) > _TOKENS_IN_VIEW:
         st.caption("Drag the heatmap sideways for the rest of the text.")

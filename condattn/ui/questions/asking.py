@@ -15,7 +15,7 @@ from condattn.qa.checkpoint import open_reader
 from condattn.qa.config import SUGGESTED_READER
 from condattn.qa.kind import READER
 from condattn.qa.words import tokens_under
-from condattn.ui.frame import read_only
+from condattn.ui.frame import read_only, show_wide
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported
 from condattn.ui.scored_runs import opened, pick_models, title_html
@@ -96,7 +96,7 @@ def _show_similarity(found: dict[str, Answered]) -> None:
         "Model", having, default=having[-1], required=True, format_func=plain, label_visibility="collapsed",
         **kept(f"similarity {having}"),
     )  # fmt: skip
-    st.plotly_chart(heatmap(found[name]), config={"displayModeBar": False}, key="similarity")
+    show_wide(heatmap(found[name]), "similarity")
     if len(found[name].tokens) > _TOKENS_IN_VIEW:
         st.caption("Drag the heatmap sideways for more of the passage.")
 
