@@ -8,7 +8,11 @@ from condattn.ui.frame import go_to, heading
 from condattn.ui.scored_runs import show_training
 
 with st.container(gap="xsmall"):
-    heading("Captions", "Captioners describe a picture, a word at a time. See where each looked for each word.")
+    heading(
+        "Captions",
+        "Captioners describe a picture, a word at a time. Choose a word of a caption: the brighter a region, the more "
+        "attention it got as that word was written.",
+    )
     describe, train = memory.tabs(["Describe", "Train your own"], "captions_tab")
 if describe.open:
     with describe:

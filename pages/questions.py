@@ -22,6 +22,6 @@ if train.open:
         show_training(
             READER,
             show_form,
-            "On `squad`, a run takes about half an hour.",
+            "On `squad`, a run takes about 20 minutes.",
             lambda names: go_to("questions", readers=names, questions_tab="Ask"),
         )

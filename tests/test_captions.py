@@ -227,7 +227,7 @@ def test_a_first_format_captioner_writes_as_it_did(decoder):
 def test_the_page_opens_on_two_captions_and_says_what_its_models_know():
     app = show("captions")
     assert not app.error and not app.warning and len(app.get("download_button")) == 4
-    assert any("aerial views only" in each.value for each in app.caption)
+    assert any("aerial views only" in each.value for each in app.markdown)
 
 
 def test_the_table_counts_a_seed_once_and_judges_five():

@@ -292,3 +292,11 @@ def test_the_page_trains_as_a_job(tmp_path):
     wait_for(lambda: all_jobs()[0].state() != "running")
     assert "Try it" in [each.label for each in show("questions", questions_tab="Train your own").button]
     assert any("homes" in each.value for each in show("results", results_tab="Questions").markdown)
+
+
+def test_windows_without_the_answer_do_not_take_its_probability():
+    other = "The committee met in the old hall, and its members talked of roads, taxes and the price of bread. " * 40
+    passage = f"{other}The last keeper left in 1988 because the light had been automated. {other}"
+    found = condattn.load("qa-conditioned").read(passage, "When did the last keeper leave?")
+    assert found.answer.text == "1988" and found.answer.probability > 0.6
+    assert (found.start.sum(), found.end.sum()) == pytest.approx((1, 1))

@@ -5,7 +5,10 @@ from html import escape
 
 from condattn.drawing.markup import colour
 
-_ANSWER = "color:inherit;background:none;font-weight:700;outline:2px solid #009e73;outline-offset:2px;border-radius:3px"
+_ANSWER = (
+    "color:inherit;background:none;font-weight:700;margin:0 4px;"
+    "outline:2px solid #009e73;outline-offset:2px;border-radius:3px"
+)
 _FAINTEST = 0.005
 _AROUND = 450  # characters on either side of the answer, in a passage too long to show
 

@@ -41,6 +41,11 @@ def read_encoded(model: BiDAF, encoded: Encoded, pairs: Sequence[tuple[str, str]
     for each in windows:
         whole = stitched([(window.first, outputs[window]) for window in each])
         passage, question = encoded.texts[each[0].passage], encoded.texts[each[0].question]
-        start, end = probabilities(whole[:, 0]), probabilities(whole[:, 1])
+        start = probabilities(whole[:, 0])
+        # A window's end assumes that the answer starts there, so it counts for as much as that is likely.
+        owners = stitched([(window.first, np.full(len(outputs[window]), at)) for at, window in enumerate(each)])
+        end = np.zeros_like(start)
+        for at, window in enumerate(each):
+            end[window.first : window.last] += start[owners == at].sum() * probabilities(outputs[window][:, 1])
         answered.append(Answered(passage.text, passage.tokens, start, end, question.tokens, whole[:, 2:]))
     return answered

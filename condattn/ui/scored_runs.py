@@ -13,7 +13,7 @@ from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind
 from condattn.core.progress import Watcher
 from condattn.core.scoreboard import KEY, Board, boards_of, runs_of
-from condattn.core.scored_run import read_scored_run
+from condattn.core.scored_run import SCORE_NAMES, read_scored_run
 from condattn.jobs.job import Job, all_jobs, start_once
 from condattn.ui.frame import read_only
 from condattn.ui.job_parts import follow, show_curves, show_title
@@ -42,13 +42,12 @@ def _load(folder: str, modified: int) -> Any:
     return kinds.load(folder)
 
 
-def title_html(name: str, folder: Path) -> str:
+def title_html(name: str, folder: Path, stacked: bool = False) -> str:
     run = read_scored_run(folder / RECORD)
-    about = escape(f"One run, measured on {run.rows['test']:,} test rows of {run.dataset}.")
-    return (
-        f'<div title="{about}" style="display:flex;flex-wrap:wrap;justify-content:space-between;gap:0 12px">'
-        f"<b>{escape(run.model)}</b>{faint(f'{name} · test {run.score_text}')}</div>"
-    )
+    about = escape(f"One run, measured on {run.rows['test']:,} test rows of {run.dataset}: {run.score_text}.")
+    score = f"{name} · test {SCORE_NAMES[run.metric]} {100 * run.scores[run.metric]:.1f}"
+    style = f"display:flex;flex-flow:{'column' if stacked else 'wrap'};justify-content:space-between;gap:0 12px"
+    return f'<div title="{about}" style="{style}"><b>{escape(run.model)}</b>{faint(score)}</div>'
 
 
 def start_runs(kind: str, configs: Sequence[Any], runs: int, load: Callable[[Any, Watcher], Any], metric: str) -> None:

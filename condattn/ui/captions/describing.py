@@ -39,15 +39,12 @@ def show_captions() -> None:
         right.info("Choose a model under **Models**.")
         return
     folders = folders_of_kind(CAPTIONER)
+    if any(read_scored_run(folders[name] / RECORD).dataset == UCM for name in names):
+        right.markdown("The shipped models, and any other trained on `ucm`, know **aerial views only**.")
     for column, name in zip(right.columns(len(names), gap="xsmall"), names, strict=True):
         with column.container(border=True, height="stretch"), reported():
-            st.html(title_html(name, folders[name]))
+            st.html(title_html(name, folders[name], stacked=True))
             _show_card(name, _described(file, folders[name]), picture, f"{file} {name}")
-    aerial = any(read_scored_run(folders[name] / RECORD).dataset == UCM for name in names)
-    right.caption(
-        "Choose a word: the brighter a region, the more attention it got as that word was written. "
-        + "**A model trained on ucm, as the shipped ones are, knows aerial views only.**" * aerial
-    )
 
 
 def _described(file: Path, folder: Path) -> Description:
@@ -62,7 +59,7 @@ def _described(file: Path, folder: Path) -> Description:
 
 def _show_card(name: str, found: Description, picture: Image.Image, key: str) -> None:
     words = found.tokens
-    telling = max(range(len(words)), key=lambda at: (len(words[at]) > 4) * found.attention[at].max())
+    telling = max(range(len(words)), key=lambda at: min(len(words[at]), 6))  # the first long word is mostly a thing
     image, caption = st.container(horizontal_alignment="center"), st.container()
     chosen = caption.pills(
         "Caption", range(len(words)), default=telling, required=True, label_visibility="collapsed",

@@ -77,11 +77,11 @@ def _answer_html(answered: Answered) -> str:
     best, *others = answered.best(3)
     spans = [(token.start, token.end) for token in answered.tokens]
     passage = passage_html(answered.passage, spans, answered.start.tolist(), answered.end.tolist(), best[1:3])
-    runners_up = " · ".join(f"{each.text} {each.probability:.0%}" for each in others if each.probability >= 0.005)
+    runners_up = " · ".join(f"{each.text} ({each.probability:.1%})" for each in others)
     return (
         f'<div class="answer" style="font-size:1.35rem;font-weight:600;overflow-wrap:anywhere">{escape(best.text)} '
-        f'<span style="opacity:.6;font-weight:400">{best.probability:.0%}</span></div>{passage}'
-        + faint(f"Next best: {runners_up}" if runners_up else "No other answer comes near.")
+        f'<span style="opacity:.6;font-weight:400;margin-left:6px">{best.probability:.0%}</span></div>{passage}'
+        + faint(f"Next best: {runners_up}" if runners_up else "")
     )
 
 
