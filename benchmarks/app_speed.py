@@ -13,14 +13,16 @@ from playwright.sync_api import Browser, Page
 
 import condattn
 from benchmarks.browser import Server, chromium, serving
+from condattn.classify.explain.tokens import explain
 from condattn.jobs.job import start
+from condattn.resources.library import load_dataset
 
 SENTENCE = "I waited all week for this concert and now I am so very sad that the whole thing was called"
-WORDS = ["off", "short", "silly", "great", "dull", "odd", "fine", "grim", "sweet", "rude", "calm", "late"]
-# Runs in the page, so that the driver's own delays stay out: from the last input event to the change on screen.
+WORDS = ["quits", "short", "silly", "great", "dull", "odd", "fine", "grim", "sweet", "rude", "calm", "late"]
+# Runs in the page, so that the driver's own delays stay out: from the last key or click to the change on screen.
 STOPWATCH = """([selector, count, text]) => { window.elapsed = new Promise(resolve => {
     let typed = performance.now()
-    document.addEventListener("input", () => typed = performance.now(), true)
+    for (const event of ["input", "click"]) document.addEventListener(event, () => typed = performance.now(), true)
     const found = () => [...document.querySelectorAll(selector)].filter(each => each.textContent.includes(text))
     const check = () => found().length >= count ? resolve(performance.now() - typed) : requestAnimationFrame(check)
     check()
@@ -39,6 +41,11 @@ def time_prediction() -> None:
         model.predict([SENTENCE.replace("called", word)])
         times.append(1000 * (time.perf_counter() - started))
     report("A warm prediction for 20 words", times[1:])
+    long = " ".join(" ".join(load_dataset("goemotions").train.texts[:200]).split()[:1000])
+    model.predict([long])
+    started = time.perf_counter()
+    explain(model, long)
+    print(f"Explaining 1,000 words takes {time.perf_counter() - started:.1f} s")
 
 
 def timed_fill(page: Page, label: str, value: str, awaited: tuple[str, int, str]) -> float:
@@ -57,15 +64,18 @@ def open_compare(browser: Browser, server: Server) -> Page:
 
 
 def time_typing(page: Page, title: str) -> None:
-    report(title, [timed_fill(page, "Type a sentence", f"{SENTENCE} {w}", (".card", 3, f"called {w}")) for w in WORDS])
+    report(title, [timed_fill(page, "Type a sentence", f"{SENTENCE} {w}", (".xtick", 1, w)) for w in WORDS])
 
 
 def time_examples(page: Page) -> None:
-    started = time.perf_counter()
-    page.get_by_role("link", name="Examples").click()
-    page.get_by_text("4,968 texts").wait_for(timeout=120_000)
-    print(f"Examples opens on 4,968 rows in {time.perf_counter() - started:.1f} s")
-    page.wait_for_timeout(2000)
+    for turn in ("first", "second"):
+        page.get_by_role("link", name="Compare").click()
+        page.locator(".js-plotly-plot").wait_for()
+        page.wait_for_timeout(1000)
+        page.evaluate(STOPWATCH, ("p", 1, "4,968 texts"))
+        page.get_by_role("link", name="Examples").click()
+        print(f"Examples opens on 4,968 rows, the {turn} time, in {page.evaluate('window.elapsed') / 1000:.1f} s")
+        page.wait_for_timeout(2000)
     words = ("love", "sorry", "people", "thanks", "game", "never")
     report("Filtering by a word", [timed_fill(page, "With the word", w, ("p", 1, f"with “{w}”")) for w in words])
 
@@ -91,7 +101,7 @@ def main() -> None:
     time_prediction()
     with serving() as server, chromium() as browser:
         page = open_compare(browser, server)
-        time_typing(page, "From the last key to all cards")
+        time_typing(page, "From the last key to the heatmap")
         print(f"The app holds {megabytes(server)} MB")
         time_examples(page)
         print(f"The app holds {megabytes(server)} MB")

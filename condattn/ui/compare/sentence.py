@@ -46,7 +46,7 @@ def ask() -> tuple[Task, str, list[StoredModel]]:
         state["text"] = examples[0]
     news = _follow_models(task)
     text = text_column.text_input(
-        "Type a sentence", key="text", bind="query-params", live="80ms", placeholder="Type a sentence"
+        "Type a sentence", key="text", bind="query-params", live="20ms", placeholder="Type a sentence"
     )
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
