@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads its slow `stats` only when that is used
 
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 
@@ -54,14 +54,14 @@ def _welch(baseline: Summary, other: Summary) -> _Test:
         gain = other.mean - baseline.mean
         return _Test(gain, gain, float(abs(gain) < 1e-9))
     with warnings.catch_warnings(action="ignore"):  # that one side's scores are all equal
-        test = stats.ttest_ind(_scores_like(other), _scores_like(baseline), equal_var=False)
+        test = scipy.stats.ttest_ind(_scores_like(other), _scores_like(baseline), equal_var=False)
     low, high = test.confidence_interval(1 - ALPHA)
     return _Test(float(low), float(high), float(test.pvalue))
 
 
 def _scores_like(summary: Summary) -> np.ndarray:
     """With its mean and deviation. The paper gives only those, and SciPy's test from summaries has no interval."""
-    return np.asarray(summary.mean + (summary.sd or 0) * stats.zscore(np.arange(summary.n), ddof=1))
+    return np.asarray(summary.mean + (summary.sd or 0) * scipy.stats.zscore(np.arange(summary.n), ddof=1))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
-import torch
 
-from condattn.classify.checkpoint import Checkpoint, load_checkpoint
 from condattn.classify.config import MAIN
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import Cell
@@ -17,6 +16,9 @@ from condattn.resources.catalogue import CATALOGUE
 from condattn.ui.frame import go_to
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported
+
+if TYPE_CHECKING:
+    from condattn.classify.checkpoint import Checkpoint
 
 MOST_MODELS = 6
 
@@ -50,7 +52,7 @@ class Task:
     def named(self, names: list[str]) -> list[StoredModel]:
         return [model for name in names for model in self.comparable if model.name == name]
 
-    def reseeded(self, model: StoredModel) -> Checkpoint | None:
+    def reseeded(self, model: StoredModel) -> "Checkpoint | None":
         """The same model from another seed, if there is one."""
         other = other_seed(model, self.comparable)
         return next((predictor for _, predictor in loaded([other] if other else [])), None)
@@ -103,7 +105,7 @@ def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], l
     return found, news
 
 
-def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, Checkpoint]]:
+def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, "Checkpoint"]]:
     """A model that cannot be opened gets a message and is left out."""
     pairs = []
     for model in models:
@@ -118,7 +120,11 @@ def cache_key(model: StoredModel) -> tuple[str, int]:
 
 
 @st.cache_resource(max_entries=2 * MOST_MODELS, show_spinner="Opening a model…")
-def _load(folder: str, modified: int) -> Checkpoint:
+def _load(folder: str, modified: int) -> "Checkpoint":
+    import torch  # here, so that pages that only list models open without it
+
+    from condattn.classify.checkpoint import load_checkpoint
+
     torch.set_num_threads(1)  # a second thread only waits for a core while a job trains
     return load_checkpoint(Path(folder))
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from scipy import stats
+from scipy import special
 
 from condattn.classify.explain.movement import WordShift, moved, word_shifts
 from condattn.classify.prediction import Prediction
@@ -48,8 +48,8 @@ class Comparison:
     @property
     def mcnemar_p(self) -> float:
         """The exact test: were fixing and breaking as likely as each other?"""
-        changed = self.counts[FIXED] + self.counts[BROKEN]
-        return float(stats.binomtest(self.counts[FIXED], changed).pvalue) if changed else 1.0
+        fewer, more = sorted((self.counts[FIXED], self.counts[BROKEN]))
+        return min(2 * float(special.bdtr(fewer, fewer + more, 0.5)), 1.0)
 
     @cached_property
     def predictions(self) -> tuple[list[Prediction], list[Prediction]]:

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads its slow `stats` only when that is used
 
 from condattn.classify.explain.measures import ATTENTION, LEAVE_ONE_OUT, MEASURES, Measured
 from condattn.classify.explain.plausibility import agreement
@@ -104,7 +104,9 @@ def _of_one_text(measured: Measured, features: Features, marks: Spans, random: n
     fallen = dict(zip(removals, drops(measured.predictor, text, removals).tolist(), strict=True))
     judged = {}
     for name, order in orders.items():
-        tau = stats.kendalltau(abs(weights[name]), abs(weights[LEAVE_ONE_OUT])).statistic if size > 1 else math.nan
+        tau = (
+            scipy.stats.kendalltau(abs(weights[name]), abs(weights[LEAVE_ONE_OUT])).statistic if size > 1 else math.nan
+        )
         judged[name] = Judged(
             fmean(fallen[top] for top in tops[name]),
             fmean(fallen[everything - top] for top in tops[name]),
