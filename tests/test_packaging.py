@@ -101,3 +101,14 @@ def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
     assert "positive" in json.loads(output)["label"]
+
+
+@pytest.mark.slow
+def test_results_and_the_library_open_without_torch():
+    script = (
+        "import sys\n"
+        "from streamlit.testing.v1 import AppTest\n"
+        "for page in sys.argv[1:]: assert not AppTest.from_file(page, default_timeout=120).run().exception\n"
+        "assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, ROOT / "pages/results.py", ROOT / "pages/library.py"], check=True)
