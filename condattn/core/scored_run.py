@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import condattn
 from condattn.core.checkpoint import RECORD, check_version
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware
@@ -48,9 +49,7 @@ class ScoredRun:
 
 
 def _versions() -> dict[str, str]:
-    from condattn import __version__
-
-    return {"condattn": __version__, "python": platform.python_version(), "torch": version("torch")}
+    return {"condattn": condattn.__version__, "python": platform.python_version(), "torch": version("torch")}
 
 
 def read_scored_run(path: Path) -> ScoredRun:
