@@ -27,7 +27,8 @@ _STYLE = (
     # Streamlit leaves a blank band under the navigation, and room that the first view needs.
     "<style>.stMainBlockContainer {padding-top: 3.9rem} h1 {padding: 0 0 0.8rem !important}"
     # On a phone a heatmap scrolls, since its labels would collide.
-    "@media (max-width: 900px) {.st-key-wide {overflow-x: auto} .st-key-wide > div {min-width: 860px}}</style>"
+    "@media (max-width: 900px) {.st-key-wide {overflow-x: auto} .st-key-wide > div {min-width: 860px}"
+    ".st-key-wide::before {content: 'Scroll sideways for the rest →'; font-size: 0.875rem; opacity: 0.6}}</style>"
 )
 
 
