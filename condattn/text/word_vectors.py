@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -71,10 +71,13 @@ class PieceVectors(WordVectors):
     def matrix(self, words: Sequence[str]) -> np.ndarray:
         matrix = np.empty((len(words), self.dimensions), np.float16)
         for row, word in enumerate(words):
-            pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
-            vectors = self._pieces[pieces]
-            matrix[row] = vectors[0] if len(pieces) == 1 else vectors.mean(axis=0, dtype=np.float32)
+            matrix[row] = self._mean_of_pieces(word)
         return matrix
+
+    @lru_cache(maxsize=2**14)  # noqa: B019 (a process has one instance, which lives as long)
+    def _mean_of_pieces(self, word: str) -> np.ndarray:
+        vectors = self._pieces[self._tokenizer.encode(word, add_special_tokens=False).ids]
+        return np.asarray(vectors[0] if len(vectors) == 1 else vectors.mean(axis=0, dtype=np.float32), np.float16)
 
 
 @cache
