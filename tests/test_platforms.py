@@ -1,9 +1,12 @@
 """Windows, macOS and GPUs, as far as Linux without one can show them."""
 
+import gc
 import json
+import pickle
 import shutil
 import subprocess
 import tomllib
+import weakref
 from pathlib import Path
 
 import pytest
@@ -96,3 +99,13 @@ def test_auto_takes_the_cpu_where_the_card_is_unusable_and_says_so(unusable_card
 def test_the_pins_admit_the_last_pytorch_for_macos_13():
     pins = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
     assert "2.11.0" in next(pin for pin in pins if pin.name == "torch").specifier
+
+
+def test_a_used_copy_of_the_piece_vectors_pickles_and_is_freed():
+    expected = vectors.wordllama().matrix(["good", "unheardof"])
+    copy = pickle.loads(pickle.dumps(vectors.wordllama()))
+    assert (copy.matrix(["good", "unheardof"]) == expected).all()
+    alive = weakref.ref(copy)
+    del copy
+    gc.collect()
+    assert alive() is None

@@ -1,7 +1,7 @@
 """Looking words up in a set of vectors."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -71,10 +71,17 @@ class PieceVectors(WordVectors):
     def matrix(self, words: Sequence[str]) -> np.ndarray:
         matrix = np.empty((len(words), self.dimensions), np.float16)
         for row, word in enumerate(words):
-            matrix[row] = self._mean_of_pieces(word)
+            matrix[row] = self._vector_of(word)
         return matrix
 
-    @lru_cache(maxsize=2**14)  # noqa: B019 (a process has one instance, which lives as long)
+    @cached_property
+    def _vector_of(self) -> Callable[[str], np.ndarray]:
+        """Each chunk of texts asks for the common words again."""
+        return lru_cache(maxsize=2**14)(self._mean_of_pieces)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_vector_of"}
+
     def _mean_of_pieces(self, word: str) -> np.ndarray:
         vectors = self._pieces[self._tokenizer.encode(word, add_special_tokens=False).ids]
         return np.asarray(vectors[0] if len(vectors) == 1 else vectors.mean(axis=0, dtype=np.float32), np.float16)
