@@ -1,6 +1,5 @@
 """Training one model and scoring it."""
 
-import platform
 import time
 from dataclasses import dataclass, replace
 from datetime import date
@@ -12,7 +11,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-import condattn
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, learner_for, prepare, with_absolute_paths
@@ -25,6 +23,7 @@ from condattn.classify.scores import Scores
 from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.progress import Watcher
+from condattn.core.scored_run import software_versions
 from condattn.nn.weights import round_as_saved
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
@@ -118,12 +117,8 @@ def trained_parameters(model: Classifier, embedder: Embedder) -> int:
 
 
 def versions_of(reading: Reading, embedder: Embedder) -> dict[str, str]:
-    versions = {
-        "condattn": condattn.__version__,
-        "pipeline": str(reading.tokenizer.pipeline),
-        "python": platform.python_version(),
-    }
-    return versions | {package: version(package) for package in ("torch", "numpy")} | embedder.versions()
+    own = {"pipeline": str(reading.tokenizer.pipeline), "numpy": version("numpy")}
+    return software_versions() | own | embedder.versions()
 
 
 def train_and_save(config: Config, out: Path | None, watcher: Watcher) -> Trained:

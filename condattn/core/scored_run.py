@@ -19,6 +19,10 @@ FORMAT_VERSION = 1
 SCORE_NAMES = {"f1": "F1", "exact_match": "exact match", "bleu_4": "BLEU-4", "bleu_1": "BLEU-1"}
 
 
+def software_versions() -> dict[str, str]:
+    return {"condattn": condattn.__version__, "python": platform.python_version(), "torch": version("torch")}
+
+
 @dataclass(frozen=True)
 class ScoredRun:
     model: str  # in words
@@ -37,7 +41,7 @@ class ScoredRun:
     warnings: list[str]
     yardsticks: dict[str, dict[str, float]] = field(default_factory=dict)  # the scores of what takes no training
     lexicons: list[str] = field(default_factory=list)
-    versions: dict[str, str] = field(default_factory=lambda: _versions())
+    versions: dict[str, str] = field(default_factory=software_versions)
     date: str = field(default_factory=lambda: date.today().isoformat())
 
     @property
@@ -46,10 +50,6 @@ class ScoredRun:
 
     def to_json(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **asdict(self)}
-
-
-def _versions() -> dict[str, str]:
-    return {"condattn": condattn.__version__, "python": platform.python_version(), "torch": version("torch")}
 
 
 def read_scored_run(path: Path) -> ScoredRun:
