@@ -259,6 +259,25 @@ def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experimen
     assert len(bold) == 1 and "TF-IDF" in bold[0]
 
 
+def test_a_verdict_outlasts_the_predictions_but_no_change_to_its_runs(experiment, cli, tmp_path):
+    def verdict():
+        return cli("results", folder, "--json").json[0]["lexicon"]
+
+    folder = tmp_path / "e"
+    assert experiment("--control", "--seeds=6", "--epochs=1").status == 0
+    kept = (folder / "verdicts.json").read_text()
+    (folder / "verdicts.json").write_text(kept[:40])
+    from_predictions = verdict()
+    assert from_predictions["seeds"] == 6 and len(from_predictions["differences"]) == 2
+
+    (folder / "verdicts.json").write_text(kept)
+    shutil.rmtree(folder / "predictions")
+    assert experiment("--control", "--seeds=6", "--epochs=1").status == 0
+    assert verdict() == from_predictions and "[" not in kept
+    next((folder / "runs").glob("*shuffled-seed5.json")).unlink()
+    assert verdict() is None
+
+
 @pytest.mark.slow
 def test_a_live_experiment_is_told_from_a_killed_one(files, tmp_path):
     process, folder = start(files, tmp_path / "e", "--jobs=1", "--seeds=500"), Experiment(tmp_path / "e")

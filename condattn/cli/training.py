@@ -73,6 +73,7 @@ def experiment(
     bases = [Config.of(flags | {"dataset": name}) for name in names]
     from condattn.classify.experiments.folder import Experiment
     from condattn.classify.experiments.runner import carry_out_runs, missing_runs
+    from condattn.classify.experiments.verdict import keep_verdicts
     from condattn.cli.watching import ConsoleWatcher
     from condattn.core.progress import Watcher
 
@@ -91,6 +92,7 @@ def experiment(
                 f"[{done}/{len(runs)}] {outcome.planned.name}" + (f" failed: {outcome.error}" if outcome.error else "")
             )
             progress.advance(bar)
+    keep_verdicts(folder)
     show_results([folder], "json" if json else "table")
     if failures:
         tell(f"{failures} of {len(runs)} runs failed. Run the same command to try those again.")

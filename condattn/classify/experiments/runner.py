@@ -14,6 +14,7 @@ from condattn.classify.config import Config
 from condattn.classify.data import Prepared, prepare, with_absolute_paths
 from condattn.classify.experiments.folder import DATASET, EMBEDDER, LEXICONS, Experiment
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.experiments.verdict import keep_verdicts
 from condattn.classify.run import run
 from condattn.core import paths
 from condattn.core.errors import UserError
@@ -133,5 +134,7 @@ def run_all(
 ) -> None:
     """Raises at the end if some run failed."""
     outcomes = carry_out_runs(missing_runs(plan, experiment, watcher), watcher, jobs, scheduler)
-    if failures := [f"{each.planned.name}: {each.error}" for each in outcomes if each.error]:
+    failures = [f"{each.planned.name}: {each.error}" for each in outcomes if each.error]
+    keep_verdicts(experiment)
+    if failures:
         raise UserError("\n".join(failures))

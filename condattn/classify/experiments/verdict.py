@@ -1,19 +1,23 @@
 """Does this lexicon help? It must beat both no lexicon and the same lexicon shuffled."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT
 from condattn.classify.experiments.bootstrap import Difference, bootstrap
 from condattn.classify.experiments.folder import Experiment
-from condattn.classify.experiments.table import Cell
+from condattn.classify.experiments.table import Cell, cells_of
 from condattn.classify.record import RunRecord
 from condattn.classify.variants import BASELINE
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
+from condattn.core.storage import fingerprint, read_json, write_json
 
 HELPS, HURTS, UNCLEAR, PENDING = "helps", "hurts", "no clear difference", "no verdict yet"
 _NO_LEXICON = "none"  # the baseline, as an arm
+_FILE, _FORMAT_VERSION = "verdicts.json", 1
 
 
 @dataclass(frozen=True)
@@ -38,46 +42,89 @@ class Verdict:
         return f"The lexicon on {self.dataset}: {self.answer}. {self.reason}{gaps} {self.provenance}"
 
 
+class _Measured(NamedTuple):
+    """What a verdict needs of the test predictions. It holds no label, so it may be passed on."""
+
+    seeds: int
+    differences: dict[str, Difference]  # by arm; none until there are enough seeds
+
+
+Arms = dict[str, Cell]
+
+
 def verdicts(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:
-    """One for each dataset that has a shuffled control, if the test predictions were kept."""
-    judged = {cell.dataset: cell.variant for cell in cells if cell.arm == SHUFFLED}  # of two, the later: guided
-    found = (
-        _verdict(experiment, variant, [cell for cell in cells if cell.dataset == dataset])
-        for dataset, variant in judged.items()
-    )
-    return [verdict for verdict in found if verdict]
+    """One for each dataset that has a shuffled control, if it was kept or the test predictions were."""
+    kept = _kept(experiment)
+    return [
+        _verdict(experiment, arms, measured)
+        for key, arms in _judged(cells).items()
+        if (measured := kept.get(key) or _measure(experiment, arms))
+    ]
 
 
-def _verdict(experiment: Experiment, variant: str, cells: list[Cell]) -> Verdict | None:
-    """`cells` are one dataset's."""
-    arms = {
-        _NO_LEXICON if cell.is_baseline else cell.arm: cell for cell in cells if cell.variant in (BASELINE, variant)
-    }
+def keep_verdicts(experiment: Experiment) -> None:
+    kept, found = _kept(experiment), {}
+    for key, arms in _judged(cells_of(experiment.name, experiment.records()[0])).items():
+        if (measured := kept.get(key) or _measure(experiment, arms)) and measured.differences:
+            found[key] = measured
+    if found.keys() - kept.keys():
+        stored = {
+            key: {"seeds": seeds, "differences": {arm: asdict(each) for arm, each in differences.items()}}
+            for key, (seeds, differences) in found.items()
+        }
+        write_json(experiment.folder / _FILE, {"format_version": _FORMAT_VERSION, "verdicts": stored}, indent=2)
+
+
+def _kept(experiment: Experiment) -> dict[str, _Measured]:
+    """A file that cannot be read is as none: the predictions give it again."""
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        if (stored := read_json(experiment.folder / _FILE))["format_version"] == _FORMAT_VERSION:
+            return {
+                key: _Measured(each["seeds"], {arm: Difference(**gap) for arm, gap in each["differences"].items()})
+                for key, each in stored["verdicts"].items()
+            }
+    return {}
+
+
+def _judged(cells: list[Cell]) -> dict[str, Arms]:
+    """Each dataset's arms, under a key that changes with any of their runs."""
+    judged = {}
+    variants = {cell.dataset: cell.variant for cell in cells if cell.arm == SHUFFLED}  # of two, the later: guided
+    for dataset, variant in variants.items():
+        own = [cell for cell in cells if cell.dataset == dataset and cell.variant in (BASELINE, variant)]
+        runs = fingerprint([record.identity for cell in own for record in cell.records])
+        judged[f"{dataset} {runs}"] = {_NO_LEXICON if cell.is_baseline else cell.arm: cell for cell in own}
+    return judged
+
+
+def _measure(experiment: Experiment, arms: Arms) -> _Measured | None:
     by_seed = {arm: _predictions_by_seed(experiment, cell) for arm, cell in arms.items()}
     if not any(by_seed.values()):
         return None
-    records, control = [record for cell in arms.values() for record in cell.records], arms[SHUFFLED].records[0]
     seeds = sorted(set(by_seed.get(MAIN, ())) & set(by_seed.get(_NO_LEXICON, ())) & set(by_seed[SHUFFLED]))
-
-    differences = {}
     if len(seeds) < LEAST_RUNS_FOR_A_VERDICT:
-        answer = PENDING
-        reason = (
-            f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models. Done so far: {len(seeds)} of each."
-        )
-    else:
-        complete = {arm: runs for arm, runs in by_seed.items() if runs.keys() >= set(seeds)}
-        predicted = {arm: np.array([runs[seed]["predicted"] for seed in seeds]) for arm, runs in complete.items()}
-        truth = np.array(by_seed[MAIN][seeds[0]]["truth"])
-        differences = bootstrap(truth, predicted, control.metric, len(control.labels))
+        return _Measured(len(seeds), {})
+    complete = {arm: runs for arm, runs in by_seed.items() if runs.keys() >= set(seeds)}
+    predicted = {arm: np.array([runs[seed]["predicted"] for seed in seeds]) for arm, runs in complete.items()}
+    truth, control = np.array(by_seed[MAIN][seeds[0]]["truth"]), arms[SHUFFLED].records[0]
+    return _Measured(len(seeds), bootstrap(truth, predicted, control.metric, len(control.labels)))
+
+
+def _verdict(experiment: Experiment, arms: Arms, measured: _Measured) -> Verdict:
+    records, control = [record for cell in arms.values() for record in cell.records], arms[SHUFFLED].records[0]
+    seeds, differences = measured
+    if differences:
         cut_short = 2 * sum(map(_was_cut_short, records)) >= len(records)
         answer, reason = judge(differences[_NO_LEXICON], differences[SHUFFLED], cut_short)
+    else:
+        answer = PENDING
+        reason = f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models. Done so far: {seeds} of each."
     return Verdict(
         dataset=control.dataset,
-        variant=variant,
+        variant=control.config.variant,
         answer=answer,
         reason=reason,
-        seeds=len(seeds),
+        seeds=seeds,
         differences={_described(arm): difference for arm, difference in differences.items()},
         lexicons=control.lexicons,
         date=max(map(experiment.date_of, records)),
