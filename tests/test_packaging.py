@@ -104,11 +104,12 @@ def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_
 
 
 @pytest.mark.slow
-def test_results_and_the_library_open_without_torch():
+def test_pages_that_run_no_model_open_without_torch():
     script = (
         "import sys\n"
         "from streamlit.testing.v1 import AppTest\n"
         "for page in sys.argv[1:]: assert not AppTest.from_file(page, default_timeout=120).run().exception\n"
         "assert 'torch' not in sys.modules"
     )
-    subprocess.run([sys.executable, "-c", script, ROOT / "pages/results.py", ROOT / "pages/library.py"], check=True)
+    pages = [ROOT / "pages" / f"{page}.py" for page in ("results", "library", "study", "train")]
+    subprocess.run([sys.executable, "-c", script, *pages], check=True)

@@ -22,7 +22,8 @@ from condattn.classify.study.folder import Piece, StudyFolder
 from condattn.classify.study.gaps import gap, verdict_on, worth
 from condattn.classify.study.report import report_html
 from condattn.classify.study.result import Study
-from condattn.classify.study.revision import revised, revision_gains, workbook_bytes
+from condattn.classify.study.revision import revised, workbook_bytes
+from condattn.classify.study.revision_gains import revision_gains
 from condattn.classify.study.rows import Rows, read_rows
 from condattn.classify.study.runner import begin
 from condattn.core.progress import Watcher

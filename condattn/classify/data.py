@@ -11,7 +11,7 @@ import numpy as np
 
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config, Recipe
 from condattn.classify.shuffling import phrase_counts, shuffled
-from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
+from condattn.classify.suitability import matches_any, no_match, unsuited_embedder, unsuited_lexicons, with_language
 from condattn.core.errors import UserError, unknown
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, why_not_the_gpu
 from condattn.core.progress import Progress, Watcher, no_progress
@@ -25,7 +25,6 @@ from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.entries import noted_lexicons
 from condattn.text.features import Features
-from condattn.text.matching import TokenLexicon
 from condattn.text.transformer import PretrainedEncoder
 from condattn.text.tuning import Learner, Tunable, TunedEncoder, Tuning
 
@@ -139,17 +138,6 @@ def learner_for(recipe: Recipe, embedder: Embedder) -> Learner | None:
 def dataset_of(config: Config) -> Dataset:
     dataset = library.load_dataset(config.source)
     return library.with_phrases(dataset) if config.phrases else dataset
-
-
-def matches_any(lexicon: TokenLexicon, texts: Iterable[str], reading: Reading) -> bool:
-    return any(lexicon.matches(reading.tokens(text).words, reading.tokenizer) for text in texts)
-
-
-def no_match(lexicon: str, dataset: str) -> str:
-    return (
-        f"The lexicon {lexicon!r} matches no word in the training texts of {dataset!r}, so it cannot help, and "
-        "any gain is noise. Check its language, and how its file is read."
-    )
 
 
 def with_absolute_paths(config: Config) -> Config:

@@ -1,7 +1,7 @@
 """Which language a run reads its texts as, and whether what it is given suits that."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -9,8 +9,10 @@ from condattn.classify.config import Recipe
 from condattn.core.errors import missing_extra
 from condattn.core.wording import listed
 from condattn.resources.records import Lexicon
+from condattn.text.corpus import Reading
 from condattn.text.embedder import Embedder
 from condattn.text.languages import ENGLISH, guess_language, lacks_splitter, language_of_words, name_of, negation_in
+from condattn.text.matching import TokenLexicon
 
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 _TEXTS_FOR_WORDS, _COMMON_WORDS = 500, 200
@@ -42,6 +44,17 @@ def unsuited_lexicons(lexicons: Sequence[Lexicon], language: str) -> list[str]:
         f"most matches are accidents of spelling. Use {ready}, or carry one across with condattn translate."
         for its, names in strangers.items()
     ]
+
+
+def matches_any(lexicon: TokenLexicon, texts: Iterable[str], reading: Reading) -> bool:
+    return any(lexicon.matches(reading.tokens(text).words, reading.tokenizer) for text in texts)
+
+
+def no_match(lexicon: str, dataset: str) -> str:
+    return (
+        f"The lexicon {lexicon!r} matches no word in the training texts of {dataset!r}, so it cannot help, and "
+        "any gain is noise. Check its language, and how its file is read."
+    )
 
 
 def unsuited_embedder(embedder: Embedder, texts: Sequence[str], recipe: Recipe) -> list[str]:

@@ -10,7 +10,8 @@ import pandas as pd
 from condattn.classify.study import prose
 from condattn.classify.study.bench import Bench
 from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.revision import revised, revision_gains, workbook_bytes
+from condattn.classify.study.revision import revised, workbook_bytes
+from condattn.classify.study.revision_gains import revision_gains
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.storage import atomic

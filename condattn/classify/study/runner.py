@@ -13,7 +13,7 @@ from filelock import Timeout
 from threadpoolctl import threadpool_limits
 
 import condattn
-from condattn.classify.data import features_of, load_lexicons, matches_any, no_match, with_absolute_paths
+from condattn.classify.data import features_of, load_lexicons, with_absolute_paths
 from condattn.classify.study import findings
 from condattn.classify.study.audit import Audit, audit_split, column_effects
 from condattn.classify.study.bench import Bench, training_size
@@ -22,9 +22,16 @@ from condattn.classify.study.folder import Piece, StudyFolder
 from condattn.classify.study.gaps import worth
 from condattn.classify.study.refit import checkpoint_name, refit
 from condattn.classify.study.report import write_report
-from condattn.classify.study.revision import revision_gains
+from condattn.classify.study.revision_gains import revision_gains
 from condattn.classify.study.rows import read_rows
-from condattn.classify.suitability import MULTILINGUAL, unsuited_embedder, unsuited_lexicons, with_language
+from condattn.classify.suitability import (
+    MULTILINGUAL,
+    matches_any,
+    no_match,
+    unsuited_embedder,
+    unsuited_lexicons,
+    with_language,
+)
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware, take_over_process

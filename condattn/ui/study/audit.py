@@ -2,18 +2,20 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
 from condattn.classify.study import prose
-from condattn.classify.study.bench import Bench
 from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.revision import revised, revision_gains, workbook_bytes
+from condattn.classify.study.revision import revised, workbook_bytes
 from condattn.core import paths
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
+
+if TYPE_CHECKING:
+    from condattn.classify.study.bench import Bench
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -76,9 +78,13 @@ def _ask(place: Any, study: StudyFolder, change: dict[str, Any]) -> bool:
 
 @st.cache_data(max_entries=32, show_spinner="Measuring on the held-out rows…")
 def _gains(path: str, version: dict[str, Any], changes: list[dict[str, Any]]) -> dict[str, Any]:
+    from condattn.classify.study.revision_gains import revision_gains  # here, so that the page opens without PyTorch
+
     return revision_gains(_bench(path, version), changes)
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
-def _bench(path: str, version: dict[str, Any]) -> Bench:
+def _bench(path: str, version: dict[str, Any]) -> "Bench":
+    from condattn.classify.study.bench import Bench
+
     return Bench(StudyFolder(Path(path)))

@@ -6,11 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from condattn.classify.config import DEFAULT_LEXICONS, MAIN, Config, Recipe, model_name
-from condattn.classify.data import matches_any, no_match
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.explain.coverage import Coverage, coverage
 from condattn.classify.jobs import start_plan
-from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
+from condattn.classify.suitability import matches_any, no_match, unsuited_embedder, unsuited_lexicons, with_language
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
