@@ -79,11 +79,21 @@ class UsualRecipe:
 
     def run(self, config: Config) -> float:
         """Trains, scores the best epoch on the test set, and gives its validation score."""
+        best, best_weights = -1.0, {}
+        for model, score in self.epochs(config):
+            if score > best:
+                best, best_weights = score, copy.deepcopy(model.state_dict())
+        model.load_state_dict(best_weights)
+        self._score(model, loader(self.splits[2], config))
+        return best
+
+    def epochs(self, config: Config) -> Iterator[tuple[UsualModel, float]]:
+        """The model after each, with its validation score."""
         torch.manual_seed(config.seed)
-        train, validation, test = (loader(rows, config) for rows in self.splits)
+        train, validation = (loader(rows, config) for rows in self.splits[:2])
         model = UsualModel(self.vectors, self.lexicon, len(self.dataset.labels), config)
         trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        optimizer, best, best_weights = torch.optim.Adam(trained, config.learning_rate), -1.0, {}
+        optimizer = torch.optim.Adam(trained, config.learning_rate)
         for _ in range(config.epochs):
             model.train()
             for ids, lengths, labels in train:
@@ -91,11 +101,7 @@ class UsualRecipe:
                 nn.functional.cross_entropy(model(ids, lengths), labels).backward()
                 nn.utils.clip_grad_norm_(trained, config.clip_norm)
                 optimizer.step()
-            if (score := self._score(model, validation)) > best:
-                best, best_weights = score, copy.deepcopy(model.state_dict())
-        model.load_state_dict(best_weights)
-        self._score(model, test)
-        return best
+            yield model, self._score(model, validation)
 
     @torch.no_grad()
     def _score(self, model: UsualModel, batches: DataLoader) -> float:

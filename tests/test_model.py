@@ -66,9 +66,9 @@ def test_equations_against_numpy(conditioning):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_padding_and_neighbours_change_nothing(variant, encoder):
     model, (vectors, lexicon, lengths) = classifier(variant, encoder), inputs()
-    logits, weights = model.packed(vectors, lexicon, lengths)
+    logits, weights, *_ = model.packed(vectors, lexicon, lengths)
     texts = zip(vectors.split(LENGTHS), lexicon.split(LENGTHS), lengths.split(1), strict=True)
-    alone = [model.packed(*text) for text in texts]
+    alone = [model.packed(*text)[:2] for text in texts]
     torch.testing.assert_close(logits, torch.cat([each for each, _ in alone]))
     torch.testing.assert_close(weights, torch.cat([each for _, each in alone]))
 
@@ -144,9 +144,18 @@ def test_the_padded_forward_equals_the_packed_one_and_calls_the_attention_layer(
     padding, seen = Padding(lengths, steps=9), []
     junk = 99 * ~padding.real.unsqueeze(2)
     model.attention.register_forward_hook(lambda layer, arguments, attended: seen.append(attended.weights))
-    logits, weights = model.packed(vectors, lexicon, lengths)
+    logits, weights, *_ = model.packed(vectors, lexicon, lengths)
     torch.testing.assert_close(model(padding.pad(vectors) + junk, padding.pad(lexicon) + junk, padding.real), logits)
     torch.testing.assert_close(seen, [padding.pad(weights)])
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("lengths", [LENGTHS * 4, LENGTHS, [0] * 20])
+def test_multiplying_each_word_once_changes_nothing(variant, lengths):
+    model, (_, lexicon, lengths) = Classifier(Shape(variant, "lstm", 5, 3, 4, 2, True)).eval(), inputs(lengths)
+    vectors, words = torch.randn(6, 5), torch.randint(6, [len(lexicon)])
+    expected = model.packed(vectors[words], lexicon, lengths)
+    torch.testing.assert_close(model.from_words(vectors, words, lexicon, lengths), expected)
 
 
 def test_padding_on_the_left_is_refused():

@@ -152,7 +152,7 @@ def _epochs(
             if learner:  # whose epochs take minutes
                 watcher.stage(f"Fine-tuning, epoch {epoch}", step / steps)
             with torch.autocast(device, torch.bfloat16, enabled=hardware.precision == "bf16"):
-                logits, _ = model.packed(*train.texts.batch(rows, device))
+                logits = model.packed(*train.texts.batch(rows, device)).logits
             yield Loss(loss_of(logits.float(), torch.from_numpy(train.labels[rows]).to(device)), len(rows))
 
     def validate(scored: Classifier) -> Validation:

@@ -4,14 +4,16 @@ B texts are padded to T steps, and hold N real tokens. A vector is W wide, a lex
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from condattn.classify.variants import GUIDED, VARIANTS
 from condattn.nn.attention import Attended, ConditionedAttention, pool
-from condattn.nn.encoders import ENCODERS, PROJECTION
+from condattn.nn.encoders import ENCODERS, PROJECTION, Recurrent
 from condattn.nn.padding import Padding
+from condattn.nn.recurrence import run_lstm
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,13 @@ class Shape:
     hidden_size: int
     classes: int
     normalise_vectors: bool
+
+
+class Packed(NamedTuple):
+    logits: Tensor  # [B, classes]
+    attention: Tensor  # [N]
+    gate: Tensor | None  # [N, H]; this and the next as in `Attended`
+    shift: Tensor | None
 
 
 class Classifier(nn.Module):
@@ -72,16 +81,26 @@ class Classifier(nn.Module):
         attended = self.attention(padding.pad(states), lexicon, mask)
         return self._logits(attended.pooled, rows, padding), attended
 
-    def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """The same, and quicker, from [N, W], [N, C] and [B]: the logits, and each token's attention [N]."""
+    def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
+        """The same, and quicker, from [N, W], [N, C] and [B]."""
         return self.from_standardised(self.standardised(vectors), lexicon, lengths)
 
-    def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         padding = Padding(lengths)
-        states = self._states(vectors, lexicon, padding)
-        scores, _, _ = self.attention.scores(states, lexicon)  # [N]
+        return self._pooled(self._states(vectors, lexicon, padding), lexicon, padding)
+
+    def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
+        """`packed` for `vectors[words]`, outside training. Over many texts, an LSTM takes half the time so."""
+        if not (isinstance(self.encoder, Recurrent) and vectors.is_cpu and len(lengths) >= _MANY_TEXTS):
+            return self.packed(vectors[words], lexicon, lengths)
+        padding, joined = Padding(lengths), lexicon if self.variant.joins_embedding else None
+        states = run_lstm(self.encoder.lstm, self.standardised(vectors), joined, padding, words)
+        return self._pooled(states, lexicon, padding)
+
+    def _pooled(self, states: Tensor, lexicon: Tensor, padding: Padding) -> Packed:
+        scores, gate, shift = self.attention.scores(states, lexicon)  # [N]
         pooled, weights = pool(padding.pad(scores), padding.pad(states), padding.real)  # [B, H], [B, T]
-        return self._logits(pooled, lexicon, padding), padding.unpad(weights)
+        return Packed(self._logits(pooled, lexicon, padding), padding.unpad(weights), gate, shift)
 
     def standardised(self, vectors: Tensor) -> Tensor:
         if self.shape.encoder == PROJECTION:
@@ -119,3 +138,4 @@ class Classifier(nn.Module):
 
 # About the size of common word vectors, against which the paper's noise of 0.1 is set.
 _NORMALISED_RMS = 0.4
+_MANY_TEXTS = 16  # with fewer, a step of our loop costs more than it saves

@@ -13,14 +13,22 @@ from condattn.text.encoding import Encoded, scoring_batches
 class Outputs(NamedTuple):
     logits: Tensor  # [texts, classes]
     attention: np.ndarray  # [tokens]
+    gate: np.ndarray | None = None  # [tokens]; this and the next are means over a state's dimensions
+    shift: np.ndarray | None = None
 
 
 @torch.no_grad()
 def outputs_of(model: Classifier, texts: Encoded, device: str = "cpu") -> Outputs:
     model.eval()
     corpus = texts.corpus
-    logits, attention = torch.empty(len(corpus.lengths), model.shape.classes), np.empty(len(corpus.ids), np.float32)
-    for rows in scoring_batches(corpus.lengths):
-        batch_logits, weights = model.packed(*texts.batch(rows, device))
-        logits[rows], attention[corpus.tokens_of(rows)[0]] = batch_logits.cpu(), weights.cpu().numpy()
-    return Outputs(logits, attention)
+    logits, by_token = torch.empty(len(corpus.lengths), model.shape.classes), np.empty((3, len(corpus.ids)), np.float32)
+    found: list[Tensor] = []
+    for rows in scoring_batches(texts):
+        if texts.contextual:
+            read = model.packed(*texts.batch(rows, device))
+        else:
+            read = model.from_words(*texts.by_word(rows, device))
+        found = [read.attention, *(each.mean(dim=1) for each in (read.gate, read.shift) if each is not None)]
+        logits[rows] = read.logits.cpu()
+        by_token[: len(found), corpus.tokens_of(rows)[0]] = torch.stack(found).cpu().numpy()
+    return Outputs(logits, by_token[0], *by_token[1 : len(found)])

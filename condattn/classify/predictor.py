@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from condattn.classify.model import Classifier
@@ -17,7 +16,7 @@ from condattn.core.wording import listed, quoted
 from condattn.nn.padding import Padding
 from condattn.text.corpus import Reading
 from condattn.text.embedder import Embedder
-from condattn.text.encoding import Batch, encode, scoring_batches
+from condattn.text.encoding import encode
 from condattn.text.features import Features
 from condattn.text.tokens import Tokenized
 
@@ -37,7 +36,9 @@ class Predictor:
     def inputs(self, texts: Sequence[str]) -> tuple[Tensor, Tensor, Tensor]:
         """What `model` is called with: vectors [B, T, W], lexicon rows [B, T, C] and a mask [B, T]."""
         encoded = encode(list(map(self.reading.tokens, texts)), self.embedder, self.features)
-        return _padded(encoded.batch(np.arange(len(texts))))
+        vectors, lexicon, lengths = encoded.batch(np.arange(len(texts)))
+        padding = Padding(lengths)
+        return padding.pad(vectors), padding.pad(lexicon), padding.real
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction for each text, in order. A missing value, such as NaN, counts as an empty text."""
@@ -90,37 +91,34 @@ def probabilities_of(predictor: Predictor, texts: Sequence[Tokenized]) -> np.nda
     )
 
 
-@torch.no_grad()
 def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[Prediction]:
     read = [text.first(predictor.reading.max_tokens) for text in texts]
-    encoded, labels = encode(read, predictor.embedder, predictor.features), predictor.labels
-    in_lexicon = np.split(encoded.lexicon_ids > 0, encoded.corpus.offsets[1:-1])
-    unknown, predictions = {word for word in encoded.corpus.words if not predictor.embedder.knows(word)}, {}
-    for rows in scoring_batches(encoded.corpus.lengths):
-        logits, attended = predictor.model.attend(*_padded(encoded.batch(rows)))
-        probabilities, attention = logits.softmax(dim=1).tolist(), attended.weights.tolist()
-        gates, shifts = (
-            None if each is None else each.mean(dim=2).tolist() for each in (attended.gate, attended.shift)
-        )
-        for position, row in enumerate(rows.tolist()):
-            words = read[row].words
-            chances = dict(zip(labels, probabilities[position], strict=True)) if words else {}
-            predictions[row] = Prediction(
+    encoded = encode(read, predictor.embedder, predictor.features)
+    corpus, outputs = encoded.corpus, outputs_of(predictor.model, encoded)
+
+    def by_text(values: np.ndarray | None) -> list[Any]:
+        flat = None if values is None else tuple(values.tolist())
+        return [flat and flat[start:end] for start, end in pairwise(corpus.offsets.tolist())]
+
+    unknown = np.array([not predictor.embedder.knows(word) for word in corpus.words], bool)[corpus.ids]
+    attention, gates, shifts = map(by_text, (outputs.attention, outputs.gate, outputs.shift))
+    in_lexicon, unknowns, predictions = by_text(encoded.lexicon_ids > 0), by_text(unknown), []
+    for row, probabilities in enumerate(outputs.logits.softmax(dim=1).tolist()):
+        tokens = read[row].tokens
+        chances = dict(zip(predictor.labels, probabilities, strict=True)) if tokens else {}
+        predictions.append(
+            Prediction(
                 text=texts[row].text,
                 label=max(chances, key=chances.__getitem__, default=None),
                 probabilities=chances,
-                tokens=words,
-                attention=tuple(attention[position][: len(words)]),
-                spans=tuple([token[1:] for token in read[row].tokens]),
-                in_lexicon=tuple(in_lexicon[row].tolist()),
-                unknown=tuple(map(unknown.__contains__, words)),
-                gate=None if gates is None else tuple(gates[position][: len(words)]),
-                shift=None if shifts is None else tuple(shifts[position][: len(words)]),
-                tokens_cut=len(texts[row].tokens) - len(words),
+                tokens=read[row].words,
+                attention=attention[row],
+                spans=tuple([token[1:] for token in tokens]),
+                in_lexicon=in_lexicon[row],
+                unknown=unknowns[row],
+                gate=gates[row],
+                shift=shifts[row],
+                tokens_cut=len(texts[row].tokens) - len(tokens),
             )
-    return [predictions[row] for row in range(len(texts))]
-
-
-def _padded(batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-    padding = Padding(batch.lengths)
-    return padding.pad(batch.vectors), padding.pad(batch.lexicon), padding.real
+        )
+    return predictions

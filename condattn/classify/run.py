@@ -74,7 +74,7 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         watcher.stage("Scoring the test texts")
         if learner:
             learner.encoder.round_as_saved()
-        logits, attention = outputs_of(round_as_saved(model), test.texts)
+        logits, attention, *_ = outputs_of(round_as_saved(model), test.texts)
         predicted = logits.argmax(dim=1).tolist()
 
     record = RunRecord(

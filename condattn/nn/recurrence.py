@@ -1,9 +1,10 @@
-"""`nn.LSTM`'s arithmetic, rearranged for training in fp32 on a CPU. Tests hold it to `nn.LSTM`, gradients included.
+"""`nn.LSTM`'s arithmetic, rearranged for fp32 on a CPU. Tests hold it to `nn.LSTM`, gradients included.
 
 It does no work on padding, none for the frozen inputs' gradient and none for the zero lexicon rows of most words, and
 it finds the recurrent weights' gradient in one large product instead of a small one for each step.
 """
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,11 +13,17 @@ from torch import Tensor, nn
 from condattn.nn.padding import Padding
 
 
-def run_lstm(lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, padding: Padding) -> Tensor:
-    """The states [N, H] of `lstm` over `vectors` [N, W] joined by `lexicon` [N, C]."""
+def run_lstm(
+    lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, padding: Padding, words: Tensor | None = None
+) -> Tensor:
+    """The states [N, H] of `lstm` over `vectors` [N, W] joined by `lexicon` [N, C].
+
+    With `words` [N], the tokens' vectors are `vectors[words]`, and each distinct one is multiplied only once.
+    """
     (order, sizes), width = padding.by_step(), vectors.shape[1]
     input_weight, recurrent_weight, input_bias, recurrent_bias = lstm.parameters()
-    gates = torch.addmm(input_bias + recurrent_bias, vectors[order], input_weight[:, :width].T)  # [N, 4H]
+    project = partial(torch.addmm, input_bias + recurrent_bias, mat2=input_weight[:, :width].T)
+    gates = project(vectors[order]) if words is None else project(vectors).index_select(0, words[order])  # [N, 4H]
     if lexicon is not None:
         known = lexicon.any(dim=1)[order].nonzero().squeeze(1)
         gates.index_add_(0, known, lexicon[order[known]] @ input_weight[:, width:].T)

@@ -14,7 +14,7 @@ from condattn.text.embedder import Embedder
 from condattn.text.features import Features
 from condattn.text.tokens import Tokenized
 
-_TOKENS_PER_SCORING_BATCH = 2048
+_STATES_PER_SCORING_BATCH, _WORDS_PER_SCORING_BATCH = 2048, 16_384
 _TOKENS_FOR_STANDARDISING = 20_000
 
 
@@ -48,6 +48,13 @@ class Encoded:
         on_device = (torch.from_numpy(each).to(device) for each in (lexicon, lengths))
         return Batch(self._vectors_of(rows, tokens).to(device).float(), *on_device)
 
+    def by_word(self, rows: np.ndarray, device: torch.device | str = "cpu") -> list[Tensor]:
+        """Unless contextual, `batch` with each vector once: those [D, W], which each token has [N], and the rest."""
+        tokens, lengths = self.corpus.tokens_of(rows)
+        distinct, words = np.unique(self.corpus.ids[tokens], return_inverse=True)
+        arrays = self.vectors[distinct].astype(np.float32), words, self.lexicon[self.lexicon_ids[tokens]], lengths
+        return [torch.from_numpy(each).to(device) for each in arrays]
+
     def _vectors_of(self, rows: np.ndarray, tokens: np.ndarray) -> Tensor:
         return torch.from_numpy(self.vectors[tokens if self.contextual else self.corpus.ids[tokens]])
 
@@ -79,10 +86,11 @@ def no_features(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
     return np.zeros((1, 0), np.float32), np.zeros(len(corpus.ids), np.int32)
 
 
-def scoring_batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
+def scoring_batches(texts: Encoded) -> Iterator[np.ndarray]:
     """Rows of like length, the longest first, in batches of bounded size."""
+    lengths, tokens = texts.corpus.lengths, _STATES_PER_SCORING_BATCH if texts.contextual else _WORDS_PER_SCORING_BATCH
     order, done = np.argsort(-lengths, kind="stable"), 0
     while done < len(order):
-        size = max(_TOKENS_PER_SCORING_BATCH // max(int(lengths[order[done]]), 1), 1)
+        size = max(tokens // max(int(lengths[order[done]]), 1), 1)
         yield order[done : done + size]
         done += size

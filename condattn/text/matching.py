@@ -61,7 +61,11 @@ class TokenLexicon:
         """No token is in two matches. A phrase whose values are all zero only keeps its words from matching."""
         found, taken = [], set[int]()
         openers, loose = self._openers, bool(self.prefixes or self.bases)
-        starts = [at for at, word in enumerate(words) if openers is None or word in openers]
+        starts = [
+            at
+            for at, word in enumerate(words[:-1])
+            if openers is None or (word in openers and words[at + 1] in openers[word])
+        ]
         phrases = [each for start in starts for each in self._at(words, start)]
         for positions, key in sorted(phrases, key=_precedence):
             if taken.isdisjoint(positions):
@@ -86,9 +90,12 @@ class TokenLexicon:
         return any(ANY_ENDING in key for key in self.rows)
 
     @cached_property
-    def _openers(self) -> set[str] | None:
-        """The words that a phrase can start with, or None if that is any."""
-        return None if self._has_open_phrases else {opening.split(" ")[0] for opening in self._openings}
+    def _openers(self) -> dict[str, set[str]] | None:
+        """The words that a phrase can start with, and what can come next. None if that is any."""
+        openers: dict[str, set[str]] = {}
+        for first, second, *_ in (key.split(" ") for key in self.rows if " " in key):
+            openers.setdefault(first, set(_PASSED_OVER)).add(second)
+        return None if self._has_open_phrases else openers
 
     def _at(self, words: Sequence[str], start: int) -> Iterator[tuple[tuple[int, ...], str]]:
         """Every phrase that starts at this token: the positions that it marks, and its key in `rows`."""
@@ -116,8 +123,9 @@ def _precedence(phrase: tuple[tuple[int, ...], str]) -> tuple[int, ...]:
 
 
 def _with_negation(matches: list[Match], words: Sequence[str], negation: Negation) -> list[Match]:
-    if not (negators := [position for position, word in enumerate(words) if word in negation.negators]):
+    if negation.negators.isdisjoint(words):
         return matches
+    negators = [position for position, word in enumerate(words) if word in negation.negators]
     # The "not" of "can't stand" is already in that entry's value, but an entry that is just "don't" still negates.
     spent = {position for match in matches for position in match.positions[:-1]}
     negated = {position for at in negators if at not in spent for position in _reached(words, at, negation)}

@@ -86,8 +86,8 @@ _WINDOWED = re.compile(
 _PLAIN = regex.compile(_named(word=rf"{_LETTER}(?:'{_LETTER})*\u20e3?", symbol=r"\X"))
 # Most tokens are such a word or mark, and none of the slow patterns can match one, unless it is a month or a face.
 _ORDINARY = re.compile(
-    r"(?!(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|xd))(?P<word>[A-Za-z][a-z]*)(?=[.,!?]?(?: |\Z))"
-    r"|(?P<symbol>[.,!?])(?= |\Z)"
+    r" ?(?!(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|xd))(?P<word>[A-Za-z][a-z]*)(?=[.,!?]?(?: |\Z))"
+    r"| ?(?P<symbol>[.,!?])(?= |\Z)"
 )
 
 
@@ -157,16 +157,21 @@ def _tokenize(text: str, pipeline: int, language: str) -> Tokenized:
 
 def _scan(text: str) -> Iterator[tuple[str, int, str]]:
     position = 0
-    while (gap := _GAP.match(text, position)) and (start := gap.end()) < len(text):
-        match = (
-            _ORDINARY.match(text, start)
-            or _UNBOUNDED.match(text, start)
-            or _WINDOWED.match(text, start, start + _WINDOW)
-            or _PLAIN.match(text, start)
-        )
-        assert match and match.lastgroup  # \X matches anything
-        yield match.lastgroup, start, match.group()
+    while match := _ORDINARY.match(text, position) or _next_piece(text, position):
+        kind = match.lastgroup or ""
+        yield kind, match.start(kind), match[kind]
         position = match.end()
+
+
+def _next_piece(text: str, position: int) -> re.Match[str] | regex.Match[str] | None:
+    if not (gap := _GAP.match(text, position)) or (start := gap.end()) == len(text):
+        return None
+    return (
+        _ORDINARY.match(text, start)
+        or _UNBOUNDED.match(text, start)
+        or _WINDOWED.match(text, start, start + _WINDOW)
+        or _PLAIN.match(text, start)  # which matches anything
+    )
 
 
 def _mark_capitals(run: list[Token]) -> list[Token]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from condattn.classify.experiments.bootstrap import Difference
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.formats import MARKS
 from condattn.classify.experiments.table import (
@@ -26,6 +27,7 @@ _ANSWERS = {
     HURTS: (st.error, "The lexicon hurts."),
     UNCLEAR: (st.warning, "No clear difference."),
 }
+_TINTS = {HELPS: "#009e7344", HURTS: "#d55e0044"}
 
 
 def show_table(cells: list[Cell], published: Sequence[Cell] = ()) -> None:
@@ -62,14 +64,36 @@ def _figures(ours: Cell | None, paper: Cell | None) -> str:
 def show_verdicts(experiment: Experiment, cells: list[Cell]) -> None:
     warn(warnings_of(cells))
     found = verdicts_of(experiment, cells)
-    for verdict in found:
+    if len(found) > 1:
+        _show_together(found)
+    for verdict in found if len(found) == 1 else ():
         box, answer = _ANSWERS.get(verdict.answer, (st.info, "No verdict yet."))
         gaps = "".join(f"\n- Against {plain(other)}: {plain(gap)}" for other, gap in verdict.differences.items())
         box(f"**{answer}** {verdict.reason}\n{gaps}\n\n{plain(verdict.provenance)}")
     if any(verdict.differences for verdict in found):
-        st.caption(
-            "The verdict's intervals allow for the luck of the test rows too. The table's marks weigh seeds alone."
-        )
+        st.caption("A verdict's intervals allow for the luck of the test rows too. The marks ▲ ▼ weigh seeds alone.")
+
+
+def _show_together(found: list[Verdict]) -> None:
+    def answer(verdict: Verdict) -> str:
+        about, tint = escape(f"{verdict.reason} {verdict.provenance}"), _TINTS.get(verdict.answer, "#8882")
+        style = f"background:{tint};padding:2px 8px;border-radius:6px"
+        return f'<span title="{about}" style="{style}">{verdict.answer}</span>'
+
+    def gain(gap: Difference | None) -> str:
+        return f"{gap.gain:+.1f} {faint(f'{gap.low:+.1f} to {gap.high:+.1f}')}" if gap else ""
+
+    others = dict.fromkeys(other for verdict in found for other in verdict.differences)
+    show_rows(
+        [
+            ["<b>Does the lexicon help?</b>", *(f"<b>{escape(verdict.dataset)}</b>" for verdict in found)],
+            ["verdict", *map(answer, found)],
+            *([f"against {escape(other)}", *(gain(each.differences.get(other)) for each in found)] for other in others),
+        ]
+    )
+    models = ", ".join(dict.fromkeys(verdict.variant for verdict in found))
+    about = f"The points that {models} gains with {', '.join(found[0].lexicons)}, and their 95% intervals."
+    st.caption(plain(f"{about} Point at a verdict for its reason."))
 
 
 def verdicts_of(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:

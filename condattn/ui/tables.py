@@ -1,8 +1,10 @@
-"""A table of figures."""
+"""Tables of figures."""
 
 from html import escape
 
 import streamlit as st
+
+from condattn.classify.scores import Scores
 
 _CELL = "padding:4px 12px;border-bottom:1px solid #8883;white-space:nowrap;text-align:right"
 _ROW_NAME = "text-align:left;font-weight:400;padding-left:0;white-space:normal;min-width:9em"
@@ -18,6 +20,11 @@ def show_rows(rows: list[list[str]]) -> None:
     )
     style = "border-collapse:collapse;font-variant-numeric:tabular-nums"
     st.html(f'<div style="overflow-x:auto"><table class="results" style="{style}">{body}</table></div>')
+
+
+def show_scores_by_class(scores: Scores, labels: list[str]) -> None:
+    percent = dict.fromkeys(("precision", "recall", "F1"), st.column_config.NumberColumn(format="percent", step=0.001))
+    st.dataframe({"class": labels, **scores.by_class()}, hide_index=True, column_config=percent)
 
 
 def faint(text: str) -> str:

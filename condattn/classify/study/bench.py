@@ -207,7 +207,7 @@ class Bench:
             recipe = self.recipe(rung, arm, (self.base.seed + FOLDS * piece.repeat + piece.fold) % 2**32)
             model, _, encoded, _ = self.network(rung, recipe, self.features_of_arm(arm, piece.repeat), training)
             tested = encoded.take(test)
-            logits, weights = outputs_of(model, tested)
+            logits, weights, *_ = outputs_of(model, tested)
             chances[arm], attention[arm] = logits.softmax(dim=1).numpy(), np.split(weights, tested.corpus.offsets[1:-1])
         return self._scored(chances, test) | {"heatmaps": self._heatmaps(test, chances, attention)}
 

@@ -12,14 +12,13 @@ from condattn.core.statistics import ALPHA
 from condattn.core.wording import counted
 from condattn.drawing.markup import marked_html
 from condattn.resources.rationales import spans_of
-from condattn.ui import charts
 from condattn.ui.cards import show_cards
 from condattn.ui.examples.form import Choice
 from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
 from condattn.ui.models import open_in_compare
-from condattn.ui.results.detail import show_scores_by_class
+from condattn.ui.tables import show_scores_by_class
 
 _MOST_ROWS_LISTED = 1000
 _WORDS_LISTED = 15
@@ -87,6 +86,8 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
 
 
 def show_classes(comparison: Comparison, names: list[str]) -> None:
+    from condattn.ui import charts  # here, so that the page opens without Altair
+
     for column, name, scores in zip(st.columns(2, gap="large"), names, comparison.scores, strict=True):
         with column:
             st.markdown(f"**{plain(name)}** · accuracy {scores['accuracy']:.1%}, macro-F1 {scores['macro_f1']:.1%}")

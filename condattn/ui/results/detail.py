@@ -12,6 +12,7 @@ from condattn.classify.scores import METRIC_NAMES, Scores
 from condattn.ui import charts, memory
 from condattn.ui.messages import plain
 from condattn.ui.models import models_of, open_in_compare
+from condattn.ui.tables import show_scores_by_class
 
 
 def show_gaps(cells: list[Cell], published: list[Cell]) -> None:
@@ -38,11 +39,6 @@ def show_gaps(cells: list[Cell], published: list[Cell]) -> None:
         if cell.gap
     )
     st.dataframe(table, hide_index=True)
-
-
-def show_scores_by_class(scores: Scores, labels: list[str]) -> None:
-    percent = dict.fromkeys(("precision", "recall", "F1"), st.column_config.NumberColumn(format="percent", step=0.001))
-    st.dataframe(pd.DataFrame({"class": labels, **scores.by_class()}), hide_index=True, column_config=percent)
 
 
 def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None:
