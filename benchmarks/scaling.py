@@ -1,4 +1,4 @@
-"""Time and peak memory of whole commands on large inputs, with cold caches, one command a core. Linux and macOS.
+"""Time and peak memory of whole commands on large inputs, with cold caches. Linux and macOS.
 
 python -m benchmarks.scaling
 """
@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
@@ -33,11 +34,12 @@ def write_sst5(path: Path, copies: int) -> Path:
 
 def measure(title: str, arguments: list[str], home: Path) -> None:
     command, environment = [sys.executable, "-m", "condattn", *arguments], {**os.environ, "CONDATTN_HOME": str(home)}
+    started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, f"{command} failed"
     seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _KILOBYTES / 1024
-    print(f"{title:28}{seconds:6.0f} s of CPU {megabytes:6.0f} MB", flush=True)
+    print(f"{title:28}{time.perf_counter() - started:6.0f} s{seconds:6.0f} s of CPU {megabytes:6.0f} MB", flush=True)
 
 
 def main(folder: Path) -> None:
@@ -47,10 +49,11 @@ def main(folder: Path) -> None:
         "an epoch of 10 × sst5": ["train", "--epochs=1", f"--data={write_sst5(folder / 'ten.csv', 10)}"],
         "an epoch of sst5": ["train", "--epochs=1", f"--data={write_sst5(folder / 'one.csv', 1)}"],
         "an epoch of sent17": ["train", "--epochs=1", "--dataset=sent17"],
-        "predicting 100,000 rows": ["predict", "goemotions-gate-emb-conc", f"--input={folder / 'texts.txt'}"],
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(measure, commands, commands.values(), (folder / str(n) for n in range(len(commands)))))
+    predict = ["predict", "goemotions-gate-emb-conc", f"--input={folder / 'texts.txt'}"]
+    measure("predicting 100,000 rows", predict, folder / "alone")  # which uses every core
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`condattn predict`, `explain` and `compare`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +20,7 @@ _GRADIENTS = {
     "by lexicon": "integrated_gradients_lexicon",
     "gradient × input": "gradient_x_input",
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's 700, a tenth of the time goes on tokens that hold no cycles
 _MEASURES = ("attention", "leave-one-out", "integrated-gradients", "gradient-x-input")
 
 
@@ -47,6 +49,7 @@ def predict(
         raise UserError(f"{checkpoint} is no classifier. See: condattn models list")
     for note in read.notes:
         tell(note)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     predictions = stream_predictions(predictor, read.texts)
     if json:
         for row, prediction in enumerate(predictions):

@@ -26,6 +26,13 @@ class Tokenized:
             return self
         return replace(self, text=self.text[: self.tokens[count - 1].end], tokens=self.tokens[:count])
 
+    def skipping(self, positions: Collection[int]) -> "Tokenized":
+        """Drops tokens and leaves the text, which is quicker, and enough for word vectors."""
+        tokens = list(self.tokens)
+        for position in sorted(positions, reverse=True):
+            del tokens[position : position + 1]
+        return replace(self, tokens=tuple(tokens))
+
     def without(self, positions: Collection[int]) -> "Tokenized":
         """Drops tokens and their characters too, since a Transformer encoder reads the text."""
         parts, tokens, cursor, removed, done = [], list[Token](), 0, 0, 0

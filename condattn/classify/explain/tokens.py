@@ -55,7 +55,8 @@ def leave_one_out(predictor: Predictor, text: Tokenized) -> tuple[float, ...]:
 
 def drops(predictor: Predictor, text: Tokenized, removals: Sequence[Collection[int]]) -> np.ndarray:
     """How far the predicted class's probability falls when each set of tokens is removed."""
-    probabilities = probabilities_of(predictor, [text, *map(text.without, removals)])
+    without = text.without if predictor.embedder.is_contextual else text.skipping
+    probabilities = probabilities_of(predictor, [text, *map(without, removals)])
     predicted = probabilities[:, probabilities[0].argmax()]
     return predicted[0] - predicted[1:]
 
