@@ -20,7 +20,7 @@ from condattn.resources.records import Spans
 from condattn.text.features import Features
 
 TOP_PERCENTS = (1, 5, 10, 20, 50)  # as in DeYoung et al. (2020)
-RANDOM, IN_LEXICON = YARDSTICKS = ("Random order", "Lexicon words first")
+RANDOM, IN_LEXICON = "Random order", "Lexicon words first"
 
 
 class Judged(NamedTuple):
