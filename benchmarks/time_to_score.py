@@ -56,7 +56,7 @@ if __name__ == "__main__":
     take_over_process("cpu", "auto")  # which helps the usual recipe too
     for name, (wanted, epochs) in SCORES_AND_EPOCHS.items():
         ours = Config(name, epochs=epochs, device="cpu")
-        first = replace(ours, **FIRST_RECIPE | {"epochs": epochs})
+        first = replace(replace(ours, **FIRST_RECIPE), epochs=epochs)
         prepared, usual = prepare(ours), UsualRecipe(prepare(first))
         seconds = {
             "usual": [usual_seconds(usual.epochs(replace(first, seed=seed)), wanted) for seed in range(SEEDS)],
