@@ -228,9 +228,18 @@ def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
     assert cli("experiment", *flags, "--control", "--seeds=4", "--out", made_up_task / "e").refused("at least 5")
 
 
-def test_the_shipped_table_has_ten_runs_of_every_variant_on_scv1(cli):
-    cells = [cell for cell in cli("results", "--json").json if (cell["dataset"], cell["encoder"]) == ("scv1", "lstm")]
-    assert [cell["n"] for cell in cells] == [10] * 6
+def test_the_default_table_has_its_runs_and_verdicts_and_no_labels(cli):
+    cells = [cell for cell in cli("results", "--json").json if cell["experiment"] == "defaults"]
+    assert Counter(cell["n"] for cell in cells) == {10: 5 * 8, 5: 8}
+    assert all(cell["lexicon"]["seeds"] == cell["n"] and len(cell["lexicon"]["differences"]) == 2 for cell in cells)
+    assert "[" not in (ROOT / "results/defaults/verdicts.json").read_text()
+
+
+def test_the_default_table_is_made_with_the_defaults():
+    records, problems = Experiment(ROOT / "results/defaults").records()
+    assert records and not problems
+    for config in (record.config for record in records):
+        assert config == Config(config.dataset, variant=config.variant, arm=config.arm, seed=config.seed, language="en")
 
 
 def test_an_experiment_of_format_2_still_opens():
@@ -239,6 +248,13 @@ def test_an_experiment_of_format_2_still_opens():
     (resumed,) = experiment.completed([replace(record.config, encoder="conv", lexicon_scale=2, epochs=99)], set())
     assert (problems, resumed.encoder, resumed.lexicon_scale) == ([], "bilstm", 15)
     assert resumed == record.config
+
+
+def test_verdicts_of_format_1_still_open(cli):
+    found = cli("results", FORMAT_1.with_name("verdicts-format-1"), "--json").json[0]["lexicon"]
+    assert (found["answer"], found["seeds"], found["variant"]) == ("helps", 5, "guided")
+    gap = {"gain": 10.57, "low": 5.93, "high": 15.06}
+    assert found["differences"]["the lexicon shuffled"] == pytest.approx(gap, abs=0.01)
 
 
 def test_an_experiment_of_format_3_still_opens_and_older_ones_stay_english():

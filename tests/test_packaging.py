@@ -77,7 +77,10 @@ def test_the_public_surface():
 
 
 def records_in(folder):
-    return {path.relative_to(folder) for path in folder.glob("results/*/runs/*.json")}
+    return {
+        path.relative_to(folder)
+        for path in (*folder.glob("results/*/runs/*.json"), *folder.glob("results/*/verdicts.json"))
+    }
 
 
 @pytest.mark.slow

@@ -64,14 +64,21 @@ def _figures(ours: Cell | None, paper: Cell | None) -> str:
 def show_verdicts(experiment: Experiment, cells: list[Cell]) -> None:
     warn(warnings_of(cells))
     found = verdicts_of(experiment, cells)
+    about = "The intervals allow for the luck of the test rows too, whereas the marks ▲ ▼ weigh seeds alone."
     if len(found) > 1:
         _show_together(found)
-    for verdict in found if len(found) == 1 else ():
-        box, answer = _ANSWERS.get(verdict.answer, (st.info, "No verdict yet."))
-        gaps = "".join(f"\n- Against {plain(other)}: {plain(gap)}" for other, gap in verdict.differences.items())
-        box(f"**{answer}** {verdict.reason}\n{gaps}\n\n{plain(verdict.provenance)}")
+        models, lexicons = ", ".join(dict.fromkeys(each.variant for each in found)), ", ".join(found[0].lexicons)
+        about = plain(f"Model: {models}. Lexicon: {lexicons}. Gains in points, with 95% intervals. {about}")
+    elif found:
+        _show_alone(found[0])
     if any(verdict.differences for verdict in found):
-        st.caption("A verdict's intervals allow for the luck of the test rows too. The marks ▲ ▼ weigh seeds alone.")
+        st.caption(about)
+
+
+def _show_alone(verdict: Verdict) -> None:
+    box, answer = _ANSWERS.get(verdict.answer, (st.info, "No verdict yet."))
+    gaps = "".join(f"\n- Against {plain(other)}: {plain(gap)}" for other, gap in verdict.differences.items())
+    box(f"**{answer}** {verdict.reason}\n{gaps}\n\n{plain(verdict.provenance)}")
 
 
 def _show_together(found: list[Verdict]) -> None:
@@ -87,13 +94,11 @@ def _show_together(found: list[Verdict]) -> None:
     show_rows(
         [
             ["<b>Does the lexicon help?</b>", *(f"<b>{escape(verdict.dataset)}</b>" for verdict in found)],
-            ["verdict", *map(answer, found)],
+            [f"verdict {faint('point at it for why')}", *map(answer, found)],
             *([f"against {escape(other)}", *(gain(each.differences.get(other)) for each in found)] for other in others),
+            [faint("seeds"), *(faint(str(verdict.seeds)) for verdict in found)],
         ]
     )
-    models = ", ".join(dict.fromkeys(verdict.variant for verdict in found))
-    about = f"The points that {models} gains with {', '.join(found[0].lexicons)}, and their 95% intervals."
-    st.caption(plain(f"{about} Point at a verdict for its reason."))
 
 
 def verdicts_of(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:

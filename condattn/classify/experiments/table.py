@@ -18,7 +18,8 @@ from condattn.resources.encoders import LSTM
 PUBLISHED = "published (Margatina et al. 2019)"
 STATE_OF_THE_ART = "state of the art (2019)"
 DIFFERENCES_FROM_THE_PAPER = (
-    "We have no LIWC (Empath stands in for it), and our word vectors are not the paper's.",
+    "We have no LIWC (Empath stands in for it), and our word vectors are not the paper's. The tables “defaults” and "
+    "“tuned” use three lexicons (AFINN, VADER and Empath), where the paper has six.",
     "Frozen vectors, the learning rate, the patience, the stopping metric, normalised vectors and class weights "
     "are our choices. The paper gives none. Our defaults also depart from its sizes and add regularisers.",
     "The paper's Table 1 swaps the word counts of Bing Liu and AFINN, and gives EmoLex 19 columns; the file has 10.",

@@ -16,6 +16,7 @@ from condattn.ui.messages import plain, warn
 from condattn.ui.results.detail import show_cell, show_gaps
 from condattn.ui.score_tables import show_table, show_verdicts, verdicts_of
 
+_OPENS_ON = "defaults (shipped)"
 _DOWNLOADS = {"csv": ("CSV", "csv"), "markdown": ("Markdown", "md"), "latex": ("LaTeX", "tex")}
 
 
@@ -24,7 +25,7 @@ def pick_experiments() -> dict[str, Experiment]:
     shipped = {f"{experiment.name} (shipped)": experiment for experiment in shipped_experiments()}
     known = {experiment.name: experiment for experiment in own} | shipped
     state = st.session_state
-    chosen = state.get("experiments", [*(experiment.name for experiment in own[:1]), *shipped])
+    chosen = state.get("experiments", [*(experiment.name for experiment in own[:1]), _OPENS_ON])
     state["experiments"] = [name for name in chosen if name in known]
     return {name: known[name] for name in st.multiselect("Experiments", list(known), **kept("experiments"))}
 
