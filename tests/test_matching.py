@@ -18,11 +18,11 @@ def raw(entries, wildcards=True):
     return Lexicon("mine", ("a", "b")[: values.shape[1]], tuple(entries), values, wildcards)
 
 
-def lexicon_of(entries, wildcards=True, pipeline=2):
+def lexicon_of(entries, wildcards=True, pipeline=3):
     return match_to_tokens(raw(entries, wildcards), Tokenizer(pipeline))[0]
 
 
-def marked(entries, text, pipeline=2):
+def marked(entries, text, pipeline=3):
     """Each match as its tokens and value, with ¬ before a negated one."""
     words = Tokenizer(pipeline)(text).words
     matches = sorted(
@@ -52,6 +52,19 @@ def test_entries_meet_tokens_after_the_same_normalisation():
         ({"ha*": 1, "happ*": 2, "happen": 0}, "hat happy happen h", ["hat 1", "happy 2"]),
         ({"ahhh*": 1, "sooo": 2}, "ahead, ahhhhh so sooooo", ["ah 1", "so 2"]),
         ({"👍": 2, "👎🏿": -1, "👎": -2}, "👍🏽 👎🏿 👎🏻", ["👍🏽 2", "👎🏿 -1", "👎🏻 -2"]),
+        ({"let_down": -2}, "a let down, let-down, let_down", ["let down -2", "let down -2", "let_down -2"]),
+        ({"let*_down": -2}, "letting down", ["letting down -2"]),
+        ({"*ness": 1, "c?t": 2, "un*able": 3}, "kindness cut coat unlovable", ["kindness 1", "cut 2", "unlovable 3"]),
+        (
+            {"*app*": 1, "*piness": 2, "happi*": 3},
+            ":) sappy sappiness happiness",
+            ["sappy 1", "sappiness 2", "happiness 3"],
+        ),
+        ({"*ly good": 2, "so gr?at*": 3}, "really good, so greatly", ["really good 2", "so greatly 3"]),
+        ({"f**k": -4, "really?": 1}, "f**k flock reallyy", ["f**k -4"]),
+        ({"(we) want*": 2, "we": 1}, "We wanted what they want", ["we 1", "wanted 2"]),
+        ({"(didn't) mind": 2, "(hop*) for": 1}, "didn't mind my mind, hoping for", ["¬mind 2", "for 1"]),
+        ({"fed up": -3}, "well fed\nup next", []),
         ({"wonderful": 4}, "won\u00adder\u00adful", ["wonderful 4"]),
     ],
 )
@@ -70,6 +83,11 @@ def test_matches(entries, text, expected):
         ("not long but good", ["good 2"]),
         ("not only good", ["good 2"]),
         ("not that it is good", ["good 2"]),
+        ("no parking\r\ngood beds", ["good 2"]),
+        ("no parking<BR>good beds", ["good 2"]),
+        ("No WONDER people like it", ["like 1"]),
+        ("without a doubt good", ["good 2"]),
+        ("no doubt not good", ["¬good 2"]),
         ("can't stand bad tea", ["can not stand -3", "bad -2"]),
     ],
 )
@@ -81,6 +99,18 @@ def test_negation(text, expected):
 def test_the_first_pipeline_knows_words_alone():
     entries = {"fed up": -3, "good": 2, "ahhh*": 1, "👍": 2}
     assert marked(entries, "fed up, not good ahead 👍🏽", pipeline=1) == ["good 2", "ahead 1"]
+
+
+def test_the_second_pipeline_keeps_its_rules():
+    entries = {"good": 2, "let_down": -2, "*ly": 1, "(i) like": 1}
+    assert marked(entries, "no doubt good, no\ngood, I like a sadly let down", pipeline=2) == ["¬good 2", "¬good 2"]
+    assert Tokenizer(2, "tr")("KIŞ").words[1] == "kiş"
+
+
+def test_turkish_has_two_letters_i():
+    tokenizer = Tokenizer(language="tr")
+    assert tokenizer.typed_words("Işık İnce SIKICI #ÇokİyiFilm") == ("ışık", "ince", "sıkıcı", "çok", "iyi", "film")
+    assert list(match_to_tokens(raw({"ILIK": 1, "*LIK": 2}), tokenizer)[0].rows) == ["ılık", "…lık"]
 
 
 def vectors(features, text):
@@ -130,3 +160,21 @@ def test_a_file_may_hold_wildcards_inside_a_phrase(tmp_path, entry):
     (tmp_path / "list.txt").write_text(f"{entry}\nnice\nlovely\n")
     lexicon, _ = match_to_tokens(library.load_lexicon(str(tmp_path / "list.txt")), Tokenizer())
     assert [match.entry for match in lexicon.matches(["feeling", "good"], Tokenizer())] == [entry]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "found"),
+    [
+        ("list.txt", "*ing\nnice\n", ["wishing"]),
+        ("list.txt", "w?nt\nnice\n", ["want", "want"]),
+        ("list.txt", "*ish*\nw*nt\nnice\n", []),
+        ("rules.dic", "%\n1\tjoy\n%\n(we) want*\t1\n", ["want"]),
+        ("rules.dic", "%\n1\tjoy\n53\thope\n%\n(53) to\t1\nwish*\t53\n", ["wishing", "to"]),
+    ],
+)
+def test_a_file_may_hold_globs_and_rules_on_context(tmp_path, name, content, found):
+    (tmp_path / name).write_text(content)
+    read, words = library.load_lexicon(str(tmp_path / name)), ["we", "want", "wishing", "to", "want", "to"]
+    evidence = Features.of([read], Tokenizer()).evidence(words)
+    assert [word for word, known in zip(words, evidence, strict=True) if known] == found
+    assert found or "--lexicon-wildcards" in read.notes[-1]

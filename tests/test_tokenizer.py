@@ -30,8 +30,10 @@ tokenize = Tokenizer()
         ("$5-$10, 5% at 5pm on May 5, 2020", "<money> - <money> , <percent> at <time> on <date>"),
         ("@bob a@b.com www.x.org/a 555-123-4567 1,000.50", "<user> <email> <url> <phone> <number>"),
         ("<b> (see this): Windows XP", "<b> ( see this ) : windows xp"),
-        ("tea &amp; cake &lt;3 I don&#39;t mind<br />ok", "tea & cake <heart> i do not mind ok"),
-        ("don&amp;#x27;t&nbsp;go&lt;BR&gt;R&D; a&b", "do not go r & d ; a & b"),
+        ("tea &amp; cake &lt;3 I don&#39;t mind<br />ok", "tea & cake <heart> i do not mind <newline> ok"),
+        ("don&amp;#x27;t&nbsp;go&lt;BR&gt;R&D; a&b", "do not go <newline> r & d ; a & b"),
+        ("\nONE\r\n\r\nTWO\n", "<allcaps> one </allcaps> <newline> <allcaps> two </allcaps>"),
+        ("a ﬂawless ｍｅａｌ, itâ€™s a cafÃ© ðŸ˜€ voilÃ  tout", "a flawless meal , it 's a café 😀 voilà tout"),
         ("won\u00adder&shy;ful", "wonderful"),
         (" \t\n\u200b\x00", ""),
     ],
@@ -52,8 +54,11 @@ def test_spans_point_at_what_was_typed():
 def test_spans_reach_over_what_was_repaired():
     text = "don&#39;t<br>won\u00adderful &lt;3"
     assert [text[token.start : token.end] for token in tokenize(text).tokens] == [
-        "do", "n&#39;t", "won\u00adderful", "&lt;3",
+        "do", "n&#39;t", "", "won\u00adderful", "&lt;3",
     ]  # fmt: skip
+    text = "ﬁne isnâ€™t ｏｋ"
+    assert [text[token.start : token.end] for token in tokenize(text).tokens] == ["ﬁne", "is", "nâ€™t", "ｏｋ"]
+    assert Tokenizer(pipeline=2)("ﬁne&amp;amp;b<br>c\nd").words == ("ﬁne", "&", "b", "c", "d")
     assert Tokenizer(pipeline=1)("a&amp;b<br>").words == ("a", "&", "amp", ";", "b", "<br>")
 
 

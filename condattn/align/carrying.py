@@ -16,7 +16,7 @@ from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.files.known_lexicons import CARRIED_COLUMNS, NOT_TO_PASS_ON
 from condattn.resources.records import Lexicon
 from condattn.text.entries import match_to_tokens
-from condattn.text.languages import language_of_words, name_of
+from condattn.text.languages import UNDETERMINED, language_of_words, name_of
 from condattn.text.tokenizer import Tokenizer
 
 LEAST_CONFIDENCE = 0.4
@@ -69,7 +69,7 @@ def carry(alignment: Alignment, lexicon: Lexicon) -> Carried:
     It takes the values of the nearest that is in the lexicon. Its confidence is the others' agreement, by their
     nearness: one with like values counts for it, an opposite against it, and one that is not listed as nothing.
     """
-    source, target, tokenizer = alignment.source, alignment.target, Tokenizer(language="und")
+    source, target, tokenizer = alignment.source, alignment.target, Tokenizer(language=UNDETERMINED)
     matched, _ = match_to_tokens(lexicon, tokenizer)
     listed = {at: row for at, word in enumerate(source.words) if (row := matched.row(word, tokenizer))}
     if not listed:

@@ -10,10 +10,10 @@ import regex
 
 from condattn.core.errors import UserError
 from condattn.text.languages import STEM, base_form
-from condattn.text.tokenizer import PIPELINE_VERSION
 from condattn.text.tokens import Token, Tokenized
 
 LETTERS, ALPHABET = 14, 257  # of a word, in UTF-8 bytes; 0 is padding
+_PIPELINE = 2  # how a Transformer's text is repaired; stored readers depend on it
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = regex.compile(
     rf"(?V1)\d+(?:[.,]\d+)+|(?<=\w)['’]s\b|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+|(?![\s\p{{C}}])\X"
@@ -39,7 +39,7 @@ class Words:
 
     def tokens(self, text: str) -> Tokenized:
         found = (Token(unicodedata.normalize("NFC", match[0]), *match.span()) for match in _WORD.finditer(text))
-        return Tokenized(text, tuple(found), PIPELINE_VERSION)
+        return Tokenized(text, tuple(found), _PIPELINE)
 
 
 WORDS = Words()

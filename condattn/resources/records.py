@@ -52,7 +52,7 @@ class Lexicon:
     columns: tuple[str, ...]
     words: tuple[str, ...]  # distinct entries as written: not yet normalised, and phrases included
     values: np.ndarray  # [words, columns], float32
-    wildcards: bool = False  # whether a final * stands for any ending
+    wildcards: bool = False  # whether * stands for any letters, and ? inside a word for one
     notes: tuple[str, ...] = ()  # what the reader merged or skipped, in sentences
     shareable: bool = True  # False if its file showed it to be licensed
     terms: str = ""  # if its file states them

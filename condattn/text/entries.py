@@ -11,10 +11,14 @@ from condattn.core.wording import listed
 from condattn.resources import library
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Lexicon
-from condattn.text.matching import ANY_ENDING, TokenLexicon, Values
+from condattn.text.matching import ANY_ENDING, TokenLexicon, Values, is_glob
 from condattn.text.tokenizer import PLACEHOLDERS, TAGS, Tokenizer
 
 _WILDCARD = re.compile(r"(?<=[^\W_])\*(?=[\s-]|$)")
+# A whole word with a * at its start or inside it, or a ? inside it. Runs of stars are censored words, as in f**k.
+_GLOB = re.compile(r"(?<![^\s-])(?=[^\s-]*?(?:\*\w|\w\?+\w))(\*?[^\W_]+(?:(?:\*|\?+|')[^\W_]+)*\*?)(?![^\s-])")
+_CONTEXT = re.compile(r"\(([^()]*\w[^()]*)\)\s+(\w.*)")  # LIWC's `(i) like*`
+_JOINING_UNDERSCORE = re.compile(r"(?<=[^\W_]|\*)_(?=[^\W_])")
 _ELONGATED = "<elongated>"
 
 
@@ -24,14 +28,14 @@ def match_to_tokens(lexicon: Lexicon, tokenizer: Tokenizer) -> tuple[TokenLexico
     derived: dict[str, list[int]] = defaultdict(list)
     unmatchable = []
     for index, entry in enumerate(lexicon.words):
-        key = (_one_word_key if tokenizer.pipeline == 1 else _key)(entry, lexicon.wildcards, tokenizer)
-        if not key:
+        keys = list(filter(None, _keys(entry, lexicon.wildcards, tokenizer)))
+        if not keys:
             unmatchable.append(entry)
-            continue
-        as_written = entry.lower() in (key, key.replace(ANY_ENDING, "*"))
-        (spelled if as_written else derived)[key].append(index)
-        if "can not" in key:
-            derived[key.replace("can not", "cannot")].append(index)
+        for key in keys:
+            as_written = entry.lower() in (key, key.replace(ANY_ENDING, "*"))
+            (spelled if as_written else derived)[key].append(index)
+            if "can not" in key:
+                derived[key.replace("can not", "cannot")].append(index)
 
     def mean_of(indices: list[int]) -> Values:
         values = lexicon.values[indices].mean(axis=0, dtype=np.float64)
@@ -42,7 +46,7 @@ def match_to_tokens(lexicon: Lexicon, tokenizer: Tokenizer) -> tuple[TokenLexico
     by_base: dict[str, list[int]] = defaultdict(list)
     # "wait" speaks for itself; "#wait" counts only where it is absent.
     for key, indices in (derived | spelled).items():
-        if key.endswith(ANY_ENDING) and " " not in key:
+        if key.endswith(ANY_ENDING) and " " not in key and not is_glob(key):
             prefixes[key[:-1]] = mean_of(indices)
         else:
             rows[key] = mean_of(indices)
@@ -77,16 +81,30 @@ def noted_lexicons(
     return lexicons
 
 
+def _keys(entry: str, wildcards: bool, tokenizer: Tokenizer) -> list[str]:
+    if tokenizer.pipeline < 3:
+        return [(_one_word_key if tokenizer.pipeline == 1 else _key)(entry, wildcards, tokenizer)]
+    if rule := _CONTEXT.fullmatch(entry):
+        context, key = (_key(part, wildcards, tokenizer) for part in rule.groups())
+        return ["".join(f"({word}) " for word in context.split(" ")) + key] if context and key else []
+    spellings = dict.fromkeys([entry, _JOINING_UNDERSCORE.sub(" ", entry)])  # a text may have the underscores too
+    return list(dict.fromkeys(_key(each, wildcards, tokenizer) for each in spellings))
+
+
 def _key(entry: str, wildcards: bool, tokenizer: Tokenizer) -> str:
     """The entry's tokens with spaces between, or nothing if it cannot match."""
     words: list[str] = []
-    *stems, rest = _WILDCARD.split(entry) if wildcards else [entry]
-    for stem in stems:
-        words += _words(stem, tokenizer)
-        # The token for "ahhh" is "ah", and a wildcard on that would take in "ahead".
-        if words and words[-1] not in TAGS:
-            words[-1] += ANY_ENDING
-    words += _words(rest, tokenizer)
+    for at, part in enumerate(_GLOB.split(entry) if wildcards and tokenizer.pipeline > 2 else [entry]):
+        if at % 2:
+            words.append(tokenizer.lower(part).replace("*", ANY_ENDING))
+            continue
+        *stems, rest = _WILDCARD.split(part) if wildcards else [part]
+        for stem in stems:
+            words += _words(stem, tokenizer)
+            # The token for "ahhh" is "ah", and a wildcard on that would take in "ahead".
+            if words and words[-1] not in TAGS:
+                words[-1] += ANY_ENDING
+        words += _words(rest, tokenizer)
     if any(word in PLACEHOLDERS and word not in entry for word in words):  # 143 must not speak for every <number>
         return ""
     if len(words) > 1:

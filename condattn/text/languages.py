@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from condattn.core.errors import UserError, missing_extra
 
-ENGLISH = "en"
+ENGLISH, UNDETERMINED = "en", "und"
 EXACT, STEM, LEMMA = MATCHES = ("exact", "stem", "lemma")
 # Those that a page offers. Any other code gets the rules that all languages share.
 NAMES = {
@@ -21,6 +21,7 @@ NAMES = {
     "uk": "Ukrainian",
 }  # fmt: skip
 ELIDING = ("fr", "it", "ca")  # l'amour is two words
+DOTLESS_I = ("tr", "az")  # I is the capital of ı, and İ that of i
 UNSPACED = {"zh": "rjieba", "ja": "janome"}  # with the package that splits each
 _SAMPLES, _TEXTS_PER_SAMPLE, _CHARACTERS_PER_TEXT = 30, 10, 200
 _NO_LANGUAGE = re.compile(r"https?://\S+|@\w+")
@@ -30,6 +31,7 @@ _LIBRARIES = threading.Lock()  # a stemmer keeps its word in itself
 class Negation(NamedTuple):
     negators: frozenset[str] = frozenset()
     ends: frozenset[str] = frozenset()  # words past which a negator does not reach
+    idioms: tuple[tuple[str, ...], ...] = ()  # a negator inside one of these negates nothing
 
 
 _NEGATION = {
@@ -56,11 +58,23 @@ _NEGATION = {
         "ma però tuttavia sebbene perché solo soltanto",
     ),
 }
+_IDIOMS = {
+    "en": "no doubt, without doubt, without a doubt, without any doubt, without question, without fail, no wonder, "
+    "no matter, not just, not to mention, not least, nothing short of, nothing less than, never fails, never fail, "
+    "never ceases, can not wait, cannot wait, cant wait, second to none, bar none, like no other, whether or not",
+    "de": "ohne zweifel, kein zweifel, ohne frage, keine frage, kein wunder, nicht zuletzt",
+    "es": "sin duda, sin ninguna duda, sin lugar a dudas, no cabe duda, sin embargo, no obstante",
+    "fr": "sans doute, sans aucun doute, sans conteste, pas étonnant, n' importe",
+    "it": "senza dubbio, senza alcun dubbio, non vedo l' ora, non a caso",
+}
 
 
 @cache
 def negation_in(language: str) -> Negation:
-    return Negation(*(frozenset(words.split()) for words in _NEGATION.get(language, ())))
+    if language not in _NEGATION:
+        return Negation()
+    negators, ends = (frozenset(words.split()) for words in _NEGATION[language])
+    return Negation(negators, ends, tuple(tuple(idiom.split()) for idiom in _IDIOMS[language].split(",")))
 
 
 def name_of(language: str) -> str:

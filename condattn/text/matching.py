@@ -1,17 +1,21 @@
 """Finding a lexicon's entries in a text: phrases first, the longest first, and which of them are negated."""
 
+import fnmatch
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from condattn.text.languages import Negation
-from condattn.text.tokenizer import ANNOTATIONS, Tokenizer
+from condattn.text.tokenizer import ANNOTATIONS, TAGS, Tokenizer
 
 # A lexicon's values for one entry, by column name. Zeros are left out.
 Values = Mapping[str, float]
 
-ANY_ENDING = "…"  # stands for a phrase's *, since no token holds it, and a token may hold a star
+ANY_ENDING = "…"  # stands for an entry's *, since no token holds it, and a token may hold a star
+_CONTEXT = re.compile(r"\([^ ]+\) ")  # as in the key `(i) like`: a word that must come first, and is not matched
+_GLOB = re.compile(rf"(?!\()[^ ]*(?:{ANY_ENDING}[^ ]|\w\?+\w)[^ ]*")  # a key's word with more than an open ending
 NEGATION_REACH = 3  # words, as in VADER
 _PASSED_OVER = ANNOTATIONS | {"-"}  # so that "FED up" and "fed-up" both meet "fed up"
 _QUOTES = frozenset("\"'“”")
@@ -35,7 +39,7 @@ class TokenLexicon:
 
     name: str
     scales: Mapping[str, float]  # each column's largest absolute value
-    rows: Mapping[str, Values]  # a phrase has spaces between its tokens
+    rows: Mapping[str, Values]  # a phrase has spaces between its tokens, and any word may be a glob
     prefixes: Mapping[str, Values]  # from wildcard entries of one word
     shareable: bool = True  # whether its terms allow passing it on
     bases: Mapping[str, Values] = field(default_factory=dict)  # by stem or lemma, for words that no entry spells
@@ -49,6 +53,9 @@ class TokenLexicon:
         for prefix in _beginnings(word) if self.prefixes and " " not in word else ():
             if prefix in self.prefixes:
                 return self.prefixes[prefix]
+        for glob in self._globs_of(word):
+            if glob in self.rows:
+                return self.rows[glob]
         return self.bases.get(tokenizer.base_of(word) or "", {}) if self.bases else {}
 
     def with_rows(self, rows: Mapping[str, Values]) -> "TokenLexicon":
@@ -60,7 +67,7 @@ class TokenLexicon:
     def matches(self, words: Sequence[str], tokenizer: Tokenizer) -> list[Match]:
         """No token is in two matches. A phrase whose values are all zero only keeps its words from matching."""
         found, taken = [], set[int]()
-        openers, loose = self._openers, bool(self.prefixes or self.bases)
+        openers, loose = self._openers, bool(self.prefixes or self.bases or self._globs)
         starts = [
             at
             for at, word in enumerate(words[:-1])
@@ -87,7 +94,20 @@ class TokenLexicon:
 
     @cached_property
     def _has_open_phrases(self) -> bool:
-        return any(ANY_ENDING in key for key in self.rows)
+        phrases = (key for key in self.rows if " " in key)
+        return any(ANY_ENDING in key or _context_size(key) or any(map(is_glob, key.split(" "))) for key in phrases)
+
+    @cached_property
+    def _globs(self) -> dict[str, re.Pattern[str]]:
+        """The one with the most letters first."""
+        words = {word for key in self.rows if ANY_ENDING in key or "?" in key for word in key.split(" ")}
+        globs = sorted(filter(is_glob, words), key=lambda glob: (-sum(map(str.isalnum, glob)), glob))
+        return {glob: re.compile(fnmatch.translate(glob.replace(ANY_ENDING, "*"))) for glob in globs}
+
+    def _globs_of(self, word: str) -> list[str]:
+        if not self._globs or word in TAGS or " " in word:
+            return []
+        return [glob for glob, pattern in self._globs.items() if pattern.match(word)]
 
     @cached_property
     def _openers(self) -> dict[str, set[str]] | None:
@@ -102,14 +122,25 @@ class TokenLexicon:
         openings, positions = [""], tuple[int, ...]()
         for position in range(start, len(words)):
             word = words[position]
-            forms = [word, *(stem + ANY_ENDING for stem in _beginnings(word) if self._has_open_phrases)]
+            forms = [word]
+            if self._has_open_phrases:
+                forms += [*(stem + ANY_ENDING for stem in _beginnings(word)), *self._globs_of(word)]
+                forms += [f"({form})" for form in forms]
             longer = [key for opening in openings for form in forms if (key := f"{opening}{form} ") in self._openings]
             passed_over = word in _PASSED_OVER and position > start
             positions += () if passed_over else (position,)
             if position > start:
-                yield from ((positions, key[:-1]) for key in longer if key[:-1] in self.rows)
+                yield from ((positions[_context_size(key) :], key[:-1]) for key in longer if key[:-1] in self.rows)
             if not (openings := longer + openings * passed_over):
                 return
+
+
+def is_glob(word: str) -> bool:
+    return bool(_GLOB.fullmatch(word))
+
+
+def _context_size(key: str) -> int:
+    return len(_CONTEXT.findall(key))
 
 
 def _beginnings(word: str) -> Iterator[str]:
@@ -128,8 +159,18 @@ def _with_negation(matches: list[Match], words: Sequence[str], negation: Negatio
     negators = [position for position, word in enumerate(words) if word in negation.negators]
     # The "not" of "can't stand" is already in that entry's value, but an entry that is just "don't" still negates.
     spent = {position for match in matches for position in match.positions[:-1]}
+    spent |= _in_idioms(words, negation)
     negated = {position for at in negators if at not in spent for position in _reached(words, at, negation)}
     return [match._replace(negated=True) if match.positions[0] in negated else match for match in matches]
+
+
+def _in_idioms(words: Sequence[str], negation: Negation) -> set[int]:
+    present = set(words)
+    if not (idioms := [idiom for idiom in negation.idioms if present.issuperset(idiom)]):
+        return set()
+    places = [at for at, word in enumerate(words) if word not in _PASSED_OVER]
+    runs = ((idiom, places[first : first + len(idiom)]) for idiom in idioms for first in range(len(places)))
+    return {at for idiom, run in runs if tuple(words[at] for at in run) == idiom for at in run}
 
 
 def _reached(words: Sequence[str], negator: int, negation: Negation) -> list[int]:

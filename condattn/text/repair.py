@@ -1,16 +1,21 @@
-"""Undoing what web pages and typesetters leave in a text, without losing where each character was typed."""
+"""Undoing what web pages, typesetters and wrong encodings leave in a text, and keeping where each character was."""
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
-_DEBRIS = re.compile(
-    r"(?P<gap>(?i:(?:<|&lt;)/?(?:br|p) ?/?(?:>|&gt;)))"
-    r"|(?P<entity>&(?:amp;){0,3}(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,30});)"
+_BREAK = r"(?i:(?:<|&lt;)/?(?:br|p) ?/?(?:>|&gt;))"
+_INVISIBLE = str.maketrans("", "", "\u00ad\u2060\ufeff")  # soft hyphens and word joiners
+# Word by word, since aligning a whole text with its repair takes quadratic time. A broken "à" ends in a space.
+_PIECE = re.compile(rf"(?P<gap>{_BREAK})|(?:(?!{_BREAK})[^ \t\r\n]){{1,200}} ?")
+_DEBRIS_OF_PIPELINE_2 = re.compile(
+    rf"(?P<gap>{_BREAK})|&(?:amp;){{0,3}}(?:#\d{{1,7}}|#[xX][\da-fA-F]{{1,6}}|[a-zA-Z][a-zA-Z\d]{{1,30}});"
     r"|[\u00ad\u2060\ufeff]"
 )
-_INVISIBLE = str.maketrans("", "", "\u00ad\u2060\ufeff")  # soft hyphens and word joiners
+Change = tuple[int, int, str]  # what stands in place of a typed span
 
 
 class Repaired(NamedTuple):
@@ -22,21 +27,39 @@ class Repaired(NamedTuple):
 
 
 def repair(text: str, pipeline: int) -> Repaired:
-    if pipeline == 1 or not _DEBRIS.search(text):
+    if pipeline == 1 or (text.isascii() and "&" not in text and "<" not in text):
         return Repaired(text, range(len(text) + 1))
     parts: list[str] = []
     origins: list[int] = []
     done = 0
-    for found in _DEBRIS.finditer(text):
-        meant = " " if found["gap"] else _unescaped(found.group()).translate(_INVISIBLE)
-        if len(meant) > 1:  # no entity after all, as in "R&D;"
-            continue
-        parts += [text[done : found.start()], meant]
-        origins += range(done, found.start() + len(meant))
-        done = found.end()
+    for start, end, meant in (_changes_of_pipeline_2 if pipeline == 2 else _changes)(text):
+        parts += [text[done:start], meant]
+        origins += [*range(done, start), *(start + at * (end - start) // len(meant) for at in range(len(meant)))]
+        done = end
     return Repaired("".join(parts) + text[done:], [*origins, *range(done, len(text) + 1)])
 
 
-def _unescaped(entity: str) -> str:
-    once = re.sub("^&(?:amp;)+(?=.)", "&", entity)  # exports often escape twice
-    return html.unescape(once)
+def _changes(text: str) -> Iterator[Change]:
+    for found in _PIECE.finditer(text):
+        if found["gap"]:
+            yield *found.span(), "\n"
+        elif "&" in found[0] or not found[0].isascii():
+            yield from ((found.start() + start, found.start() + end, meant) for start, end, meant in _fixes(found[0]))
+
+
+@lru_cache(maxsize=2**14)
+def _fixes(typed: str) -> list[Change]:
+    import ftfy
+
+    # Control characters stay, to part the words on either side.
+    meant = ftfy.fix_text(typed, unescape_html=True, remove_control_chars=False).translate(_INVISIBLE)
+    steps = SequenceMatcher(None, typed, meant, autojunk=False).get_opcodes() if meant != typed else []
+    return [(start, end, meant[first:last]) for step, start, end, first, last in steps if step != "equal"]
+
+
+def _changes_of_pipeline_2(text: str) -> Iterator[Change]:
+    for found in _DEBRIS_OF_PIPELINE_2.finditer(text):
+        escaped_once = re.sub("^&(?:amp;)+(?=.)", "&", found[0])
+        meant = " " if found["gap"] else html.unescape(escaped_once).translate(_INVISIBLE)
+        if len(meant) <= 1:  # else no entity after all, as in "R&D;"
+            yield *found.span(), meant

@@ -20,26 +20,41 @@ from ekphrasis.dicts.emoticons import emoticons
 from condattn.core import limits
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
-from condattn.text.languages import ELIDING, ENGLISH, EXACT, UNSPACED, Negation, base_form, negation_in, split_words
+from condattn.text.languages import (
+    DOTLESS_I,
+    ELIDING,
+    ENGLISH,
+    EXACT,
+    UNDETERMINED,
+    UNSPACED,
+    Negation,
+    base_form,
+    negation_in,
+    split_words,
+)
 from condattn.text.repair import repair
 from condattn.text.spelling import segment, shorten
 from condattn.text.tokens import Token, Tokenized
 
 # Stored models depend on these exact rules. A change needs a new version, and the old rules kept for old checkpoints.
 # Version 2 repairs the text first, and matches phrases and negation.
-PIPELINE_VERSION = 2
+# Version 3 repairs it with ftfy, marks line breaks, knows idioms and Turkish capitals, and matches globs and contexts.
+PIPELINE_VERSION = 3
 
 _PLACEHOLDER_KINDS = ("url", "email", "percent", "money", "phone", "user", "time", "date", "number")
 PLACEHOLDERS = frozenset(f"<{kind}>" for kind in _PLACEHOLDER_KINDS)
 _ANNOTATION_KINDS = ("hashtag", "/hashtag", "allcaps", "/allcaps", "elongated", "repeated", "emphasis", "censored")
 ANNOTATIONS = frozenset(f"<{kind}>" for kind in _ANNOTATION_KINDS)
-TAGS = PLACEHOLDERS | ANNOTATIONS | set(emoticons.values())
+LINE_BREAK = "<newline>"  # no annotation, since phrases and negation do not pass over it
+TAGS = PLACEHOLDERS | ANNOTATIONS | {LINE_BREAK} | set(emoticons.values())
 
 _WINDOW = 80
 _LETTER = r"[\p{L}\p{N}_][\p{L}\p{N}\p{Mn}\p{Mc}_]*"
 _APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
 _PRESENTATION_SELECTORS = str.maketrans("", "", "\ufe0e\ufe0f")  # so that ❤ and its coloured form are one token
 _GAP = regex.compile(r"[\s\p{Cc}\p{Cf}\p{Cs}\ufe0e\ufe0f]*")
+_LINE_END = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+_TWO_IS = str.maketrans("Iİ", "ıi")
 _ELONGATED = re.compile(r"([a-z])\1\1")
 _DRAWN_OUT = re.compile(r"(.)\1\1(?:\1+|$)")  # three inside a word may be its spelling, as in Schifffahrt
 _TRIPLES = ("iii", "viii", "www", "xxx", "kkk")
@@ -105,7 +120,8 @@ class Tokenizer:
 
     @property
     def negation(self) -> Negation:
-        return negation_in(self.language) if self.pipeline > 1 else Negation()
+        negation = negation_in(self.language) if self.pipeline > 1 else Negation()
+        return negation if self.pipeline > 2 else negation._replace(idioms=())
 
     def __call__(self, text: str) -> Tokenized:
         return _tokenize(text, self.pipeline, self.language)
@@ -113,6 +129,9 @@ class Tokenizer:
     def finds_any(self, text: str) -> bool:
         """Whether there is a token, without the cost of making them all."""
         return any(_scan(repair(text, self.pipeline).text))
+
+    def lower(self, word: str) -> str:
+        return _folded(word, self.language)
 
     def base_of(self, word: str) -> str | None:
         return base_form(word, self.language, self.match) if self.match != EXACT and word.isalpha() else None
@@ -141,12 +160,19 @@ def _tokenize(text: str, pipeline: int, language: str) -> Tokenized:
         raise UserError(f"A text has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}. Split it.")
     tokens: list[Token] = []
     shouted: list[Token] = []
-    repaired = repair(text, pipeline)
+    repaired, done = repair(text, pipeline), 0
+    has_lines = pipeline > 2 and _LINE_END.search(repaired.text)
+    if pipeline < 3 and language in DOTLESS_I:
+        language = UNDETERMINED
     for kind, start, piece in _scan(repaired.text.translate(_APOSTROPHES)):
         in_capitals = piece.isupper() and kind in ("word", "censored") and not any(map(str.isdigit, piece))
-        if shouted and not in_capitals:
+        line_end = has_lines and done and _LINE_END.search(repaired.text, done, start)
+        if shouted and (line_end or not in_capitals):
             tokens += _mark_capitals(shouted)
             shouted = []
+        if line_end:
+            tokens.append(Token(LINE_BREAK, done, done))
+        done = start + len(piece)
         for word, begin, end in _normalise(kind, piece, language):
             (shouted if in_capitals else tokens).append(Token(word, start + begin, start + end))
     tokens += _mark_capitals(shouted)
@@ -204,21 +230,21 @@ def _normalise(kind: str, piece: str, language: str) -> list[Token]:
             spans = zip(marks, range(len(marks)), ends, strict=True)
             return [*(Token(*span) for span in spans), Token("<repeated>", size, size)]
         case "emphasis":
-            return [Token(_folded(piece[1:-1]), 0, size), Token("<emphasis>", size, size)]
+            return [Token(_folded(piece[1:-1], language), 0, size), Token("<emphasis>", size, size)]
         case "censored":
-            return [Token(_folded(piece), 0, size), Token("<censored>", size, size)]
+            return [Token(_folded(piece, language), 0, size), Token("<censored>", size, size)]
         case "overlong":
             return [Token("<number>", 0, size)] if piece.isdigit() else _word(piece, language)
-    return [Token(_folded(piece), 0, size)]
+    return [Token(_folded(piece, language), 0, size)]
 
 
 def _word(piece: str, language: str) -> list[Token]:
     if language == ENGLISH:
         return _english_word(piece)
     if language in UNSPACED:
-        return list(_in_turn(split_words(piece, language)))
+        return list(_in_turn(split_words(piece, language), language))
     tokens = []
-    for token in _in_turn(_ELIDED.findall(piece) if language in ELIDING else [piece]):
+    for token in _in_turn(_ELIDED.findall(piece) if language in ELIDING else [piece], language):
         if token.text.isalpha() and token.text not in _TRIPLES and _DRAWN_OUT.search(token.text):
             tokens += [
                 token._replace(text=_DRAWN_OUT.sub(r"\1", token.text)),
@@ -229,10 +255,10 @@ def _word(piece: str, language: str) -> list[Token]:
     return tokens
 
 
-def _in_turn(words: Iterable[str], start: int = 0) -> Iterator[Token]:
+def _in_turn(words: Iterable[str], language: str, start: int = 0) -> Iterator[Token]:
     """Words that follow each other without a gap."""
     for word in words:
-        yield Token("<number>" if word.isdigit() else _folded(word), start, start := start + len(word))
+        yield Token("<number>" if word.isdigit() else _folded(word, language), start, start := start + len(word))
 
 
 def _english_word(piece: str) -> list[Token]:
@@ -245,7 +271,7 @@ def _english_word(piece: str) -> list[Token]:
             *_english_word(stem),
             Token("us" if piece.lower() == "let's" else _ENDINGS.get(ending, ending), cut, size),
         ]
-    word = _folded(piece)
+    word = _folded(piece, ENGLISH)
     if _ELONGATED.search(word) and word.isalpha() and word not in _TRIPLES:
         return [Token(shorten(word), 0, size), Token("<elongated>", size, size)]
     return [Token(word, 0, size)]
@@ -258,8 +284,9 @@ def _hashtag_words(hashtag: str, language: str) -> Iterator[Token]:
             words: Iterable[str] = split_words(letters, language)
         else:  # capitals at the start of a piece already show where the words are
             words = segment(letters) if language == ENGLISH and not letters.istitle() else [letters]
-        yield from _in_turn(words, piece.start())
+        yield from _in_turn(words, language, piece.start())
 
 
-def _folded(piece: str) -> str:
+def _folded(piece: str, language: str) -> str:
+    piece = piece.translate(_TWO_IS) if language in DOTLESS_I else piece
     return unicodedata.normalize("NFC", piece[:_WINDOW].translate(_PRESENTATION_SELECTORS).lower())

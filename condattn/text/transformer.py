@@ -21,7 +21,6 @@ from condattn.text.embedder import Embedder
 from condattn.text.languages import UNSPACED
 from condattn.text.repair import repair
 from condattn.text.state_cache import cached_states
-from condattn.text.tokenizer import PIPELINE_VERSION
 from condattn.text.tokens import Token, Tokenized
 
 LAYERS_AVERAGED = 4
@@ -117,9 +116,9 @@ class PretrainedEncoder(Embedder):
         return torch.cat(sums) / torch.cat(counts).clamp(min=1)
 
     @torch.inference_mode()
-    def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
+    def sentence_vectors(self, texts: Sequence[Tokenized]) -> np.ndarray:
         """[texts, dimensions], of unit length: the mean of the last layer, as sentence encoders are trained to give."""
-        windows = self.windows([Tokenized(text, (), PIPELINE_VERSION) for text in texts])
+        windows = self.windows(texts)
         sums = torch.zeros(len(texts), self.dimensions)
         for batch in like_lengths(windows.ids):
             for window, states in zip(batch, self.run([windows.ids[at] for at in batch])[-1], strict=True):

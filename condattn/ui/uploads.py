@@ -29,7 +29,7 @@ from condattn.ui.messages import plain, said
 TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
 LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx"]
 _NO_SPLIT = "(split it for me)"
-_WILDCARDS = {"stands for any ending": None, "is just a star": False}
+_WILDCARDS = {"guess": None, "is a wildcard": True, "is as typed": False}
 _PREVIEW: dict[str, Any] = {"hide_index": True, "height": 180}
 
 
@@ -203,7 +203,7 @@ def upload_lexicon(
             placeholder="Guess",
             **kept(f"{key} layout"),
         )
-        wildcards = _WILDCARDS[right.selectbox("A * that ends a word", _WILDCARDS, **kept(f"{key} wildcards"))]
+        wildcards = _WILDCARDS[right.selectbox("A * or ? in a word", _WILDCARDS, **kept(f"{key} wildcards"))]
         format = LexiconFormat(layout=layout, wildcards=wildcards, **table)
         if len(names := cached(lexicon_columns, path, format)) > 1:
             word = left.selectbox("Word column", names, None, placeholder="Guess", **kept(f"{key} word {names}"))

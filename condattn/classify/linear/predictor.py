@@ -51,7 +51,7 @@ class LinearPredictor:
         lexicon, lexicon_ids = self.features.table(corpus.texts())
         inputs: Any = np.zeros((len(read), 0))
         if self.encoder:
-            inputs = self.encoder.sentence_vectors([text.text for text in read])
+            inputs = self.encoder.sentence_vectors(read)
         elif self.terms:
             inputs = tf_idf(count_terms([text.words for text in read], self.terms)[0], self.rarity)
         logits = self.head(np.hstack([self.scorer(inputs), lexicon_counts(corpus, lexicon, lexicon_ids).toarray()]))

@@ -90,10 +90,10 @@ class Bench:
     @cached_property
     def sentence_vectors(self) -> np.ndarray:
         def fill(folder: Path) -> None:
-            texts = [self.base.reading.tokens(text).text for text in self.rows.texts]
+            texts = list(map(self.base.reading.tokens, self.rows.texts))
             np.save(folder / "vectors.npy", self.encoder.sentence_vectors(texts))
 
-        key = fingerprint([self.encoder.fingerprint, self.rows.texts])
+        key = fingerprint([self.encoder.fingerprint, *self.base.reading.key, self.rows.texts])
         return np.asarray(np.load(built_once(paths.cache("sentences") / key, fill) / "vectors.npy"))
 
     def shuffled_features(self, repeat: int) -> Features:

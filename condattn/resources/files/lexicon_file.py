@@ -25,7 +25,9 @@ from condattn.resources.records import Lexicon
 
 # `#happy` and `;-)` are entries. A comment has a space after its mark, or is a sentence.
 _COMMENT = re.compile(r"\s*+(?:[;#]++(?: (?![-+\d.,\s]+$).*)?|[;#]++\w++(?: [^\s\d,;]++){2,}|#[-=*#]{3,})")
-_STEM = re.compile(r"\w[\w' -]*\*(?:[ -].*)?")  # `happ*` and `feel* good`, but not `:*` or `bull****`
+# `happ*`, `feel* good`, `*ly` and `gr?at`, but not `:*` or `bull****`.
+_WILDCARD = re.compile(r"(?:\([^()]+\) )?(?:\w[\w' -]*\*|(?:\w+ )*(?:\*\w\w+|\w+\?+\w+))(?:[ _-].*)?")
+_MAYBE_WILDCARD = re.compile(r"\*\w\w+\*|\w+\*\w+")  # on their own, `*sigh*` and `f*ck` are as people type them
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -42,11 +44,18 @@ def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
         _refuse_sentences(entries)
     else:
         read_liwc(source, entries)
-    stem = next(filter(_STEM.fullmatch, entries.words), None)
-    if stem and said.wildcards is None:
-        entries.notes.append(f"Took a final * to stand for any ending, as in {quoted(stem)}.")
-    lexicon = entries.lexicon(bool(stem) and said.wildcards is not False)
+    lexicon = entries.lexicon(_guess_wildcards(entries) if said.wildcards is None else said.wildcards)
     return replace(lexicon, shareable=not is_restricted and known_lexicons.NOT_TO_PASS_ON not in terms, terms=terms)
+
+
+def _guess_wildcards(entries: Entries) -> bool:
+    sure, maybe = (next(filter(each.fullmatch, entries.words), "") for each in (_WILDCARD, _MAYBE_WILDCARD))
+    if sure:
+        examples = listed(filter(None, [sure, maybe]))
+        entries.notes.append(f"Took * to stand for any letters and ? for one, as in {examples}.")
+    elif maybe:
+        entries.notes.append(f"Took the * in {quoted(maybe)} as typed. If it is a wildcard, give --lexicon-wildcards.")
+    return bool(sure)
 
 
 def lexicon_columns(path: Path, said: LexiconFormat) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ class LexiconFormat(TableFormat):
     layout: str | None = setting(None, "How a lexicon's file is laid out.", choices=LAYOUTS)
     word_column: str | None = setting(None, "Its column of words.", "C")
     columns: tuple[str, ...] = setting((), "A column of scores or categories to use. Repeatable.", "C")
-    wildcards: bool | None = setting(None, "Whether a * at the end of a word stands for any ending.")
+    wildcards: bool | None = setting(None, "Whether * stands for any letters, and ? for one.")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """LIWC dictionaries: numbered categories between two % lines, then words with their category numbers."""
 
 import re
+from collections import defaultdict
 
 from condattn.core.errors import UserError
 from condattn.core.wording import counted, quoted
@@ -10,6 +11,8 @@ _FENCE = re.compile(r"\s*%[\s,;]*")
 _CATEGORY = re.compile(r"(\d{1,9})[\s,;]+(.+)")
 # LIWC 2007 has `like (02 134)125/464`: 125 after certain words, and 464 otherwise.
 _CONDITION = re.compile(r"(?<=\s)(?:\([\d ]{1,80}\)|<\w{1,80}>)\d+/?")
+
+_CONTEXT = re.compile(r"\((\w+)\) (.+)")  # LIWC 2015 has `(i) like*`, and `(53) like*` for any word of a category
 
 
 def is_liwc(lines: list[str]) -> bool:
@@ -21,7 +24,8 @@ def read_liwc(lines: list[str], entries: Entries) -> None:
     if len(fences) < 2:
         raise UserError(f"{entries.path.name} lacks the second % line. Put one between the categories and the words.")
     columns = _categories(lines, range(fences[0] + 1, fences[1]), entries)
-    conditional = 0
+    conditional, listed = 0, defaultdict[int, list[str]](list)
+    cells: list[tuple[str, int]] = []
     for row, line in enumerate(lines[fences[1] + 1 :], fences[1] + 2):
         line, conditions = _CONDITION.subn("", line.strip())
         conditional += bool(conditions)
@@ -36,7 +40,13 @@ def read_liwc(lines: list[str], entries: Entries) -> None:
                     f"Line {row} of {entries.path.name} gives {quoted(word)} the category {quoted(number or '0')}, "
                     "which is not listed between the % lines. Add it there, or remove it here."
                 )
-            entries.add(word, columns[number], 1)
+            listed[columns[number]].append(word)
+            cells.append((word, columns[number]))
+    for word, column in cells:
+        rule = _CONTEXT.fullmatch(word)
+        contexts = listed.get(columns.get(rule[1].lstrip("0"), -1), []) if rule else []
+        for entry in [f"({context}) {rule[2]}" for context in contexts if rule and "(" not in context] or [word]:
+            entries.add(entry, column, 1)
     if conditional:
         entries.notes.append(f"Used the default category for {counted(conditional, 'word')} with a rule on context.")
 
