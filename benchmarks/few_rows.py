@@ -15,16 +15,13 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy import sparse, stats
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from benchmarks.small_sets import DATASETS, VALIDATION_ROWS, draw, prepared_for, with_rows
 from condattn.classify.config import SHUFFLED, Config
 from condattn.classify.data import Prepared
-from condattn.classify.guidance import counts_of
-from condattn.classify.references import row_weights, words_and_pairs
+from condattn.classify.guidance import column_sizes, counts_of
+from condattn.classify.references import regression_score, tf_idf_of
 from condattn.classify.run import run
-from condattn.classify.scores import Scores
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.core.progress import Watcher
 from condattn.resources.records import Split
@@ -69,28 +66,12 @@ def irrelevant(prepared: Prepared, seed: int) -> Features:
 
 def linear_scores(prepared: Prepared, config: Config) -> Iterator[float]:
     """Logistic regressions, with their strength and the counts' weight chosen on the validation rows."""
-    dataset = prepared.dataset
-    parts = [prepared.labelled(name, prepared.features) for name in dataset.splits]
-    vectoriser = TfidfVectorizer(analyzer=words_and_pairs, sublinear_tf=True).fit(parts[0].texts.corpus.texts())
-    terms = [vectoriser.transform(part.texts.corpus.texts()) for part in parts]
+    parts = [prepared.labelled(name, prepared.features).texts for name in prepared.dataset.splits]
     # The counts that guided's own regression gets, with phrases and negation.
-    sizes = np.tile(np.sqrt(np.abs(parts[0].texts.lexicon).max(axis=0).clip(min=1)), 2)
-    counts = [counts_of(part.texts) @ sparse.diags_array(1 / sizes) for part in parts]
+    counts = [counts_of(part) @ sparse.diags_array(1 / column_sizes(parts[0])) for part in parts]
+    terms = tf_idf_of(prepared.dataset, config)
     joined = [[sparse.hstack([a, share * b]).tocsr() for a, b in zip(terms, counts, strict=True)] for share in (0.3, 1)]
-    weights = row_weights(dataset, config)
-
-    def fitted(inputs: list[sparse.csr_array], strength: float) -> tuple[float, float]:
-        """The validation score, and the test score."""
-        model = LogisticRegression(C=strength, max_iter=1000).fit(inputs[0], parts[0].labels, weights)
-        validation, test = (
-            Scores.of(part.labels, model.predict(rows), len(dataset.labels))[dataset.metric]
-            for part, rows in zip(parts[1:], inputs[1:], strict=True)
-        )
-        return validation, test
-
-    for choices in ([counts], [terms], joined):
-        tried = (fitted(inputs, strength) for inputs in choices for strength in (0.3, 1, 3, 10))
-        yield max(tried, key=lambda scores: scores[0])[1]
+    return (regression_score(prepared.dataset, config, choices) for choices in ([counts], [terms], joined))
 
 
 def report() -> str:

@@ -1,8 +1,8 @@
-"""The default recipe against others, on held-out training rows. It never encodes a test text.
+"""What each choice of the default recipe is worth, on held-out training rows. It never encodes a test text.
 
-    python -m benchmarks.recipe few|many|head
+    python -m benchmarks.recipe
 
-Every variant is tried under every change that can affect it. Finished runs are kept, so it resumes.
+Each row undoes one choice, for the baseline as for the others. Finished runs are kept, so it resumes.
 """
 
 import sys
@@ -12,62 +12,61 @@ from typing import Any
 import pandas as pd
 from joblib import Memory, Parallel, delayed
 
-from benchmarks.small_sets import DATASETS, VALIDATION_ROWS, draw, prepared_for, with_rows
-from condattn.classify.config import EARLIER_SETTINGS, Config
+from benchmarks.small_sets import VALIDATION_ROWS, draw, prepared_for, with_rows
+from condattn.classify.config import Config
 from condattn.classify.run import run
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.core import paths
 from condattn.core.progress import Watcher
+from condattn.resources.records import Split
+from condattn.text.features import Features
 
-HELD_OUT_ROWS = 1500
-PAPER = {"hidden_size": 300, "batch_size": 64, "clip_norm": 0.5}
-PLAIN = {"learning_rate": 0.001, "patience_steps": 100, "embedding_dropout": 0.0, "class_weights": False}
-FIRST_RECIPE: dict[str, Any] = EARLIER_SETTINGS | PAPER | PLAIN
-CANDIDATE: dict[str, Any] = {"weight_decay": 0.3, "class_weights": True}  # what the last round of choices began from
+# Training rows, and held-out rows.
+CELLS = {
+    "sent17": (300, 3000),
+    "goemotions": (1000, 3000),
+    "sst5": (1000, 3000),
+    "irony18": (1000, 2700),
+    "psychexp": (400, 500),
+    "scv1": (400, 400),
+    "scv2": (400, 400),
+}
 CHANGES: dict[str, dict[str, Any]] = {
-    "the defaults": {},
-    "the first recipe": FIRST_RECIPE,
-    "candidate": CANDIDATE,
-    "candidate, word dropout 0.3": CANDIDATE | {"word_dropout": 0.3},
-    "candidate, no dropout on the vectors": CANDIDATE | {"embedding_dropout": 0.0},
-    "lexicon scale 1": {"lexicon_scale": 1.0},
-    "bilstm": {"encoder": "bilstm"},
-    "conv": {"encoder": "conv"},
-}
-HEAD = Config("starter", encoder="sentence-transformers/all-MiniLM-L6-v2")
-# The base, the datasets with their training rows, and the changes.
-STUDIES: dict[str, tuple[Config, list[tuple[str, int]], list[str]]] = {
-    "few": (Config("starter"), [(name, rows) for name in DATASETS for rows in (150, 500)], list(CHANGES)),
-    "many": (Config("starter"), [(name, 5000) for name in DATASETS[:3]], list(CHANGES)[:4]),
-    "head": (HEAD, [(name, 500) for name in DATASETS], list(CHANGES)[:4]),
+    "**the defaults**": {},
+    "`--vectors wordllama`": {"vectors": "wordllama"},
+    "dropout of 0.2, and none of words": {"dropout": 0.2, "embedding_dropout": 0.2, "word_dropout": 0},
+    "`--no-class-weights`: the likeliest class": {"class_weights": False},
+    "`--class-weights`: all classes alike": {"class_weights": True},
+    "`--stop-on metric`": {"stop_on": "metric"},
+    "`--lexicon-dropout 0`": {"lexicon_dropout": 0},
+    "`--lexicon-scale 1`": {"lexicon_scale": 1},
 }
 
 
-def held_out_score(config: Config, rows: int) -> float:
-    prepared = prepared_for(config)
-    if prepared.dataset.metric == "accuracy":  # which class weights can only harm
-        config = replace(config, class_weights=False)
-    parts = draw(prepared.dataset.train, config.seed, rows, VALIDATION_ROWS * (5 if rows > 1000 else 1), HELD_OUT_ROWS)
-    return 100 * run(config, with_rows(prepared, *parts), Watcher())[0].record.score
+def held_out_score(config: Config) -> float:
+    whole, (rows, held_out) = prepared_for(config), CELLS[config.dataset or ""]
+    train, validation = whole.dataset.train, whole.dataset.validation
+    pool = Split(train.texts + validation.texts, train.labels + validation.labels)
+    prepared = with_rows(whole, *draw(pool, config.seed, rows, VALIDATION_ROWS, held_out))
+    return 100 * run(config, replace(prepared, watched=Features()), Watcher())[0].record.score
 
 
-def main(study: str) -> None:
-    base, cells, changes = STUDIES[study]
+def main() -> None:
     runs = [
-        (change, rows, replace(base, dataset=dataset, variant=variant, seed=rows, precision="fp32", **CHANGES[change]))
-        for change in changes
-        for dataset, rows in cells
+        (change, Config(dataset, variant=variant, precision="fp32", **settings))
+        for change, settings in CHANGES.items()
+        for dataset in CELLS
         for variant in (BASELINE, DEFAULT_VARIANT, GUIDED)
-        if not (variant == BASELINE and change.startswith("lexicon"))
+        if not (variant == BASELINE and "lexicon" in change)
     ]
     score = Memory(paths.cache("recipes"), verbose=0).cache(held_out_score)
-    scores = Parallel(-1, batch_size=1, return_as="generator")(delayed(score)(config, rows) for _, rows, config in runs)
+    scores = Parallel(-1, batch_size=1, return_as="generator")(delayed(score)(config) for _, config in runs)
     found = []
-    for (change, rows, config), each in zip(runs, scores, strict=True):
+    for (change, config), each in zip(runs, scores, strict=True):
         found.append({"change": change, "variant": config.variant, "score": each})
-        print(change, config.dataset, rows, config.variant, f"{each:.1f}", sep="\t", file=sys.stderr)
+        print(change, config.dataset, config.variant, f"{each:.1f}", sep="\t", file=sys.stderr)
     print(pd.DataFrame(found).pivot_table("score", "change", "variant", sort=False).round(1).to_string())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

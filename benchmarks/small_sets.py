@@ -26,7 +26,7 @@ def draw(split: Split, seed: int, *sizes: int) -> list[Split]:
 
 def prepared_for(config: Config) -> Prepared:
     """Loaded once for all variants, seeds and recipes that read the same."""
-    shared = ("dataset", "encoder", "lexicons", "pipeline", "lexicon_scale", "precision")
+    shared = ("dataset", "encoder", "vectors", "lexicons", "lexicon_scale", "precision")
     return _loaded(Config(**{name: getattr(config, name) for name in shared}))
 
 

@@ -5,12 +5,14 @@ import random
 import numpy as np
 import pytest
 import torch
+from conftest import TINY
 from sklearn.metrics import confusion_matrix
 
 import condattn
+from condattn.classify.calibration import Objective
 from condattn.classify.data import prepare
 from condattn.classify.explain.what_if import WhatIf
-from condattn.classify.guidance import counts_of, fit_regression
+from condattn.classify.guidance import counts_of, fit_regression, salience_of
 from condattn.classify.outputs import outputs_of
 from condattn.classify.variants import VARIANTS
 from condattn.resources import library
@@ -69,18 +71,22 @@ def training_rows(folder):
     return prepared.labelled("train", prepared.features)
 
 
+def regression_of(texts, labels, classes=2):
+    return fit_regression(texts, labels, Objective.of(labels, classes, "macro_f1", None))
+
+
 def test_the_regression_is_trusted_only_where_it_predicts_unseen_rows(tiny):
     texts, labels = training_rows(tiny("guided"))
-    knowing = fit_regression(texts, labels, np.ones(2))
-    assert (knowing.logits(counts_of(texts)).argmax(axis=1) == labels).all()
-    useless = [fit_regression(texts, np.random.default_rng(n).permutation(labels), np.ones(2)) for n in range(5)]
-    assert max(each.salience.max() for each in useless) < knowing.salience.max() / 10
+    knowing = regression_of(texts, labels)
+    assert (knowing(counts_of(texts)).argmax(axis=1) == labels).all()
+    useless = [regression_of(texts, np.random.default_rng(n).permutation(labels)) for n in range(5)]
+    assert max(salience_of(each).max() for each in useless) < salience_of(knowing).max() / 10
 
 
 @pytest.mark.parametrize("labels", [[0] * 83 + [1], [0, 2] * 42])
 def test_a_class_with_one_row_or_none_breaks_nothing(tiny, labels):
     texts, own = training_rows(tiny("guided"))
-    logits = fit_regression(texts, np.resize(labels, len(own)), np.ones(3)).logits(counts_of(texts))
+    logits = regression_of(texts, np.resize(labels, len(own)), 3)(counts_of(texts))
     assert np.isfinite(logits).all() and set(logits.argmax(axis=1)) <= set(labels)
 
 
@@ -88,5 +94,18 @@ def test_the_saved_direct_path_is_the_fitted_regression(tiny):
     model, (texts, labels) = condattn.load(tiny("guided")).model, training_rows(tiny("guided"))
     assert model.blend[1] > 0 and model.attention.prior_strength != 1
     model.blend.copy_(torch.tensor([0, 1]))
-    expected = fit_regression(texts, labels, len(labels) / 2 / np.bincount(labels)).logits(counts_of(texts))
+    expected = regression_of(texts, labels)(counts_of(texts))
     assert outputs_of(model, texts).logits.numpy() == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.filterwarnings("ignore:The lexicon")
+@pytest.mark.parametrize("encoder", ["lstm", "bilstm", "conv"])
+def test_with_a_lexicon_that_says_nothing_guided_is_the_baseline(files, tmp_path, encoder):
+    (tmp_path / "birds.txt").write_text("heron\nwren\n")
+    settings = files | TINY | {"lexicons": [tmp_path / "birds.txt"], "encoder": encoder, "precision": "fp32"}
+    baseline, guided = (
+        condattn.load(condattn.train(**settings, variant=variant).checkpoint).predict("a good but dull film")[0]
+        for variant in ("baseline", "guided")
+    )
+    assert guided.probabilities == pytest.approx(baseline.probabilities, abs=2e-3)
+    assert guided.attention == pytest.approx(baseline.attention, abs=2e-3)

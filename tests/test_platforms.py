@@ -1,12 +1,10 @@
 """Windows, macOS and GPUs, as far as Linux without one can show them."""
 
-import gc
 import json
 import pickle
 import shutil
 import subprocess
 import tomllib
-import weakref
 from pathlib import Path
 
 import pytest
@@ -17,7 +15,7 @@ from packaging.requirements import Requirement
 import condattn
 from condattn.core import paths, storage
 from condattn.core.hardware import choose_hardware, why_not_the_gpu
-from condattn.text import word_vectors as vectors
+from condattn.text import piece_vectors as vectors
 
 
 def to_crlf(path):
@@ -42,9 +40,9 @@ def test_wordllamas_windows_wheel_has_the_same_fingerprint_and_its_old_one_holds
     weights, tokenizer = "weights/l2_supercat_256.safetensors", "tokenizers/l2_supercat_tokenizer_config.json"
     files = {weights: paths.package_file("wordllama", weights), tokenizer: tmp_path / "tokenizer.json"}
     to_crlf(Path(shutil.copy(paths.package_file("wordllama", tokenizer), files[tokenizer])))
-    here = vectors.wordllama().fingerprint
+    here = vectors.WordLlama().fingerprint
     monkeypatch.setattr(vectors, "package_file", lambda _, name: files[name])
-    assert vectors.PieceVectors().fingerprint == here
+    assert vectors.WordLlama().fingerprint == here
 
     model = Path(shutil.copytree(ROOT / "checkpoints/sst5-baseline", tmp_path / "model"))
     config = json.loads((model / "config.json").read_text())
@@ -101,11 +99,8 @@ def test_the_pins_admit_the_last_pytorch_for_macos_13():
     assert "2.11.0" in next(pin for pin in pins if pin.name == "torch").specifier
 
 
-def test_a_used_copy_of_the_piece_vectors_pickles_and_is_freed():
-    expected = vectors.wordllama().matrix(["good", "unheardof"])
-    copy = pickle.loads(pickle.dumps(vectors.wordllama()))
-    assert (copy.matrix(["good", "unheardof"]) == expected).all()
-    alive = weakref.ref(copy)
-    del copy
-    gc.collect()
-    assert alive() is None
+@pytest.mark.parametrize("name", ["condattn-en", "wordllama"])
+def test_the_included_vectors_pickle_by_name(name):
+    included = vectors.included_vectors(name)
+    included.matrix(["good"])
+    assert len(pickled := pickle.dumps(included)) < 200 and pickle.loads(pickled) is included

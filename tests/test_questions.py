@@ -26,8 +26,8 @@ from condattn.qa.words import WORDS
 from condattn.resources.files.question_file import read_questions
 from condattn.resources.library import load_lexicon
 from condattn.text.features import Features
+from condattn.text.piece_vectors import included_vectors
 from condattn.text.tokenizer import Tokenizer
-from condattn.text.word_vectors import wordllama
 from condattn.ui.questions.asking import PASSAGE
 
 NAMES, PLACES = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo"], ["Oslo", "Rome", "Lima", "New York", "Kyiv", "Bern"]
@@ -48,7 +48,7 @@ def untrained(encoder, conditioned=True):
     torch.manual_seed(0)
     features = Features() if conditioned else None
     model = BiDAF(Shape(encoder, 256, knowledge_size(features), 8)).eval()
-    return FlowReader(model, wordllama(), features)
+    return FlowReader(model, included_vectors("wordllama"), features)
 
 
 def softmax(values):
@@ -73,7 +73,7 @@ def test_the_word_layers_and_the_output_layer_against_loops():
     model, seen = untrained("lstm").model.requires_grad_(False), {}
     model.words.register_forward_hook(lambda _, given, made: seen.update(given=given, words=made.numpy()))
     model.modelling.register_forward_hook(lambda *call: seen.update(m=call[2].numpy()))
-    encoded = Encoded(["Ana left Oslo.", "Who?"], wordllama(), Features())
+    encoded = Encoded(["Ana left Oslo.", "Who?"], included_vectors("wordllama"), Features())
     start, end, _ = model(encoded.batch(encoded.windows("Ana left Oslo.", "Who?")))
     w = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
 
@@ -125,7 +125,7 @@ def test_a_token_counts_in_the_window_where_it_has_most_around_it():
 
 def test_what_a_conditioned_reader_is_told():
     texts = ["NASA landed twice, happy, in 1969. Nasa", "When did NASA land?"]
-    encoded = Encoded(texts, wordllama(), Features.of([load_lexicon("afinn")], Tokenizer()))
+    encoded = Encoded(texts, included_vectors("wordllama"), Features.of([load_lexicon("afinn")], Tokenizer()))
     known = dict(
         zip(encoded.texts[0].words, encoded.batch(encoded.windows(*texts)).passage.knowledge.tolist(), strict=True)
     )

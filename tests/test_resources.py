@@ -21,7 +21,7 @@ from condattn.resources import datasets, downloads, library
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.records import Dataset, Lexicon, Split
 from condattn.resources.spacy_model import string_key
-from condattn.text.word_vectors import word_vectors
+from condattn.text.embedders import word_vectors
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,14 @@ def test_a_users_own_resource_keeps_a_name_that_the_catalogue_has_since_taken(fi
 
 def test_list_says_what_is_here_and_how_to_get_the_rest(no_downloads, cli):
     listed = {row["name"]: row for row in cli("resources", "list", "--json").json}
-    assert {name for name, row in listed.items() if row["here"]} == {"starter", "afinn", "vader", "empath", "wordllama"}
+    assert {name for name, row in listed.items() if row["here"]} == {
+        "starter",
+        "afinn",
+        "vader",
+        "empath",
+        "wordllama",
+        "condattn-en",
+    }
     assert "resources get sst5" in listed["sst5"]["how_to_get"]
     assert cli("resources", "get", "emolex").refused("saifmohammad.com", "resources add emolex")
 

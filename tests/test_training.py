@@ -9,7 +9,6 @@ from openpyxl import Workbook
 from sklearn import metrics
 
 import condattn
-from condattn.classify.class_weights import weights_of_classes
 from condattn.classify.config import Config, Recipe
 from condattn.classify.fitting import fit
 from condattn.classify.record import read_record
@@ -54,7 +53,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(files, tmp_path):
     long = condattn.train(**settings | {"epochs": 50}, out=tmp_path / "long")
     curves = read_record(long.checkpoint / "run.json").curves
     assert len(curves) == long.best_epoch + 3 < 50
-    assert curves[long.best_epoch - 1].validation_score == max(report.validation_score for report in curves)
+    assert curves[long.best_epoch - 1].validation_loss == min(report.validation_loss for report in curves[2:])
     short = condattn.train(**settings | {"epochs": long.best_epoch}, out=tmp_path / "short")
     assert weights_of(short.checkpoint) == weights_of(long.checkpoint)
 
@@ -96,15 +95,11 @@ def test_batches_hold_every_row_once_with_little_padding():
     assert sum(len(rows) * lengths[rows].max() for rows in batches) < 1.2 * lengths.sum()
 
 
-def test_class_weights_make_classes_count_alike():
-    assert weights_of_classes([0, 0, 0, 1], 2, "accuracy", balanced=True) == pytest.approx([2 / 3, 2])
-
-
-def test_by_default_a_class_is_weighted_for_macro_f1_while_it_has_few_rows():
-    few, many = (weights_of_classes([0, 0, 0, 1] * times, 2, "macro_f1", None) for times in (1, 3000))
-    assert (few[1] / few[0], many[1] / many[0]) == pytest.approx((301 / 101, 33 / 31))
-    assert 3 * few[0] + few[1] == pytest.approx(4)
-    assert weights_of_classes([0, 0, 0, 1], 2, "accuracy", None).tolist() == [1, 1]
+def test_sizes_follow_the_rows_unless_they_are_given_and_a_record_holds_them(tiny):
+    few, many = Recipe().settled(500), Recipe(word_dropout=0.1).settled(50_000)
+    assert (few.hidden_size, few.epochs, few.embedding_dropout, few.word_dropout) == (64, 36, 0.45, 0.3)
+    assert (many.hidden_size, many.epochs, many.embedding_dropout, many.word_dropout) == (128, 4, 0.25, 0.1)
+    assert read_record(tiny() / "run.json").config.word_dropout == 0.3
 
 
 @pytest.mark.parametrize("used", [3, 2])

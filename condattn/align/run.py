@@ -24,6 +24,7 @@ from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.wording import counted, quoted
 from condattn.resources import library
+from condattn.resources.catalogue import PIECE_VECTORS
 from condattn.resources.files.dictionary_file import read_dictionary
 from condattn.resources.files.grid import TableFormat
 from condattn.text.languages import language_of_words
@@ -45,10 +46,8 @@ class Inputs:
 
 def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
     """Reads and checks everything, before the long work."""
-    if "wordllama" in (config.source, config.target):
-        raise UserError(
-            "wordllama has pieces of words, and no words to align. Use a spaCy model, or fastText's vectors."
-        )
+    for name in {config.source, config.target}.intersection(PIECE_VECTORS):
+        raise UserError(f"{name} has pieces of words, and no words to align. Use a spaCy model, or fastText's vectors.")
     tables = [library.load_vectors(each, partial(watcher.stage, "Loading")) for each in (config.source, config.target)]
     widths, names = [table.matrix.shape[1] for table in tables], config.names
     if widths[0] != widths[1] or widths[0] < 2:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from condattn.classify.kind import FORMAT_VERSION
-from condattn.classify.model import Classifier, Shape
+from condattn.classify.model import Classifier, Shape, likeliest
 from condattn.classify.predictor import Predictor
 from condattn.classify.record import RunRecord, read_record
 from condattn.core.checkpoint import CLASSIFIER, RECORD, checked_config, kind_of, write_checkpoint
@@ -54,7 +54,7 @@ def load_checkpoint(folder: Path) -> Checkpoint:
         tokenizer = stored_tokenizer(folder, config)
         features = Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"]))
         shape = Shape(**config["shape"])
-        model = with_weights(lambda: Classifier(shape), folder)
+        model = with_weights(lambda: Classifier(shape), folder, decision=likeliest(len(record.labels)))
         embedder = stored_embedder(folder, config["embedder"])
         found = (embedder.dimensions, features.width, len(record.labels))
         if found != (shape.input_size, shape.feature_size, shape.classes):

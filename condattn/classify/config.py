@@ -1,14 +1,16 @@
 """Everything that decides a run."""
 
+import math
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
 from condattn.core import paths, settings
 from condattn.core.errors import UserError, unknown
 from condattn.core.settings import setting
+from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
@@ -20,6 +22,9 @@ VARIANTS_HELP = f"The paper's {', '.join(PAPER_VARIANTS)}; or {GUIDED}, which is
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
 MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
 
+# Of how a model is fitted, beyond what settings say. Runs of two revisions never share an experiment.
+REVISION = 2
+
 _USUAL = next(iter(SUGGESTED))
 TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
     part: {"tune": part, "tuned_layers": layers, "encoder_rate": rate, "tuning_epochs": 3, "warm_up": 0.1}
@@ -28,7 +33,9 @@ TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
 
 # What a stored run or experiment means by lacking a setting: how things were before the setting existed.
 EARLIER_SETTINGS: dict[str, Any] = {
+    "revision": 1,
     "word_dropout": 0.0,
+    "lexicon_dropout": 0.0,
     "lexicon_scale": 1.0,
     "weight_decay": 0.0,
     "gate_rate": 1.0,
@@ -50,30 +57,35 @@ class Recipe:
     variant: str = setting(DEFAULT_VARIANT, VARIANTS_HELP, "V")
     seed: int = setting(0, "One seed gives one result.", least=0, most=2**32 - 1)
     encoder: str = setting(LSTM, "The last two name a pretrained Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
-    vectors: str = setting("wordllama", "Word vectors, unless for a Transformer.", "NAME|FILE")
+    vectors: str = setting(DEFAULT_VECTORS, "Word vectors, unless for a Transformer.", "NAME|FILE")
     lexicons: tuple[str, ...] = setting(DEFAULT_LEXICONS, "Repeatable. Replaces afinn, vader, empath.", "NAME|FILE")
     lexicon_format: LexiconFormat | None = None  # of those that are files
     language: str | None = setting(None, "The texts' language, such as en, de or zh. Default: a guess.", "CODE")
     match: str = setting(EXACT, "Whether a word also meets the entries with its stem or lemma.", choices=MATCHES)
-    # From the paper.
-    noise: float = setting(0.1, "The deviation of noise on the vectors.", least=0, most=10)
-    dropout: float = setting(0.2, "On the states.", least=0, most=0.95)
-    # Our choices; docs/method.md says how they were made.
-    hidden_size: int = setting(128, "The width of the states.", least=1, most=4096)
+    # docs/method.md says how these were chosen. `settled` fills in those that are left at None.
+    revision: int = REVISION
+    noise: float = setting(0.0, "The deviation of noise on the vectors.", least=0, most=10)
+    dropout: float = setting(0.3, "On the states.", least=0, most=0.95)
+    hidden_size: int | None = setting(
+        None, "The width of the states. The default goes by the rows.", least=1, most=4096
+    )
     batch_size: int = setting(32, "Texts in a step.", least=1)
     clip_norm: float = setting(5.0, "The largest norm of a gradient.", least=1e-8)
-    learning_rate: float = setting(0.005, "Adam's.", least=1e-8, most=1)
+    learning_rate: float | None = setting(None, "Adam's. The default goes by the rows.", least=1e-8, most=1)
     gate_rate: float = setting(10.0, "The gate's learning rate, as a multiple.", least=0.01, most=100)
     weight_decay: float = setting(0.03, "AdamW's.", least=0, most=10)
     average_weights: bool = setting(True, "Keep a running mean of the weights.")
-    epochs: int = setting(50, "At most this many. The best one is kept.", least=1)
-    patience_steps: int = setting(150, "Stop after so many without a gain.", least=1)
-    stop_on: str = setting("metric", "What makes an epoch the best.", choices=("metric", "loss"))
-    embedding_dropout: float = setting(0.2, "On the vectors.", least=0, most=0.95)
-    word_dropout: float = setting(0.0, "Of whole vectors; their lexicon rows stay.", least=0, most=0.95)
-    lexicon_scale: float = setting(15.0, "A one-column lexicon's largest value.", least=1, most=100)
+    epochs: int | None = setting(None, "At most this many; the best is kept. The default goes by the rows.", least=1)
+    patience_steps: int = setting(100, "Stop after so many without a gain.", least=1)
+    stop_on: str = setting("loss", "What makes an epoch the best.", choices=("metric", "loss"))
+    embedding_dropout: float | None = setting(None, "On the vectors. The default goes by the rows.", least=0, most=0.95)
+    word_dropout: float | None = setting(None, "Of whole vectors. The default goes by the rows.", least=0, most=0.95)
+    lexicon_dropout: float = setting(0.35, "Of whole lexicon rows.", least=0, most=0.95)
+    lexicon_scale: float = setting(10.0, "A one-column lexicon's largest value.", least=1, most=100)
     normalise_vectors: bool = setting(False, "Give all word vectors one length.")
-    class_weights: bool | None = setting(None, "Let rare classes count as common ones do. Default: in part, for F1.")
+    class_weights: bool | None = setting(
+        None, "Let rare classes count as common ones do. Default: as suits the metric."
+    )
     pipeline: int = setting(
         PIPELINE_VERSION, "The text rules. 1 has no phrases or negation.", least=1, most=PIPELINE_VERSION
     )
@@ -93,7 +105,7 @@ class Recipe:
         object.__setattr__(self, "variant", variant_named(self.variant).name)
         object.__setattr__(self, "language", code_of(self.language) if self.language else None)
         self._settle_tuning()
-        if self.encoder == "bilstm" and self.hidden_size < 2:
+        if self.encoder == "bilstm" and self.hidden_size == 1:
             raise UserError(f"hidden_size is {self.hidden_size}, and bilstm needs at least 2: one for each way.")
 
     def _settle_tuning(self) -> None:
@@ -108,6 +120,17 @@ class Recipe:
         for name, value in defaults.items():
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
+
+    def settled(self, rows: int) -> Self:
+        """With what follows from the number of training rows, so that a record holds the values that were used."""
+        plenty = min(max(math.log(max(rows, 1) / 1000, 30), 0), 1)  # 0 up to 1,000 rows, and 1 from 30,000
+        # A Transformer's states are already made of many words, and need less.
+        vectors, words = (0.45 - 0.2 * plenty, 0.3 - 0.25 * plenty) if self.encoder in OWN_ENCODERS else (0.2, 0.0)
+        epochs = max(usual_epochs(rows), self.tuning_epochs or 0)
+        found = {"embedding_dropout": round(vectors, 2), "word_dropout": round(words, 2), "epochs": epochs}
+        found |= {"hidden_size": 64 if rows < 20_000 else 128, "learning_rate": 0.007 if rows < 20_000 else 0.005}
+        unsaid: dict[str, Any] = {name: value for name, value in found.items() if getattr(self, name) is None}
+        return replace(self, revision=REVISION, **unsaid)
 
     @property
     def reading(self) -> Reading:
@@ -178,6 +201,10 @@ class Config(Recipe):
             raise unknown("setting", strays[0], names)
         parts = {"data": DataFile, "lexicon_format": LexiconFormat}
         return cls(**stored | {name: part(**stored[name]) for name, part in parts.items() if stored.get(name)})
+
+
+def usual_epochs(rows: int) -> int:
+    return min(max(round(800 / math.sqrt(max(rows, 1))), 4), 100)
 
 
 def model_name(variant: str, arm: str) -> str:

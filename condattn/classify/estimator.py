@@ -36,9 +36,9 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         encoder: str = Recipe.encoder,
         vectors: str = Recipe.vectors,
         conditioning: Callable[[int, int], nn.Module] | None = None,
-        hidden_size: int = Recipe.hidden_size,
-        learning_rate: float = Recipe.learning_rate,
-        epochs: int = Recipe.epochs,
+        hidden_size: int | None = Recipe.hidden_size,
+        learning_rate: float | None = Recipe.learning_rate,
+        epochs: int | None = Recipe.epochs,
         random_state: int | None = 0,
         settings: dict[str, Any] | None = None,
         fine_tune: bool = False,
@@ -73,8 +73,9 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         return probabilities_of(self.predictor_, list(map(self.predictor_.reading.tokenizer, _texts(X))))
 
     def predict(self, X: Any) -> np.ndarray:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
+        """The labels are chosen for macro-F1. With `settings={"class_weights": False}` they are the likeliest."""
+        probabilities = self.predict_proba(X)
+        return np.asarray(self.classes_[self.predictor_.model.decide(probabilities)])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

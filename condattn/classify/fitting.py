@@ -13,16 +13,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from condattn.classify.class_weights import weights_of_classes
+from condattn.classify.calibration import Calibration, Objective
 from condattn.classify.config import Recipe
 from condattn.classify.data import features_of, learner_for, load_lexicons
-from condattn.classify.guidance import Guide
+from condattn.classify.guidance import counts_of, expected_direct_share, guide
 from condattn.classify.model import Classifier, Shape
-from condattn.classify.outputs import outputs_of
+from condattn.classify.outputs import outputs_of, read_rows
 from condattn.classify.predictor import Predictor
 from condattn.classify.scores import Scores
 from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
-from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, reseed
@@ -41,6 +41,8 @@ from condattn.text.tuning import Tunable
 _LEAST_PATIENCE_EPOCHS = 2
 _HEAD_RATE = 0.2  # of the usual one, over an encoder that is learning too
 _VALIDATION_SHARE = 0.1
+_EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its rows is too sure of itself
+_STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
 OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
 
 
@@ -51,7 +53,7 @@ def fit(
     watcher: Watcher | None = None,
     conditioning: OwnConditioning = None,
 ) -> Predictor:
-    """A tenth of the rows is held out to choose the epoch, by macro-F1."""
+    """A tenth of the rows is held out to choose the epoch, and to calibrate for macro-F1."""
     recipe, watcher, names = recipe or Recipe(), watcher or Watcher(), list(map(str, labels))
     if conditioning and not recipe.uses_lexicons:
         raise UserError("The baseline reads no lexicon, so it has nothing to condition on. Choose another variant.")
@@ -96,31 +98,52 @@ def fit_encoded(
     watcher: Watcher,
     conditioning: OwnConditioning = None,
 ) -> tuple[Classifier, list[EpochReport]]:
-    """The model of the best epoch, and every epoch's report. The encoder of `Tunable` texts is trained with it."""
+    """The best epoch's model, calibrated, and each epoch's report. The encoder of `Tunable` texts is trained too."""
     if not len(train.texts.corpus.ids):
         raise UserError("The training texts hold no words. Check --text-column.")
-    curves = []
+    recipe, curves = recipe.settled(len(train.labels)), []
+    objective = Objective.of(train.labels, classes, metric, recipe.class_weights)
     with reproducible(recipe.seed, hardware.device, one_thread=not recipe.fine_tune):
         watcher.stage("Training")
         model = _new_model(recipe, train.texts, classes, conditioning).to(hardware.device)
-        for report in _epochs(model, train, validation, metric, recipe, hardware, watcher):
+        direct, expected = [], [_EXPECTED_MULTIPLE]
+        if recipe.variant == GUIDED and (regression := guide(model, train, objective)).weights.any():
+            share = expected_direct_share(len(train.labels))
+            direct, expected = [regression(counts_of(validation.texts))], [_EXPECTED_MULTIPLE * (1 - share / 2), share]
+
+        def calibrated(scored: Classifier) -> Calibration:
+            logits = outputs_of(scored, validation.texts, hardware.device).logits.numpy()
+            return objective.calibrate([logits, *direct], validation.labels, expected)
+
+        for report in _epochs(model, train, validation, objective, calibrated, recipe, hardware, watcher):
             curves.append(report)
             watcher.epoch(report)
+        model.adopt(calibrated(model))
     return model, curves
 
 
+@torch.no_grad()
 def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnConditioning) -> Classifier:
+    """Every variant starts from its seed's baseline, deaf to the lexicons, and meets the same batches and dropout."""
     shape = Shape(
         variant=recipe.variant,
         encoder=PROJECTION if train.contextual else recipe.encoder,
         input_size=train.vectors.shape[1],
         feature_size=train.lexicon.shape[1],
-        hidden_size=recipe.hidden_size,
+        hidden_size=recipe.hidden_size or 0,
         classes=classes,
         normalise_vectors=recipe.normalise_vectors,
     )
-    own = conditioning(shape.hidden_size, shape.feature_size) if conditioning else None
-    model = Classifier(shape, recipe.noise, recipe.embedding_dropout, recipe.dropout, recipe.word_dropout, own)
+    plain = dict(Classifier(replace(shape, variant=BASELINE, feature_size=0)).named_parameters())
+    with torch.random.fork_rng([]):
+        own = conditioning(shape.hidden_size, shape.feature_size) if conditioning else None
+        dropouts = (share or 0 for share in (recipe.embedding_dropout, recipe.dropout, recipe.word_dropout))
+        model = Classifier(shape, recipe.noise, *dropouts, conditioning=own)
+    for name, parameter in model.named_parameters():
+        if name in _STARTING_AT_ZERO:
+            parameter.zero_()
+        elif name in plain:
+            parameter.zero_()[..., : plain[name].shape[-1]] = plain[name]
     if train.contextual:
         sample = train.sample()
         model.centre, model.spread = sample.mean(dim=0), sample.std(dim=0, correction=0).clamp(min=1e-3)
@@ -131,38 +154,41 @@ def _epochs(
     model: Classifier,
     train: Labelled,
     validation: Labelled,
-    metric: str,
+    objective: Objective,
+    calibrated: Callable[[Classifier], Calibration],
     recipe: Recipe,
     hardware: Hardware,
     watcher: Watcher,
 ) -> Iterator[EpochReport]:
     device, classes, lengths = hardware.device, model.shape.classes, train.texts.corpus.lengths
-    weights = torch.from_numpy(weights_of_classes(train.labels, classes, metric, recipe.class_weights)).float()
-    guide = Guide(model, train, validation, weights.numpy()) if recipe.variant == GUIDED else None
-    loss_of, random = nn.CrossEntropyLoss(weights.to(device), reduction="sum"), np.random.default_rng(recipe.seed)
+    loss_of = nn.CrossEntropyLoss(torch.from_numpy(objective.class_weights).float().to(device), reduction="sum")
 
     learner = train.texts.learner if isinstance(train.texts, Tunable) else None
     steps = math.ceil(len(lengths) / recipe.batch_size)
 
     def losses(epoch: int) -> Iterator[Loss]:
-        draws = np.random.default_rng([recipe.seed, epoch]) if learner else random  # so that it can be resumed
+        draws = np.random.default_rng([recipe.seed, epoch])  # so that a run can be resumed
         if learner:
             reseed(int(draws.integers(2**62)), device)
+        kept = draws.random(len(train.texts.lexicon_ids)) >= recipe.lexicon_dropout
+        texts = replace(train.texts, lexicon_ids=train.texts.lexicon_ids * kept)  # row 0 is all zeros
         for step, rows in enumerate(training_batches(lengths, recipe.batch_size, draws)):
             if learner:  # whose epochs take minutes
                 watcher.stage(f"Fine-tuning, epoch {epoch}", step / steps)
             with torch.autocast(device, torch.bfloat16, enabled=hardware.precision == "bf16"):
-                logits = model.packed(*train.texts.batch(rows, device)).logits
+                logits = read_rows(model, texts, rows, device).logits
             yield Loss(loss_of(logits.float(), torch.from_numpy(train.labels[rows]).to(device)), len(rows))
 
     def validate(scored: Classifier) -> Validation:
-        logits = guide.blended(scored) if guide else outputs_of(scored, validation.texts, device).logits
-        loss = nn.functional.cross_entropy(logits, torch.from_numpy(validation.labels), weights).item()
-        return Validation(loss, Scores.of(validation.labels, logits.argmax(dim=1).numpy(), classes)[metric])
+        found = calibrated(scored)
+        return Validation(found.loss, Scores.of(validation.labels, found.predicted, classes)[objective.metric])
 
     if learner is None:
-        patience = max(math.ceil(recipe.patience_steps / steps), _LEAST_PATIENCE_EPOCHS)
-        schedule = Schedule(recipe.epochs, patience, recipe.clip_norm, recipe.average_weights, recipe.stop_on)
+        least = math.ceil(recipe.patience_steps / steps)  # on few validation rows, an early epoch is often just lucky
+        patience = max(least, _LEAST_PATIENCE_EPOCHS)
+        schedule = Schedule(
+            recipe.epochs or 1, patience, recipe.clip_norm, recipe.average_weights, recipe.stop_on, least_epochs=least
+        )
         return train_epochs(model, AdamW(_groups(model, recipe), fused=True), losses, validate, schedule)
 
     def validate_both(both: nn.Module) -> Validation:
@@ -171,7 +197,7 @@ def _epochs(
 
     groups = [group | {"lr": _HEAD_RATE * group["lr"]} for group in _groups(model, recipe)]
     groups.append({"params": list(learner.encoder.weights.values()), "lr": recipe.encoder_rate, "weight_decay": 0.01})
-    epochs = min(recipe.tuning_epochs or 1, recipe.epochs)
+    epochs = min(recipe.tuning_epochs or 1, recipe.epochs or 1)
     # Rates that fall to nothing settle the weights, as their running mean does otherwise.
     rate, kept = warming_then_falling(epochs * steps, recipe.warm_up or 0), _place(model, train, validation, recipe)
     schedule = Schedule(epochs, epochs, recipe.clip_norm, False, recipe.stop_on, rate, kept)
@@ -196,5 +222,5 @@ def _groups(model: Classifier, recipe: Recipe) -> list[dict[str, Any]]:
     settings = []
     for (multiple, is_matrix), parameters in groups.items():
         decay = recipe.weight_decay / multiple if is_matrix else 0  # AdamW multiplies it by the rate
-        settings.append({"params": parameters, "lr": multiple * recipe.learning_rate, "weight_decay": decay})
+        settings.append({"params": parameters, "lr": multiple * (recipe.learning_rate or 0), "weight_decay": decay})
     return settings

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
 __all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
-FORMAT_VERSION = 3  # of checkpoints
+FORMAT_VERSION = 4  # of checkpoints
 
 
 def load(folder: Path) -> "Checkpoint":

@@ -6,9 +6,11 @@ B texts are padded to T steps, and hold N real tokens. A vector is W wide, a lex
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from condattn.classify.calibration import Calibration, Decision
 from condattn.classify.variants import GUIDED, VARIANTS
 from condattn.nn.attention import Attended, ConditionedAttention, pool
 from condattn.nn.encoders import ENCODERS, PROJECTION, Recurrent
@@ -40,6 +42,7 @@ class Classifier(nn.Module):
     direct_weights: Tensor
     direct_bias: Tensor
     blend: Tensor
+    decision: Tensor
 
     def __init__(
         self,
@@ -64,6 +67,7 @@ class Classifier(nn.Module):
             shape.hidden_size, shape.feature_size, self.variant.conditioning if conditioning is None else conditioning
         )
         self.output = nn.Linear(shape.hidden_size, shape.classes)
+        self.register_buffer("decision", likeliest(shape.classes))
         if shape.variant == GUIDED:
             # The direct path from lexicon counts to logits, which guidance.py fits.
             self.register_buffer("direct_weights", torch.zeros(2 * shape.feature_size, shape.classes))
@@ -73,6 +77,19 @@ class Classifier(nn.Module):
     def forward(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> Tensor:
         """Logits [B, classes], from vectors [B, T, W], lexicon rows [B, T, C] and a mask [B, T] of the real tokens."""
         return self.attend(vectors, lexicon, mask)[0]
+
+    def decide(self, probabilities: np.ndarray | Tensor) -> np.ndarray:
+        """The labels, which are chosen for the metric, and so are not always the likeliest classes."""
+        return Decision(*self.decision.cpu().numpy())(np.asarray(probabilities))
+
+    @torch.no_grad()
+    def adopt(self, calibration: Calibration) -> None:
+        own, *direct = calibration.multiples.tolist()
+        self.output.weight.mul_(own)
+        self.output.bias.mul_(own).add_(torch.from_numpy(calibration.bias).float().to(self.decision.device))
+        self.decision.copy_(torch.from_numpy(np.stack(calibration.decision)))
+        if direct:
+            self.blend.copy_(torch.tensor([1, *direct]))
 
     def attend(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> tuple[Tensor, Attended]:
         padding = Padding.of_mask(mask)
@@ -90,12 +107,15 @@ class Classifier(nn.Module):
         return self._pooled(self._states(vectors, lexicon, padding), lexicon, padding)
 
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
-        """`packed` for `vectors[words]`, outside training. Over many texts, an LSTM takes half the time so."""
-        if not (isinstance(self.encoder, Recurrent) and vectors.is_cpu and len(lengths) >= _MANY_TEXTS):
-            return self.packed(vectors[words], lexicon, lengths)
+        """`packed` for `vectors[words]`, which saves an LSTM much of its work. Dropout hits a word wherever it is."""
         padding, joined = Padding(lengths), lexicon if self.variant.joins_embedding else None
-        states = run_lstm(self.encoder.lstm, self.standardised(vectors), joined, padding, words)
-        return self._pooled(states, lexicon, padding)
+        vectors = self._perturbed(self.standardised(vectors))
+        in_fp32 = vectors.is_cpu and not torch.is_autocast_enabled("cpu")
+        if isinstance(self.encoder, Recurrent) and in_fp32 and (self.training or len(lengths) >= _MANY_TEXTS):
+            states = run_lstm(self.encoder.lstm, vectors, joined, padding, words)
+        else:
+            states = self.encoder(vectors[words], joined, padding)
+        return self._pooled(self._drop(states, self.dropout), lexicon, padding)
 
     def _pooled(self, states: Tensor, lexicon: Tensor, padding: Padding) -> Packed:
         scores, gate, shift = self.attention.scores(states, lexicon)  # [N]
@@ -110,13 +130,16 @@ class Classifier(nn.Module):
         return vectors
 
     def _states(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
+        states = self.encoder(self._perturbed(vectors), lexicon if self.variant.joins_embedding else None, padding)
+        return self._drop(states, self.dropout)  # [N, H]
+
+    def _perturbed(self, vectors: Tensor) -> Tensor:
         if self.training and self.noise:
             vectors = torch.randn_like(vectors).mul_(self.noise).add_(vectors)
         vectors = self._drop(vectors, self.input_dropout)
         if self.training and self.word_dropout:  # the token keeps its lexicon row, which must then stand in for it
             vectors = vectors * torch.rand(len(vectors), 1, device=vectors.device).ge_(self.word_dropout)
-        states = self.encoder(vectors, lexicon if self.variant.joins_embedding else None, padding)  # [N, H]
-        return self._drop(states, self.dropout)
+        return vectors
 
     def _logits(self, pooled: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
         logits: Tensor = self.output(pooled)  # [B, classes]
@@ -134,6 +157,10 @@ class Classifier(nn.Module):
         if not (self.training and share):
             return values
         return values * torch.rand(values.shape, device=values.device).ge_(share).div_(1 - share).to(values.dtype)
+
+
+def likeliest(classes: int) -> Tensor:
+    return torch.from_numpy(np.stack(Decision.likeliest(classes)))
 
 
 # About the size of common word vectors, against which the paper's noise of 0.1 is set.

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from condattn.classify.model import Classifier
+from condattn.classify.model import Classifier, Packed
 from condattn.text.encoding import Encoded, scoring_batches
 
 
@@ -17,6 +17,12 @@ class Outputs(NamedTuple):
     shift: np.ndarray | None = None
 
 
+def read_rows(model: Classifier, texts: Encoded, rows: np.ndarray, device: str) -> Packed:
+    if texts.contextual:
+        return model.packed(*texts.batch(rows, device))
+    return model.from_words(*texts.by_word(rows, device))
+
+
 @torch.no_grad()
 def outputs_of(model: Classifier, texts: Encoded, device: str = "cpu") -> Outputs:
     model.eval()
@@ -24,10 +30,7 @@ def outputs_of(model: Classifier, texts: Encoded, device: str = "cpu") -> Output
     logits, by_token = torch.empty(len(corpus.lengths), model.shape.classes), np.empty((3, len(corpus.ids)), np.float32)
     found: list[Tensor] = []
     for rows in scoring_batches(texts):
-        if texts.contextual:
-            read = model.packed(*texts.batch(rows, device))
-        else:
-            read = model.from_words(*texts.by_word(rows, device))
+        read = read_rows(model, texts, rows, device)
         found = [read.attention, *(each.mean(dim=1) for each in (read.gate, read.shift) if each is not None)]
         logits[rows] = read.logits.cpu()
         by_token[: len(found), corpus.tokens_of(rows)[0]] = torch.stack(found).cpu().numpy()

@@ -23,6 +23,23 @@ class Prediction:
     shift: tuple[float, ...] | None  # for "affine": the mean shift
     tokens_cut: int  # how many at the end of a long text the model did not read
 
+    @property
+    def likeliest(self) -> str | None:
+        """`label` is chosen for the metric, and so may be another class."""
+        return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
+
+    @property
+    def why_not_the_likeliest(self) -> str:
+        if self.label == self.likeliest:
+            return ""
+        chance = self.probabilities[self.likeliest or ""]
+        return f"{self.likeliest} is likelier, at {chance:.0%}; this label is chosen so that each class gets its due"
+
+    @property
+    def summary(self) -> str:
+        why = self.why_not_the_likeliest
+        return panel_of(self, "").subtitle + f" ({why})" * bool(why)
+
     def to_json(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in _JSON_FIELDS}
 
@@ -30,7 +47,7 @@ class Prediction:
         return figure_html([panel_of(self, "")])
 
 
-_JSON_FIELDS = ("text", "label", "probabilities", "tokens", "attention", "unknown", "tokens_cut")
+_JSON_FIELDS = ("text", "label", "likeliest", "probabilities", "tokens", "attention", "unknown", "tokens_cut")
 
 
 def panel_of(prediction: Prediction, title: str) -> Panel:

@@ -103,14 +103,14 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
     unknown = np.array([not predictor.embedder.knows(word) for word in corpus.words], bool)[corpus.ids]
     attention, gates, shifts = map(by_text, (outputs.attention, outputs.gate, outputs.shift))
     in_lexicon, unknowns, predictions = by_text(encoded.lexicon_ids > 0), by_text(unknown), []
-    for row, probabilities in enumerate(outputs.logits.softmax(dim=1).tolist()):
+    table = outputs.logits.softmax(dim=1)
+    for row, (probabilities, label) in enumerate(zip(table.tolist(), predictor.model.decide(table), strict=True)):
         tokens = read[row].tokens
-        chances = dict(zip(predictor.labels, probabilities, strict=True)) if tokens else {}
         predictions.append(
             Prediction(
                 text=texts[row].text,
-                label=max(chances, key=chances.__getitem__, default=None),
-                probabilities=chances,
+                label=predictor.labels[label] if tokens else None,
+                probabilities=dict(zip(predictor.labels, probabilities, strict=True)) if tokens else {},
                 tokens=read[row].words,
                 attention=attention[row],
                 spans=tuple([token[1:] for token in tokens]),

@@ -14,7 +14,7 @@ from condattn.core.progress import EpochReport
 from condattn.core.storage import fingerprint, read_json
 from condattn.text.word_vectors import portable
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)

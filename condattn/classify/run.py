@@ -57,7 +57,7 @@ class Trained:
 
 def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoint, list[int]]:
     """The trained model, and its predictions for the test rows."""
-    config = replace(config, language=prepared.reading.tokenizer.language)
+    config = replace(config, language=prepared.reading.tokenizer.language).settled(len(prepared.dataset.train))
     dataset, hardware, features = prepared.dataset, prepared.hardware, prepared.features_for(config)
     learner = learner_for(config, prepared.embedder)
     embedder = learner.encoder if learner else prepared.embedder
@@ -75,7 +75,7 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         if learner:
             learner.encoder.round_as_saved()
         logits, attention, *_ = outputs_of(round_as_saved(model), test.texts)
-        predicted = logits.argmax(dim=1).tolist()
+        predicted = model.decide(logits.softmax(dim=1)).tolist()
 
     record = RunRecord(
         config=config,

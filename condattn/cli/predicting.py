@@ -1,8 +1,9 @@
 """`condattn predict`, `explain` and `compare`."""
 
 import gc
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,8 +12,12 @@ from condattn.cli.output import Json, emit, emit_json, emit_table, tell
 from condattn.core.errors import UserError, unknown
 from condattn.core.settings import built
 from condattn.core.storage import atomic
+from condattn.core.wording import counted
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.text_file import Texts, read_texts
+
+if TYPE_CHECKING:
+    from condattn.classify.prediction import Prediction
 
 _GRADIENTS = {
     "integrated": "integrated_gradients",
@@ -41,7 +46,6 @@ def predict(
         raise UserError("Give either texts or --input FILE.")
     read = read_texts(input, text_column, built(TableFormat, flags)) if input else Texts(texts or [], {}, [])
     from condattn.classify.batch import csv_lines
-    from condattn.classify.prediction import panel_of
     from condattn.classify.predictor import stream_predictions
     from condattn.kinds import load
 
@@ -56,11 +60,20 @@ def predict(
             others = {name: cells[row] for name, cells in read.others.items()}
             emit_json(prediction.to_json() | ({"columns": others} if others else {}))
     elif input:
-        for line in csv_lines(predictor.labels, predictions, read.others):
+        for line in csv_lines(predictor.labels, _noting_choices(predictions), read.others):
             print(line, end="")
     else:
         for prediction in predictions:
-            emit(f"{panel_of(prediction, '').subtitle}:  {prediction.text}")
+            emit(f"{prediction.summary}:  {prediction.text}")
+
+
+def _noting_choices(predictions: Iterable["Prediction"]) -> Iterator["Prediction"]:
+    others = 0
+    for prediction in predictions:
+        others += prediction.label != prediction.likeliest
+        yield prediction
+    if others:
+        tell(f"For {counted(others, 'text')} the label is not the likeliest class, so that each class gets its due.")
 
 
 def explain(
@@ -83,7 +96,6 @@ def explain(
     from condattn.classify.checkpoint import load_classifier
     from condattn.classify.explain import tokens
     from condattn.classify.explain.what_if import Edit, WhatIf
-    from condattn.classify.prediction import panel_of
 
     predictor = load_classifier(checkpoint)
     typed_words = predictor.reading.tokenizer.typed_words
@@ -108,7 +120,7 @@ def explain(
     shown = explanation.to_json()
     if json:
         return emit_json(shown)
-    emit(panel_of(explanation.prediction, "").subtitle)
+    emit(explanation.prediction.summary)
     columns = {
         "typed": shown["typed"],
         "token": shown["tokens"],

@@ -50,14 +50,13 @@ def legend_html(panels: Sequence[Panel], measure: str, any_unknown: bool = False
     return f'<div style="display:flex;flex-wrap:wrap;gap:4px 28px;font-size:.85rem">{items}</div>'
 
 
-def probabilities_html(probabilities: Mapping[str, float]) -> str:
-    best = max(probabilities.values(), default=0)
+def probabilities_html(probabilities: Mapping[str, float], chosen: str) -> str:
     cut = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
     rows = "".join(
-        f'<span title="{escape(label)}" style="{cut};font-weight:{600 if value == best else 400}">'
+        f'<span title="{escape(label)}" style="{cut};font-weight:{600 if label == chosen else 400}">'
         f"{escape(label)}</span>"
         f'<span style="background:#8882;border-radius:4px"><span style="display:block;height:8px;border-radius:4px;'
-        f'width:{value:.1%};background:{"#2f7fc1" if value == best else "#8889"}"></span></span>'
+        f'width:{value:.1%};background:{"#2f7fc1" if label == chosen else "#8889"}"></span></span>'
         f'<span style="text-align:right">{value:.0%}</span>'
         for label, value in probabilities.items()
     )

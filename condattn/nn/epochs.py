@@ -29,6 +29,7 @@ class Schedule:
     stop_on: str = "metric"  # or "loss"
     rate: Callable[[int], float] | None = None  # from a step, counted from 0, to a multiple of the learning rates
     resume_from: Path | None = None  # where the state after each epoch is kept, until training ends
+    least_epochs: int = 1  # an earlier one is never kept, unless it is the last
 
 
 class Loss(NamedTuple):
@@ -82,7 +83,7 @@ def train_epochs(
         if not math.isfinite(validation.loss):
             raise UserError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
         standing = (validation.score if schedule.stop_on == "metric" else 0, -validation.loss)  # the loss breaks ties
-        if standing > state.best:
+        if standing > state.best or epoch <= schedule.least_epochs:
             state.best, state.best_epoch, state.best_weights = standing, epoch, copy.deepcopy(learned_by(scored))
         report = EpochReport(
             epoch=epoch,

@@ -26,10 +26,11 @@ def save_weights(model: nn.Module, folder: Path) -> None:
     (folder / _FILE).write_bytes(safetensors.torch.save(weights))
 
 
-def with_weights(build: Callable[[], Model], folder: Path) -> Model:
+def with_weights(build: Callable[[], Model], folder: Path, **absent: torch.Tensor) -> Model:
+    """`absent` holds what the files of an earlier format lack."""
     with torch.device("meta"):  # no memory is taken on the config's word alone
         model = build()
-    model.load_state_dict(safetensors.torch.load((folder / _FILE).read_bytes()), assign=True)
+    model.load_state_dict(absent | safetensors.torch.load((folder / _FILE).read_bytes()), assign=True)
     return model.float().eval().requires_grad_(False)
 
 

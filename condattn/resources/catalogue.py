@@ -5,6 +5,7 @@ from typing import Literal
 
 Kind = Literal["dataset", "lexicon", "vectors"]
 OTHER_DATA = ("questions", "captions")  # kinds of dataset that are not for classifiers
+DEFAULT_VECTORS, WORDLLAMA = PIECE_VECTORS = ("condattn-en", "wordllama")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,10 @@ CATALOGUE = {resource.name: resource for resource in (
              reserved=False),
     Resource("loughran_mcdonald", "lexicon", "Sentiment and uncertainty in finance", "Loughran and McDonald 2011",
              "for research", "manual", "the master dictionary at sraf.nd.edu", shareable=False, reserved=False),
-    Resource("wordllama", "vectors", "256 dimensions, built from word pieces", "Miller 2024", "MIT", "included"),
+    Resource(DEFAULT_VECTORS, "vectors", "256 dimensions, for any English word",
+             "from RoBERTa (Liu et al. 2019), all-mpnet-base-v2 and spaCy's vectors", "MIT, Apache-2.0 and CC0",
+             "included"),
+    Resource(WORDLLAMA, "vectors", "256 dimensions, built from word pieces", "Miller 2024", "MIT", "included"),
     Resource("spacy-lg", "vectors", "300 dimensions, from en_core_web_lg 3.8.0", "Explosion", "CC0", "manual",
              "the wheel in the release en_core_web_lg-3.8.0 of github.com/explosion/spacy-models"),
 )}

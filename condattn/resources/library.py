@@ -8,7 +8,7 @@ from condattn.core import paths
 from condattn.core.errors import UserError, unknown
 from condattn.core.progress import Progress, no_progress
 from condattn.resources import added, downloads
-from condattn.resources.catalogue import CATALOGUE, Kind, Resource
+from condattn.resources.catalogue import CATALOGUE, DEFAULT_VECTORS, Kind, Resource
 from condattn.resources.datasets import DATASET_READERS, read_sst_phrases
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_file import read_lexicon
@@ -21,7 +21,11 @@ from condattn.resources.records import Dataset, Lexicon, Split, VectorTable
 from condattn.resources.spacy_model import is_spacy_model, read_spacy_model
 from condattn.resources.vector_store import open_vectors, store_vectors
 
-_PACKAGES = {"starter": ("condattn", "resources/starter"), "vader": ("vaderSentiment", "")}
+_PACKAGES = {
+    "starter": ("condattn", "resources/starter"),
+    DEFAULT_VECTORS: ("condattn", f"resources/{DEFAULT_VECTORS}"),
+    "vader": ("vaderSentiment", ""),
+}
 # A copy from the makers may also lie among the downloads, under the makers' file name.
 _MAKERS_FILES = {
     "emolex": "NRC-Emotion-Lexicon-Wordlevel-v0.92.txt",

@@ -2,14 +2,29 @@
 
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
+from condattn.resources import library
+from condattn.resources.catalogue import PIECE_VECTORS
 from condattn.resources.encoders import OWN_ENCODERS, find_encoder
 from condattn.text.embedder import Embedder
+from condattn.text.piece_vectors import included_vectors
 from condattn.text.transformer import shared_encoder
 from condattn.text.tuning import stored_encoder
-from condattn.text.word_vectors import TableVectors, portable, word_vectors, wordllama
+from condattn.text.word_vectors import TableVectors, WordVectors, portable
+
+# A large table's index takes a hundred megabytes, so an experiment's datasets share one.
+_in_use: WeakValueDictionary[str, TableVectors] = WeakValueDictionary()
+
+
+def word_vectors(value: str, progress: Progress = no_progress) -> WordVectors:
+    """By name, or from a file."""
+    if value in PIECE_VECTORS:
+        return included_vectors(value)
+    table = library.load_vectors(value, progress)
+    return _in_use.setdefault(table.fingerprint, TableVectors(table))
 
 
 def open_embedder(encoder: str, vectors: str, device: str, progress: Progress = no_progress) -> Embedder:
@@ -24,6 +39,7 @@ def stored_embedder(folder: Path, saved: dict[str, Any]) -> Embedder:
         return stored_encoder(folder, files, saved["tuning"]) if "tuning" in saved else shared_encoder(files, "cpu")
     if saved["kind"] == "carried":
         return TableVectors.carried_by(folder, saved["fingerprint"])
-    if wordllama().fingerprint != portable(saved["fingerprint"]):
-        raise UserError(f"{folder} was trained on other wordllama vectors. Run: pip install -r requirements.txt")
-    return wordllama()
+    vectors = included_vectors(saved["kind"])
+    if vectors.fingerprint != portable(saved["fingerprint"]):
+        raise UserError(f"{folder} was trained on other {vectors.name} vectors than these. Install condattn again.")
+    return vectors

@@ -1,24 +1,20 @@
 """Looking words up in a set of vectors."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from weakref import WeakValueDictionary
 
 import numpy as np
-import tokenizers
 from safetensors.numpy import load_file, save
 
-from condattn.core.paths import package_file
-from condattn.core.progress import Progress, no_progress
-from condattn.core.storage import file_sha256, fingerprint, read_json, sha256_by_line_ending, write_json
-from condattn.resources import library
+from condattn.core.progress import Progress
+from condattn.core.storage import read_json, write_json
 from condattn.resources.records import VectorTable
 from condattn.text.corpus import Corpus, Splitting
 from condattn.text.embedder import Embedder
-from condattn.text.languages import ENGLISH, language_of_words
+from condattn.text.languages import language_of_words
 from condattn.text.tokens import Tokenized
 
 _MOST_FREQUENT_CARRIED = 50_000
@@ -45,51 +41,6 @@ class WordVectors(Embedder):
         self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
     ) -> np.ndarray:
         return self.matrix(corpus.words)
-
-
-class PieceVectors(WordVectors):
-    """wordllama: a word is the mean of its pieces, so none is unknown."""
-
-    def __init__(self) -> None:
-        # Importing the package would reconfigure logging, and its loader would go online.
-        weights = package_file("wordllama", "weights/l2_supercat_256.safetensors")
-        tokenizer = package_file("wordllama", "tokenizers/l2_supercat_tokenizer_config.json")
-        self.fingerprint = fingerprint([file_sha256(weights), sha256_by_line_ending(tokenizer)[1]])
-        self._pieces = load_file(weights)["embedding.weight"]
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
-
-    @property
-    def dimensions(self) -> int:
-        return int(self._pieces.shape[1])
-
-    def suits(self, language: str, common_words: Sequence[str]) -> bool:
-        return language == ENGLISH
-
-    def save(self, folder: Path, words: set[str]) -> dict[str, str]:
-        return {"kind": "wordllama", "fingerprint": self.fingerprint}
-
-    def matrix(self, words: Sequence[str]) -> np.ndarray:
-        matrix = np.empty((len(words), self.dimensions), np.float16)
-        for row, word in enumerate(words):
-            matrix[row] = self._vector_of(word)
-        return matrix
-
-    @cached_property
-    def _vector_of(self) -> Callable[[str], np.ndarray]:
-        """Each chunk of texts asks for the common words again."""
-        return lru_cache(maxsize=2**14)(self._mean_of_pieces)
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_vector_of"}
-
-    def _mean_of_pieces(self, word: str) -> np.ndarray:
-        vectors = self._pieces[self._tokenizer.encode(word, add_special_tokens=False).ids]
-        return np.asarray(vectors[0] if len(vectors) == 1 else vectors.mean(axis=0, dtype=np.float32), np.float16)
-
-
-@cache
-def wordllama() -> PieceVectors:
-    return PieceVectors()
 
 
 class TableVectors(WordVectors):
@@ -138,15 +89,3 @@ class TableVectors(WordVectors):
     @classmethod
     def carried_by(cls, folder: Path, fingerprint: str) -> "TableVectors":
         return cls(VectorTable(read_json(folder / _WORDS), load_file(folder / _VECTORS)["vectors"], fingerprint))
-
-
-# A large table's index takes a hundred megabytes, so an experiment's datasets share one.
-_in_use: WeakValueDictionary[str, TableVectors] = WeakValueDictionary()
-
-
-def word_vectors(value: str, progress: Progress = no_progress) -> WordVectors:
-    """By name, or from a file."""
-    if value == "wordllama":
-        return wordllama()
-    table = library.load_vectors(value, progress)
-    return _in_use.setdefault(table.fingerprint, TableVectors(table))

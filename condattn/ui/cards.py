@@ -29,16 +29,21 @@ def show_cards(
     cards = zip(columns, titles, notes, predictions, panels, footers, strict=False)
     for column, title, note, prediction, panel, footer in cards:
         ranked = sorted(prediction.probabilities.items(), key=lambda item: -item[1])
+        label, why = prediction.label or "", prediction.why_not_the_likeliest
         everything = escape(", ".join(f"{label} {chance:.0%}" for label, chance in ranked))
+        listed = dict(ranked[:_CLASSES_LISTED])
+        if label not in listed:
+            listed = dict([*ranked[: _CLASSES_LISTED - 1], (label, prediction.probabilities[label])])
         column.container(border=True, height="stretch").html(
             f'<div class="card" style="overflow-wrap:anywhere;margin:-5px 0"><b>{escape(title)}</b>'
             '<div style="display:flex;flex-wrap:wrap;justify-content:space-between;align-items:baseline;gap:0 8px">'
-            f'<span style="font-size:1.35rem;font-weight:600">{escape(ranked[0][0])} '
-            f'<span style="opacity:.6;font-weight:400">{ranked[0][1]:.0%}</span></span>'
+            f'<span style="font-size:1.35rem;font-weight:600">{escape(label)} '
+            f'<span style="opacity:.6;font-weight:400">{prediction.probabilities[label]:.0%}</span></span>'
             f'<span style="{_FAINT}">{escape(note)}</span></div>'
+            f'<div class="not-likeliest" style="{_FAINT}">{escape(why)}</div>'
             '<div style="margin-bottom:6px;max-height:16rem;overflow-y:auto">'
             f"{tokens_html(panel, scale, prediction.unknown)}</div>"
-            f'<div title="{everything}">{probabilities_html(dict(ranked[:_CLASSES_LISTED]))}</div>{footer}</div>'
+            f'<div title="{everything}">{probabilities_html(listed, label)}</div>{footer}</div>'
         )
     st.html(legend_html(panels, "Share of attention", any(any(each.unknown) for each in predictions)))
     if len({each.tokens[: min(len(other.tokens) for other in predictions)] for each in predictions}) > 1:

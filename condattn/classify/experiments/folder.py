@@ -21,7 +21,7 @@ from condattn.core.storage import is_held, read_json, visible_children, write_js
 from condattn.resources.encoders import LSTM
 from condattn.text.word_vectors import portable
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 DATASET, LEXICONS = "dataset ", "lexicons"  # the manifest's fingerprints that a later command may add
 EMBEDDER = "vectors or encoder"
 

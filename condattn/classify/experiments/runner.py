@@ -10,7 +10,7 @@ import joblib
 from filelock import Timeout
 
 from condattn.classify.checkpoint import save_checkpoint
-from condattn.classify.config import Config
+from condattn.classify.config import REVISION, Config
 from condattn.classify.data import Prepared, prepare, with_absolute_paths
 from condattn.classify.experiments.folder import DATASET, EMBEDDER, LEXICONS, Experiment
 from condattn.classify.experiments.plan import Plan
@@ -67,11 +67,17 @@ def missing_runs(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[P
     ]
     if len({planned.name for planned in runs}) < len(runs):
         raise UserError("Two lexicons' names differ only in case or punctuation. Rename one of the files.")
+    missing = [planned for planned in runs if not experiment.has(planned.name)]
+    if missing and plan.bases[0].revision != REVISION:
+        raise UserError(
+            f"{experiment.folder} was made by an earlier condattn, which trained otherwise, so new runs would not "
+            "compare with its own. Choose another --out."
+        )
     experiment.claim(settings)
     experiment.remember(plan, [planned.name for planned in runs])
     for each in prepared.values():
         each.tell(watcher)
-    return [planned for planned in runs if not experiment.has(planned.name)]
+    return missing
 
 
 def carry_out_runs(

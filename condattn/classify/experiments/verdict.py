@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from condattn.classify.config import MAIN, SHUFFLED, WITHOUT
+from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, usual_epochs
 from condattn.classify.experiments.bootstrap import Difference, bootstrap
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import Cell, cells_of
@@ -141,7 +141,12 @@ def _described(arm: str) -> str:
 
 
 def _was_cut_short(record: RunRecord) -> bool:
-    return len(record.curves) == record.config.epochs and record.config.epochs - record.best_epoch < 3
+    epochs = len(record.curves)
+    return (
+        epochs == record.config.epochs
+        and epochs < usual_epochs(record.rows["train"])
+        and epochs - record.best_epoch < 3
+    )
 
 
 def judge(over_baseline: Difference, over_shuffled: Difference, cut_short: bool = False) -> tuple[str, str]:

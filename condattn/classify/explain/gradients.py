@@ -60,7 +60,7 @@ def gradients_of(predictor: Predictor, text: Tokenized) -> Gradients:
         return Attribution(*(tuple(part.sum(dim=1).tolist()) for part in found[0].tensor_split([width], dim=1)))
 
     ends = logits(torch.cat([inputs, torch.zeros_like(inputs)]))
-    label = int(ends[0].argmax())
+    label = int(model.decide(ends[0].softmax(dim=0)))
     change = (ends[0, label] - ends[1, label]).item()
     for steps in _STEPS:  # attention can switch sharply on the way, which few steps would miss
         integrated = IntegratedGradients(logits).attribute(

@@ -57,7 +57,7 @@ def drops(predictor: Predictor, text: Tokenized, removals: Sequence[Collection[i
     """How far the predicted class's probability falls when each set of tokens is removed."""
     without = text.without if predictor.embedder.is_contextual else text.skipping
     probabilities = probabilities_of(predictor, [text, *map(without, removals)])
-    predicted = probabilities[:, probabilities[0].argmax()]
+    predicted = probabilities[:, predictor.model.decide(probabilities[0])]
     return predicted[0] - predicted[1:]
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
 LINEAR = "linear"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def load(folder: Path) -> "LinearPredictor":

@@ -13,7 +13,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
-from condattn.classify.logistic import fit_logistic
+from condattn.classify.calibration import Decision, Objective
+from condattn.classify.logistic import Affine, fit_logistic
 from condattn.classify.references import words_and_pairs
 
 _PENALTIES = (0.5, 1.5, 4.5)  # of the ridge regression
@@ -24,21 +25,30 @@ _LEAST_TEXTS = 2  # that a term must be in
 _CHARACTERS = "#"  # marks a term made of characters; one made of words starts with a space
 
 
-class Affine(NamedTuple):
-    weights: np.ndarray  # [inputs, classes]
-    bias: np.ndarray  # [classes]
+class Head(NamedTuple):
+    logits: Affine  # calibrated
+    decision: Decision
 
-    def __call__(self, inputs: Any) -> np.ndarray:
-        return np.asarray(inputs @ self.weights + self.bias)
+    def __call__(self, inputs: np.ndarray) -> "Answers":
+        probabilities = special.softmax(self.logits(inputs), axis=1)
+        return Answers(probabilities, self.decision(probabilities))
+
+
+class Answers(NamedTuple):
+    probabilities: np.ndarray
+    labels: np.ndarray
 
 
 class Taught(NamedTuple):
     """The training rows, apart from their inputs."""
 
     labels: np.ndarray
-    weights: np.ndarray
     folds: np.ndarray  # each row's inner fold, on which settings are chosen
-    classes: int
+    objective: Objective
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.asarray(self.objective.class_weights[self.labels])
 
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         return [(np.flatnonzero(self.folds != fold), np.flatnonzero(self.folds == fold)) for fold in set(self.folds)]
@@ -73,7 +83,7 @@ def tf_idf(counts: sparse.csr_array, rarity: np.ndarray) -> sparse.csr_array:
 
 def fit_scorer(inputs: Any, rows: Taught) -> tuple[Affine, np.ndarray]:
     """The first stage, and its scores [rows, classes] for the training rows as if it had not seen each."""
-    targets = np.eye(rows.classes, dtype=np.float32)[rows.labels]
+    targets = np.eye(len(rows.objective.counts), dtype=np.float32)[rows.labels]
 
     def fitted(seen: np.ndarray, penalty: float) -> Affine:
         ridge = Ridge(penalty, tol=1e-3).fit(inputs[seen], targets[seen], rows.weights[seen])
@@ -87,7 +97,7 @@ def fit_scorer(inputs: Any, rows: Taught) -> tuple[Affine, np.ndarray]:
     return fitted(np.arange(len(targets)), best), unseen[best]
 
 
-def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Taught) -> Affine:
+def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Taught) -> Head:
     """The second stage, from [scores, counts] to logits. Either may have no columns."""
     typical = np.sqrt(np.square(counts).sum(axis=0) / np.maximum((counts != 0).sum(axis=0), 1))
     inputs, used = np.hstack([scores, counts]), np.concatenate([np.ones(scores.shape[1], bool), typical > 0])
@@ -96,31 +106,21 @@ def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Taught) -> Affine:
         scales = np.concatenate([np.full(scores.shape[1], _SCORE_SIZE), size / typical[typical > 0]])
         # Centred, since the solver is slow on inputs that are large and far from zero.
         centre = inputs[seen][:, used].mean(axis=0)
-        found = _logistic(
-            (inputs[seen][:, used] - centre) * scales, rows.labels[seen], rows.weights[seen], rows.classes
-        )
-        weights = np.zeros((len(used), rows.classes))
+        found = fit_logistic((inputs[seen][:, used] - centre) * scales, rows.labels[seen], rows.objective, tol=1e-3)
+        weights = np.zeros((len(used), len(found.bias)))
         weights[used] = found.weights * scales[:, None]
         return Affine(weights, found.bias - centre @ weights[used])
 
-    def inner_loss(size: float) -> float:
-        losses = (
-            row_losses(fitted(seen, size)(inputs[held]), rows.labels[held]) @ rows.weights[held]
-            for seen, held in rows.splits()
-        )
-        return float(sum(losses))
-
-    return fitted(np.arange(len(inputs)), min(_COUNT_SIZES, key=inner_loss) if typical.any() else 0)
+    sizes = _COUNT_SIZES if typical.any() else [0.0]
+    unseen = {size: np.zeros((len(inputs), len(rows.objective.counts))) for size in sizes}
+    for seen, held in rows.splits():
+        for size, logits in unseen.items():
+            logits[held] = fitted(seen, size)(inputs[held])
+    best = min(unseen, key=lambda size: rows.weights @ row_losses(unseen[size], rows.labels))
+    (multiple,), shift, decision, *_ = rows.objective.calibrate([unseen[best]], rows.labels, [1])
+    weights, bias = fitted(np.arange(len(inputs)), best)
+    return Head(Affine(multiple * weights, multiple * bias + shift), decision)
 
 
 def row_losses(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.asarray(-special.log_softmax(logits, axis=1)[np.arange(len(labels)), labels])
-
-
-def _logistic(inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: int) -> Affine:
-    """A class that these rows lack keeps a low base rate."""
-    found = Affine(np.zeros((inputs.shape[1], classes)), np.log(np.bincount(labels, weights, classes) + 1e-3))
-    if inputs.shape[1] and len(set(labels)) > 1:
-        present, its_weights, its_bias = fit_logistic(inputs, labels, weights, tol=1e-3)
-        found.weights[:, present], found.bias[present] = its_weights, its_bias
-    return found

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
-from scipy import special
 
+from condattn.classify.calibration import Decision
 from condattn.classify.guidance import lexicon_counts
 from condattn.classify.linear.kind import FORMAT_VERSION, LINEAR
-from condattn.classify.linear.model import Affine, count_terms, tf_idf
+from condattn.classify.linear.model import Head, count_terms, tf_idf
+from condattn.classify.logistic import Affine
 from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import in_chunks
 from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
@@ -36,7 +37,7 @@ class LinearPredictor:
     reading: Reading
     features: Features
     scorer: Affine
-    head: Affine
+    head: Head
     terms: list[str]
     rarity: np.ndarray
     encoder: PretrainedEncoder | None
@@ -54,13 +55,13 @@ class LinearPredictor:
             inputs = self.encoder.sentence_vectors(read)
         elif self.terms:
             inputs = tf_idf(count_terms([text.words for text in read], self.terms)[0], self.rarity)
-        logits = self.head(np.hstack([self.scorer(inputs), lexicon_counts(corpus, lexicon, lexicon_ids).toarray()]))
+        answers = self.head(np.hstack([self.scorer(inputs), lexicon_counts(corpus, lexicon, lexicon_ids).toarray()]))
         in_lexicon = np.split(lexicon_ids > 0, corpus.offsets[1:-1])
-        for typed, text, chances, known in zip(whole, read, special.softmax(logits, axis=1), in_lexicon, strict=True):
+        for typed, text, chances, label, known in zip(whole, read, *answers, in_lexicon, strict=True):
             size = len(text.tokens)
             yield Prediction(
                 text=typed.text,
-                label=self.labels[chances.argmax()] if size else None,
+                label=self.labels[label] if size else None,
                 probabilities=dict(zip(self.labels, chances.tolist(), strict=True)) if size else {},
                 tokens=text.words,
                 attention=(1 / max(size, 1),) * size,
@@ -77,8 +78,8 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
     def fill(draft: Path) -> dict[str, Any]:
         arrays = {
             f"{name}.{part}": array
-            for name in ("scorer", "head")
-            for part, array in getattr(predictor, name)._asdict().items()
+            for name, each in zip(("scorer", "head", "decision"), (predictor.scorer, *predictor.head), strict=True)
+            for part, array in each._asdict().items()
         }
         arrays = {
             name: np.ascontiguousarray(each, np.float32)
@@ -103,12 +104,15 @@ def load_linear(folder: Path) -> LinearPredictor:
     try:
         tokenizer = stored_tokenizer(folder, config)
         arrays, encoder = safetensors.numpy.load_file(folder / _WEIGHTS), config["encoder"]
+        decision = Decision.likeliest(len(config["labels"]))
+        if config["format_version"] > 1:
+            decision = Decision(arrays["decision.weights"], arrays["decision.thresholds"])
         return LinearPredictor(
             labels=list(config["labels"]),
             reading=Reading(tokenizer, int(config["max_tokens"])),
             features=Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"])),
             scorer=Affine(arrays["scorer.weights"], arrays["scorer.bias"]),
-            head=Affine(arrays["head.weights"], arrays["head.bias"]),
+            head=Head(Affine(arrays["head.weights"], arrays["head.bias"]), decision),
             terms=read_json(folder / _TERMS),
             rarity=arrays["rarity"],
             encoder=encoder and shared_encoder(find_encoder(encoder["name"], encoder["revision"]), "cpu"),

@@ -94,7 +94,7 @@ class Audit:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._rows = bench, _distinct(bench, audit_split(bench)[0])
         self._taught, counts = bench.taught(self._rows), bench.counts(WITH)[self._rows]
-        self._head = fit_head(np.zeros((len(counts), 0)), counts, self._taught)
+        self._head = fit_head(np.zeros((len(counts), 0)), counts, self._taught).logits
         self._logits = self._head(counts)
         words = list(bench.corpus.texts())
         self._words = [words[row] for row in self._rows]
@@ -226,14 +226,8 @@ class Audit:
 
     def _gains(self, rows: np.ndarray, change: np.ndarray) -> np.ndarray:
         """[rows]: how much likelier each label becomes, as a logarithm, when the logits change so."""
-        logits, labels = self._unweighted[rows], self._taught.labels[rows]
+        logits, labels = self._logits[rows], self._taught.labels[rows]
         return np.asarray(row_losses(logits, labels) - row_losses(logits + change, labels))
-
-    @cached_property
-    def _unweighted(self) -> np.ndarray:
-        """The logits for the classes as common as they really are. The model was fitted with class weights."""
-        weights = np.bincount(self._taught.labels, self._taught.weights) / np.bincount(self._taught.labels)
-        return np.asarray(self._logits - np.log(weights))
 
     def _shown_by(self, rows: np.ndarray, gains: np.ndarray) -> dict[str, Any]:
         counts = Counter(self._bench.rows.classes[label] for label in self._taught.labels[rows])

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
-from condattn.classify.class_weights import weights_of_classes
+from condattn.classify.calibration import Objective
 from condattn.classify.config import Config
 from condattn.classify.data import features_of, learner_for
 from condattn.classify.fitting import fit_encoded
 from condattn.classify.guidance import lexicon_counts
-from condattn.classify.linear.model import Affine, Taught, count_terms, fit_head, fit_scorer, rarities, tf_idf
+from condattn.classify.linear.model import Answers, Taught, count_terms, fit_head, fit_scorer, rarities, tf_idf
+from condattn.classify.logistic import Affine
 from condattn.classify.model import Classifier
 from condattn.classify.outputs import outputs_of
 from condattn.classify.shuffling import phrase_counts, shuffled
@@ -29,11 +29,11 @@ from condattn.core.storage import built_once, fingerprint
 from condattn.resources.encoders import find_encoder
 from condattn.text.corpus import Corpus, cached_corpus
 from condattn.text.embedder import Embedder
+from condattn.text.embedders import word_vectors
 from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.features import Features
 from condattn.text.transformer import PretrainedEncoder, shared_encoder
 from condattn.text.tuning import Tunable
-from condattn.text.word_vectors import word_vectors
 
 _SMALLEST_CURVE_SIZE = 50
 _VALIDATION_FOLDS = 8  # a network chooses its epoch on one of so many parts of its training rows
@@ -114,8 +114,7 @@ class Bench:
 
     def taught(self, training: np.ndarray) -> Taught:
         labels, classes = self.rows.labels[training], len(self.rows.classes)
-        weights = weights_of_classes(labels, classes, self.rows.metric, None)[labels]
-        return Taught(labels, weights, self.rows.inner_folds(training), classes)
+        return Taught(labels, self.rows.inner_folds(training), Objective.of(labels, classes, self.rows.metric, None))
 
     def first_stage(self, rung: str, training: np.ndarray, test: np.ndarray) -> FirstStage:
         rarity = np.zeros((2, 0))
@@ -132,10 +131,9 @@ class Bench:
         scorer, unseen = fit_scorer(inputs[: len(training)], self.taught(training))
         return FirstStage(scorer, rarity, unseen, scorer(inputs[len(training) :]))
 
-    def second_stage(self, first: FirstStage, counts: np.ndarray, training: np.ndarray, test: np.ndarray) -> np.ndarray:
-        """The test rows' probabilities."""
+    def second_stage(self, first: FirstStage, counts: np.ndarray, training: np.ndarray, test: np.ndarray) -> Answers:
         head = fit_head(first.training, counts[training], self.taught(training))
-        return np.asarray(special.softmax(head(np.hstack([first.test, counts[test]])), axis=1))
+        return head(np.hstack([first.test, counts[test]]))
 
     def recipe(self, rung: Rung, arm: str, seed: int = 0) -> Config:
         settings = {"precision": "fp32", "seed": seed, **(rung.network or {})}
@@ -178,17 +176,18 @@ class Bench:
         if RUNGS[piece.rung].network:
             return self._networks(piece, arms, training, test)
         first = self.first_stage(piece.rung, training, test)
-        chances = {arm: self.second_stage(first, self.counts(arm, piece.repeat), training, test) for arm in arms}
-        if piece.rung == COUNTING:  # class weights must not decide which class is the majority
+        answers = {arm: self.second_stage(first, self.counts(arm, piece.repeat), training, test) for arm in arms}
+        if piece.rung == COUNTING:  # which without a lexicon is the majority class
             shares = np.bincount(self.rows.labels[training]) / len(training)
-            chances[WITHOUT] = np.tile(shares, (len(test), 1))
-        return self._scored(chances, test)
+            answers[WITHOUT] = Answers(np.tile(shares, (len(test), 1)), np.full(len(test), shares.argmax()))
+        return self._scored(answers, test)
 
-    def _scored(self, chances: dict[str, np.ndarray], test: np.ndarray) -> dict[str, Any]:
+    def _scored(self, answers: dict[str, Answers], test: np.ndarray) -> dict[str, Any]:
         return {
             "rows": test.tolist(),
-            "scores": {arm: self.rows.score(test, each) for arm, each in chances.items()},
-            "chances": {arm: each.astype(float).round(3).tolist() for arm, each in chances.items()},
+            "scores": {arm: self.rows.score(test, each.labels) for arm, each in answers.items()},
+            "chances": {arm: each.probabilities.astype(float).round(3).tolist() for arm, each in answers.items()},
+            "labels": {arm: each.labels.tolist() for arm, each in answers.items()},
         }
 
     def _curve(self, piece: Piece, training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
@@ -198,26 +197,28 @@ class Bench:
             sample = stratified_sample(training, self.rows.labels, size, random)
             first = self.first_stage(TF_IDF, sample, test)
             arms = {arm: self.second_stage(first, self.counts(arm), sample, test) for arm in (WITHOUT, WITH)}
-            scores[str(size)] = {arm: self.rows.score(test, chances) for arm, chances in arms.items()}
+            scores[str(size)] = {arm: self.rows.score(test, each.labels) for arm, each in arms.items()}
         return scores
 
     def _networks(self, piece: Piece, arms: Sequence[str], training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
-        rung, chances, attention = RUNGS[piece.rung], {}, {}
+        rung, answers, attention = RUNGS[piece.rung], {}, {}
         for arm in arms:
             recipe = self.recipe(rung, arm, (self.base.seed + FOLDS * piece.repeat + piece.fold) % 2**32)
             model, _, encoded, _ = self.network(rung, recipe, self.features_of_arm(arm, piece.repeat), training)
             tested = encoded.take(test)
             logits, weights, *_ = outputs_of(model, tested)
-            chances[arm], attention[arm] = logits.softmax(dim=1).numpy(), np.split(weights, tested.corpus.offsets[1:-1])
-        return self._scored(chances, test) | {"heatmaps": self._heatmaps(test, chances, attention)}
+            attention[arm] = np.split(weights, tested.corpus.offsets[1:-1])
+            probabilities = logits.softmax(dim=1).numpy()
+            answers[arm] = Answers(probabilities, model.decide(probabilities))
+        return self._scored(answers, test) | {"heatmaps": self._heatmaps(test, answers, attention)}
 
     def _heatmaps(
-        self, test: np.ndarray, chances: dict[str, np.ndarray], attention: dict[str, list[np.ndarray]]
+        self, test: np.ndarray, answers: dict[str, Answers], attention: dict[str, list[np.ndarray]]
     ) -> list[dict[str, Any]]:
         """Of rows that the lexicon fixed or broke, those where it moved the true class's probability most."""
         truth, places = self.rows.labels[test], np.arange(len(test))
-        right = {arm: chances[arm].argmax(axis=1) == truth for arm in (WITHOUT, WITH)}
-        moved = np.abs(chances[WITH] - chances[WITHOUT])[places, truth]
+        right = {arm: answers[arm].labels == truth for arm in (WITHOUT, WITH)}
+        moved = np.abs(answers[WITH].probabilities - answers[WITHOUT].probabilities)[places, truth]
         has_match, found = self.counts(WITH)[test].any(axis=1), []  # without one, a change is the luck of training
         for outcome, is_so in (("fixed", right[WITH] & ~right[WITHOUT]), ("broken", right[WITHOUT] & ~right[WITH])):
             readable = [
@@ -233,7 +234,7 @@ class Bench:
                     "moved": float(moved[at]),
                     "tokens": words,
                     "in_lexicon": list(map(bool, self.features.evidence(words))),
-                    "said": {arm: self.rows.classes[chances[arm][at].argmax()] for arm in right},
+                    "said": {arm: self.rows.classes[answers[arm].labels[at]] for arm in right},
                     "attention": {arm: attention[arm][at].astype(float).round(4).tolist() for arm in right},
                 })  # fmt: skip
         return found

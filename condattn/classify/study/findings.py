@@ -92,7 +92,7 @@ def disputed(study: StudyFolder) -> list[dict[str, Any]]:
 def truth_and_answers(study: StudyFolder, pieces: list[dict[str, Any]], arm: str) -> tuple[np.ndarray, np.ndarray]:
     """For these pieces' test rows, one piece after another."""
     truth = study.rows.labels[[row for piece in pieces for row in piece["rows"]]]
-    return truth, np.argmax([row for piece in pieces for row in piece["chances"][arm]], axis=1)
+    return truth, np.concatenate([piece["labels"][arm] for piece in pieces])
 
 
 def changed_rows(study: StudyFolder, rung: str) -> dict[str, Any]:

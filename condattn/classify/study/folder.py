@@ -19,7 +19,7 @@ from condattn.core.storage import atomic, fingerprint, is_held, read_json, visib
 from condattn.resources.added import lexicon_in, store_lexicon
 from condattn.resources.records import Lexicon
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CURVE = "curve"
 
 
@@ -124,7 +124,8 @@ class StudyFolder:
         return self._file(name).exists()
 
     def _file(self, name: object) -> Path:
-        return self.path / ("pieces" if isinstance(name, Piece) else "") / f"{name}.json"
+        # Format 1's pieces lie directly in that folder. Their models were fitted otherwise, so they are made again.
+        return self.path / (f"pieces/{FORMAT_VERSION}" if isinstance(name, Piece) else "") / f"{name}.json"
 
     def rungs(self) -> list[Rung]:
         """Those on a sentence encoder drop out once it is known that there is none."""

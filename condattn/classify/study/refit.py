@@ -58,7 +58,8 @@ def _refit_network(bench: Bench, model: dict[str, Any], arm: str, folder: Path) 
     rows, rung, features = bench.rows, RUNGS[model["rung"]], bench.features_of_arm(arm)
     # The study's own copy of the rows, so that Examples knows which texts this model has met.
     data = DataFile(str(bench.study.rows_file), "text", "label", "")
-    config, started = replace(bench.recipe(rung, arm, bench.base.seed), dataset=None, data=data), time.perf_counter()
+    config = replace(bench.recipe(rung, arm, bench.base.seed), dataset=None, data=data).settled(len(rows.texts))
+    started = time.perf_counter()
     network, curves, _, embedder = bench.network(rung, config, features, np.arange(len(rows.texts)))
     truth, said = truth_and_answers(bench.study, pieces_of(bench.study, rung.key), arm)
     record = RunRecord(

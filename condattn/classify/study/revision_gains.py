@@ -21,9 +21,7 @@ def revision_gains(bench: Bench, changes: Sequence[Change]) -> dict[str, Any]:
     gains = []
     for rung in (COUNTING, TF_IDF):
         first = bench.first_stage(rung, training, held)
-        said = {
-            arm: bench.second_stage(first, each, training, held).argmax(axis=1)[None] for arm, each in counts.items()
-        }
+        said = {arm: bench.second_stage(first, each, training, held).labels[None] for arm, each in counts.items()}
         found = bootstrap(bench.rows.labels[held], said, bench.rows.metric, len(bench.rows.classes))["before"]
         gains.append({"name": RUNGS[rung].name} | {name: points / 100 for name, points in asdict(found).items()})
     return {"changes": len(changes), "rows": len(held), "gains": gains}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -42,8 +41,8 @@ class Rows:
     def inner_folds(self, rows: np.ndarray, count: int = _INNER_FOLDS) -> np.ndarray:
         return deal(self.labels[rows], self.groups[rows], count, np.random.default_rng(0))
 
-    def score(self, rows: np.ndarray, chances: Any) -> float:
-        return Scores.of(self.labels[rows], np.argmax(chances, axis=1), len(self.classes))[self.metric]
+    def score(self, rows: np.ndarray, predicted: np.ndarray) -> float:
+        return Scores.of(self.labels[rows], predicted, len(self.classes))[self.metric]
 
 
 def deal(labels: np.ndarray, groups: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

@@ -38,9 +38,10 @@ from condattn.core.hardware import choose_hardware, take_over_process
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
 from condattn.jobs.pool import this_process, workers
+from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import find_encoder
+from condattn.text.embedders import word_vectors
 from condattn.text.languages import ENGLISH
-from condattn.text.word_vectors import word_vectors
 
 _FOR_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -50,8 +51,10 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
     config = replace(config, base=with_absolute_paths(config.base))
     rows, notes, warnings = read_rows(config)
     folder = folder.expanduser().absolute() if folder else paths.unused(paths.home() / "studies", paths.slug(rows.name))
-    if StudyFolder(folder).has("study") and not config.base.language:
-        config = replace(config, base=replace(config.base, language=StudyFolder(folder).config.base.language))
+    if StudyFolder(folder).has("study"):  # what is left at its default stays as the folder has it
+        base, stored = config.base, StudyFolder(folder).config.base
+        vectors = stored.vectors if base.vectors == DEFAULT_VECTORS else base.vectors
+        config = replace(config, base=replace(base, language=base.language or stored.language, vectors=vectors))
     config = replace(config, base=with_language(config.base, rows.texts, notes))
     lexicons = load_lexicons(config.base, notes)
     if not lexicons:

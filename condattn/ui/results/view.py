@@ -4,7 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
-from condattn.classify.config import MAIN
+from condattn.classify.config import MAIN, REVISION
 from condattn.classify.experiments.folder import Experiment, own_experiments, shipped_experiments
 from condattn.classify.experiments.formats import FORMATS, KEY
 from condattn.classify.experiments.table import DIFFERENCES_FROM_THE_PAPER, PUBLISHED, Cell, cells_of, published_cells
@@ -70,8 +70,8 @@ def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell
                 else f"{'fine-tuned' if config.fine_tune else 'frozen'} {config.encoder}"
             )
         )
-        if config.pipeline == 1:
-            st.caption("Made with an earlier recipe, under which a lexicon did little. Today's scores differ.")
+        if config.revision < REVISION:
+            st.caption("Made by an earlier condattn, which trained otherwise. The same settings now give other scores.")
         if tally := Counter(cell.verdict for cell in cells if cell.verdict):
             counts = ", ".join(f"**{verdict}** in {count}" for verdict, count in tally.most_common())
             st.markdown(f"Against the baseline, over seeds: {counts} of {tally.total()} comparisons.")

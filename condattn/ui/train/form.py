@@ -19,8 +19,8 @@ from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Dataset
 from condattn.text.corpus import Reading
+from condattn.text.embedders import word_vectors
 from condattn.text.entries import match_to_tokens, notes_on
-from condattn.text.word_vectors import word_vectors
 from condattn.ui.frame import scroll_to
 from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import expander, kept
@@ -29,7 +29,11 @@ from condattn.ui.resources import version_of
 
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
 _TUNING = {"Nothing: it stays frozen": None, "Its top layers": TOP, "LoRA adapters": LORA, "All of it": ALL}
-_CLASS_WEIGHTS = {"As needed": None, "As much as common ones": True, "No extra": False}
+_CLASS_WEIGHTS = {
+    "As suits the metric": None,
+    "As much as common ones": True,
+    "No extra: give the likeliest class": False,
+}
 
 
 def show_form() -> None:
@@ -180,7 +184,7 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "encoder": encoder,
         "fine_tune": bool(tune),
         "tune": tune,
-        "epochs": right.number_input("Epochs, at most", 1, 500, Config.epochs, **kept("epochs")),
+        "epochs": right.number_input("Epochs, at most", 1, 500, None, placeholder="To suit the rows", **kept("epochs")),
         "vectors": left.selectbox(
             "Word vectors", library.names_here("vectors"), help="Add more in the Library.", **kept("vectors")
         ),
@@ -190,7 +194,7 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         ),
         "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count", list(_CLASS_WEIGHTS), **kept("rare"))],
         "learning_rate": left.number_input(
-            "Learning rate", 1e-5, 1.0, Config.learning_rate, 0.001, "%g", **kept("rate")
+            "Learning rate", 1e-5, 1.0, None, 0.001, "%g", placeholder="To suit the rows", **kept("rate")
         ),
     }
     settings |= ask_for_reading("train")

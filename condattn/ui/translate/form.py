@@ -11,6 +11,7 @@ from condattn.align.run import read_inputs
 from condattn.core.progress import Watcher
 from condattn.jobs.job import Job, all_jobs
 from condattn.resources import library
+from condattn.resources.catalogue import PIECE_VECTORS
 from condattn.ui.frame import go_to
 from condattn.ui.job_parts import show_title
 from condattn.ui.memory import kept
@@ -23,7 +24,7 @@ _DICTIONARY_TYPES = ["txt", "csv", "tsv", "xlsx"]
 
 
 def show_form() -> None:
-    names = [name for name in library.names_here("vectors") if name != "wordllama"]
+    names = [name for name in library.names_here("vectors") if name not in PIECE_VECTORS]
     source, target = (
         column.selectbox(
             label, names, None, placeholder="Choose, or type a path", accept_new_options=True, **kept(f"{side} vectors")
