@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-# Each holds its parameters to what is expected of them, as a few rows would. A few may be all there are.
-_PULL_ON_MULTIPLES, _PULL_ON_BIAS = 3.0, 12.0
+_PULL = 3.0  # towards the expected values, about as hard as some rows would pull. Some may be all there are
 _ROUNDS, _STEP = 20, 0.3
 
 
@@ -104,13 +103,13 @@ def fit_multiples(
     """The multiples, none below zero, and the bias that give `offset` plus the logits' sum the least loss."""
     stacked, count, classes = np.stack(logits, axis=2).astype(float), len(logits), len(offset)
     truth, weights = np.eye(classes)[labels], np.ones(len(labels)) if row_weights is None else row_weights
-    start, pull = np.r_[expected, np.zeros(classes)], np.repeat([_PULL_ON_MULTIPLES, _PULL_ON_BIAS], [count, classes])
+    start = np.r_[expected, np.zeros(classes)]
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
         log_probabilities = special.log_softmax(stacked @ values[:count] + values[count:] + offset, axis=1)
         errors, apart = weights[:, None] * (np.exp(log_probabilities) - truth), values - start
         slopes = np.r_[np.einsum("rc,rck->k", errors, stacked), errors.sum(axis=0)]
-        return pull @ apart**2 - weights @ (log_probabilities * truth).sum(axis=1), 2 * pull * apart + slopes
+        return _PULL * apart @ apart - weights @ (log_probabilities * truth).sum(axis=1), 2 * _PULL * apart + slopes
 
     least = np.repeat([0, -np.inf], [count, classes])
     found = optimize.minimize(loss_and_gradient, start, jac=True, bounds=optimize.Bounds(least)).x
