@@ -22,7 +22,9 @@ def main(file: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         condattn.study(labelled, out=Path(folder) / "study")
         for model in sorted(Path(folder).glob("study/checkpoints/*")):
-            shares[model.name] = pd.DataFrame(each.probabilities for each in condattn.load(model).predict(others)).mean()
+            shares[model.name] = pd.DataFrame(
+                each.probabilities for each in condattn.load(model).predict(others)
+            ).mean()
     print((100 * pd.DataFrame(shares).T).round(1).to_string())
 
 

@@ -28,7 +28,7 @@ def assert_complete(predictor, text=TEXT):
     vectors, lexicon, mask = predictor.inputs([text])
     logits = model(vectors, lexicon, mask)[0]
     reference = model(torch.zeros_like(vectors) + getattr(model, "centre", 0), torch.zeros_like(lexicon), mask)[0]
-    change = (logits - reference)[logits.argmax()].item()
+    change = (logits - reference)[model.decide(logits.softmax(dim=0))].item()
     assert sum(found.integrated.total) == pytest.approx(change, rel=0.02, abs=0.01)
     return found
 

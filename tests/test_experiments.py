@@ -135,15 +135,14 @@ def released(home, tmp_path):
     return shutil.copytree(FORMAT_1 / "experiment", tmp_path / "old")
 
 
-def test_an_experiment_of_format_1_resumes_with_the_settings_it_had(released, cli):
+def test_an_experiment_that_was_trained_otherwise_opens_and_takes_no_new_runs(released, cli):
     before = outcomes(released)
-    (released / "runs/reviews-gate-emb-conc-seed0.json").unlink()
-    flags = ["--dataset=reviews", "--variant=gate+emb.conc.", "--seeds=1", "--precision=fp32", "--out", released]
-    assert cli("experiment", *flags, "--word-dropout=0.1").refused("word_dropout was 0.0 and is now 0.1")
-    assert cli("experiment", *flags, "--encoder=conv").refused("encoder was lstm and is now conv")
-    assert "1 run to do" in cli("experiment", *flags, "--lexicon=words", "--hidden-size=8").err
-    scores, losses = before["reviews-gate-emb-conc-seed0"]
-    assert outcomes(released)["reviews-gate-emb-conc-seed0"] == (scores, pytest.approx(losses, abs=2e-4))
+    flags = ["--dataset=reviews", "--variant=gate+emb.conc.", "--precision=fp32", "--out", released]
+    assert cli("experiment", *flags, "--seeds=1", "--word-dropout=0.1").refused("word_dropout was 0.0 and is now 0.1")
+    assert cli("experiment", *flags, "--seeds=1", "--encoder=conv").refused("encoder was lstm and is now conv")
+    assert len(cli("experiment", *flags, "--seeds=1", "--lexicon=words", "--hidden-size=8", "--json").json) == 3
+    assert cli("experiment", *flags, "--seeds=2").refused("earlier condattn", "another --out")
+    assert outcomes(released) == before
 
 
 def test_every_setting_that_old_records_lack_has_its_earlier_value():
@@ -153,9 +152,9 @@ def test_every_setting_that_old_records_lack_has_its_earlier_value():
 
 
 def test_resuming_takes_what_is_unsaid_from_the_folder(experiment, files, cli, tmp_path):
-    assert experiment("--variant=gate", "--seeds=1", "--encoder=conv", "--noise=0").status == 0
+    assert experiment("--variant=gate", "--seeds=1", "--encoder=conv", "--noise=0.2").status == 0
     again = ["experiment", "--data", files["data"], "--variant=gate", "--seeds=2", "--jobs=1", "--out", tmp_path / "e"]
-    assert cli(*again, f"--noise={Config.noise}").refused("noise was 0")
+    assert cli(*again, f"--noise={Config.noise}").refused("noise was 0.2")
     assert cli(*again).status == 0
     first, second = (asdict(read_record(path).config) for path in sorted((tmp_path / "e/runs").iterdir()))
     assert second == first | {"seed": 1}

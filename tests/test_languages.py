@@ -42,7 +42,7 @@ def write_german(folder):
         ("de", "#wasistdas #GuteLaune", "<hashtag> wasistdas </hashtag> <hashtag> gute laune </hashtag>"),
         ("de", "don't @du :)", "don't <user> <happy>"),
         ("fr", "Je n’aime pas l'école aujourd'hui", "je n' aime pas l' école aujourd'hui"),
-        ("zh", "我喜欢这部电影，花了100元", "我 喜欢 这部 电影 ， 花 了 <number> 元"),
+        ("zh", "我喜欢这部电影，花了100元", "我 喜欢 这部 电影 , 花 了 <number> 元"),
         ("ja", "この映画は面白いです", "この 映画 は 面白い です"),
         ("en", "goood don't", "good <elongated> do not"),
     ],

@@ -36,6 +36,7 @@ CONTROLS = {
     "test-sheet": "“Test sheet”",
     "test-text-column": "“Test text column”",
     "test-label-column": "“Test label column”",
+    "wildcards": "“A * or ? in a word”",
     "layout": "“Layout”",
     "word-column": "“Word column”",
     "column": "“Columns to use”",

@@ -54,7 +54,7 @@ def _guess_wildcards(entries: Entries) -> bool:
         examples = listed(filter(None, [sure, maybe]))
         entries.notes.append(f"Took * to stand for any letters and ? for one, as in {examples}.")
     elif maybe:
-        entries.notes.append(f"Took the * in {quoted(maybe)} as typed. If it is a wildcard, give --lexicon-wildcards.")
+        entries.notes.append(f"Took the * in {quoted(maybe)} as typed. If it is a wildcard, set --lexicon-wildcards.")
     return bool(sure)
 
 
