@@ -21,7 +21,8 @@ EPOCHS = {"psychexp": 4, "sst5": 1}
 ROUNDS = 3
 
 
-def padded(lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, padding: Padding) -> Tensor:
+def padded(lstm: nn.LSTM, vectors: Tensor, lexicon: Tensor | None, padding: Padding, words: Tensor) -> Tensor:
+    vectors = vectors[words]
     return padding.unpad(lstm(padding.pad(vectors if lexicon is None else torch.cat([vectors, lexicon], dim=1)))[0])
 
 
@@ -34,7 +35,7 @@ def main() -> None:
         seconds: dict[str, list[float]] = {"ours": [], "nn.LSTM": []}
         for _ in range(ROUNDS):
             for name, lstm in (("ours", run_lstm), ("nn.LSTM", padded)):
-                with patch("condattn.nn.encoders.run_lstm", lstm):
+                with patch("condattn.classify.model.run_lstm", lstm):
                     classes, metric = len(data.dataset.labels), data.dataset.metric
                     _, reports = fit_encoded(train, validation, classes, metric, config, data.hardware, Watcher())
                 seconds[name] += [report.seconds for report in reports]

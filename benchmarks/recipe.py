@@ -2,7 +2,7 @@
 
     python -m benchmarks.recipe
 
-Each row undoes one choice, for the baseline as for the others. Finished runs are kept, so it resumes.
+Each row undoes one choice, for the baseline as for `guided`. Finished runs are kept, so it resumes.
 """
 
 import sys
@@ -15,7 +15,7 @@ from joblib import Memory, Parallel, delayed
 from benchmarks.small_sets import VALIDATION_ROWS, draw, prepared_for, with_rows
 from condattn.classify.config import Config
 from condattn.classify.run import run
-from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.classify.variants import BASELINE, GUIDED
 from condattn.core import paths
 from condattn.core.progress import Watcher
 from condattn.resources.records import Split
@@ -56,7 +56,7 @@ def main() -> None:
         (change, Config(dataset, variant=variant, precision="fp32", **settings))
         for change, settings in CHANGES.items()
         for dataset in CELLS
-        for variant in (BASELINE, DEFAULT_VARIANT, GUIDED)
+        for variant in (BASELINE, GUIDED)
         if not (variant == BASELINE and "lexicon" in change)
     ]
     score = Memory(paths.cache("recipes"), verbose=0).cache(held_out_score)

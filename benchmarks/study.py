@@ -60,7 +60,7 @@ def worth(folder: Path) -> None:
         training, test = np.split(np.arange(5000), [ROWS * 4 // 5])
         first = bench.first_stage(TF_IDF, training, test)
         without, with_it = (
-            bench.rows.score(test, bench.second_stage(first, bench.counts(arm), training, test))
+            bench.rows.score(test, bench.second_stage(first, bench.counts(arm), training, test).labels)
             for arm in (WITHOUT, WITH)
         )
         gains.append(100 * (with_it - without))
@@ -90,7 +90,7 @@ def single_split(folder: Path) -> None:
         first = bench.first_stage(TF_IDF, training, test)
         predicted = {
             name: np.array(
-                [bench.second_stage(first, bench.counts(arm, draw), training, test).argmax(1) for draw in range(5)]
+                [bench.second_stage(first, bench.counts(arm, draw), training, test).labels for draw in range(5)]
             )
             for name, arm in ((MAIN, WITH), (WITHOUT, WITHOUT), (SHUFFLED, SHUFFLED))
         }

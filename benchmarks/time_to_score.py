@@ -13,8 +13,7 @@ from contextlib import suppress
 from dataclasses import replace
 from statistics import median
 
-from benchmarks.recipe import FIRST_RECIPE
-from benchmarks.usual_recipe import UsualRecipe
+from benchmarks.usual_recipe import PAPER_SETTINGS, UsualRecipe
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, prepare
 from condattn.classify.fitting import fit_encoded
@@ -56,7 +55,7 @@ if __name__ == "__main__":
     take_over_process("cpu", "auto")  # which helps the usual recipe too
     for name, (wanted, epochs) in SCORES_AND_EPOCHS.items():
         ours = Config(name, epochs=epochs, device="cpu")
-        first = replace(replace(ours, **FIRST_RECIPE), epochs=epochs)
+        first = replace(replace(ours, **PAPER_SETTINGS), epochs=epochs)
         prepared, usual = prepare(ours), UsualRecipe(prepare(first))
         seconds = {
             "usual": [usual_seconds(usual.epochs(replace(first, seed=seed)), wanted) for seed in range(SEEDS)],

@@ -16,8 +16,7 @@ from statistics import fmean, stdev
 import joblib
 import torch
 
-from benchmarks.recipe import FIRST_RECIPE
-from benchmarks.usual_recipe import UsualRecipe
+from benchmarks.usual_recipe import PAPER_SETTINGS, UsualRecipe
 from condattn.classify.config import Config
 from condattn.classify.data import prepare
 from condattn.classify.experiments.folder import Experiment
@@ -58,5 +57,5 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
 if __name__ == "__main__":
     for dataset, (epochs, rounds) in EPOCHS_AND_ROUNDS.items():
         with tempfile.TemporaryDirectory() as scratch:
-            config = replace(Config(dataset, **FIRST_RECIPE), epochs=epochs, patience_steps=10**6, device="cpu")
+            config = replace(Config(dataset, **PAPER_SETTINGS), epochs=epochs, patience_steps=10**6, device="cpu")
             measure(config, rounds, Path(scratch))

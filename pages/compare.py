@@ -37,7 +37,7 @@ with st.container(gap="xsmall"):  # close together, so that the heatmap is in th
 
 with where, reported():
     if where.open and has_words:
-        details.where_it_moved(names, predictors, text)
+        details.where_it_moved(names, predictors, predictions[0])
 with why, reported():
     if why.open and has_words:
         details.why(names, predictors, predictions)

@@ -249,6 +249,13 @@ def test_an_experiment_of_format_2_still_opens():
     assert resumed == record.config
 
 
+def test_an_experiment_of_format_4_still_opens():
+    experiment = Experiment(FORMAT_1.with_name("format-4") / "experiment")
+    (record,), problems = experiment.records()
+    (resumed,) = experiment.completed([Config("reviews", word_dropout=0.9)], set())
+    assert (problems, resumed.revision, resumed.word_dropout, record.config.word_dropout) == ([], 2, None, 0.3)
+
+
 def test_verdicts_of_format_1_still_open(cli):
     found = cli("results", FORMAT_1.with_name("verdicts-format-1"), "--json").json[0]["lexicon"]
     assert (found["answer"], found["seeds"], found["variant"]) == ("helps", 5, "guided")

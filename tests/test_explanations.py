@@ -7,15 +7,18 @@ import pytest
 from conftest import BAD, GOOD, TINY, write_reviews
 
 import condattn
+from condattn.classify.calibration import Decision
 from condattn.classify.explain import faithfulness as measures
-from condattn.classify.explain.examples import Comparison, Example
+from condattn.classify.explain.examples import Comparison, Example, compare_on
 from condattn.classify.explain.gradients import Attribution, Gradients
 from condattn.classify.explain.measures import Measured
 from condattn.classify.explain.movement import moved, word_shifts
+from condattn.classify.explain.panels import panels_of
 from condattn.classify.explain.tokens import explain
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.variants import VARIANTS
 from condattn.resources import library
+from condattn.resources.records import Split
 
 TEXT = "the good plot was so dull"
 
@@ -175,3 +178,23 @@ def test_a_moved_training_file_is_known_by_its_content(cli, tmp_path):
     assert sum(cli("examples", model, model, "--data", moved, "--json").json["counts"].values()) == 24
     moved.write_text("\n".join(moved.read_text().splitlines()[:50]))
     assert "scores are flattered" in cli("examples", model, model, "--data", moved).err
+
+
+@pytest.mark.parametrize("measure", ["Leave-one-out", "Integrated gradients", "Gradient × input"])
+def test_models_that_answer_differently_are_explained_for_one_class(tiny, measure):
+    first, second = condattn.load(tiny()), condattn.load(tiny())
+    second.model.decide_by(Decision(np.ones(2), np.array([0, 1.0])))  # the same model, but it always says "negative"
+    panels = panels_of([first, second], "a great film", measure)
+    assert panels[0].weights == panels[1].weights and "the colours are for positive" in panels[1].subtitle
+
+
+def test_the_filter_tells_numbers_apart(tiny):
+    rows = Split(("good since 2077", "good since 1999", "good 20770"), (1, 1, 1))
+    comparison = compare_on(condattn.load(tiny()), condattn.load(tiny()), rows, {})
+    assert [each.first.text for each in comparison.select(word="2077")] == ["good since 2077"]
+    assert len(comparison.select(word="<number>")) == 3
+
+
+def test_an_unknown_label_in_the_first_row_is_not_blamed_on_the_header(tiny, cli, tmp_path):
+    (tmp_path / "new.csv").write_text("text,label\nso so today,mixed\nnice one today,positive\nvile today,negative\n")
+    assert cli("examples", tiny(), tiny(seed=1), "--data", tmp_path / "new.csv").refused("no class 'mixed'")

@@ -247,3 +247,45 @@ def test_old_cards_keep_their_own_scores_and_can_all_be_shown(train_page, tiny, 
         shutil.copytree(job.folder, job.folder.with_name(f"copy{copy}"))
     assert app.run().toggle(key="older_jobs").label == "Show 2 older jobs"
     assert sum(button.label == "Dismiss" for button in app.toggle(key="older_jobs").set_value(True).run().button) == 10
+
+
+def test_what_if_keeps_an_edit_when_another_is_picked_and_can_undo_both():
+    state = {"text": "a nice warm day", "edit_word": "nice", "edit nice afinn valence": -5.0}
+    app = show("compare", tab="What if", **state)
+    app.session_state["tab"] = "What if"
+    app.selectbox(key="edit_word").select("warm").run()
+    app.session_state["tab"] = "What if"
+    app.number_input(key="edit warm afinn valence").set_value(-4.0).run()
+    assert "nice: afinn valence = -5, warm: afinn valence = -4" in cards(app)[-1]
+    app.session_state["tab"] = "What if"
+    assert "Change what the lexicons say" in messages(press(app, "Undo 2 edits"))
+
+
+def test_an_edit_that_a_phrase_overrides_is_not_shown_as_applied(cli):
+    app = show("compare", tab="What if", text="it is not good", edit_word="good", **{"edit good afinn valence": -5.0})
+    assert "phrase “not good” comes first" in messages(app) and "valence" not in cards(app)[-1]
+    explaining = ["explain", "sst5-guided", "--edit=good:afinn:valence=-5"]
+    assert "“not good” comes first" in cli(*explaining, "it is not good").err
+    assert not cli(*explaining, "it is good").err
+
+
+def linked(**address):
+    from streamlit.testing.v1 import AppTest
+
+    app = AppTest.from_file(str(ROOT / "pages/compare.py"), default_timeout=120)
+    app.query_params.update(address)
+    assert not app.run().exception
+    return app
+
+
+def test_a_link_keeps_its_measure_and_its_models_task():
+    app = linked(models=["sst5-baseline", "sst5-guided"], measure="Leave-one-out")
+    assert (app.selectbox(key="task").value, len(cards(app))) == ("sst5", 2)
+    assert "Every row is about" in messages(app)
+    assert "sst5-guided has other classes than psychexp" in messages(linked(task="psychexp", models=["sst5-guided"]))
+
+
+def test_examples_cards_give_the_true_class(no_downloads):
+    app = show("examples", outcomes=["fixed"])
+    truth = app.dataframe[0].value["true class"][0]
+    assert f"✗ the true class is {truth}" in cards(app)[0] and "✓ right" in cards(app)[1]

@@ -216,8 +216,9 @@ def test_the_page_opens_on_the_shipped_study(tab):
     assert not page.error and "The best model is" in (page.success or page.info)[0].value
 
 
-def test_a_study_and_a_linear_model_of_format_1_still_open(cli, tmp_path):
-    folder = ROOT / "tests/fixtures/study-format-1"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_study_and_a_linear_model_of_every_format_still_open(cli, tmp_path, version):
+    folder = ROOT / f"tests/fixtures/study-format-{version}"
     expected = json.loads((folder / "expected.json").read_text())
     (prediction,) = condattn.load(folder / "checkpoint").predict(expected["text"])
     assert prediction.probabilities == pytest.approx(expected["probabilities"], abs=1e-5)

@@ -71,10 +71,10 @@ class Objective(NamedTuple):
         multiples, bias = fit_multiples(evidence, base, labels, expected)
         log_probabilities = special.log_softmax(np.stack(evidence, axis=2) @ multiples + base + bias, axis=1)
         probabilities, loss = np.exp(log_probabilities), -log_probabilities[np.arange(len(labels)), labels].mean()
-        decision, bias = self._decision(probabilities), base + bias - multiples.sum() * self.base_logits
+        decision, bias = self.decision(probabilities), base + bias - multiples.sum() * self.base_logits
         return Calibration(multiples, bias, decision, float(loss), decision(probabilities))
 
-    def _decision(self, probabilities: np.ndarray) -> Decision:
+    def decision(self, probabilities: np.ndarray) -> Decision:
         """For macro-F1, the rule with the best score that these probabilities let one expect.
 
         It reads no label, so few rows cannot mislead it as they would a search for thresholds. A class's F1 is

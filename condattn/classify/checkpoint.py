@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from condattn.classify.ensemble import joined, members_of
 from condattn.classify.kind import FORMAT_VERSION
 from condattn.classify.model import Classifier, Shape, likeliest
 from condattn.classify.predictor import Predictor
@@ -39,6 +40,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterabl
             **checkpoint.reading.tokenizer.to_json(),
             "lexicon_scale": checkpoint.features.scale,
             "shape": asdict(checkpoint.model.shape),
+            "members": len(members_of(checkpoint.model)),
             "embedder": checkpoint.embedder.save(draft, {*dataset_words, *checkpoint.features.words, *TAGS}),
         }
 
@@ -54,7 +56,11 @@ def load_checkpoint(folder: Path) -> Checkpoint:
         tokenizer = stored_tokenizer(folder, config)
         features = Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"]))
         shape = Shape(**config["shape"])
-        model = with_weights(lambda: Classifier(shape), folder, decision=likeliest(len(record.labels)))
+        if (members := config.get("members", 1)) != record.config.members:  # whose size is limited
+            raise ValueError(members)
+        model = with_weights(
+            lambda: joined([Classifier(shape) for _ in range(members)]), folder, decision=likeliest(len(record.labels))
+        )
         embedder = stored_embedder(folder, config["embedder"])
         found = (embedder.dimensions, features.width, len(record.labels))
         if found != (shape.input_size, shape.feature_size, shape.classes):

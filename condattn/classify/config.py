@@ -34,6 +34,8 @@ TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
 # What a stored run or experiment means by lacking a setting: how things were before the setting existed.
 EARLIER_SETTINGS: dict[str, Any] = {
     "revision": 1,
+    "members": 1,
+    "max_rows": None,
     "word_dropout": 0.0,
     "lexicon_dropout": 0.0,
     "lexicon_scale": 1.0,
@@ -56,6 +58,7 @@ class Recipe:
 
     variant: str = setting(DEFAULT_VARIANT, VARIANTS_HELP, "V")
     seed: int = setting(0, "One seed gives one result.", least=0, most=2**32 - 1)
+    members: int = setting(1, "Make one model of the mean of so many seeds.", "N", name="seeds", least=1, most=20)
     encoder: str = setting(LSTM, "The last two name a pretrained Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
     vectors: str = setting(DEFAULT_VECTORS, "Word vectors, unless for a Transformer.", "NAME|FILE")
     lexicons: tuple[str, ...] = setting(DEFAULT_LEXICONS, "Repeatable. Replaces afinn, vader, empath.", "NAME|FILE")
@@ -115,6 +118,8 @@ class Recipe:
             if given := [name for name in defaults if getattr(self, name) is not None]:
                 raise UserError(f"{given[0]} is a setting of fine-tuning. Add --fine-tune, or leave it out.")
             return
+        if self.members > 1:
+            raise UserError("Each seed would fine-tune an encoder of its own. Leave out --seeds or --fine-tune.")
         if self.encoder in OWN_ENCODERS:
             raise UserError(f"Only a pretrained Transformer can be fine-tuned. Set --encoder to one, such as {_USUAL}.")
         for name, value in defaults.items():
@@ -148,6 +153,7 @@ class Config(Recipe):
     dataset: str | None = setting(None, "See `condattn resources list`.", "NAME")
     data: DataFile | None = None
     arm: str = setting(MAIN, "main, shuffled, or 'without LEXICON': repeats an experiment's run.")
+    max_rows: int | None = setting(None, "Learn from a random sample of so many training rows.", "N", least=10)
     phrases: bool = setting(False, "For sst5: learn from its labelled phrases too.")
 
     def __post_init__(self) -> None:
@@ -171,8 +177,8 @@ class Config(Recipe):
         return model_name(VARIANTS[self.variant].plain_words, self.arm)
 
     def run_name(self, dataset: str) -> str:
-        parts = (dataset, self.variant, *([] if self.arm == MAIN else [self.arm]), f"seed{self.seed}")
-        return "-".join(map(paths.slug, parts))
+        parts = (dataset, self.variant, self.arm != MAIN and self.arm, self.max_rows, f"seed{self.seed}")
+        return "-".join(paths.slug(str(part)) for part in parts if part)
 
     @property
     def flags(self) -> list[str]:

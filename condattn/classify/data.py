@@ -19,6 +19,7 @@ from condattn.resources import library
 from condattn.resources.catalogue import Kind
 from condattn.resources.encoders import OWN_ENCODERS
 from condattn.resources.records import Dataset, Lexicon
+from condattn.resources.splitting import sample_of
 from condattn.text.corpus import Corpus, Reading, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.embedders import open_embedder
@@ -27,6 +28,8 @@ from condattn.text.entries import noted_lexicons
 from condattn.text.features import Features
 from condattn.text.transformer import PretrainedEncoder
 from condattn.text.tuning import Learner, Tunable, TunedEncoder, Tuning
+
+_LEAST_VALIDATION_ROWS = 100
 
 
 @dataclass
@@ -137,7 +140,14 @@ def learner_for(recipe: Recipe, embedder: Embedder) -> Learner | None:
 
 def dataset_of(config: Config) -> Dataset:
     dataset = library.load_dataset(config.source)
-    return library.with_phrases(dataset) if config.phrases else dataset
+    dataset = library.with_phrases(dataset) if config.phrases else dataset
+    if not config.max_rows or config.max_rows >= len(dataset.train):
+        return dataset
+    # Thousands of validation rows would teach the model more than its few training rows do.
+    train, held = sample_of(dataset.train, config.max_rows), max(config.max_rows // 8, _LEAST_VALIDATION_ROWS)
+    if len(set(train.labels)) < 2:
+        raise UserError(f"These {len(train):,} rows are all of one class. Raise --max-rows.")
+    return replace(dataset, train=train, validation=sample_of(dataset.validation, held))
 
 
 def with_absolute_paths(config: Config) -> Config:

@@ -16,6 +16,7 @@ from torch import nn
 from condattn.classify.calibration import Calibration, Objective
 from condattn.classify.config import Recipe
 from condattn.classify.data import features_of, learner_for, load_lexicons
+from condattn.classify.ensemble import Ensemble, Model, joined
 from condattn.classify.guidance import counts_of, expected_direct_share, guide
 from condattn.classify.model import Classifier, Shape
 from condattn.classify.outputs import outputs_of, read_rows
@@ -97,14 +98,38 @@ def fit_encoded(
     hardware: Hardware,
     watcher: Watcher,
     conditioning: OwnConditioning = None,
-) -> tuple[Classifier, list[EpochReport]]:
-    """The best epoch's model, calibrated, and each epoch's report. The encoder of `Tunable` texts is trained too."""
+) -> tuple[Model, list[EpochReport]]:
+    """The calibrated model, and its first member's reports. The encoder of `Tunable` texts is trained too."""
     if not len(train.texts.corpus.ids):
         raise UserError("The training texts hold no words. Check --text-column.")
-    recipe, curves = recipe.settled(len(train.labels)), []
+    recipe, fitted = recipe.settled(len(train.labels)), []
     objective = Objective.of(train.labels, classes, metric, recipe.class_weights)
+    for member in range(recipe.members):
+        watcher.stage(
+            f"Training seed {member + 1} of {recipe.members}" if member else "Training", member / recipe.members
+        )
+        own = replace(recipe, seed=(recipe.seed + member) % 2**32)
+        fitted.append(
+            _fit_one(train, validation, objective, own, hardware, Watcher() if member else watcher, conditioning)
+        )
+    model = joined([member for member, _ in fitted]).to(hardware.device)
+    if isinstance(model, Ensemble):
+        logits = outputs_of(model, validation.texts, hardware.device).logits
+        model.decide_by(objective.decision(logits.softmax(dim=1).numpy()))
+    return model, fitted[0][1]
+
+
+def _fit_one(
+    train: Labelled,
+    validation: Labelled,
+    objective: Objective,
+    recipe: Recipe,
+    hardware: Hardware,
+    watcher: Watcher,
+    conditioning: OwnConditioning,
+) -> tuple[Classifier, list[EpochReport]]:
+    curves, classes = [], len(objective.counts)
     with reproducible(recipe.seed, hardware.device, one_thread=not recipe.fine_tune):
-        watcher.stage("Training")
         model = _new_model(recipe, train.texts, classes, conditioning).to(hardware.device)
         direct, expected = [], [_EXPECTED_MULTIPLE]
         if recipe.variant == GUIDED and (regression := guide(model, train, objective)).weights.any():
@@ -137,8 +162,8 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
     plain = dict(Classifier(replace(shape, variant=BASELINE, feature_size=0)).named_parameters())
     with torch.random.fork_rng([]):
         own = conditioning(shape.hidden_size, shape.feature_size) if conditioning else None
-        dropouts = (share or 0 for share in (recipe.embedding_dropout, recipe.dropout, recipe.word_dropout))
-        model = Classifier(shape, recipe.noise, *dropouts, conditioning=own)
+        of_vectors, of_words = recipe.embedding_dropout or 0, recipe.word_dropout or 0
+        model = Classifier(shape, recipe.noise, of_vectors, recipe.dropout, of_words, own)
     for name, parameter in model.named_parameters():
         if name in _STARTING_AT_ZERO:
             parameter.zero_()

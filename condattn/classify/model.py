@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from condattn.classify.calibration import Calibration, Decision
 from condattn.classify.variants import GUIDED, VARIANTS
-from condattn.nn.attention import Attended, ConditionedAttention, pool
+from condattn.nn.attention import ConditionedAttention, pool
 from condattn.nn.encoders import ENCODERS, PROJECTION, Recurrent
 from condattn.nn.padding import Padding
 from condattn.nn.recurrence import run_lstm
@@ -34,15 +34,31 @@ class Packed(NamedTuple):
     attention: Tensor  # [N]
     gate: Tensor | None  # [N, H]; this and the next as in `Attended`
     shift: Tensor | None
+    members: tuple["Packed", ...] = ()  # of an ensemble
 
 
-class Classifier(nn.Module):
+class Deciding(nn.Module):
+    decision: Tensor  # [2, classes]: a `Decision`
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.register_buffer("decision", likeliest(shape.classes))
+
+    def decide(self, probabilities: np.ndarray | Tensor) -> np.ndarray:
+        """The labels, which are chosen for the metric, and so are not always the likeliest classes."""
+        return Decision(*self.decision.cpu().numpy())(np.asarray(probabilities))
+
+    def decide_by(self, decision: Decision) -> None:
+        self.decision.copy_(torch.from_numpy(np.stack(decision)))
+
+
+class Classifier(Deciding):
     centre: Tensor
     spread: Tensor
     direct_weights: Tensor
     direct_bias: Tensor
     blend: Tensor
-    decision: Tensor
 
     def __init__(
         self,
@@ -53,8 +69,8 @@ class Classifier(nn.Module):
         word_dropout: float = 0,
         conditioning: nn.Module | None = None,
     ) -> None:
-        super().__init__()
-        self.shape, self.variant = shape, VARIANTS[shape.variant]
+        super().__init__(shape)
+        self.variant = VARIANTS[shape.variant]
         self.noise, self.input_dropout, self.dropout = noise, input_dropout, dropout
         self.word_dropout = word_dropout
         if shape.encoder == PROJECTION:
@@ -67,7 +83,6 @@ class Classifier(nn.Module):
             shape.hidden_size, shape.feature_size, self.variant.conditioning if conditioning is None else conditioning
         )
         self.output = nn.Linear(shape.hidden_size, shape.classes)
-        self.register_buffer("decision", likeliest(shape.classes))
         if shape.variant == GUIDED:
             # The direct path from lexicon counts to logits, which guidance.py fits.
             self.register_buffer("direct_weights", torch.zeros(2 * shape.feature_size, shape.classes))
@@ -76,27 +91,19 @@ class Classifier(nn.Module):
 
     def forward(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> Tensor:
         """Logits [B, classes], from vectors [B, T, W], lexicon rows [B, T, C] and a mask [B, T] of the real tokens."""
-        return self.attend(vectors, lexicon, mask)[0]
-
-    def decide(self, probabilities: np.ndarray | Tensor) -> np.ndarray:
-        """The labels, which are chosen for the metric, and so are not always the likeliest classes."""
-        return Decision(*self.decision.cpu().numpy())(np.asarray(probabilities))
+        padding = Padding.of_mask(mask)
+        rows = padding.unpad(lexicon)  # [N, C]
+        states = self._states(self.standardised(padding.unpad(vectors)), rows, padding)  # [N, H]
+        return self._logits(self.attention(padding.pad(states), lexicon, mask).pooled, rows, padding)
 
     @torch.no_grad()
     def adopt(self, calibration: Calibration) -> None:
         own, *direct = calibration.multiples.tolist()
         self.output.weight.mul_(own)
         self.output.bias.mul_(own).add_(torch.from_numpy(calibration.bias).float().to(self.decision.device))
-        self.decision.copy_(torch.from_numpy(np.stack(calibration.decision)))
+        self.decide_by(calibration.decision)
         if direct:
             self.blend.copy_(torch.tensor([1, *direct]))
-
-    def attend(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> tuple[Tensor, Attended]:
-        padding = Padding.of_mask(mask)
-        rows = padding.unpad(lexicon)  # [N, C]
-        states = self._states(self.standardised(padding.unpad(vectors)), rows, padding)  # [N, H]
-        attended = self.attention(padding.pad(states), lexicon, mask)
-        return self._logits(attended.pooled, rows, padding), attended
 
     def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         """The same, and quicker, from [N, W], [N, C] and [B]."""

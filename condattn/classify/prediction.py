@@ -1,10 +1,17 @@
 """One model's answer for one text."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
+
+
+class Member(NamedTuple):
+    """What one seed of an ensemble says."""
+
+    probabilities: dict[str, float]
+    attention: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,7 @@ class Prediction:
     gate: tuple[float, ...] | None  # the gate's mean opening, or for "affine" the mean scale
     shift: tuple[float, ...] | None  # for "affine": the mean shift
     tokens_cut: int  # how many at the end of a long text the model did not read
+    members: tuple[Member, ...] = ()  # of an ensemble, whose probabilities and attention are their means
 
     @property
     def likeliest(self) -> str | None:
@@ -41,7 +49,8 @@ class Prediction:
         return panel_of(self, "").subtitle + f" ({why})" * bool(why)
 
     def to_json(self) -> dict[str, Any]:
-        return {field: getattr(self, field) for field in _JSON_FIELDS}
+        members = [each._asdict() for each in self.members or [Member(self.probabilities, self.attention)]]
+        return {field: getattr(self, field) for field in _JSON_FIELDS} | {"members": members}
 
     def _repr_html_(self) -> str:
         return figure_html([panel_of(self, "")])

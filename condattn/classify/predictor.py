@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from condattn.classify.model import Classifier
+from condattn.classify.ensemble import Model
 from condattn.classify.outputs import outputs_of
-from condattn.classify.prediction import Prediction
+from condattn.classify.prediction import Member, Prediction
 from condattn.core.errors import UserError
 from condattn.core.wording import listed, quoted
 from condattn.nn.padding import Padding
@@ -27,7 +27,7 @@ TEXTS_PER_CHUNK = 512
 class Predictor:
     """Never changes, so that one can serve many threads."""
 
-    model: Classifier
+    model: Model
     embedder: Embedder
     features: Features
     reading: Reading
@@ -100,9 +100,13 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
         flat = None if values is None else tuple(values.tolist())
         return [flat and flat[start:end] for start, end in pairwise(corpus.offsets.tolist())]
 
+    def named(probabilities: list[float], row: int) -> dict[str, float]:
+        return dict(zip(predictor.labels, probabilities, strict=True)) if read[row].tokens else {}
+
     unknown = np.array([not predictor.embedder.knows(word) for word in corpus.words], bool)[corpus.ids]
     attention, gates, shifts = map(by_text, (outputs.attention, outputs.gate, outputs.shift))
     in_lexicon, unknowns, predictions = by_text(encoded.lexicon_ids > 0), by_text(unknown), []
+    members = [(each.logits.softmax(dim=1).tolist(), by_text(each.attention)) for each in outputs.members]
     table = outputs.logits.softmax(dim=1)
     for row, (probabilities, label) in enumerate(zip(table.tolist(), predictor.model.decide(table), strict=True)):
         tokens = read[row].tokens
@@ -110,7 +114,7 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
             Prediction(
                 text=texts[row].text,
                 label=predictor.labels[label] if tokens else None,
-                probabilities=dict(zip(predictor.labels, probabilities, strict=True)) if tokens else {},
+                probabilities=named(probabilities, row),
                 tokens=read[row].words,
                 attention=attention[row],
                 spans=tuple([token[1:] for token in tokens]),
@@ -119,6 +123,7 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
                 gate=gates[row],
                 shift=shifts[row],
                 tokens_cut=len(texts[row].tokens) - len(tokens),
+                members=tuple([Member(named(own[row], row), weights[row]) for own, weights in members]),
             )
         )
     return predictions

@@ -27,6 +27,14 @@ class LexiconWords:
 
 
 @dataclass(frozen=True)
+class MemberRecord:
+    """One seed of an ensemble, alone on the test set."""
+
+    score: float
+    attention_on_lexicon_words: float | None
+
+
+@dataclass(frozen=True)
 class RunRecord:
     config: Config
     command: str
@@ -48,6 +56,7 @@ class RunRecord:
     warnings: list[str] = field(default_factory=list)
     date: str = ""
     cross_validated: bool = False  # a study's model: it learned from every row, and `test` is from its folds
+    members: list[MemberRecord] = field(default_factory=list)  # from format 4; `curves` are then the first's
 
     @cached_property
     def identity(self) -> str:
@@ -82,6 +91,7 @@ def read_record(path: Path) -> RunRecord:
         stored["test"] = Scores(stored["test"]["confusion"])
         if words := stored.get("lexicon_words"):
             stored["lexicon_words"] = LexiconWords(**words)
+        stored["members"] = [MemberRecord(**member) for member in stored.get("members", [])]
         record = RunRecord(**stored)
         if not (record.score_text and 0 <= record.validation_score <= 1):  # found now, not on some page
             raise ValueError(record.score)

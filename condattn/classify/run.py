@@ -14,10 +14,11 @@ import numpy as np
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, learner_for, prepare, with_absolute_paths
+from condattn.classify.ensemble import Model, members_of
 from condattn.classify.fitting import fit_encoded
 from condattn.classify.model import Classifier
-from condattn.classify.outputs import outputs_of
-from condattn.classify.record import LexiconWords, RunRecord
+from condattn.classify.outputs import Outputs, outputs_of
+from condattn.classify.record import LexiconWords, MemberRecord, RunRecord
 from condattn.classify.references import reference_scores
 from condattn.classify.scores import Scores
 from condattn.core import model_store
@@ -74,8 +75,13 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         watcher.stage("Scoring the test texts")
         if learner:
             learner.encoder.round_as_saved()
-        logits, attention, *_ = outputs_of(round_as_saved(model), test.texts)
+        logits, attention, *_, members = outputs_of(round_as_saved(model), test.texts)
         predicted = model.decide(logits.softmax(dim=1)).tolist()
+
+    def alone(member: Classifier, own: Outputs) -> MemberRecord:
+        scores = Scores.of(test.labels, member.decide(own.logits.softmax(dim=1)), len(dataset.labels))
+        words = lexicon_words(prepared.watched, test.texts.corpus, own.attention)
+        return MemberRecord(scores[dataset.metric], words.attention if words else None)
 
     record = RunRecord(
         config=config,
@@ -97,6 +103,7 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         lexicon_words=lexicon_words(prepared.watched, test.texts.corpus, attention),
         warnings=prepared.warnings if features.lexicons else prepared.baseline_warnings,
         date=date.today().isoformat(),
+        members=list(map(alone, members_of(model), members)),
     )
     return Checkpoint(model, embedder, features, config.reading, record.labels, record), predicted
 
@@ -111,7 +118,7 @@ def lexicon_words(features: Features, texts: Corpus, attention: np.ndarray) -> L
     return LexiconWords([lexicon.name for lexicon in features.lexicons], *shares)
 
 
-def trained_parameters(model: Classifier, embedder: Embedder) -> int:
+def trained_parameters(model: Model, embedder: Embedder) -> int:
     tuned = embedder.weights.values() if isinstance(embedder, TunedEncoder) else ()
     return sum(parameter.numel() for parameter in (*model.parameters(), *tuned))
 

@@ -115,8 +115,8 @@ def explain(
     explanation = tokens.explain(what_if.applied_to(predictor), text, gradients)
     for word in sorted(set(hidden) - set(explanation.prediction.tokens)):
         tell(f"The text has no token {word!r}, so hiding it changes nothing.")
-    for each in what_if.overridden_edits:
-        tell(f"The edit of {each.word!r} does nothing while that word is hidden, or {each.lexicon} is off.")
+    for why in what_if.idle_edits(predictor, explanation.prediction.tokens).values():
+        tell(why)
     shown = explanation.to_json()
     if json:
         return emit_json(shown)

@@ -38,6 +38,15 @@ def hold_out(split: Split, share: float) -> tuple[Split, Split]:
     )
 
 
+def sample_of(split: Split, size: int) -> Split:
+    """Random rows. A larger sample holds a smaller one."""
+    return Split.of(sorted(zip(split.texts, split.labels, strict=True), key=lambda row: _shuffling(row[0]))[:size])
+
+
+def _shuffling(text: str) -> bytes:
+    return text_identity(text)[::-1]  # read from the end, since `hold_out` has gone by the start
+
+
 def held_groups(groups: Sequence[str], share: float) -> set[str]:
     """Given each row's group, those that hold about this share of the rows. At least one is held, and one left."""
     sizes, held, rows = Counter(groups), set(), 0

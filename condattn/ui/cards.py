@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from condattn.classify.explain.movement import changes, moved
+from condattn.classify.explain.movement import changes, moved, moved_between_seeds
 from condattn.classify.prediction import Prediction, panel_of
 from condattn.classify.record import RunRecord
 from condattn.classify.scores import METRIC_NAMES
@@ -56,7 +56,8 @@ def show_cards(
 def _test_figures(record: RunRecord) -> str:
     trained = "sentences and phrases" if record.config.phrases else f"{record.rows['train']:,} rows"
     figures = f"Test {METRIC_NAMES[record.metric]} <b>{record.score:.1%}</b> · trained on {trained}"
-    about = f"One run, measured on {record.rows['test']:,} test texts."
+    runs = f"The mean of {len(record.members)} seeds" if record.members else "One run"
+    about = f"{runs}, measured on {record.rows['test']:,} test texts."
     if record.cross_validated:
         figures, about = (
             figures.replace("Test", "Cross-validated", 1),
@@ -80,6 +81,8 @@ def say_what_moved(predictions: Sequence[Prediction], reseeded: Prediction | Non
     loser, gainer = (plain(tokens[gains.index(extreme(gains))]) for extreme in (min, max))
     line = f"**{share:.0%} of the attention moved** {where}: “{loser}” lost most, "
     line += f"and “{gainer}” gained most."
-    if reseeded:
+    if first.members:
+        line += f" Two seeds of the first differ by {moved_between_seeds(first):.0%}."
+    elif reseeded:
         line += f" Another random seed alone moves {moved(first, reseeded):.0%}."
     st.markdown(line)

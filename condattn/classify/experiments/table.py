@@ -18,10 +18,10 @@ from condattn.resources.encoders import LSTM
 PUBLISHED = "published (Margatina et al. 2019)"
 STATE_OF_THE_ART = "state of the art (2019)"
 DIFFERENCES_FROM_THE_PAPER = (
-    "We have no LIWC (Empath stands in for it), and our word vectors are not the paper's. The tables “defaults” and "
-    "“tuned” use three lexicons (AFINN, VADER and Empath), where the paper has six.",
-    "Frozen vectors, the learning rate, the patience, the stopping metric, normalised vectors and class weights "
-    "are our choices. The paper gives none. Our defaults also depart from its sizes and add regularisers.",
+    "We have no LIWC (Empath stands in for it), and our word vectors are not the paper's. The table “tuned” uses three "
+    "lexicons (AFINN, VADER and Empath), where the others have six.",
+    "Frozen vectors, the learning rate, when to stop, class weights and the choice of labels for the metric are ours. "
+    "The paper gives none. We also depart from its sizes, and regularise more.",
     "The paper's Table 1 swaps the word counts of Bing Liu and AFINN, and gives EmoLex 19 columns; the file has 10.",
     "Its Table 2 gives SCv1 and SCv2 100 more training rows and 100 fewer test rows than the published splits that we "
     "use. Its 9,645 for SST-5 is train plus dev.",

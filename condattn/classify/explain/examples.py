@@ -14,7 +14,7 @@ from condattn.classify.scores import Scores
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
 from condattn.resources.records import Split
-from condattn.text.tokenizer import Tokenizer
+from condattn.text.tokenizer import PLACEHOLDERS, Tokenizer
 
 FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both right", "both wrong")
 
@@ -69,12 +69,18 @@ class Comparison:
     def select(self, outcomes: Sequence[str] = (), classes: Sequence[str] = (), word: str = "") -> list[Example]:
         """An empty filter lets everything through. Those where attention moved most come first."""
         words = set(self.tokenizer.typed_words(word))
+        # Every number is one token, and so is every address. Those are looked for as they were typed.
+        typed = {
+            word[start:end].casefold() for token, start, end in self.tokenizer(word).tokens if token in PLACEHOLDERS
+        }
+        typed -= PLACEHOLDERS
         chosen = (
             example
             for example in self.examples
             if (not outcomes or example.outcome in outcomes)
             and (not classes or example.truth in classes)
             and words.issubset(example.first.tokens)
+            and (not typed or typed <= {example.first.text[start:end].casefold() for start, end in example.first.spans})
         )
         return sorted(chosen, key=lambda example: -example.moved)
 

@@ -42,7 +42,8 @@ class Gradients(NamedTuple):
         return shown
 
 
-def gradients_of(predictor: Predictor, text: Tokenized) -> Gradients:
+def gradients_of(predictor: Predictor, text: Tokenized, label: str | None = None) -> Gradients:
+    """For `label`, which by default is the prediction."""
     from captum.attr import InputXGradient, IntegratedGradients  # slow to import
 
     text, model = text.first(predictor.reading.max_tokens), predictor.model
@@ -60,13 +61,13 @@ def gradients_of(predictor: Predictor, text: Tokenized) -> Gradients:
         return Attribution(*(tuple(part.sum(dim=1).tolist()) for part in found[0].tensor_split([width], dim=1)))
 
     ends = logits(torch.cat([inputs, torch.zeros_like(inputs)]))
-    label = int(model.decide(ends[0].softmax(dim=0)))
-    change = (ends[0, label] - ends[1, label]).item()
+    target = predictor.labels.index(label) if label else int(model.decide(ends[0].softmax(dim=0)))
+    change = (ends[0, target] - ends[1, target]).item()
     for steps in _STEPS:  # attention can switch sharply on the way, which few steps would miss
         integrated = IntegratedGradients(logits).attribute(
-            inputs, 0, label, n_steps=steps, internal_batch_size=max(_TOKENS_AT_ONCE // size, 1)
+            inputs, 0, target, n_steps=steps, internal_batch_size=max(_TOKENS_AT_ONCE // size, 1)
         )
         if abs(integrated.sum().item() - change) <= max(0.01 * abs(change), 0.005):
             break
-    times_input = InputXGradient(logits).attribute(inputs.requires_grad_(), label)
+    times_input = InputXGradient(logits).attribute(inputs.requires_grad_(), target)
     return Gradients(by_token(integrated), by_token(times_input), change)

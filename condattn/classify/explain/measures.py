@@ -26,6 +26,7 @@ class Measured:
 
     predictor: Predictor
     text: Tokenized
+    label: str | None = None  # the class to explain, if not the model's own answer
 
     @cached_property
     def prediction(self) -> Prediction:
@@ -33,14 +34,16 @@ class Measured:
 
     @cached_property
     def gradients(self) -> Gradients:
-        return gradients_of(self.predictor, self.text)
+        return gradients_of(self.predictor, self.text, self.label)
 
     def weights(self, measure: str, part: str = WHOLE) -> Sequence[float]:
         if measure in IN_LOGITS:
             return tuple(
                 getattr(self.gradients.integrated if measure == INTEGRATED else self.gradients.times_input, part)
             )
-        return self.prediction.attention if measure == ATTENTION else leave_one_out(self.predictor, self.text)
+        return (
+            self.prediction.attention if measure == ATTENTION else leave_one_out(self.predictor, self.text, self.label)
+        )
 
 
 def title_of(measure: str, part: str) -> str:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import combinations, zip_longest
+from statistics import fmean
 
-from condattn.classify.prediction import Prediction
+from condattn.classify.prediction import Member, Prediction
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,14 @@ def changes(first: Sequence[float], second: Sequence[float]) -> list[float]:
     return [after - before for before, after in zip_longest(first, second, fillvalue=0.0)]
 
 
-def moved(first: Prediction, second: Prediction) -> float:
+def moved(first: Prediction | Member, second: Prediction | Member) -> float:
     """The share of attention that would have to move to turn one into the other: their total variation distance."""
     return sum(map(abs, changes(first.attention, second.attention))) / 2
+
+
+def moved_between_seeds(prediction: Prediction) -> float:
+    """The mean over the pairs of an ensemble's members."""
+    return fmean(moved(*pair) for pair in combinations(prediction.members, 2))
 
 
 def mean_moved(firsts: Sequence[Prediction], seconds: Sequence[Prediction]) -> float:

@@ -47,17 +47,19 @@ def explain(predictor: Predictor, text: str, gradients: bool = False) -> Explana
     )
 
 
-def leave_one_out(predictor: Predictor, text: Tokenized) -> tuple[float, ...]:
-    """Positive where a token supports the prediction."""
+def leave_one_out(predictor: Predictor, text: Tokenized, label: str | None = None) -> tuple[float, ...]:
+    """Positive where a token supports `label`, which by default is the prediction."""
     text = text.first(predictor.reading.max_tokens)
-    return tuple(drops(predictor, text, [{position} for position in range(len(text.tokens))]).tolist())
+    return tuple(drops(predictor, text, [{position} for position in range(len(text.tokens))], label).tolist())
 
 
-def drops(predictor: Predictor, text: Tokenized, removals: Sequence[Collection[int]]) -> np.ndarray:
-    """How far the predicted class's probability falls when each set of tokens is removed."""
+def drops(
+    predictor: Predictor, text: Tokenized, removals: Sequence[Collection[int]], label: str | None = None
+) -> np.ndarray:
+    """How far that class's probability falls when each set of tokens is removed."""
     without = text.without if predictor.embedder.is_contextual else text.skipping
     probabilities = probabilities_of(predictor, [text, *map(without, removals)])
-    predicted = probabilities[:, predictor.model.decide(probabilities[0])]
+    predicted = probabilities[:, predictor.labels.index(label) if label else predictor.model.decide(probabilities[0])]
     return predicted[0] - predicted[1:]
 
 

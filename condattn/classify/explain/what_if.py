@@ -1,12 +1,13 @@
 """A model with other lexicon knowledge than it was trained with. The model itself is never touched."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from condattn.classify.predictor import Predictor
 from condattn.core.errors import UserError, unknown
 from condattn.text.features import Features
-from condattn.text.matching import TokenLexicon, Values
+from condattn.text.matching import ANY_ENDING, TokenLexicon, Values
 from condattn.text.tokenizer import Tokenizer
 
 _LARGEST_EDIT = 1000  # times the column's largest value
@@ -29,10 +30,23 @@ class WhatIf:
     def __bool__(self) -> bool:
         return bool(self.hidden_words or self.lexicons_off or self.edits)
 
-    @property
-    def overridden_edits(self) -> list[Edit]:
-        hidden = set(self.hidden_words)
-        return [edit for edit in self.edits if edit.lexicon in self.lexicons_off or hidden & set(edit.word.split())]
+    def idle_edits(self, predictor: Predictor, words: Sequence[str]) -> dict[Edit, str]:
+        """The edits that change nothing for a text of these tokens, each with a sentence that says why."""
+        evidence, found = self.applied_to(predictor).features.evidence(words), {}
+        for edit in self.edits:
+            parts = edit.word.split()
+            met = (each.get(edit.lexicon) for word, each in zip(words, evidence, strict=True) if word in parts)
+            keys = [match.key for match in met if match]
+            if edit.lexicon in self.lexicons_off or not set(self.hidden_words).isdisjoint(parts):
+                why = f"while that word is hidden, or {edit.lexicon} is off"
+            elif keys and edit.word not in keys:
+                why = f"here, since {edit.lexicon}'s phrase “{keys[0].replace(ANY_ENDING, '*')}” comes first"
+            elif not keys and edit.value:
+                why = f"here, since {edit.lexicon} does not meet it in this text"
+            else:
+                continue
+            found[edit] = f"The edit of “{edit.word}” does nothing {why}."
+        return found
 
     def applied_to(self, predictor: Predictor) -> Predictor:
         """Passes over lexicons that this model lacks, so that one what-if serves every model on a page."""

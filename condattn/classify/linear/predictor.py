@@ -76,11 +76,9 @@ class LinearPredictor:
 
 def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]) -> None:
     def fill(draft: Path) -> dict[str, Any]:
-        arrays = {
-            f"{name}.{part}": array
-            for name, each in zip(("scorer", "head", "decision"), (predictor.scorer, *predictor.head), strict=True)
-            for part, array in each._asdict().items()
-        }
+        head, decision = predictor.head
+        parts = {"scorer": predictor.scorer._asdict(), "head": head._asdict(), "decision": decision._asdict()}
+        arrays = {f"{name}.{key}": array for name, part in parts.items() for key, array in part.items()}
         arrays = {
             name: np.ascontiguousarray(each, np.float32)
             for name, each in (arrays | {"rarity": predictor.rarity}).items()

@@ -11,11 +11,11 @@ import numpy as np
 from condattn.classify.calibration import Objective
 from condattn.classify.config import Config
 from condattn.classify.data import features_of, learner_for
+from condattn.classify.ensemble import Model
 from condattn.classify.fitting import fit_encoded
 from condattn.classify.guidance import lexicon_counts
 from condattn.classify.linear.model import Answers, Taught, count_terms, fit_head, fit_scorer, rarities, tf_idf
 from condattn.classify.logistic import Affine
-from condattn.classify.model import Classifier
 from condattn.classify.outputs import outputs_of
 from condattn.classify.shuffling import phrase_counts, shuffled
 from condattn.classify.study.config import COUNTING, FOLDS, RUNGS, SHUFFLED, TF_IDF, WITH, WITHOUT, Rung
@@ -143,7 +143,7 @@ class Bench:
 
     def network(
         self, rung: Rung, recipe: Config, features: Features, training: np.ndarray
-    ) -> tuple[Classifier, list[EpochReport], Encoded, Embedder]:
+    ) -> tuple[Model, list[EpochReport], Encoded, Embedder]:
         """The fitted model, its curves, all rows as it reads them, and what it reads them with."""
         embedder: Embedder = self.encoder if rung.needs_encoder else word_vectors(self.base.vectors)
         if learner := learner_for(recipe, embedder):

@@ -108,7 +108,7 @@ class StudyConfig:
 
 def not_offered() -> list[str]:
     """The settings of a single run that a study has no use for."""
-    of_runs = [name for name in settings.declared(Config) if name not in (*FROM_CONFIG, "fine_tune")]
+    of_runs = [name for name in settings.declared(Config) if name not in (*FROM_CONFIG, "fine_tune", "max_rows")]
     return of_runs + [
         name for name in settings.declared(DataFile) if name.startswith(("test_", "split_", "rationale_"))
     ]

@@ -53,8 +53,8 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
     folder = folder.expanduser().absolute() if folder else paths.unused(paths.home() / "studies", paths.slug(rows.name))
     if StudyFolder(folder).has("study"):  # what is left at its default stays as the folder has it
         base, stored = config.base, StudyFolder(folder).config.base
-        vectors = stored.vectors if base.vectors == DEFAULT_VECTORS else base.vectors
-        config = replace(config, base=replace(base, language=base.language or stored.language, vectors=vectors))
+        kept = stored.vectors if base.vectors == DEFAULT_VECTORS else base.vectors
+        config = replace(config, base=replace(base, language=base.language or stored.language, vectors=kept))
     config = replace(config, base=with_language(config.base, rows.texts, notes))
     lexicons = load_lexicons(config.base, notes)
     if not lexicons:

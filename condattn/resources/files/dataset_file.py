@@ -175,7 +175,8 @@ def _labelled_rows(table: Table, file: DataFile, known: Collection[str], group: 
     while len(kept) > 1 and _is_total(kept[-1], text, sizes[class_identity(kept[-1].cell(label))]):
         del sizes[class_identity(kept[-1].cell(label))]
         reasons[kept.pop().number] = "a total"
-    if file.header_row is None and table.header and table.header.number:
+    # Where the classes are known, a stray label is refused by its name.
+    if file.header_row is None and table.header and table.header.number and not known:
         _refuse_second_header(table, table.header, kept[0], label, sizes)
     if long := next((row for row in kept if len(row.cell(text)) > limits.TEXT_CHARACTERS), None):
         raise limits.too_long(table.path, long.number)

@@ -40,24 +40,24 @@ from condattn.ui.uploads import upload_texts
 
 _MEASURES = {
     ATTENTION: "Each token's share of a model's attention. The lower rows show the change from the first model.",
-    LEAVE_ONE_OUT: "How far the predicted class's probability drops when a token is removed. Orange tokens support "
-    "the prediction, and blue ones speak against it.",
-    INTEGRATED: f"Each token's part in the predicted class's logit, against {REFERENCE}. Orange supports it.",
-    TIMES_INPUT: "The slope of the predicted class's logit, times each token's input. Orange supports that class.",
+    LEAVE_ONE_OUT: "How far that class's probability drops when a token is removed. Orange tokens support it, "
+    "and blue ones speak against it.",
+    INTEGRATED: f"Each token's part in that class's logit, against {REFERENCE}. Orange supports it.",
+    TIMES_INPUT: "The slope of that class's logit, times each token's input. Orange supports it.",
 }
 _PARTS = {WHOLE: "Both paths", VECTOR: "Through the word's vector", LEXICON: "Through its lexicon row"}
 
 
-def where_it_moved(names: list[str], predictors: Sequence[Checkpoint], text: str) -> None:
+def where_it_moved(names: list[str], predictors: Sequence[Checkpoint], first: Prediction) -> None:
     picture = st.container()  # above its controls
-    hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "bind": "query-params"}
     row = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
     measure, part = row.segmented_control("Measure", MEASURES, default=ATTENTION, **hidden, **kept("measure")), WHOLE
     if measure in IN_LOGITS:
         part = st.segmented_control(
             "Path", _PARTS, default=WHOLE, format_func=_PARTS.__getitem__, **hidden, **kept("part")
         )
-    panels = panels_of(predictors, text, measure, part)
+    panels = panels_of(predictors, first.text, measure, part)
     with row:
         downloads = st.container(horizontal=True, width="content")
         for kind, media_type in MEDIA_TYPES.items():
@@ -70,7 +70,8 @@ def where_it_moved(names: list[str], predictors: Sequence[Checkpoint], text: str
                 on_click="ignore",
                 icon=":material/download:",
             )
-    st.caption(_MEASURES[measure])
+    explained = f"Every row is about **{plain(first.label)}**, the first model's answer. " * (measure != ATTENTION)
+    st.caption(explained + _MEASURES[measure])
     with picture:
         show_heatmap(names, panels)
 
@@ -130,9 +131,10 @@ def what_if(names: list[str], predictors: Sequence[Checkpoint], predictions: Seq
     with edit_column.popover("Edit a value", width="stretch"):
         edits = _ask_for_edit(features, words)
     change = WhatIf(tuple(hidden), tuple(off), edits)
-    for edit in change.overridden_edits:
-        st.info(plain(f"Your edit of “{edit.word}” does nothing while that word is hidden, or {edit.lexicon} is off."))
-    edits = tuple(edit for edit in edits if edit not in change.overridden_edits)
+    idle = change.idle_edits(predictors[index], before.tokens)
+    for why in idle.values():
+        st.info(plain(why))
+    edits = tuple(edit for edit in edits if edit not in idle)
     if not change:
         st.caption("Change what the lexicons say, and see what the model then does. Only your view changes.")
         return
@@ -147,12 +149,23 @@ def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:
     lexicons = {lexicon.name: lexicon for lexicon in features.lexicons}
     lexicon = lexicons[st.selectbox("Lexicon", list(lexicons), **kept("edit_lexicon"))]
     column = st.selectbox("Column", list(lexicon.scales), **kept("edit_column"))
-    if word is None:
-        return ()
-    stored, scale = float(lexicon.row(word, features.tokenizer).get(column, 0)), float(lexicon.scales[column])
-    key = f"edit {word} {lexicon.name} {column}"
-    value = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", **kept(key))
-    return (Edit(word, lexicon.name, column, value),) if value != stored else ()
+    made: dict[tuple[str, str, str], float] = st.session_state.setdefault("edits", {})
+    if word is not None:
+        stored, scale = float(lexicon.row(word, features.tokenizer).get(column, 0)), float(lexicon.scales[column])
+        cell, key = (word, lexicon.name, column), f"edit {word} {lexicon.name} {column}"
+        made[cell] = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", **kept(key))
+        if made[cell] == stored:
+            del made[cell]
+    if made:
+        st.button(f"Undo {counted(len(made), 'edit')}", on_click=_undo_edits)
+    # Those of other sentences and models wait for their turn.
+    return tuple(Edit(*cell, value) for cell, value in made.items() if cell[0] in words and cell[1] in lexicons)
+
+
+def _undo_edits() -> None:
+    for cell in st.session_state.pop("edits"):
+        st.session_state.pop(f"edit {' '.join(cell)}", None)
+    st.session_state["edit_word"] = None
 
 
 def many_texts(names: list[str], predictors: Sequence[Checkpoint]) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from condattn.classify.stored import StoredModel
 from condattn.core import limits
 from condattn.ui.messages import plain, warn
-from condattn.ui.models import MOST_MODELS, Task, followed, pick_task
+from condattn.ui.models import MOST_MODELS, Task, all_tasks, followed, pick_task
 
 # Model-written. Chosen for what they show (negation, contrast, an unspoken feeling), not for what the models answer.
 _EMOTIONS = (
@@ -34,6 +34,9 @@ EXAMPLES = {
 
 def ask() -> tuple[Task, str, list[StoredModel]]:
     state = st.session_state
+    if "task" not in state and "task" not in st.query_params:  # a link may name models alone
+        linked = set(st.query_params.get_all("models")[:1])
+        state["task"] = next((name for name, each in all_tasks().items() if linked & {m.name for m in each.own}), "")
     task_column, text_column = st.columns([1, 3], vertical_alignment="bottom")
     with task_column:
         task = pick_task()
@@ -79,6 +82,7 @@ def _follow_models(task: Task) -> list[str]:
     models, news = followed({name: known.get(name) for name in names})
     comparable = {model.name for model in task.comparable}
     found = list(dict.fromkeys(model.name for model in models if model.name in comparable))
+    news += [f"{model.name} has other classes than {task.name}." for model in models if model.name not in comparable]
     if "models" not in state or found != names:
         state["models"] = found or task.default_models
     return news + [f"These are the usual models of {task.name} instead."] * bool(news and not found)

@@ -1,13 +1,14 @@
 """What the Examples page shows of two models."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 import pandas as pd
 import streamlit as st
 
 from condattn.classify.explain import faithfulness
 from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison
-from condattn.classify.explain.movement import mean_moved
+from condattn.classify.explain.movement import mean_moved, moved_between_seeds
 from condattn.core.statistics import ALPHA
 from condattn.core.wording import counted
 from condattn.drawing.markup import marked_html
@@ -78,7 +79,12 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
     if cells:
         picked[key] = cells[0][0]
     example = listed[picked.get(key, 0)]
-    show_cards([model.record.config.title for model in choice.models], names, [example.first, example.second])
+    answers = [example.first, example.second]
+    notes = [
+        f"{name} · {'✓ right' if answer.label == example.truth else f'✗ the true class is {example.truth}'}"
+        for name, answer in zip(names, answers, strict=True)
+    ]
+    show_cards([model.record.config.title for model in choice.models], notes, answers)
     if marked := comparison.rationales.get(example.first.text):
         st.html(marked_html(example.first.text, spans_of(marked, example.first.text)))
     if st.button("Open in Compare", icon=":material/compare:"):
@@ -146,6 +152,8 @@ def _measure(
     for model, predictor, name, reading in zip(_choice.models, _choice.predictors, _names, readings, strict=True):
         with progress_bar(f"Removing tokens for {name}") as progress:
             measured.append(faithfulness.faithfulness(predictor, sample, lexicons, progress, _rationales))
-        if reseeded := _choice.task.reseeded(model):
+        if reading[0].members:
+            distances[f"between two seeds of {name}"] = fmean(map(moved_between_seeds, reading))
+        elif reseeded := _choice.task.reseeded(model):
             distances[f"between two seeds of {name}"] = mean_moved(reading, reseeded.predict(sample))
     return measured, distances

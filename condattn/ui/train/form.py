@@ -192,10 +192,20 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "seed": left.number_input(
             "Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0.", **kept("seed")
         ),
+        "members": st.number_input(
+            "Seeds in each model",
+            1,
+            20,
+            1,
+            disabled=bool(tune),
+            help="A model that is the mean of several seeds scores higher, and its attention is steadier.",
+            **kept("members"),
+        ),
         "class_weights": _CLASS_WEIGHTS[right.selectbox("Rare classes count", list(_CLASS_WEIGHTS), **kept("rare"))],
         "learning_rate": left.number_input(
             "Learning rate", 1e-5, 1.0, None, 0.001, "%g", placeholder="To suit the rows", **kept("rate")
         ),
     }
+    settings |= {"members": 1} if tune else {}
     settings |= ask_for_reading("train")
     return seeds, st.toggle("Also leave out one lexicon at a time", **kept("ablate")), settings

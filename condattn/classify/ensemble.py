@@ -1,0 +1,54 @@
+"""Several seeds of one classifier as one model, whose probabilities and attention are their means."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from condattn.classify.model import Classifier, Deciding, Packed
+
+
+class Ensemble(Deciding):
+    """It is called as a `Classifier` is."""
+
+    def __init__(self, members: Sequence[Classifier]) -> None:
+        super().__init__(members[0].shape)
+        self.members, self._members = nn.ModuleList(members), tuple(members)  # the second, for its type
+
+    def forward(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> Tensor:
+        return _mean_logits([member(vectors, lexicon, mask) for member in self._members])
+
+    def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
+        return self.from_standardised(self.standardised(vectors), lexicon, lengths)
+
+    def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
+        return _mean([member.from_standardised(vectors, lexicon, lengths) for member in self._members])
+
+    def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
+        return _mean([member.from_words(vectors, words, lexicon, lengths) for member in self._members])
+
+    def standardised(self, vectors: Tensor) -> Tensor:
+        return self._members[0].standardised(vectors)  # which no seed changes
+
+
+Model = Classifier | Ensemble
+
+
+def joined(members: Sequence[Classifier]) -> Model:
+    return Ensemble(members) if len(members) > 1 else members[0]
+
+
+def members_of(model: Model) -> Sequence[Classifier]:
+    return model._members if isinstance(model, Ensemble) else [model]
+
+
+def _mean(members: list[Packed]) -> Packed:
+    logits, attention, gates, shifts, _ = zip(*members, strict=True)
+    gate, shift = (None if each[0] is None else torch.stack(each).mean(dim=0) for each in (gates, shifts))
+    return Packed(_mean_logits(logits), torch.stack(attention).mean(dim=0), gate, shift, tuple(members))
+
+
+def _mean_logits(logits: Sequence[Tensor]) -> Tensor:
+    """Those of the mean probabilities. They are centred, so that gradients see a logit and not a log-probability."""
+    logarithms = torch.stack(list(logits)).log_softmax(dim=-1).logsumexp(dim=0)
+    return logarithms - logarithms.mean(dim=-1, keepdim=True)
