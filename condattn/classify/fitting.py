@@ -43,6 +43,8 @@ _LEAST_PATIENCE_EPOCHS = 2
 _HEAD_RATE = 0.2  # of the usual one, over an encoder that is learning too
 _VALIDATION_SHARE = 0.1
 _EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its rows is too sure of itself
+# At full size, a network learns its rows by their lexicon values, and stops before it has learned the vectors.
+_INPUT_GAIN = 0.15
 _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
 OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
 
@@ -158,6 +160,7 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
         hidden_size=recipe.hidden_size or 0,
         classes=classes,
         normalise_vectors=recipe.normalise_vectors,
+        input_gain=_INPUT_GAIN,
     )
     plain = dict(Classifier(replace(shape, variant=BASELINE, feature_size=0)).named_parameters())
     with torch.random.fork_rng([]):

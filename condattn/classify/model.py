@@ -27,6 +27,7 @@ class Shape:
     hidden_size: int
     classes: int
     normalise_vectors: bool
+    input_gain: float = 1.0  # on the lexicon rows that join the vectors
 
 
 class Packed(NamedTuple):
@@ -115,7 +116,7 @@ class Classifier(Deciding):
 
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         """`packed` for `vectors[words]`, which saves an LSTM much of its work. Dropout hits a word wherever it is."""
-        padding, joined = Padding(lengths), lexicon if self.variant.joins_embedding else None
+        padding, joined = Padding(lengths), self._joining(lexicon)
         vectors = self._perturbed(self.standardised(vectors))
         in_fp32 = vectors.is_cpu and not torch.is_autocast_enabled("cpu")
         if isinstance(self.encoder, Recurrent) and in_fp32 and (self.training or len(lengths) >= _MANY_TEXTS):
@@ -137,8 +138,11 @@ class Classifier(Deciding):
         return vectors
 
     def _states(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
-        states = self.encoder(self._perturbed(vectors), lexicon if self.variant.joins_embedding else None, padding)
+        states = self.encoder(self._perturbed(vectors), self._joining(lexicon), padding)
         return self._drop(states, self.dropout)  # [N, H]
+
+    def _joining(self, lexicon: Tensor) -> Tensor | None:
+        return self.shape.input_gain * lexicon if self.variant.joins_embedding else None
 
     def _perturbed(self, vectors: Tensor) -> Tensor:
         if self.training and self.noise:
