@@ -9,7 +9,7 @@ from statistics import fmean
 from condattn.classify.config import MAIN
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import Cell, cells_of, grid, published_cells
-from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, PAPER_VARIANTS
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT
 from condattn.core import paths
 
 Column = dict[str, Cell]  # by variant
@@ -28,7 +28,7 @@ def gap(ours: Cell, theirs: Cell) -> str:
 
 
 def deviation(column: Column) -> str:
-    return f"{fmean(column[variant].summary.sd or 0 for variant in PAPER_VARIANTS):.1f}"
+    return f"{fmean(column[variant].summary.sd or 0 for variant in (BASELINE, DEFAULT_VARIANT)):.1f}"
 
 
 ROWS: dict[str, Callable[[Column, Column], str]] = {
@@ -36,7 +36,7 @@ ROWS: dict[str, Callable[[Column, Column], str]] = {
     "`gate+emb.conc.`, likewise": lambda ours, paper: gap(ours[DEFAULT_VARIANT], paper[DEFAULT_VARIANT]),
     "Our best variant on the validation rows": lambda ours, _: f"`{chosen(ours).variant}`",
     "That, less the paper's `gate+emb.conc.`": lambda ours, paper: gap(chosen(ours), paper[DEFAULT_VARIANT]),
-    "Mean sd of the six variants, ours / the paper's": lambda ours, paper: f"{deviation(ours)} / {deviation(paper)}",
+    "Mean sd of those two, ours / the paper's": lambda ours, paper: f"{deviation(ours)} / {deviation(paper)}",
 }
 
 

@@ -21,7 +21,7 @@ from condattn.resources import datasets, downloads, library
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.records import Dataset, Lexicon, Split
 from condattn.resources.spacy_model import string_key
-from condattn.text.embedders import word_vectors
+from condattn.text.vector_choice import word_vectors
 
 
 @pytest.mark.parametrize(

@@ -198,12 +198,12 @@ def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
     assert "mine/network-with-lexicon" in [each["name"] for each in cli("models", "list", "--json").json]
     assert cli("examples", *found["compare"], "--data", data).refused("learned from every one")
 
-    untouched = (out / "pieces/tf-idf-0-1.json").stat().st_mtime_ns
-    for name in ("findings.json", "pieces/tf-idf-0-0.json"):
+    untouched = (out / "pieces/2/tf-idf-0-1.json").stat().st_mtime_ns
+    for name in ("findings.json", "pieces/2/tf-idf-0-0.json"):
         (out / name).unlink()
     assert "stopped before" in show("study").warning[0].value
     again = cli(*command, "--no-texts").json
-    assert again["models"] == found["models"] and (out / "pieces/tf-idf-0-1.json").stat().st_mtime_ns == untouched
+    assert again["models"] == found["models"] and (out / "pieces/2/tf-idf-0-1.json").stat().st_mtime_ns == untouched
     assert "alert" not in (out / "report.html").read_text(encoding="utf-8") + json.dumps(again)
     assert cli(*command, "--seed=1").refused("other seed")
     monkeypatch.setenv("CONDATTN_READ_ONLY", "1")

@@ -172,7 +172,7 @@ def test_the_manuals_example_of_a_foreign_encoder_runs():
 
 def test_the_encoder_reads_repaired_html_as_the_plain_text(encoder):
     web, plain = (
-        encoder.states([tokenize(text)]) for text in ("I don&#39;t<br />go\u00adod film", "I don't good film")
+        encoder.states([tokenize(text)]) for text in ("I don&#39;t<br />go\u00adod film", "I don't\ngood film")
     )
     assert np.array_equal(web, plain)
 

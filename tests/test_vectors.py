@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from condattn.core.storage import size_on_disk
-from condattn.text.embedders import word_vectors
+from condattn.text.vector_choice import word_vectors
 
 
 def matrix(*words):

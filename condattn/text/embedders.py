@@ -2,29 +2,16 @@
 
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
-from condattn.resources import library
-from condattn.resources.catalogue import PIECE_VECTORS
 from condattn.resources.encoders import OWN_ENCODERS, find_encoder
 from condattn.text.embedder import Embedder
 from condattn.text.piece_vectors import included_vectors
 from condattn.text.transformer import shared_encoder
 from condattn.text.tuning import stored_encoder
-from condattn.text.word_vectors import TableVectors, WordVectors, portable
-
-# A large table's index takes a hundred megabytes, so an experiment's datasets share one.
-_in_use: WeakValueDictionary[str, TableVectors] = WeakValueDictionary()
-
-
-def word_vectors(value: str, progress: Progress = no_progress) -> WordVectors:
-    """By name, or from a file."""
-    if value in PIECE_VECTORS:
-        return included_vectors(value)
-    table = library.load_vectors(value, progress)
-    return _in_use.setdefault(table.fingerprint, TableVectors(table))
+from condattn.text.vector_choice import word_vectors
+from condattn.text.word_vectors import TableVectors, portable
 
 
 def open_embedder(encoder: str, vectors: str, device: str, progress: Progress = no_progress) -> Embedder:

@@ -29,11 +29,11 @@ from condattn.core.storage import built_once, fingerprint
 from condattn.resources.encoders import find_encoder
 from condattn.text.corpus import Corpus, cached_corpus
 from condattn.text.embedder import Embedder
-from condattn.text.embedders import word_vectors
 from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.features import Features
 from condattn.text.transformer import PretrainedEncoder, shared_encoder
 from condattn.text.tuning import Tunable
+from condattn.text.vector_choice import word_vectors
 
 _SMALLEST_CURVE_SIZE = 50
 _VALIDATION_FOLDS = 8  # a network chooses its epoch on one of so many parts of its training rows

@@ -40,8 +40,8 @@ from condattn.core.storage import fingerprint
 from condattn.jobs.pool import this_process, workers
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import find_encoder
-from condattn.text.embedders import word_vectors
 from condattn.text.languages import ENGLISH
+from condattn.text.vector_choice import word_vectors
 
 _FOR_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -19,8 +19,8 @@ from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.records import Dataset
 from condattn.text.corpus import Reading
-from condattn.text.embedders import word_vectors
 from condattn.text.entries import match_to_tokens, notes_on
+from condattn.text.vector_choice import word_vectors
 from condattn.ui.frame import scroll_to
 from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import expander, kept
