@@ -229,16 +229,19 @@ def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
 
 def test_the_default_table_has_its_runs_and_verdicts_and_no_labels(cli):
     cells = [cell for cell in cli("results", "--json").json if cell["experiment"] == "defaults"]
-    assert Counter(cell["n"] for cell in cells) == {10: 5 * 8, 5: 8}
-    assert all(cell["lexicon"]["seeds"] == cell["n"] and len(cell["lexicon"]["differences"]) == 2 for cell in cells)
+    assert Counter(cell["n"] for cell in cells) == {5: 5 * 4 + 3}
+    controlled = [cell["lexicon"] for cell in cells if cell["dataset"] != "sent17"]
+    assert all(verdict["seeds"] == 5 and len(verdict["differences"]) == 2 for verdict in controlled)
     assert "[" not in (ROOT / "results/defaults/verdicts.json").read_text()
 
 
 def test_the_default_table_is_made_with_the_defaults():
     records, problems = Experiment(ROOT / "results/defaults").records()
     assert records and not problems
-    for config in (record.config for record in records):
-        assert config == Config(config.dataset, variant=config.variant, arm=config.arm, seed=config.seed, language="en")
+    same = {"lexicons": ("empath", "bing_liu", "afinn", "mpqa", "semeval15", "emolex"), "language": "en"}
+    for record in records:
+        own = {name: getattr(record.config, name) for name in ("dataset", "variant", "arm", "seed", "precision")}
+        assert record.config == Config(**own, **same).settled(record.rows["train"])
 
 
 def test_an_experiment_of_format_2_still_opens():

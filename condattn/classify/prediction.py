@@ -41,7 +41,7 @@ class Prediction:
         if self.label == self.likeliest:
             return ""
         chance = self.probabilities[self.likeliest or ""]
-        return f"{self.likeliest} is likelier, at {chance:.0%}; this label is chosen so that each class gets its due"
+        return f"{self.likeliest} is likelier, at {chance:.0%}, but the model would then miss {self.label} too often"
 
     @property
     def summary(self) -> str:

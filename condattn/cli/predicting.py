@@ -73,7 +73,7 @@ def _noting_choices(predictions: Iterable["Prediction"]) -> Iterator["Prediction
         others += prediction.label != prediction.likeliest
         yield prediction
     if others:
-        tell(f"For {counted(others, 'text')} the label is not the likeliest class, so that each class gets its due.")
+        tell(f"For {counted(others, 'text')} the label is not the likeliest class, which would miss rarer ones.")
 
 
 def explain(

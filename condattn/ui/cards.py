@@ -40,10 +40,10 @@ def show_cards(
             f'<span style="font-size:1.35rem;font-weight:600">{escape(label)} '
             f'<span style="opacity:.6;font-weight:400">{prediction.probabilities[label]:.0%}</span></span>'
             f'<span style="{_FAINT}">{escape(note)}</span></div>'
-            f'<div class="not-likeliest" style="{_FAINT}">{escape(why)}</div>'
             '<div style="margin-bottom:6px;max-height:16rem;overflow-y:auto">'
             f"{tokens_html(panel, scale, prediction.unknown)}</div>"
-            f'<div title="{everything}">{probabilities_html(listed, label)}</div>{footer}</div>'
+            f'<div title="{everything}">{probabilities_html(listed, label)}</div>'
+            f'<div style="{_FAINT}">{escape(why)}</div>{footer}</div>'
         )
     st.html(legend_html(panels, "Share of attention", any(any(each.unknown) for each in predictions)))
     if len({each.tokens[: min(len(other.tokens) for other in predictions)] for each in predictions}) > 1:

@@ -192,7 +192,7 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "seed": left.number_input(
             "Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0.", **kept("seed")
         ),
-        "members": st.number_input(
+        "members": right.number_input(
             "Seeds in each model",
             1,
             20,
