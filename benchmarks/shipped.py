@@ -7,7 +7,7 @@ import numpy as np
 
 import condattn
 from condattn.classify.predictor import Predictor
-from condattn.classify.run import lexicon_words
+from condattn.classify.run import lexicon_words_of
 from condattn.core.checkpoint import CLASSIFIER, kind_of
 from condattn.core.model_store import SHIPPED, find_checkpoint
 from condattn.resources.library import load_dataset, load_lexicon
@@ -46,7 +46,7 @@ def main() -> None:
         record = model.record
         texts = load_dataset(record.dataset).test.texts
         attention = np.concatenate([each.attention for each in model.predict(texts)])
-        words = lexicon_words(sentiment, cached_corpus(texts, record.config.reading), attention)
+        words = lexicon_words_of(sentiment, cached_corpus(texts, record.config.reading))(attention)
         assert words
         scores = (f"{100 * score:.1f}" for score in (record.score, record.references["TF-IDF logistic regression"]))
         shares = (f"{words.attention:.0%}", f"{words.tokens:.0%}", turned(model, PRAISE, 1), turned(model, BLAME, -1))

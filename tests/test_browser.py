@@ -130,7 +130,8 @@ def test_type_compare_train_and_compare_again(visit):
         expect(page.locator(".js-plotly-plot .xtick text")).to_have_text(words)
         page.goto(page.url)  # the address holds the view
         expect_tokens(page, words)
-        assert "&lt;b&gt;" in downloaded(page, "SVG")
+        figure = downloaded(page, "SVG")
+        assert "&lt;b&gt;" in figure and "change in guided" in figure
 
         press(page, "What if", "tab")
         choose(page, "Hide words", "awful")
@@ -147,6 +148,44 @@ def test_type_compare_train_and_compare_again(visit):
         expect(page.locator(".card")).to_have_count(5)  # What if is still open, with its word hidden
         expect(page).to_have_url(re.compile("models=starter-baseline&models=starter-gate-emb-conc"))
         expect_tokens(page, words)
+
+
+def test_back_undoes_a_change_of_rows_or_task_and_an_arrival_from_another_page(visit):
+    with visit("examples") as page:
+        press(page, "Open in Compare")
+        expect(page.get_by_role("slider")).to_be_visible()
+        page.go_back()
+        expect(page.get_by_role("heading", name="Examples")).to_be_visible()
+    with visit() as page:
+        figures = page.locator(".test-figures").first
+        opening = figures.inner_text()
+        page.get_by_role("slider").press("End")
+        expect(page).to_have_url(re.compile("models=goemotions-baseline&"))
+        idle(page)
+        of_all_rows = figures.inner_text()
+        choose(page, "Task", "sst5")
+        expect(figures).to_contain_text("accuracy")
+        for go, shown in ((page.go_back, of_all_rows), (page.go_back, opening), (page.go_forward, of_all_rows)):
+            go()
+            expect(figures).to_have_text(shown, use_inner_text=True)
+            idle(page)
+        assert opening != of_all_rows
+
+
+def test_forty_words_on_a_phone_keep_their_rows_names_and_are_not_cut(visit):
+    words = ["disappointment", "wonderful"] * 20
+    with visit(f"?text={'+'.join(words)}") as page:
+        page.set_viewport_size({"width": 390, "height": 800})
+        ticks = page.locator(".heatmap .xtick text")
+        expect(ticks).to_have_text(words)
+        ticks.last.scroll_into_view_if_needed()
+        for shown in (ticks.last, page.locator(".heatmap").get_by_title("baseline")):
+            expect(shown).to_be_in_viewport(ratio=0.9)
+        first, second = (ticks.nth(index).bounding_box() for index in (0, 1))
+        assert first["x"] + first["width"] < second["x"]
+        press(page, "Why", "tab")
+        box = page.locator(".why td").last.bounding_box()
+        assert box["x"] + box["width"] <= 390
 
 
 def test_from_two_uploads_to_a_report(visit, tmp_path):
@@ -181,7 +220,7 @@ def test_from_two_uploads_to_a_report(visit, tmp_path):
         page.reload()
         for name in ODD_CLASSES:
             expect(page.locator(".card").nth(1)).to_contain_text(name)
-        expect(page.locator(".card").nth(1)).to_contain_text("Cross-validated")
+        expect(page.get_by_text("Cross-validated on")).to_be_visible()
 
 
 def test_an_experiments_card_leads_to_its_verdict(visit, tmp_path, home):

@@ -42,7 +42,11 @@ def test_a_model_outlives_the_files_it_was_trained_on(tmp_path, home):
 
 @pytest.mark.parametrize(
     "file",
-    ["format-1/expected.json", "format-1/expected-web-text.json", *(f"format-{n}/expected.json" for n in (2, 3, 4))],
+    [
+        "format-1/expected-web-text.json",
+        "wordllama/expected.json",
+        *(f"format-{n}/expected.json" for n in (1, 2, 3, 4)),
+    ],
 )
 def test_checkpoints_and_records_of_every_format_still_open(file):
     expected, folder = json.loads((FIXTURES / file).read_text()), (FIXTURES / file).with_name("checkpoint")
@@ -51,7 +55,8 @@ def test_checkpoints_and_records_of_every_format_still_open(file):
     assert prediction.label == expected.get("label", prediction.likeliest)
     assert prediction.attention == pytest.approx(expected["attention"], abs=1e-5)
     assert prediction.probabilities == pytest.approx(expected["probabilities"], abs=1e-5)
-    assert read_record(folder / "run.json").score == json.loads((folder / "run.json").read_text())["test"]["macro_f1"]
+    stored = json.loads((folder / "run.json").read_text())
+    assert read_record(folder / "run.json").score == stored["test"][stored["metric"]]
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -168,7 +173,8 @@ def test_shipped_models_are_small_and_made_with_the_defaults(name):
     assert flags <= {
         "--dataset",
         "--variant",
-        "--seed",
+        "--seeds",
+        "--max-rows",
         "--phrases",
         "--language",
     }

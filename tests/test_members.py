@@ -1,5 +1,7 @@
 """A model of several seeds, and one from a sample of the rows."""
 
+import re
+
 import numpy as np
 import pytest
 from conftest import TINY, flags_for, show
@@ -53,7 +55,7 @@ def test_compare_says_how_far_its_seeds_differ(files):
     for variant in ("baseline", "guided"):
         condattn.train(**files, **TINY, seeds=2, variant=variant)
     said = " ".join(each.value for each in show("compare", task="reviews", text=TEXT).markdown)
-    assert "Two seeds of the first differ by" in said
+    assert re.search("every seed agrees on that shift|the seeds differ by as much", said)
 
 
 def test_fine_tuning_takes_one_seed(cli):

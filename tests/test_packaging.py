@@ -21,6 +21,7 @@ FLOORS = [
     ["text"],
     ["nn"],
     ["jobs"],
+    ["runs"],
     KINDS,
     ["kinds"],
     ["archive", "worker"],

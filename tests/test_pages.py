@@ -4,6 +4,7 @@ import html
 import re
 import shutil
 
+import numpy as np
 import pytest
 from conftest import ROOT, TINY, show, wait_for, write_reviews
 from markdown_it import MarkdownIt
@@ -14,10 +15,9 @@ from condattn.classify.jobs import remove
 from condattn.classify.record import read_record
 from condattn.core import model_store
 from condattn.core.model_store import SHIPPED
-from condattn.drawing.panel import Panel
 from condattn.jobs.job import all_jobs
 from condattn.text.tokenizer import Tokenizer
-from condattn.ui.compare.heatmap import heatmap
+from condattn.ui.compare.sentence import EXAMPLES
 from condattn.ui.messages import in_page_words, plain
 
 TABS = {
@@ -31,6 +31,10 @@ TABS = {
     "questions": ("questions_tab", ["Ask", "Train your own"]),
     "captions": ("captions_tab", ["Describe", "Train your own"]),
 }
+
+
+def html_with(app, name):
+    return next(element.proto.body for element in app.get("html") if f'{name}"' in element.proto.body)
 
 
 def cards(app):
@@ -63,19 +67,28 @@ def test_compare_takes_any_text(text, measure):
         assert shown == list(Tokenizer()(text[: 200 if measure != "Attention" else None]).words)
 
 
-def test_each_card_gives_its_own_test_figures():
-    for card, name in zip(cards(show("compare")), SHIPPED[:3], strict=True):
-        record = read_record(ROOT / "checkpoints" / name / "run.json")
-        assert (
-            f"{record.score:.1%}" in card and f"<b>{record.lexicon_words.attention:.0%}</b> of test attention" in card
-        )
-    assert "guided (ours)" in card
+def test_each_model_has_its_own_test_figures():
+    app = show("compare")
+    _, *figures = html_with(app, "test-figures").split('class="test-figures"')
+    records = [read_record(ROOT / "checkpoints" / name / "run.json") for name in app.multiselect(key="models").value]
+    for shown, record in zip(figures, records, strict=True):
+        assert f"{record.score:.1%}" in shown and f"{record.lexicon_words.attention:.0%} of attention" in shown
+    fixes, breaks = map(int, re.search(r"fixes (\d+) texts and breaks (\d+)", figures[2]).groups())
+    assert fixes - breaks == np.trace(records[2].test.confusion) - np.trace(records[0].test.confusion)
+    assert breaks and "guided (ours)" in figures[2]
+
+
+def test_the_slider_moves_every_model_to_other_rows():
+    app = show("compare")
+    assert app.select_slider(key="rows").options == ["100", "300", "1,000", "39,555"]
+    assert app.select_slider(key="rows").set_value(39555).run().multiselect(key="models").value == list(SHIPPED[:3])
+    assert app.query_params["models"] == list(SHIPPED[:3])
 
 
 def test_why_shows_phrases_and_negation():
-    said = list(show("compare", tab="Why", text="not bad, fed up").dataframe[0].value["What the lexicons say"])
-    assert "afinn (negated): valence -3" in said[1]
-    assert "afinn (fed up): valence -3" in said[3]
+    rows = html_with(show("compare", tab="Why", text="not bad, fed up"), "why").split("<tr>")[1:]
+    assert "afinn (negated): valence -3" in rows[1]
+    assert "afinn (fed up): valence -3" in rows[3]
 
 
 def test_a_cut_is_said():
@@ -83,11 +96,11 @@ def test_a_cut_is_said():
 
 
 def test_five_models_and_a_change_of_task():
-    app = show("compare", models=[name for name in SHIPPED if "goemotions" in name])
+    app = show("compare", models=[name for name in SHIPPED if "goemotions" in name][:5])
     assert len(cards(app)) == 5
     app.selectbox(key="task").select("sst5").run()
     assert app.multiselect(key="models").value == ["sst5-baseline", "sst5-gate-emb-conc", "sst5-guided"]
-    assert "plot" in app.text_input(key="text").value
+    assert app.text_input(key="text").value == EXAMPLES["sst5"][0][0]
     app.text_input(key="text").set_value("my own words").run()
     assert app.selectbox(key="task").select("psychexp").run().text_input(key="text").value == "my own words"
 
@@ -104,13 +117,6 @@ def test_editing_a_value_changes_one_visitors_view_alone():
     _, _, trained, before, after = (card.partition('class="tokens"')[2] for card in cards(edited))
     assert before != after
     assert cards(show("compare", text="a nice day"))[2].partition('class="tokens"')[2] == trained
-
-
-def test_the_heatmap_keeps_repeated_words_apart_and_shows_the_difference():
-    panels = [Panel("", "", ("the", "<b>", "the"), weights, ()) for weights in ((0.5, 0.25, 0.25), (0.25, 0.25, 0.5))]
-    figure = heatmap(["a", "b"], panels)
-    assert (figure.layout.xaxis.tickvals, figure.layout.xaxis.ticktext) == ((0, 1, 2), ("the", "&lt;b&gt;", "the"))
-    assert list(figure.data[1].z[0]) == [-0.25, 0, 0.25]
 
 
 @pytest.mark.parametrize("text", ["<img src=x>", "![a](b)", "1. low", "- x", "$5-$10", "**a**_b_ `c` &amp; :red[x]"])

@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 
 import condattn
 from condattn.core import paths, storage
-from condattn.core.hardware import choose_hardware, why_not_the_gpu
+from condattn.core.hardware import choose_hardware, reproducible, why_not_the_gpu
 from condattn.text import piece_vectors as vectors
 
 
@@ -44,7 +44,7 @@ def test_wordllamas_windows_wheel_has_the_same_fingerprint_and_its_old_one_holds
     monkeypatch.setattr(vectors, "package_file", lambda _, name: files[name])
     assert vectors.WordLlama().fingerprint == here
 
-    model = Path(shutil.copytree(ROOT / "checkpoints/sst5-baseline", tmp_path / "model"))
+    model = Path(shutil.copytree(ROOT / "tests/fixtures/wordllama/checkpoint", tmp_path / "model"))
     config = json.loads((model / "config.json").read_text())
     config["embedder"]["fingerprint"] = storage.fingerprint([storage.file_sha256(path) for path in files.values()])
     assert config["embedder"]["fingerprint"] != here
@@ -92,6 +92,15 @@ def test_auto_takes_the_cpu_where_the_card_is_unusable_and_says_so(unusable_card
     assert hardware.device == "cpu" and "uses the CPU" in why_not_the_gpu("auto", hardware)[0]
     with pytest.raises(ValueError, match="--device"):
         choose_hardware("cuda")
+
+
+def test_training_is_exact_on_a_card_and_gives_back_the_callers_settings(monkeypatch):
+    cudnn = torch.backends.cudnn
+    monkeypatch.setattr(cudnn.rnn, "fp32_precision", "tf32")
+    monkeypatch.setattr(cudnn.conv, "fp32_precision", "ieee")
+    with reproducible(0):
+        assert (cudnn.rnn.fp32_precision, cudnn.conv.fp32_precision, cudnn.deterministic) == ("ieee", "ieee", True)
+    assert (cudnn.rnn.fp32_precision, cudnn.conv.fp32_precision, cudnn.deterministic) == ("tf32", "ieee", False)
 
 
 def test_the_pins_admit_the_last_pytorch_for_macos_13():

@@ -10,6 +10,7 @@ from condattn.drawing.panel import Panel
 class Member(NamedTuple):
     """What one seed of an ensemble says."""
 
+    label: str | None
     probabilities: dict[str, float]
     attention: tuple[float, ...]
 
@@ -49,7 +50,7 @@ class Prediction:
         return panel_of(self, "").subtitle + f" ({why})" * bool(why)
 
     def to_json(self) -> dict[str, Any]:
-        members = [each._asdict() for each in self.members or [Member(self.probabilities, self.attention)]]
+        members = [each._asdict() for each in self.members or [Member(self.label, self.probabilities, self.attention)]]
         return {field: getattr(self, field) for field in _JSON_FIELDS} | {"members": members}
 
     def _repr_html_(self) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from condattn.classify.ensemble import Model
-from condattn.classify.outputs import outputs_of
+from condattn.classify.ensemble import Model, members_of
+from condattn.classify.outputs import Outputs, outputs_of
 from condattn.classify.prediction import Member, Prediction
 from condattn.core.errors import UserError
 from condattn.core.wording import listed, quoted
@@ -100,30 +100,34 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
         flat = None if values is None else tuple(values.tolist())
         return [flat and flat[start:end] for start, end in pairwise(corpus.offsets.tolist())]
 
-    def named(probabilities: list[float], row: int) -> dict[str, float]:
-        return dict(zip(predictor.labels, probabilities, strict=True)) if read[row].tokens else {}
+    def answers(model: Model, own: Outputs) -> list[Member]:
+        table = own.logits.softmax(dim=1)
+        return [
+            Member(predictor.labels[label], dict(zip(predictor.labels, probabilities, strict=True)), attention)
+            if attention
+            else Member(None, {}, ())
+            for label, probabilities, attention in zip(
+                model.decide(table), table.tolist(), by_text(own.attention), strict=True
+            )
+        ]
 
     unknown = np.array([not predictor.embedder.knows(word) for word in corpus.words], bool)[corpus.ids]
-    attention, gates, shifts = map(by_text, (outputs.attention, outputs.gate, outputs.shift))
-    in_lexicon, unknowns, predictions = by_text(encoded.lexicon_ids > 0), by_text(unknown), []
-    members = [(each.logits.softmax(dim=1).tolist(), by_text(each.attention)) for each in outputs.members]
-    table = outputs.logits.softmax(dim=1)
-    for row, (probabilities, label) in enumerate(zip(table.tolist(), predictor.model.decide(table), strict=True)):
-        tokens = read[row].tokens
-        predictions.append(
-            Prediction(
-                text=texts[row].text,
-                label=predictor.labels[label] if tokens else None,
-                probabilities=named(probabilities, row),
-                tokens=read[row].words,
-                attention=attention[row],
-                spans=tuple([token[1:] for token in tokens]),
-                in_lexicon=in_lexicon[row],
-                unknown=unknowns[row],
-                gate=gates[row],
-                shift=shifts[row],
-                tokens_cut=len(texts[row].tokens) - len(tokens),
-                members=tuple([Member(named(own[row], row), weights[row]) for own, weights in members]),
-            )
+    in_lexicon, unknowns, gates, shifts = map(by_text, (encoded.lexicon_ids > 0, unknown, outputs.gate, outputs.shift))
+    members = list(map(answers, members_of(predictor.model), outputs.members))
+    return [
+        Prediction(
+            text=texts[row].text,
+            label=whole.label,
+            probabilities=whole.probabilities,
+            tokens=read[row].words,
+            attention=whole.attention,
+            spans=tuple([token[1:] for token in read[row].tokens]),
+            in_lexicon=in_lexicon[row],
+            unknown=unknowns[row],
+            gate=gates[row],
+            shift=shifts[row],
+            tokens_cut=len(texts[row].tokens) - len(read[row].tokens),
+            members=tuple([member[row] for member in members]),
         )
-    return predictions
+        for row, whole in enumerate(answers(predictor.model, outputs))
+    ]

@@ -57,6 +57,8 @@ class RunRecord:
     date: str = ""
     cross_validated: bool = False  # a study's model: it learned from every row, and `test` is from its folds
     members: list[MemberRecord] = field(default_factory=list)  # from format 4; `curves` are then the first's
+    correct: str = ""  # from format 4: a bit for each test row, set if its label was right, in hexadecimal
+    jackknife: list[float] = field(default_factory=list)  # from format 4; see `runs.verdict`
 
     @cached_property
     def identity(self) -> str:
@@ -74,6 +76,13 @@ class RunRecord:
     @property
     def validation_score(self) -> float:
         return self.curves[self.best_epoch - 1].validation_score
+
+    def fixes_and_breaks(self, other: "RunRecord") -> tuple[int, int] | None:
+        """How many test rows this run alone has right, and how many the other. None unless they had the same rows."""
+        if not (self.correct and other.correct) or self.fingerprints["dataset"] != other.fingerprints["dataset"]:
+            return None
+        ours, theirs = int(self.correct, 16), int(other.correct, 16)
+        return (ours & ~theirs).bit_count(), (theirs & ~ours).bit_count()
 
     def to_json(self) -> dict[str, Any]:
         test = {**self.test.summary(self.labels), "confusion": self.test.confusion}
@@ -93,7 +102,8 @@ def read_record(path: Path) -> RunRecord:
             stored["lexicon_words"] = LexiconWords(**words)
         stored["members"] = [MemberRecord(**member) for member in stored.get("members", [])]
         record = RunRecord(**stored)
-        if not (record.score_text and 0 <= record.validation_score <= 1):  # found now, not on some page
+        record.fixes_and_breaks(record)  # this and the next are found to fail now, and not on some page
+        if not (record.score_text and 0 <= record.validation_score <= 1):
             raise ValueError(record.score)
         return record
     except UserError:

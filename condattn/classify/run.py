@@ -1,6 +1,7 @@
 """Training one model and scoring it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -20,7 +21,7 @@ from condattn.classify.model import Classifier
 from condattn.classify.outputs import Outputs, outputs_of
 from condattn.classify.record import LexiconWords, MemberRecord, RunRecord
 from condattn.classify.references import reference_scores
-from condattn.classify.scores import Scores
+from condattn.classify.scores import Scores, jackknife_of
 from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.progress import Watcher
@@ -78,9 +79,11 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         logits, attention, *_, members = outputs_of(round_as_saved(model), test.texts)
         predicted = model.decide(logits.softmax(dim=1)).tolist()
 
+    lexicon_words = lexicon_words_of(prepared.watched, test.texts.corpus)
+
     def alone(member: Classifier, own: Outputs) -> MemberRecord:
         scores = Scores.of(test.labels, member.decide(own.logits.softmax(dim=1)), len(dataset.labels))
-        words = lexicon_words(prepared.watched, test.texts.corpus, own.attention)
+        words = lexicon_words(own.attention)
         return MemberRecord(scores[dataset.metric], words.attention if words else None)
 
     record = RunRecord(
@@ -100,22 +103,27 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         test=Scores.of(test.labels, predicted, len(dataset.labels)),
         references=references,
         seconds=round(time.perf_counter() - started, 1),
-        lexicon_words=lexicon_words(prepared.watched, test.texts.corpus, attention),
+        lexicon_words=lexicon_words(attention),
         warnings=prepared.warnings if features.lexicons else prepared.baseline_warnings,
         date=date.today().isoformat(),
         members=list(map(alone, members_of(model), members)),
+        correct=np.packbits(test.labels == predicted).tobytes().hex(),
+        jackknife=jackknife_of(test.labels, predicted, len(dataset.labels), dataset.metric),
     )
     return Checkpoint(model, embedder, features, config.reading, record.labels, record), predicted
 
 
-def lexicon_words(features: Features, texts: Corpus, attention: np.ndarray) -> LexiconWords | None:
-    """`attention` is parallel to the texts' tokens."""
+def lexicon_words_of(features: Features, texts: Corpus) -> Callable[[np.ndarray], LexiconWords | None]:
+    """Measures any attention that is parallel to the texts' tokens."""
     lengths = texts.lengths[texts.lengths > 0]
     if not (features.lexicons and len(lengths)):
-        return None
-    known, even = features.table(texts.texts())[1] > 0, np.repeat(1 / lengths, lengths)
-    shares = (round(float(weights[known].sum()) / len(lengths), 4) for weights in (attention, even))
-    return LexiconWords([lexicon.name for lexicon in features.lexicons], *shares)
+        return lambda _: None
+    known, names = features.table(texts.texts())[1] > 0, [lexicon.name for lexicon in features.lexicons]
+
+    def share(weights: np.ndarray) -> float:
+        return round(float(weights[known].sum()) / len(lengths), 4)
+
+    return lambda attention: LexiconWords(names, share(attention), share(np.repeat(1 / lengths, lengths)))
 
 
 def trained_parameters(model: Model, embedder: Embedder) -> int:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from condattn.runs.verdict import jackknife
+
 METRIC_NAMES = {"accuracy": "accuracy", "macro_f1": "macro-F1"}
 Labels = Sequence[int] | np.ndarray
 
@@ -40,6 +42,11 @@ class Scores:
             summary["average_recall"] = sum(classes["recall"]) / 3
             summary["f1_positive_negative"] = (classes["F1"][0] + classes["F1"][2]) / 2
         return summary
+
+
+def jackknife_of(truth: Labels, predicted: Labels, classes: int, metric: str) -> list[float]:
+    both = np.array([truth, predicted])
+    return jackknife(lambda rows: Scores.of(both[0, rows], both[1, rows], classes)[metric], len(truth))
 
 
 def metric_of(metric: str, confusions: np.ndarray) -> np.ndarray:

@@ -37,6 +37,22 @@ def _record_at(path: Path, version: object) -> RunRecord:
     return read_record(path)
 
 
+def by_training_rows(chosen: list[StoredModel], models: list[StoredModel]) -> dict[int, list[StoredModel]]:
+    """For each number of training rows, the counterparts of all the chosen models, where `models` has them."""
+
+    def recipe(model: StoredModel) -> tuple[object, ...]:
+        config, sources = model.record.config, model.record.fingerprints
+        names = ("source", "model_name", "encoder", "fine_tune", "members", "seed", "revision")
+        return model.origin, sources["embedder"], sources["lexicons"], *(getattr(config, name) for name in names)
+
+    if len({model.record.rows["train"] for model in chosen}) != 1:
+        return {}
+    found = {(model.record.rows["train"], recipe(model)): model for model in models}
+    stops = {rows: [found.get((rows, recipe(model))) for model in chosen] for rows in sorted(rows for rows, _ in found)}
+    stops[chosen[0].record.rows["train"]] = [*chosen]
+    return {rows: list(filter(None, each)) for rows, each in sorted(stops.items()) if all(each)}
+
+
 def other_seed(model: StoredModel, models: list[StoredModel]) -> StoredModel | None:
     """A model that differs from this one by its seed alone."""
     ours = model.record

@@ -6,7 +6,7 @@ import platform
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from condattn.core.errors import UserError
@@ -67,11 +67,7 @@ def reproducible(seed: int, device: str = "cpu", one_thread: bool = True) -> Ite
     import torch
 
     cards = [torch.cuda.current_device()] if device == "cuda" else []  # by default, it would start every one
-    with (
-        _PROCESS,
-        torch.random.fork_rng(cards, device_type="cuda"),
-        torch.backends.cudnn.flags(enabled=True, deterministic=True),
-    ):
+    with _PROCESS, torch.random.fork_rng(cards, device_type="cuda"), _exact_cudnn():
         threads = torch.get_num_threads()
         torch.set_num_threads(1 if one_thread else threads)
         reseed(seed, device)
@@ -81,6 +77,20 @@ def reproducible(seed: int, device: str = "cpu", one_thread: bool = True) -> Ite
         finally:
             torch.set_flush_denormal(False)
             torch.set_num_threads(threads)
+
+
+@contextmanager
+def _exact_cudnn() -> Iterator[None]:
+    """Deterministic, and without TF32. `cudnn.flags` raises if the caller has set one operation's precision."""
+    from torch.backends import cudnn
+
+    wanted: list[tuple[object, str, object]] = [(cudnn, "deterministic", True), (cudnn, "benchmark", False)]
+    wanted += [(getattr(cudnn, operation), "fp32_precision", "ieee") for operation in ("rnn", "conv")]
+    with ExitStack() as restoring:
+        for owner, name, value in wanted:
+            restoring.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        yield
 
 
 def reseed(seed: int, device: str) -> None:

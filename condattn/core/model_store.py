@@ -15,14 +15,10 @@ from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import visible_children
 
+_VARIANTS = ("baseline", "gate-emb-conc", "guided")
 SHIPPED = (
-    *(
-        f"{dataset}-{variant}"
-        for dataset in ("goemotions", "sst5", "psychexp")
-        for variant in ("baseline", "gate-emb-conc", "guided")
-    ),
-    "goemotions-baseline-seed1",
-    "goemotions-gate-emb-conc-seed1",
+    *(f"{dataset}-{variant}" for dataset in ("goemotions", "sst5", "psychexp") for variant in _VARIANTS),
+    *(f"goemotions-{variant}-{rows}" for rows in (100, 300, 1000) for variant in _VARIANTS),
     "align-en-de",
     "qa-baseline",
     "qa-conditioned",

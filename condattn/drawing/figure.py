@@ -1,14 +1,12 @@
-"""Panels as an SVG or PNG figure, made without a browser."""
+"""Panels or a heatmap as an SVG or PNG figure, made without a browser."""
 
-from collections.abc import Sequence
 from html import escape
 from io import BytesIO
 from math import ceil
 from typing import TYPE_CHECKING
 
 from condattn.drawing import fonts
-from condattn.drawing.layout import Canvas, Label
-from condattn.drawing.panel import Panel
+from condattn.drawing.layout import Canvas, Drawn, Label
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,9 +17,9 @@ CSS_DPI = 96
 FONT_FAMILY = "'DejaVu Sans', Verdana, sans-serif"
 
 
-def svg(panels: Sequence[Panel], measure: str = "Attention") -> str:
+def svg(drawn: Drawn, measure: str = "Attention") -> str:
     """Text stays text; `textLength` holds it to its box in whichever fonts the viewer has."""
-    layout = Canvas(panels, measure, fonts.estimated_ems)
+    layout = Canvas(drawn, measure, fonts.estimated_ems)
     size = f'width="{layout.width}" height="{layout.height}"'
     return "\n".join(
         [
@@ -45,11 +43,11 @@ def svg(panels: Sequence[Panel], measure: str = "Attention") -> str:
     )
 
 
-def png(panels: Sequence[Panel], measure: str = "Attention", file_type: str = "png") -> bytes:
+def png(drawn: Drawn, measure: str = "Attention", file_type: str = "png") -> bytes:
     """A character that no installed font has is spelled out, by name or code point. A PDF holds the same picture."""
     from PIL import Image, ImageDraw
 
-    layout = Canvas(panels, measure, fonts.measured_ems)
+    layout = Canvas(drawn, measure, fonts.measured_ems)
     image = Image.new("RGB", (layout.width * PNG_ZOOM, layout.height * PNG_ZOOM), "white")
     draw = ImageDraw.Draw(image)
     for box in layout.boxes:

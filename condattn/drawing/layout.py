@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from condattn.drawing.fonts import GRAPHEME, drawable
+from condattn.drawing.heatmap import Heatmap
 from condattn.drawing.panel import Panel, shared_scale, tint
 
 MARGIN = 16
@@ -14,6 +15,7 @@ LINE_SPACING = 1.4
 MOST_GRAPHEMES_A_LINE = 250
 BOX_HEIGHT, BOX_PADDING, BOX_BASELINE, BOX_GAP = 26, 5, 17.5, 4
 PANEL_GAP = 14
+BAND_WIDTH, LEAST_COLUMN, CELL_GAP = 840, 48, 2
 BAR_WIDTH, BAR_HEIGHT, BAR_STEPS = 180, 10, 60
 INK, GREY = "#1a1a1a", "#666666"
 LEXICON_NOTE = "underlined: a lexicon knows the word"
@@ -29,6 +31,7 @@ class Style:
 
 
 TITLE, SUBTITLE, TOKEN, LEGEND = Style(15, bold=True), Style(13, GREY), Style(14), Style(11, GREY)
+CELL = Style(12)
 
 
 @dataclass(frozen=True)
@@ -50,34 +53,76 @@ class Label:
     style: Style
 
 
-class Canvas:
-    """Panels stacked above a legend. Draw `boxes`, then `labels`, on a white ground of `width` by `height`."""
+Drawn = Sequence[Panel] | Heatmap
 
-    def __init__(self, panels: Sequence[Panel], measure: str, ruler: Ruler) -> None:
+
+class Canvas:
+    """A figure above its legend. Draw `boxes`, then `labels`, on a white ground of `width` by `height`."""
+
+    def __init__(self, drawn: Drawn, measure: str, ruler: Ruler) -> None:
         self.boxes: list[Box] = []
         self.labels: list[Label] = []
         self._ruler = ruler
-        self._scale, self._in_percent = shared_scale(panels), all(panel.in_percent for panel in panels)
         self._y: float = MARGIN
-        for panel in panels:
-            self._add_paragraph(panel.title, TITLE)
-            self._add_paragraph(panel.subtitle, SUBTITLE)
-            self._add_tokens(panel)
-            self._y += PANEL_GAP
-        self._add_paragraph(measure, LEGEND)
-        self._add_colour_bar(signed=any(weight < 0 for panel in panels for weight in panel.weights))
-        if any(any(panel.in_lexicon) for panel in panels):
-            self._add_label(LEXICON_NOTE, MARGIN + BAR_WIDTH + 32, self._y + BAR_HEIGHT - 1, LEGEND)
+        if isinstance(drawn, Heatmap):
+            self._add_heatmap(drawn, measure)
+        else:
+            self._add_panels(drawn, measure)
         shapes: list[Box | Label] = [*self.boxes, *self.labels]
         self.width = ceil(max(shape.x + shape.width for shape in shapes)) + MARGIN
         self.height = ceil(max(label.baseline for label in self.labels)) + MARGIN
+
+    def _add_panels(self, panels: Sequence[Panel], measure: str) -> None:
+        scale, signed = shared_scale(panels), any(weight < 0 for panel in panels for weight in panel.weights)
+        for panel in panels:
+            self._add_paragraph(panel.title, TITLE)
+            self._add_paragraph(panel.subtitle, SUBTITLE)
+            self._add_tokens(panel, scale)
+            self._y += PANEL_GAP
+        self._add_paragraph(measure, LEGEND)
+        self._add_colour_bar(-scale if signed else 0.0, scale, all(panel.in_percent for panel in panels))
+        if any(any(panel.in_lexicon) for panel in panels):
+            self._add_label(LEXICON_NOTE, MARGIN + BAR_WIDTH + 32, self._y + BAR_HEIGHT - 1, LEGEND)
+
+    def _add_heatmap(self, heatmap: Heatmap, measure: str) -> None:
+        """A long text goes on in further bands, each with the rows' names."""
+        blocks, tokens = heatmap.blocks(), [self._cut(token, TOKEN) for token in heatmap.tokens]
+        left = MARGIN + 8 + max(self._width(self._cut(name, SUBTITLE), SUBTITLE) for each in blocks for name, _ in each)
+        bands: list[list[tuple[int, float, float]]] = [[]]  # each column's token, left edge and width
+        x = left
+        for position, token in enumerate(tokens):
+            width = max(self._width(token, TOKEN) + 2 * BOX_PADDING, LEAST_COLUMN)
+            if x + width > left + BAND_WIDTH:
+                x, bands = left, [*bands, []]
+            bands[-1].append((position, x, width))
+            x += width + CELL_GAP
+        for columns in bands:
+            for position, x, width in columns:
+                self._add_centred(tokens[position], x, width, TOKEN)
+            self._y += BOX_HEIGHT
+            for block in blocks:
+                for name, cells in block:
+                    self._add_label(self._cut(name, SUBTITLE), MARGIN, self._y + BOX_BASELINE, SUBTITLE)
+                    for cell, (_, x, width) in zip(cells[columns[0][0] if columns else 0 :], columns, strict=False):
+                        self.boxes.append(Box(x, self._y, width, BOX_HEIGHT, _colour(cell.shade, 1)))
+                        self._add_centred(cell.label, x, width, CELL)
+                    self._y += BOX_HEIGHT + CELL_GAP
+                self._y += 2 * BOX_GAP
+        self._add_paragraph(f"{measure}. {heatmap.legend}".strip(), LEGEND)
+
+    def _add_centred(self, text: str, x: float, width: float, style: Style) -> None:
+        self._add_label(text, x + (width - self._width(text, style)) / 2, self._y + BOX_BASELINE, style)
+
+    def _cut(self, text: str, style: Style) -> str:
+        first, *rest = self._wrap(text, style, BAND_WIDTH / 3) or [""]
+        return first + "…" * bool(rest)
 
     def _add_paragraph(self, text: str, style: Style) -> None:
         for line in self._wrap(text, style, LINE_WIDTH):
             self._add_label(line, MARGIN, self._y + style.size, style)
             self._y += style.size * LINE_SPACING
 
-    def _add_tokens(self, panel: Panel) -> None:
+    def _add_tokens(self, panel: Panel, scale: float) -> None:
         x: float = MARGIN
         self._y += BOX_GAP
         for token, weight, in_lexicon in zip(panel.tokens, panel.weights, panel.in_lexicon, strict=True):
@@ -87,25 +132,24 @@ class Canvas:
                 if index or x + box_width > MARGIN + LINE_WIDTH:
                     # The lines of one token touch, so that they read as one box.
                     x, self._y = MARGIN, self._y + BOX_HEIGHT + (0 if index else BOX_GAP)
-                self.boxes.append(Box(x, self._y, box_width, BOX_HEIGHT, self._colour(weight), radius=3))
+                self.boxes.append(Box(x, self._y, box_width, BOX_HEIGHT, _colour(weight, scale), radius=3))
                 self._add_label(line, x + BOX_PADDING, self._y + BOX_BASELINE, TOKEN)
                 if in_lexicon:
                     self.boxes.append(Box(x + BOX_PADDING, self._y + BOX_HEIGHT - 4, text_width, 1, INK))
                 x += box_width + BOX_GAP
         self._y += BOX_HEIGHT
 
-    def _add_colour_bar(self, signed: bool) -> None:
-        low, high = -self._scale if signed else 0.0, self._scale
+    def _add_colour_bar(self, low: float, high: float, in_percent: bool) -> None:
         step_width = BAR_WIDTH / BAR_STEPS
         self._y += 3
         self.boxes.append(Box(MARGIN - 1, self._y - 1, BAR_WIDTH + 2, BAR_HEIGHT + 2, "#cccccc"))
         for step in range(BAR_STEPS):
-            colour = self._colour(low + (high - low) * step / (BAR_STEPS - 1))
+            colour = _colour(low + (high - low) * step / (BAR_STEPS - 1), high)
             # Each step runs on under the later ones: abutting edges would show as seams.
             offset = step * step_width
             self.boxes.append(Box(MARGIN + offset, self._y, BAR_WIDTH - offset, BAR_HEIGHT, colour))
-        for position in (0, 0.5, 1) if signed else (0, 1):
-            text = _written(low + (high - low) * position, self._in_percent)
+        for position in (0, 0.5, 1) if low else (0, 1):
+            text = _written(low + (high - low) * position, in_percent)
             x = MARGIN + (BAR_WIDTH - self._width(text, LEGEND)) * position
             self._add_label(text, x, self._y + BAR_HEIGHT + LEGEND.size + 3, LEGEND)
 
@@ -131,10 +175,11 @@ class Canvas:
     def _width(self, text: str, style: Style) -> float:
         return self._ruler(text, style.bold) * style.size
 
-    def _colour(self, weight: float) -> str:
-        """The tint laid on white, since some journals refuse transparency."""
-        *channels, opacity = tint(weight, self._scale)
-        return "#" + bytes(round(255 + (channel - 255) * opacity) for channel in channels).hex()
+
+def _colour(weight: float, scale: float) -> str:
+    """The tint laid on white, since some journals refuse transparency."""
+    *channels, opacity = tint(weight, scale)
+    return "#" + bytes(round(255 + (channel - 255) * opacity) for channel in channels).hex()
 
 
 def _written(weight: float, in_percent: bool) -> str:

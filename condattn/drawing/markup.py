@@ -74,14 +74,14 @@ def figure_html(panels: Sequence[Panel], measure: str = "Attention") -> str:
     return f"<div>{sections}{legend_html(panels, measure)}</div>"
 
 
-def page_html(panels: Sequence[Panel], measure: str = "Attention") -> str:
+def page_html(body: str, title: str) -> str:
     style = (
         "font-family:system-ui,sans-serif;max-width:52rem;margin:2rem auto;padding:0 1rem;background:#fff;color:#111"
     )
     return (
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(measure)}</title>'
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         '<meta name="viewport" content="width=device-width,initial-scale=1"></head>'
-        f'<body style="{style}">{figure_html(panels, measure)}</body></html>\n'
+        f'<body style="{style}">{body}</body></html>\n'
     )
 
 

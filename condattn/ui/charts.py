@@ -9,6 +9,7 @@ import streamlit as st
 
 from condattn.classify.config import MAIN, model_name
 from condattn.classify.experiments.table import Cell
+from condattn.classify.record import RunRecord
 from condattn.classify.scores import METRIC_NAMES, Scores
 from condattn.classify.variants import VARIANTS
 from condattn.core.progress import EpochReport
@@ -20,10 +21,14 @@ _OURS, _PUBLISHED = "our runs", "published"
 _ROW_PIXELS = 34
 
 
-def _colours_of(models: Iterable[str]) -> dict[str, str]:
+def colours_of(models: Iterable[str]) -> dict[str, str]:
     present = list(dict.fromkeys(models))
     order = list(dict.fromkeys([*(model_name(variant, MAIN) for variant in VARIANTS), *present]))
     return {model: _COLOURS[order.index(model) % len(_COLOURS)] for model in present}
+
+
+def dot_html(colour: str) -> str:
+    return f'<span style="display:inline-block;width:10px;height:10px;border-radius:50%;background:{colour}"></span>'
 
 
 def _by_model(colours: dict[str, str]) -> alt.Color:
@@ -33,7 +38,7 @@ def _by_model(colours: dict[str, str]) -> alt.Color:
 def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: str) -> None:
     """From each run's model, seed and epochs: the validation score, and the two losses."""
     table = pd.DataFrame({"model": model, "seed": seed, **vars(each)} for model, seed, run in runs for each in run)
-    colours = _colours_of(table["model"])
+    colours = colours_of(table["model"])
     base = alt.Chart(table, height=250).encode(
         alt.X("epoch:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False)),
         _by_model(colours),
@@ -57,10 +62,33 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
     for column, chart in zip(st.columns(2), (score, loss), strict=True):
         column.altair_chart(chart)
     # Vega's own legend cannot wrap, and a narrow column cuts it off.
-    dot = '<span style="display:inline-block;width:10px;height:10px;border-radius:50%;background:{}"></span> '
-    keys = [dot.format(colour) + escape(model) for model, colour in colours.items()]
+    keys = [f"{dot_html(colour)} {escape(model)}" for model, colour in colours.items()]
     items = "".join(f"<span>{key}</span>" for key in (*keys, "dashed: training loss"))
     st.html(f'<div style="display:flex;flex-wrap:wrap;gap:2px 16px;font-size:.85rem">{items}</div>')
+
+
+def learning_curve(names: Sequence[str], by_rows: Sequence[Sequence[RunRecord]], rows: int) -> alt.LayerChart:
+    """Each model's test score at each number of training rows, in even steps as on a slider. `rows` is marked."""
+    values = [
+        {"model": name, "rows": f"{run.rows['train']:,}", "score": round(100 * run.score, 1)}
+        for runs in by_rows
+        for name, run in zip(names, runs, strict=True)
+    ]
+    steps = alt.Scale(domain=list(dict.fromkeys(each["rows"] for each in values)), type="point", padding=0.15)
+    along = alt.X("rows:N", scale=steps, title=None, axis=alt.Axis(labelAngle=0, labelFlush=True))
+    title = f"test {METRIC_NAMES[by_rows[0][0].metric]} (%)"
+    lines = (
+        alt.Chart(alt.Data(values=values))
+        .mark_line(point=True)
+        .encode(
+            along,
+            alt.Y("score:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4)),
+            _by_model(colours_of(names)),
+            tooltip=["model:N", "rows:N", "score:Q"],
+        )
+    )
+    here = alt.Chart(alt.Data(values=[{"rows": f"{rows:,}"}])).mark_rule(size=18, color="#888", opacity=0.2)
+    return (here.encode(along) + lines).properties(height=185)
 
 
 def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
@@ -74,7 +102,7 @@ def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
     dots = base.mark_circle(size=70, opacity=0.7).encode(
         alt.X("score:Q", title=title, scale=scale),
         alt.YOffset("seed:Q", scale=alt.Scale(range=[12, _ROW_PIXELS - 12])),  # equal scores would hide each other
-        _by_model(_colours_of(table["model"])),
+        _by_model(colours_of(table["model"])),
         tooltip=["model:N", "seed:N", alt.Tooltip("score:Q", format=".1f")],
     )
     means = base.mark_tick(thickness=2, size=22, color="#888").encode(alt.X("mean(score):Q", title=title))

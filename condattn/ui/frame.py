@@ -57,6 +57,8 @@ def go_to(page: str, address: dict[str, Any] | None = None, **state: Any) -> Non
 def heading(title: str, purpose: str) -> None:
     arriving = st.session_state.pop("arriving", None)
     st.session_state.update(arriving or {})
+    if st.session_state.get("page") != title:  # each page has an address of its own
+        st.session_state.update(page=title, address={})
     st.title(title, anchor=False)
     st.caption(purpose)
     if message := st.session_state.pop("confirmation", None):

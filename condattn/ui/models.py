@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
 MOST_MODELS = 6
+OPENING_ROWS = 300  # of the shipped models' stops, that with the largest gain on held-out rows
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Task:
     name: str
     own: list[StoredModel]  # trained on its dataset
     comparable: list[StoredModel]  # all with the same classes
+    is_first: bool
 
     @property
     def dataset(self) -> str:
@@ -37,9 +39,10 @@ class Task:
     def default_models(self) -> list[str]:
         """One each of the three variants that tell the story, or else any two."""
 
-        def rank(model: StoredModel) -> tuple[bool, bool, int, float]:
-            config = model.record.config
-            return model.origin != "shipped", config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
+        def rank(model: StoredModel) -> tuple[bool, bool, bool, int, float]:
+            config, is_shipped = model.record.config, model.origin == "shipped"
+            opens = is_shipped and config.max_rows == OPENING_ROWS
+            return not opens, not is_shipped, config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
 
         ranked = sorted(self.own, key=rank)
         firsts = (
@@ -66,7 +69,7 @@ def all_tasks() -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     for (dataset, labels), own in groups.items():
         name = f"{dataset} ({len(tasks) + 1})" if dataset in tasks else dataset  # two files of one name
-        tasks[name] = Task(name, own, [model for model in models if set(model.record.labels) == labels])
+        tasks[name] = Task(name, own, [model for model in models if set(model.record.labels) == labels], not tasks)
     return tasks
 
 
@@ -81,9 +84,6 @@ def pick_task() -> Task:
     state["task"] = task.name
     about = CATALOGUE[task.dataset].about.partition(".")[0] if task.dataset in CATALOGUE else "Your own data"
     st.selectbox(plain(f"Task: {about}"), list(tasks), **kept("task"))
-    # Not bound to the address, since a page that binds it could not pass it on to another.
-    if st.query_params.get("task", next(iter(tasks))) != task.name:
-        st.query_params["task"] = task.name
     if wanted and wanted not in tasks:
         st.warning(plain(f"No model of {wanted} is here any more, so this is {task.name}."))
     return task
@@ -134,8 +134,10 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
         names = {model.folder.resolve(): model.name for model in task.comparable}
         if any(model.folder.resolve() == folder.resolve() for model in task.own for folder in folders[-1:]):
             chosen = list(dict.fromkeys(names[each.resolve()] for each in folders if each.resolve() in names))
-            address = {"task": task.name, "models": chosen[:MOST_MODELS]} | ({} if text is None else {"text": text})
-            go_to("compare", address, shown_task=task.name, identities={})
+            models = task.named(chosen[:MOST_MODELS])
+            ids, text = "-".join(model.record.identity for model in models), text or st.session_state.get("text")
+            address = {"task": task.name, "models": [model.name for model in models], "ids": ids}
+            go_to("compare", address | ({"text": text} if text else {}))
     st.warning("Those models have been renamed or deleted. Choose them on the Compare page.")
 
 

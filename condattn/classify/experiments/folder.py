@@ -118,7 +118,7 @@ class Experiment:
 
     def store(self, record: RunRecord, truth: Sequence[int], predicted: list[int]) -> None:
         write_json(self._file("predictions", record), {"truth": truth, "predicted": predicted})
-        write_json(self._file("runs", record), record.to_json())
+        write_json(self._file("runs", record), replace(record, correct="").to_json())  # the predictions say it
 
     def records(self) -> tuple[list[RunRecord], list[str]]:
         """The records, and what is wrong with each file that cannot be read."""

@@ -21,6 +21,19 @@ def changes(first: Sequence[float], second: Sequence[float]) -> list[float]:
     return [after - before for before, after in zip_longest(first, second, fillvalue=0.0)]
 
 
+def within_spread(first: Sequence[float], second: Sequence[float]) -> bool:
+    """Whether the ranges of two models' members meet. With five of each, chance parts them once in 126 times."""
+    return min(first) <= max(second) and min(second) <= max(first)
+
+
+def changes_within_spread(first: Prediction, second: Prediction) -> list[bool]:
+    """Parallel to `changes`. Empty unless both have members."""
+    if not (first.members and second.members):
+        return []
+    by_token = (zip(*(member.attention for member in each.members), strict=True) for each in (first, second))
+    return [within_spread(*pair) for pair in zip_longest(*by_token, fillvalue=(0.0,))]
+
+
 def moved(first: Prediction | Member, second: Prediction | Member) -> float:
     """The share of attention that would have to move to turn one into the other: their total variation distance."""
     return sum(map(abs, changes(first.attention, second.attention))) / 2

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from condattn.classify.checkpoint import Checkpoint
 from condattn.classify.explain.measures import ATTENTION, IN_LOGITS, WHOLE, Measured
-from condattn.classify.prediction import panel_of
+from condattn.classify.explain.movement import changes, changes_within_spread
+from condattn.classify.prediction import Prediction, panel_of
 from condattn.core.wording import counted
+from condattn.drawing.heatmap import Heatmap, Row
 from condattn.drawing.panel import Panel
 from condattn.resources.encoders import OWN_ENCODERS
 
@@ -29,13 +31,36 @@ def short_names(predictors: Sequence[Checkpoint]) -> list[str]:
 
 
 def panels_of(predictors: Sequence[Checkpoint], text: str, measure: str = ATTENTION, part: str = WHOLE) -> list[Panel]:
-    """Every model is explained for the first one's answer, so that their panels can be compared."""
-    panels, label = [], None
-    for predictor, name in zip(predictors, short_names(predictors), strict=True):
-        measured = Measured(predictor, predictor.reading.tokenizer(text), label)
-        panel = panel_of(measured.prediction, f"{predictor.record.config.title}: {name}")
-        label = label or measured.prediction.label
-        if measure != ATTENTION and measured.prediction.label != label:
+    predictions = [predictor.predict([text])[0] for predictor in predictors]
+    weights, label, panels = _weights(predictors, predictions, measure, part), predictions[0].label, []
+    for predictor, name, prediction, own in zip(predictors, short_names(predictors), predictions, weights, strict=True):
+        panel = panel_of(prediction, f"{predictor.record.config.title}: {name}")
+        if measure != ATTENTION and prediction.label != label:
             panel = replace(panel, subtitle=f"{panel.subtitle}; the colours are for {label}")
-        panels.append(replace(panel, weights=measured.weights(measure, part), in_percent=measure not in IN_LOGITS))
+        panels.append(replace(panel, weights=own, in_percent=measure not in IN_LOGITS))
     return panels
+
+
+def heatmap_of(
+    predictors: Sequence[Checkpoint], predictions: Sequence[Prediction], measure: str = ATTENTION, part: str = WHOLE
+) -> Heatmap:
+    first, *others = rows = list(map(Row, short_names(predictors), _weights(predictors, predictions, measure, part)))
+    differences = [
+        Row(
+            f"change in {row.name}",
+            changes(first.values, row.values),
+            changes_within_spread(predictions[0], prediction) if measure == ATTENTION else (),
+        )
+        for row, prediction in zip(others, predictions[1:], strict=True)
+    ]
+    return Heatmap(max((each.tokens for each in predictions), key=len), rows, differences, measure not in IN_LOGITS)
+
+
+def _weights(
+    predictors: Sequence[Checkpoint], predictions: Sequence[Prediction], measure: str, part: str
+) -> list[Sequence[float]]:
+    """Every model is explained for the first one's answer, so that they can be compared."""
+    if measure == ATTENTION:
+        return [each.attention for each in predictions]
+    text, label = predictions[0].text, predictions[0].label
+    return [Measured(each, each.reading.tokenizer(text), label).weights(measure, part) for each in predictors]

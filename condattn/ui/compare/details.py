@@ -22,7 +22,7 @@ from condattn.classify.explain.measures import (
     WHOLE,
     title_of,
 )
-from condattn.classify.explain.panels import panels_of
+from condattn.classify.explain.panels import heatmap_of
 from condattn.classify.explain.tokens import describe
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.prediction import Prediction
@@ -31,7 +31,7 @@ from condattn.core import paths
 from condattn.core.wording import counted
 from condattn.drawing.export import MEDIA_TYPES, figure_bytes
 from condattn.text.features import Features
-from condattn.ui.cards import say_what_moved, show_cards
+from condattn.ui.cards import show_cards, show_conclusion
 from condattn.ui.compare.heatmap import show_heatmap
 from condattn.ui.frame import progress_bar, read_only
 from condattn.ui.memory import kept
@@ -39,17 +39,28 @@ from condattn.ui.messages import plain
 from condattn.ui.uploads import upload_texts
 
 _MEASURES = {
-    ATTENTION: "Each token's share of a model's attention. The lower rows show the change from the first model.",
-    LEAVE_ONE_OUT: "How far that class's probability drops when a token is removed. Orange tokens support it, "
-    "and blue ones speak against it.",
-    INTEGRATED: f"Each token's part in that class's logit, against {REFERENCE}. Orange supports it.",
-    TIMES_INPUT: "The slope of that class's logit, times each token's input. Orange supports it.",
+    ATTENTION: "Each token's share of a model's attention.",
+    LEAVE_ONE_OUT: "How far that class's probability drops when a token is removed.",
+    INTEGRATED: f"Each token's part in that class's logit, against {REFERENCE}.",
+    TIMES_INPUT: "The slope of that class's logit, times each token's input.",
 }
 _PARTS = {WHOLE: "Both paths", VECTOR: "Through the word's vector", LEXICON: "Through its lexicon row"}
+# A table that wraps, where Streamlit's own would cut. On a phone, the lexicons get a line to themselves.
+_WHY_STYLE = """<style>
+.why {width: 100%; border-collapse: collapse; font-size: .875rem}
+.why tr {border-bottom: 1px solid #8883}
+.why :is(td, th) {padding: 3px 12px 3px 0; vertical-align: top; min-width: 6em; overflow-wrap: anywhere}
+@media (max-width: 640px) {
+  .why tr {display: flex; flex-wrap: wrap}
+  .why :is(td, th) {flex: 1 1 0; min-width: 0; padding-right: 4px}
+  .why :is(td, th):last-child {flex-basis: 100%; opacity: .75}
+  .why td:empty {display: none}
+}
+</style>"""
 
 
-def where_it_moved(names: list[str], predictors: Sequence[Checkpoint], first: Prediction) -> None:
-    picture = st.container()  # above its controls
+def where_it_moved(predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]) -> None:
+    picture = st.container(gap="xsmall")  # above its controls
     hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "bind": "query-params"}
     row = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
     measure, part = row.segmented_control("Measure", MEASURES, default=ATTENTION, **hidden, **kept("measure")), WHOLE
@@ -57,11 +68,11 @@ def where_it_moved(names: list[str], predictors: Sequence[Checkpoint], first: Pr
         part = st.segmented_control(
             "Path", _PARTS, default=WHOLE, format_func=_PARTS.__getitem__, **hidden, **kept("part")
         )
-    panels = panels_of(predictors, first.text, measure, part)
+    heatmap = heatmap_of(predictors, predictions, measure, part)
     with row:
         downloads = st.container(horizontal=True, width="content")
         for kind, media_type in MEDIA_TYPES.items():
-            figure = partial(figure_bytes, panels, kind, title_of(measure, part))  # drawn only when asked for
+            figure = partial(figure_bytes, heatmap, kind, title_of(measure, part))  # drawn only when asked for
             downloads.download_button(
                 kind.upper(),
                 figure,
@@ -70,10 +81,10 @@ def where_it_moved(names: list[str], predictors: Sequence[Checkpoint], first: Pr
                 on_click="ignore",
                 icon=":material/download:",
             )
-    explained = f"Every row is about **{plain(first.label)}**, the first model's answer. " * (measure != ATTENTION)
-    st.caption(explained + _MEASURES[measure])
+    explained = f"Every row is about **{plain(predictions[0].label)}**, the first model's answer. "
     with picture:
-        show_heatmap(names, panels)
+        show_heatmap(heatmap)
+        st.caption(explained * (measure != ATTENTION) + f"{_MEASURES[measure]} {heatmap.legend}")
 
 
 def _pick(names: list[str], candidates: list[int], key: str) -> int:
@@ -92,27 +103,28 @@ def _pick_conditioned(names: list[str], predictors: Sequence[Checkpoint], key: s
 def why(names: list[str], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]) -> None:
     index = _pick_conditioned(names, predictors, "why_model") or 0
     prediction, features = predictions[index], predictors[index].features
-    table: dict[str, Sequence[object]] = {
+    table: dict[str, Sequence[str]] = {
         "You typed": [prediction.text[start:end] or "(added tag)" for start, end in prediction.spans],
         "The model read": prediction.tokens,
-        "Attention": prediction.attention,
+        "Attention": [f"{weight:.1%}" for weight in prediction.attention],
     }
     caption = "Pre-processing lowers the case, unpacks contractions and hashtags, and adds tags for emphasis."
     if prediction.gate and prediction.shift:
-        table |= {"Scale": prediction.gate, "Shift": prediction.shift}
+        table |= {"Scale": _rounded(prediction.gate), "Shift": _rounded(prediction.shift)}
         caption += " Scale and shift are means over the state's dimensions."
     elif prediction.gate:
-        table["Gate"] = prediction.gate
+        table["Gate"] = _rounded(prediction.gate)
         caption += " The gate is the mean opening, from 0 to 1; all words that no lexicon knows get the same."
     evidence = features.evidence(prediction.tokens)
     if any(match.negated for each in evidence for match in each.values()):
         caption += " A **negated** entry follows a word like “not”: the model gets its values halved and turned round."
     table["What the lexicons say"] = list(map(describe, evidence))
     st.caption(caption)
-    columns = {name: st.column_config.NumberColumn(format="%.3f") for name in ("Gate", "Scale", "Shift")}
-    bars = st.column_config.ProgressColumn(format="percent", max_value=max(prediction.attention), color="#e69f00")
-    wide = {"Attention": bars, "What the lexicons say": st.column_config.TextColumn(width="large")}
-    st.dataframe(pd.DataFrame(table), hide_index=True, column_config={**columns, **wide})
+    st.html(_WHY_STYLE + pd.DataFrame(table).to_html(index=False, border=0, classes="why", justify="left"))
+
+
+def _rounded(values: Sequence[float]) -> list[str]:
+    return [f"{value:.3f}" for value in values]
 
 
 def what_if(names: list[str], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]) -> None:
@@ -141,7 +153,7 @@ def what_if(names: list[str], predictors: Sequence[Checkpoint], predictions: Seq
     (after,) = change.applied_to(predictors[index]).predict([before.text])
     edited = "".join(f", {edit.word}: {edit.lexicon} {edit.column} = {edit.value:g}" for edit in edits)
     show_cards(["As trained", "What if"], [names[index], names[index] + edited], [before, after])
-    say_what_moved([before, after])
+    show_conclusion(["As trained", "What if"], [before, after])
 
 
 def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:

@@ -13,6 +13,7 @@ from condattn.classify.stored import StoredModel
 from condattn.resources import library
 from condattn.resources.datasets import EMOTIONS
 from condattn.resources.files.dataset_file import DataFile
+from condattn.ui import address
 from condattn.ui.frame import may_share, progress_bar, read_only
 from condattn.ui.memory import kept
 from condattn.ui.messages import warn
@@ -39,8 +40,10 @@ class Choice:
 
 def ask() -> Choice | None:
     task_column, first_column, second_column, data_column = st.columns(4, vertical_alignment="bottom")
+    address.follow("task")
     with task_column:
         task = pick_task()
+    address.write(task=[task.name] * (not task.is_first))
     first = _pick_model(first_column, "First model", task, task.default_models[0])
     second = _pick_model(second_column, "Second model", task, task.default_models[-1])
     models = loaded(task.named([first, second]))

@@ -1,0 +1,52 @@
+"""One sentence on how other models read a text, against the first."""
+
+from collections.abc import Callable, Sequence
+from itertools import compress, zip_longest
+
+from condattn.classify.explain.movement import moved, within_spread
+from condattn.classify.prediction import Member, Prediction
+
+Mark = Callable[[str], str]
+
+
+def conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lexicon: bool, mark: Mark = str) -> str:
+    """`adds_lexicon`: the first model alone has none. `mark` gets every name and figure, to escape or to stress."""
+    first, *others = predictions
+    answer = _answer(first, dict(zip(names[1:], others, strict=True)), mark)
+    opening = f"{'With the lexicon, the' if adds_lexicon else 'The'} answer {answer}"
+    known = list(map(any, zip_longest(*(each.in_lexicon for each in predictions))))
+    if not any(known):
+        shares = _joined([mark(f"{moved(first, each):.0%}") for each in others])
+        return f"{opening}; no lexicon knows these words, and {shares} of the attention moves."
+
+    def share(reading: Prediction | Member) -> float:
+        return sum(compress(reading.attention, known))
+
+    before, *after = (mark(f"{share(each):.0%}") for each in predictions)
+    opening += f", and attention on the lexicon's words goes from {before} to {_joined(after)}"
+    if not all(each.members for each in predictions):
+        return f"{opening}; with a model of one seed, that may be chance."
+    of_first, *of_others = (list(map(share, each.members)) for each in predictions)
+    clear = [name for name, shares in zip(names[1:], of_others, strict=True) if not within_spread(of_first, shares)]
+    if len(clear) == len(others):
+        return f"{opening}; every seed agrees on {'that' if len(others) == 1 else 'each'} shift."
+    if clear:
+        return f"{opening}; every seed agrees on the shift only in {_joined(list(map(mark, clear)))}."
+    return f"{opening}; the seeds differ by as much."
+
+
+def _answer(first: Prediction, others: dict[str, Prediction], mark: Mark) -> str:
+    changed: dict[str, list[str]] = {}
+    for name, each in others.items():
+        if each.label != first.label:
+            changed.setdefault(each.label or "", []).append(mark(name))
+    if not changed:
+        return f"stays {mark(first.label or '')}"
+    ends = [
+        f"to {mark(label)}" + f" in {_joined(names)}" * (len(names) < len(others)) for label, names in changed.items()
+    ]
+    return f"changes from {mark(first.label or '')} {_joined(ends)}"
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,0 +1,1 @@
+"""Recording, repeating and comparing runs, of whatever kind of model."""

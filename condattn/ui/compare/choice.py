@@ -1,0 +1,75 @@
+"""Which models Compare shows: a task, a number of training rows, or any others by name."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+from condattn.classify.stored import StoredModel, by_training_rows
+from condattn.ui import address
+from condattn.ui.memory import kept
+from condattn.ui.models import MOST_MODELS, Task, all_tasks, followed, pick_task
+
+
+class Choice(NamedTuple):
+    task: Task
+    models: list[StoredModel]
+    by_rows: dict[int, list[StoredModel]]  # the same models, trained on other numbers of rows
+    news: list[str]  # what has become of those that were asked for
+
+
+def choose() -> Choice:
+    address.follow("task", "shown_task", "models", "identities")
+    state, linked = st.session_state, st.query_params.get_all("models")
+    if "models" not in state:
+        ids = st.query_params.get("ids", "").split("-")
+        state["models"], state["identities"] = linked, dict(zip(linked, ids, strict=False))
+        if linked and "task" not in st.query_params:  # a link may name models alone
+            first = followed(_wanted())[0][:1]
+            state["task"] = next((task.name for task in all_tasks().values() if first and first[0] in task.own), "")
+    task = pick_task()
+    if state.setdefault("shown_task", task.name) != task.name:
+        state["shown_task"], state["models"] = task.name, []
+
+    models, news = followed(_wanted())
+    found = list(dict.fromkeys(model.name for model in models if model in task.comparable))
+    news += [f"{model.name} has other classes than {task.name}." for model in models if model.name not in found]
+    news += [f"These are the usual models of {task.name} instead."] * bool(news and not found)
+    state["models"] = found[:MOST_MODELS] or task.default_models
+    models = task.named(state["models"])
+    state["identities"] = {model.name: model.record.identity for model in models}
+
+    if len(by_rows := by_training_rows(models, task.own)) > 1:
+        _slide(by_rows, models[0].record.rows["train"])
+    return Choice(task, models, by_rows, news)
+
+
+def _wanted() -> dict[str, str | None]:
+    return {name: st.session_state.get("identities", {}).get(name) for name in st.session_state["models"]}
+
+
+def _slide(by_rows: dict[int, list[StoredModel]], rows: int) -> None:
+    def move() -> None:
+        st.session_state["models"] = [model.name for model in by_rows[st.session_state["rows"]]]
+
+    st.session_state["rows"] = rows
+    st.select_slider("Training rows", list(by_rows), format_func="{:,}".format, key="rows", on_change=move)
+
+
+def offer_other_models(task: Task) -> None:
+    with st.popover("Models", icon=":material/tune:"):
+        st.multiselect(
+            f"Two to {MOST_MODELS} models with the same classes",
+            [model.name for model in task.comparable],
+            max_selections=MOST_MODELS,
+            width=520,
+            **kept("models"),
+        )
+
+
+def put_in_address(choice: Choice) -> None:
+    names, are_shipped = [model.name for model in choice.models], all(m.origin == "shipped" for m in choice.models)
+    address.write(
+        task=[choice.task.name] * (not choice.task.is_first),
+        models=names * (not are_shipped or names != choice.task.default_models),
+        ids=["-".join(model.record.identity for model in choice.models)] * (not are_shipped),
+    )

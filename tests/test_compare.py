@@ -1,0 +1,98 @@
+"""What Compare concludes and draws."""
+
+from xml.etree import ElementTree
+
+import pytest
+from conftest import show
+
+import condattn
+from condattn.classify.explain.conclusion import conclusion
+from condattn.classify.explain.movement import changes_within_spread, within_spread
+from condattn.classify.prediction import Member, Prediction
+from condattn.drawing.export import figure_bytes
+from condattn.drawing.heatmap import Heatmap, Row
+from condattn.ui.compare.sentence import EXAMPLES
+
+
+def reading(label, shares, known=(False, True)):
+    """Of two words, with each member's attention on the second."""
+    members = tuple(Member(label, {label: 1}, (1 - share, share)) for share in shares)
+    mean = sum(shares) / len(shares)
+    return Prediction(
+        text="so sad",
+        label=label,
+        probabilities={label: 1},
+        tokens=("so", "sad"),
+        attention=(1 - mean, mean),
+        spans=((0, 2), (3, 6)),
+        in_lexicon=known,
+        unknown=(False, False),
+        gate=None,
+        shift=None,
+        tokens_cut=0,
+        members=members * (len(members) > 1),
+    )
+
+
+BASELINE = reading("joy", (0.1, 0.3), known=(False, False))
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        (
+            [reading("sadness", (0.7, 0.9))],
+            "changes from joy to sadness, and attention on the lexicon's words goes from 20% to 80%; every seed agrees",
+        ),
+        (
+            [reading("joy", (0.2, 0.6))],
+            "stays joy, and attention on the lexicon's words goes from 20% to 40%; the seeds",
+        ),
+        ([reading("joy", (0.2, 0.6)), reading("fear", (0.7, 0.9))], "to fear in c, and"),
+        (
+            [reading("joy", (0.2, 0.6)), reading("fear", (0.7, 0.9))],
+            "40% and 80%; every seed agrees on the shift only in c.",
+        ),
+        ([reading("joy", (0.9,))], "that may be chance"),
+        ([reading("joy", (0.4, 0.6), known=(False, False))], "no lexicon knows these words, and 30% of the attention"),
+    ],
+)
+def test_the_conclusion(others, expected):
+    assert expected in conclusion("abc"[: len(others) + 1], [BASELINE, *others], adds_lexicon=True)
+
+
+def test_a_difference_within_the_seeds_spread_is_faint_and_has_no_figure():
+    assert changes_within_spread(BASELINE, reading("joy", (0.2, 0.6))) == [True, True]
+    assert changes_within_spread(BASELINE, reading("joy", (0.4, 0.6))) == [False, False]
+    heatmap = Heatmap(["so", "sad"], [Row("a", (0.5, 0.5))], [Row("change", (-0.25, 0.25), (True, False))])
+    faint, strong = heatmap.blocks()[1][0][1]
+    assert (faint.label, strong.label) == ("", "+25%") and 0 < -faint.shade < strong.shade / 2
+
+
+def test_the_downloaded_figure_is_the_heatmap_with_every_word_and_names_on_each_band():
+    words = ["the", "<b>", "the", *(f"word{number}" for number in range(37))]
+    heatmap = Heatmap(words, [Row("baseline", [0.025] * 40)], [Row("change", [0] * 39 + [-0.5])])
+    texts = [each.text for each in ElementTree.fromstring(figure_bytes(heatmap, "svg")).findall("{*}text")]
+    assert [text for text in texts if text in words] == words
+    assert texts.count("baseline") == texts.count("change") > 1 and "−50%" in texts
+
+
+def opening_models(task):
+    return [condattn.load(name) for name in show("compare", task=task).multiselect(key="models").value]
+
+
+def test_the_page_opens_where_the_lexicon_counts():
+    baseline, paper, guided = (model.record for model in opening_models("goemotions"))
+    most = max(member.attention_on_lexicon_words for member in baseline.members)
+    assert min(len(each.members) for each in (baseline, paper, guided)) >= 5
+    assert min(paper.lexicon_words.attention, guided.lexicon_words.attention) > most
+    assert guided.score > baseline.score
+    assert not within_spread(*([member.score for member in each.members] for each in (baseline, guided)))
+
+
+@pytest.mark.parametrize("task", EXAMPLES)
+def test_each_example_shows_what_its_button_says(task):
+    models = opening_models(task)
+    for lesson, (text, truth) in enumerate(EXAMPLES[task]):
+        baseline, *others = (model.predict(text)[0].label == truth for model in models)
+        assert (baseline, *others) == ((True, False, False) if lesson == 3 else (False, True, True)), text
