@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 import os
 import random
@@ -41,6 +43,22 @@ def real_data():
     if not REAL_DATA or not (Path(REAL_DATA) / "sst5").is_dir():
         pytest.skip("CONDATTN_DATA does not name a folder with the real datasets")
     return Path(REAL_DATA)
+
+
+def as_csv(rows, **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="reviews.csv"):
+        content = as_csv(content) if isinstance(content, list) else content
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
 
 
 def write_reviews(folder, labels=("negative", "positive"), rows=120):

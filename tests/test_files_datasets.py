@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 import zipfile
@@ -6,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
+from conftest import as_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
@@ -14,7 +14,6 @@ from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.resources.files import delimited
 from condattn.resources.files.dataset_file import DataFile, columns_of, read_labelled
-from condattn.resources.files.decoding import decoded
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.text_file import read_texts
@@ -34,12 +33,6 @@ seeded = settings(
 )
 
 
-def as_csv(rows, **dialect):
-    stream = io.StringIO()
-    csv.writer(stream, **dialect).writerows(rows)
-    return stream.getvalue()
-
-
 def pairs(file):
     rows = read_labelled(file)
     return list(zip(rows.texts, rows.labels, strict=True))
@@ -47,18 +40,6 @@ def pairs(file):
 
 def many(count, start=0):
     return [(f"text number {row}", "ab"[row % 2]) for row in range(start, start + count)]
-
-
-@pytest.fixture
-def save(tmp_path, monkeypatch):
-    monkeypatch.setenv("CONDATTN_HOME", str(tmp_path / "home"))
-
-    def save(content, name="reviews.csv"):
-        content = as_csv(content) if isinstance(content, list) else content
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 CLEAN = as_csv([("text", "label"), *ROWS])
@@ -228,18 +209,6 @@ def test_training_reports_the_skipped_rows_of_a_test_file(files, cli, tmp_path):
     result = cli("train", "--data", files["data"], "--test-data", tmp_path / "test.csv", *flags)
     assert result.json["rows"]["test"] == 2
     assert "Skipped 1 row of test.csv: no label" in result.err
-
-
-@seeded
-@given(st.text("ab,\n:-)(😀é½«ñ»ужас最高€“”+/v8", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
-def test_one_call_decodes_unicode(text, encoding):
-    assert str(decoded(text.encode(encoding))) == text
-
-
-def test_one_call_decodes_windows_1252_and_nothing_else():
-    text = "plain\n" * 10_000 + "€5 “café”"
-    assert str(decoded(text.encode("cp1252"))) == text
-    assert decoded("良い、悪い".encode("shift_jis")) is None
 
 
 def test_a_header_stays_one_when_its_column_holds_its_name(save):

@@ -135,13 +135,13 @@ def test_semeval15():
 def test_a_list_in_another_encoding_is_told_a_remedy_that_reaches_it(tmp_path, cli):
     path, remedy = tmp_path / "words.txt", "--lexicon-encoding"
     path.write_bytes("хорошо\nплохо\n".encode("cp1251"))
-    assert remedy in " ".join(read_lexicon(path).notes)
+    with pytest.raises(UserError, match=remedy):
+        read_lexicon(path)
     for flag in (remedy, "--encoding"):
         cli("resources", "add", flag.strip("-"), path, flag, "cp1251")
         assert library.load_lexicon(flag.strip("-")).words == ("хорошо", "плохо")
-    path.write_bytes("良い、\n悪い\n".encode("shift_jis"))
-    with pytest.raises(UserError, match=remedy):
-        read_lexicon(path)
+    path.write_bytes("świetny\nzły\n".encode("cp1250"))
+    assert remedy in " ".join(read_lexicon(path).notes)
 
 
 @pytest.mark.parametrize(
@@ -252,3 +252,67 @@ def test_restricted_lexicons_are_known_by_content(tmp_path, cli, text, shareable
 def test_semeval15_is_known_under_any_name(tmp_path):
     (tmp_path / "harmless.txt").write_bytes(real("semeval15/SemEval*.txt").read_bytes())
     assert not library.load_lexicon(str(tmp_path / "harmless.txt")).shareable
+
+
+TREES = {
+    "yml": "# moods\nup:\n  - glad\n  - no\ndown:\n  low:\n    - sad*\n    - fed up\n",
+    "yaml": "up: [glad, no]\ndown: {low: ['sad*', fed up]}\n",
+    "cat": "up\r\n\tglad (1)\r\n\tno (1)\r\ndown\r\n\tlow\r\n\t\tsad* (1)\r\n\t\tfed_up (1)\r\n",
+}
+
+
+@pytest.mark.parametrize(("form", "suffix"), [*((form, form) for form in TREES), ("yml", "txt"), ("cat", "txt")])
+def test_categories_that_nest(tmp_path, form, suffix):
+    (path := tmp_path / f"moods.{suffix}").write_bytes(TREES[form].encode())
+    lexicon = read_lexicon(path)
+    assert (lexicon.columns, lexicon.wildcards, lexicon.shareable) == (("up", "down.low"), True, True)
+    assert entries(lexicon) == {"glad": [1, 0], "no": [1, 0], "sad*": [0, 1], "fed up": [0, 1]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("up:\n  - glad\n  - *ly\n", "Line 3 of moods.yml is not valid YAML"),
+        ("glad: up\nsad: down\n", "may be a word or a category"),
+        ("up: &a [glad, *a]\n", "alias"),
+    ],
+)
+def test_unclear_yaml_is_refused(tmp_path, text, message):
+    (tmp_path / "moods.yml").write_text(text)
+    with pytest.raises(UserError, match=message):
+        read_lexicon(tmp_path / "moods.yml")
+
+
+@pytest.mark.parametrize("top", ["word,category\n", "Wort,category\n", ""])
+@pytest.mark.parametrize("score", ["", ",0.5"])
+def test_categories_are_not_taken_for_lost_words(read, top, score):
+    top = top.replace("\n", ",score\n") if score else top
+    with pytest.raises(UserError, match="look like categories"):
+        read(top + f",joy{score}\n,fear{score}\n" * 3)
+
+
+@pytest.mark.parametrize("top", ["", "term\tscore\tnumPos\tnumNeg\n"])
+def test_counts_after_a_score_are_left_out(read, top):
+    lexicon = read(top + "#sunny\t2.5\t310\t4\nrain\t-1.25\t12\t96\nso so\t0\t7\t7\n")
+    assert entries(lexicon) == {"#sunny": [2.5], "rain": [-1.25], "so so": [0]}
+    assert "Left out" in " ".join(lexicon.notes)
+
+
+def test_several_scores_without_a_header_all_stay(read):
+    assert entries(read("sunny\t2.5\t3\nrain\t-1.25\t1\n")) == {"sunny": [2.5, 3], "rain": [-1.25, 1]}
+
+
+@pytest.mark.parametrize(
+    "names", [("English Word", "German Word"), ("English (en)", "German (de)"), ("word", "German-de")]
+)
+def test_a_translated_lexicon_is_read_by_its_translations(read, names):
+    text = "{}\tjoy\tfear\t{}\ngift\t1\t0\tGeschenk\nghost\t0\t1\tGeist\neerie\t0\t1\tNO TRANSLATION\n".format(*names)
+    assert entries(read(text)) == {"Geschenk": [1, 0], "Geist": [0, 1]}
+    assert entries(read(text, word_column=names[0])) == {"gift": [1, 0], "ghost": [0, 1], "eerie": [0, 1]}
+
+
+def test_one_of_several_languages_has_to_be_chosen(read):
+    text = "English Word,joy,fear,French,German\ngift,1,0,cadeau,Geschenk\nghost,0,1,fantôme,Geist\n"
+    with pytest.raises(UserError, match=r"several languages.*'French', 'German'"):
+        read(text)
+    assert entries(read(text, word_column="French")) == {"cadeau": [1, 0], "fantôme": [0, 1]}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from condattn.core.wording import listed, quoted
 from condattn.resources.files.grid import folded
@@ -11,11 +11,29 @@ from condattn.resources.files.numerals import number
 _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0{1,2}$")
 
+# What R, pandas and databases write for a missing value; and what people write for one, but also for a class.
+_WRITTEN_FOR_MISSING = {"NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
+_MAYBE_MISSING = {"na", "n/a", "n.a", "nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "?", "."}
+
 
 def class_identity(label: str) -> str:
     label = _FULL_STOP.sub("", folded(label))
     # One empty cell makes pandas write every 1 as 1.0.
     return _ZERO_DECIMALS.sub("", label) if number(label) is not None else label
+
+
+def missing_values(labels: Collection[str], classes: Collection[str] = ()) -> set[str]:
+    """The labels that stand for no label. `classes` are those that the labels are known to come from."""
+    marks = {label for label in labels if label in _WRITTEN_FOR_MISSING or class_identity(label) in _MAYBE_MISSING}
+    if classes:
+        return {mark for mark in marks if class_identity(mark) not in map(class_identity, classes)}
+    others = {label for label in labels if label not in marks}
+    if len(set(map(class_identity, others))) < 2:
+        return set()
+    if all(number(label) is not None or folded(label) in ("true", "false") for label in others):
+        return marks
+    # Among abbreviations, such as EU and APAC, NA is one more.
+    return (marks & _WRITTEN_FOR_MISSING) - ({"NA"} if all(map(str.isupper, others)) else set())
 
 
 def merge_spellings(labels: Iterable[str]) -> tuple[dict[str, str], list[str]]:

@@ -10,6 +10,7 @@ from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
 from condattn.core.wording import counted
+from condattn.resources.files.escapes import unescaped
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.json_lines import as_text, json_records_at
 from condattn.resources.files.opening import read_lines
@@ -50,6 +51,7 @@ def read_captions(path: Path, said: CaptionFormat | None = None) -> Captions:
             path, said, {role: (getattr(said, f"{role}_column"), _NAMES[role]) for role in _NAMES}
         )
         file, caption = (columns[role] or 0 for role in _NAMES)
+        table = unescaped(table, caption)
         pairs, notes = [(row.cell(file), row.cell(caption)) for row in table.whole_rows()], table.notes
     by_picture = defaultdict(list)
     for number, (name, text) in enumerate(pairs, 1):

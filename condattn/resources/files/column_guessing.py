@@ -1,9 +1,12 @@
 """Which columns hold the text, the label and the split: by name first, then by content."""
 
+import re
 from collections.abc import Collection
 from statistics import fmean
 
 from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.wording import listed
 from condattn.resources.files import column_names
 from condattn.resources.files.grid import folded
 from condattn.resources.files.numerals import counts_rows, is_number
@@ -14,6 +17,14 @@ PARTS = {
     **dict.fromkeys(["validation", "validate", "valid", "val", "dev", "development"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+
+# Links, addresses, file names, and whatever has a digit, with the words that dates hold.
+_NO_WORDS = re.compile(
+    r"(?:(?:(?:https?://|www\.)\S++|[\w.+-]++@[\w-]++\.\S++|[!-~]+\.(?:jpe?g|png|gif|pdf|txt|html?|wav|mp[34])"
+    r"|(?=[!-~]*?\d)[!-~]++|(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:[a-z]{0,3}day|r?uary|ch|il|e|y|ust|t?ember|ober)?[.,]?|[ap]m|utc|gmt|[a-z][sd]t)(?:\s++|$))++",
+    re.IGNORECASE,
+)
 
 
 def guess_split(table: Table, taken: Collection[int | None]) -> int | None:
@@ -33,13 +44,35 @@ def guess_text(table: Table, taken: Collection[int | None]) -> int | None:
             return column
     if len(table.names) > 1:
         free = {column: values for column, values in free.items() if not _is_named_otherwise(table.names[column])}
-    wordy = [column for column, values in free.items() if not all(map(is_number, values))]
-    candidates = [column for column in wordy if column in ranks] or wordy or list(free)
-    # Words before characters: a link or an identifier is long, and is still no text.
+    wordless = wordless_columns(table) if len(table.names) > 1 else []
+    wordy = [column for column in free if column not in wordless]
+    if not all(all(map(is_number, table.columns[column])) for column in wordless):
+        # Beside links or dates, a column of single words is some name or code, and the texts have been left out.
+        wordy = [c for c in wordy if c in ranks or any(" " in cell or not cell.isascii() for cell in free[c])]
+    candidates = [column for column in wordy if column in ranks] or wordy
+    # Words before characters: a name is long, and is still no text.
     return max(
         candidates,
         key=lambda column: (fmean(len(text.split()) for text in free[column]), fmean(map(len, free[column]))),
         default=None,
+    )
+
+
+def wordless_columns(table: Table) -> list[int]:
+    """Those that hold links, dates, numbers or identifiers."""
+    return [
+        column
+        for column, cells in table.columns.items()
+        if 10 * sum(is_number(cell) or bool(_NO_WORDS.fullmatch(cell[:500])) for cell in cells) >= 9 * len(cells)
+    ]
+
+
+def no_text(table: Table, flag: str) -> UserError:
+    wordless = listed(table.names[column] for column in wordless_columns(table))
+    return UserError(
+        f"Found no text column in {table.path.name}"
+        + (f": there are only links, dates, numbers or codes in {wordless}" if wordless else "")
+        + f". Add the texts, or set --separator, or give {flag} one of: {listed(table.names, 30)}."
     )
 
 

@@ -21,8 +21,11 @@ WORD = _names("word term token lemma entry phrase keyword expression targetword 
 # In a lexicon, these describe an entry and are not what it means.
 REMARK = _names("note remark comment example definition")
 ASIDE = (*REMARK, *TEXT, "source", "pos")
-COUNT = _names("count frequency freq")
 OF_DATA = (*TEXT, *LABEL, "id")
+_COUNT = re.compile(
+    r"(?i:(?<![a-z])(counts?|freq|frequency|frequencies|occurrences)(?![a-z])|^(n|num)[ _]?(pos|neg|$))"
+    r"|[a-z](Count|Freq)|^(n|num)[A-Z_]"
+)
 _PREDICTED = re.compile(r"predict|(?<![a-z])(preds?|model|guess)(?![a-z])", re.IGNORECASE)
 
 
@@ -47,6 +50,10 @@ def is_exactly(name: str, role: tuple[str, ...]) -> bool:
 
 def names_predictions(name: str) -> bool:
     return bool(_PREDICTED.search(name))
+
+
+def names_a_count(name: str) -> bool:
+    return bool(_COUNT.search(name))
 
 
 def names_an_index(name: str) -> bool:

@@ -10,13 +10,15 @@ from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
 from condattn.core.wording import listed, quoted
-from condattn.resources.class_names import class_identity, in_order, merge_spellings
+from condattn.resources.class_names import class_identity, in_order, merge_spellings, missing_values
 from condattn.resources.files import column_names
-from condattn.resources.files.column_guessing import PARTS, guess_split, guess_text, likely_labels
+from condattn.resources.files.column_guessing import PARTS, guess_split, guess_text, likely_labels, no_text
+from condattn.resources.files.escapes import unescaped
 from condattn.resources.files.grid import SPREADSHEET_ERROR, Row, TableFormat, folded
 from condattn.resources.files.table import Table, read_grid, table_of
 from condattn.resources.files.text_file import unlabelled_table
 
+_OBJECT = re.compile(r"""\[?\{\s*["'][^"']+["']\s*:""")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?")
 
 
@@ -147,11 +149,12 @@ def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[s
     if not table.sample:
         raise UserError(f"Every row of {name} has more cells than its header. Quote the texts, or set --separator.")
     text, labels, split = _choose_columns(table, file, group)
-    if text is None or not labels:
-        role = "text" if text is None else "label"
+    if text is None:
+        raise no_text(table, file.flag("text-column"))
+    if not labels:
         raise UserError(
-            f"Found no {role} column in {name}, whose columns are {listed(table.names, 30)}. Set "
-            f"{file.flag(f'{role}-column')} or --separator, or give the labels' own file with --labels."
+            f"Found no label column in {name}, whose columns are {listed(table.names, 30)}. Set {label_flag} or "
+            "--separator, or give the labels' own file with --labels."
         )
     if len(labels) > 1:
         raise UserError(
@@ -159,15 +162,24 @@ def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[s
         )
     if [text] == labels:
         raise UserError(f"{table.names[text]!r} cannot be both the text and the label. Change {label_flag}.")
+    if (cells := table.columns.get(labels[0])) and all(map(_OBJECT.match, cells)):
+        raise UserError(
+            f"The column {table.names[labels[0]]!r} of {name} holds JSON, such as {quoted(cells[0])}, and no plain "
+            f"labels. Export the file as JSON, or change {label_flag}."
+        )
     return {"text": text, "label": labels[0]} | ({} if split is None else {"split": split})
 
 
 def _labelled_rows(table: Table, file: DataFile, known: Collection[str], group: int | None = None) -> LabelledRows:
     required = _required_columns(table, file, group)
     text, label, split = required["text"], required["label"], required.get("split")
+    table = unescaped(table, text, label, marked := _rationale_position(table, file))
     last = next(row.number for row in reversed(table.rows) if row.filled)
     reasons = {row.number: _reason_to_skip(table, row, required) for row in table.rows if row.number <= last}
-    kept = [row for row in table.rows if reasons.get(row.number, "below the table") is None]
+    labelled = [row for row in table.rows if reasons.get(row.number, "below the table") is None]
+    missing = missing_values({row.cell(label) for row in labelled}, known)
+    reasons |= {row.number: f"no label, only {cell!r}" for row in labelled if (cell := row.cell(label)) in missing}
+    kept = [row for row in labelled if reasons[row.number] is None]
     if not kept:
         number, reason = next(iter(reasons.items()))
         raise UserError(f"{table.path.name} has no usable row (row {number}: {reason}). Check the chosen columns.")
@@ -183,7 +195,7 @@ def _labelled_rows(table: Table, file: DataFile, known: Collection[str], group: 
 
     class_of, mergers = merge_spellings(row.cell(label) for row in kept)
     labels = tuple(class_of[row.cell(label)] for row in kept)
-    counts, marked = Counter(labels), _rationale_position(table, file)
+    counts = Counter(labels)
     chosen = {"text": file.text_column, "label": file.label_column, "split": file.split_column}
     guesses = [f"{table.names[column]!r} as the {role}" for role, column in required.items() if not chosen[role]]
     return LabelledRows(

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from condattn.core import limits
 from condattn.core.errors import UserError
@@ -71,8 +72,10 @@ def cut(lines: list[str], separator: str, path: Path, notes: list[str]) -> Grid:
     lines = ["", *lines[1:]] if _declared(lines) else lines
     if separator == "@":  # the last one, since a text may name people
         return _line_by_line([line.rsplit("@", 1) for line in lines], separator, notes)
-    rows, irregular = [], []
-    for number, (cells, spanned) in enumerate(_records(lines, separator), 1):
+    rows, irregular, escapes = [], [], _has_escaped_quotes(lines, separator)
+    if escapes:
+        notes = [*notes, "Took a backslash before a quotation mark or the separator to make it text."]
+    for number, (cells, spanned) in enumerate(_records(lines, separator, escapes), 1):
         if cells is None and separator in ("\t", ONE_COLUMN):
             # Such files are often written with no quoting at all, and then no quotation mark is syntax.
             return _line_by_line([line.split(separator) for line in lines], separator, notes)
@@ -90,13 +93,28 @@ def cut(lines: list[str], separator: str, path: Path, notes: list[str]) -> Grid:
     return Grid(rows, notes + irregular[:1], separator)
 
 
+def _has_escaped_quotes(lines: list[str], separator: str) -> bool:
+    """As MySQL and Spark write them. Only if that makes a more regular table, since a text may end in a backslash."""
+
+    def irregular(escapes: bool) -> int:
+        widths = Counter(cells and len(cells) for cells, _ in _records(lines, separator, escapes) if cells != [])
+        return widths.total() - max((count for width, count in widths.items() if width), default=0)
+
+    is_possible = separator != "\\" and any('\\"' in line or f"\\{separator}" in line for line in lines)
+    return is_possible and irregular(True) < irregular(False)
+
+
 def _line_by_line(rows: list[list[str]], separator: str, notes: list[str]) -> Grid:
     return Grid([Row(row, [cell.strip() for cell in cells]) for row, cells in enumerate(rows, 1)], notes, separator)
 
 
-def _records(lines: list[str], separator: str) -> Iterator[tuple[list[str] | None, list[str]]]:
+def _records(lines: list[str], separator: str, escapes: bool = False) -> Iterator[tuple[list[str] | None, list[str]]]:
     """Each record's cells, or None if its quoting is broken, with the lines that it spans."""
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
+    # The csv module would drop every other backslash too, as in \n, unless it is doubled.
+    other = re.compile(rf'(\\[\\"{re.escape(separator)}])|\\')
+    typed = (other.sub(lambda found: found[1] or "\\\\", line) for line in lines) if escapes else lines
+    dialect: dict[str, Any] = {"delimiter": separator, "escapechar": "\\" if escapes else None}
+    reader = csv.reader((line + "\n" for line in typed), skipinitialspace=True, strict=True, **dialect)
     while (start := reader.line_num) < len(lines):
         try:
             cells = next(reader)

@@ -52,9 +52,21 @@ def find_start(top: list[Row], familiar: Callable[[str], bool]) -> Start:
     for index in (*after_gap, *above_numbers, first):
         names = list(filter(None, top[index].cells))
         numbered_by_pandas = len(names) > 1 and names[0] == "0" and counts_rows(names)
-        if numbered_by_pandas or (index not in data and _stands_apart(top[index], top[index + 1 :])):
+        is_unlike = _stands_apart if index not in data else _names_the_texts
+        if numbered_by_pandas or is_unlike(top[index], top[index + 1 :]):
             return Start(index, True, is_sure=False)
     return Start(first, False)
+
+
+def _names_the_texts(row: Row, below: list[Row]) -> bool:
+    """A column may be named after one of its labels, as in `entry,spam`. Then only the bare word above prose tells."""
+    if any(map(is_number, row.cells)) or len(below) < 4:
+        return False
+    for column, name in enumerate(row.cells[:_COLUMNS_SEEN]):
+        words = [len(value.split()) for other in below if (value := other.cell(column))]
+        if name.isidentifier() and words and median(words) >= 3 and 20 * words.count(1) <= len(words):
+            return True
+    return False
 
 
 def _stands_apart(row: Row, below: list[Row]) -> bool:

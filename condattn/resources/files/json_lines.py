@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from condattn.core import limits
 from condattn.core.errors import UserError
+from condattn.core.wording import counted
 from condattn.resources.files.grid import Grid, Row, TableFormat, folded
+from condattn.resources.files.nested_json import flattened, from_label_studio, is_label_studio, rows_inside
 from condattn.resources.files.opening import read_lines
 from condattn.resources.files.workbook import is_workbook
 
@@ -22,16 +25,31 @@ def is_json(lines: list[str], path: Path) -> bool:
 
 def read_json_lines(lines: list[str], path: Path, notes: list[str]) -> Grid:
     keys: dict[str, str] = {}
-    rows = []
-    for number, record in _records("\n".join(lines), path):
+    rows, disputed = [], []
+    for number, record in _rows("\n".join(lines), path):
         record = {"text": record} if isinstance(record, str) else record
         if not isinstance(record, dict):
             raise UserError(f'Row {number} of {path.name} is no JSON object. Write {{"text": …, "label": …}} a line.')
-        cells = {keys.setdefault(folded(key), key): as_text(value) for key, value in record.items()}
+        if is_label_studio(record):
+            record, is_disputed = from_label_studio(record)
+            disputed += [number] * is_disputed
+        cells = {keys.setdefault(folded(key), key): as_text(value) for key, value in flattened(record).items()}
         if len(keys) > limits.LEXICON_COLUMNS:
             raise UserError(f"{path.name} has over {limits.LEXICON_COLUMNS:,} different keys. Write one object a row.")
         rows.append(Row(number, [cells.get(key, "") for key in keys.values()]))
+    if disputed:
+        notes.append(
+            f"Annotators differ on {counted(len(disputed), 'row')}, first on row {disputed[0]}. The commonest answer "
+            "counts, and a tie gives no label."
+        )
     return Grid(rows, notes, keys=list(map(as_text, keys.values())))
+
+
+def _rows(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+    records = _records(text, path)
+    first = list(islice(records, 2))
+    inside = rows_inside(first[0][1]) if len(first) == 1 else None
+    return enumerate(inside, 1) if inside else chain(first, records)
 
 
 def json_records_at(path: Path, said: TableFormat, notes: list[str]) -> list[Any]:

@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from condattn.core.errors import UserError
 from condattn.core.wording import counted, listed, quoted
 from condattn.resources.class_names import class_identity
 from condattn.resources.files import column_names, known_lexicons
+from condattn.resources.files.category_trees import is_wordstat, is_yaml, read_wordstat, read_yaml
 from condattn.resources.files.delimited import ONE_COLUMN, cut, separator_of
 from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, SPREADSHEET_ERROR, Grid, Row, folded
 from condattn.resources.files.json_lines import is_json
@@ -31,21 +34,28 @@ _MAYBE_WILDCARD = re.compile(r"\*\w\w+\*|\w+\*\w+")  # on their own, `*sigh*` an
 _LARGEST = float(np.finfo(np.float32).max)
 
 
+class _Lines(NamedTuple):
+    """A dictionary that is no table, with the reader of its format."""
+
+    lines: list[str]
+    read: Callable[[list[str], Entries], None]
+
+
 def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
     said = said or LexiconFormat()
     source, entries = _source(path, said)
-    is_restricted = not isinstance(source, Table) or folded(source.names[0]) == "dicterm"  # LIWC's
+    is_liwcs = folded(source.names[0]) == "dicterm" if isinstance(source, Table) else source.read is read_liwc
     terms = ""
     if isinstance(source, Table) and (provenance := known_lexicons.provenance_of(source)):
         terms = source.columns.get(provenance["terms"], [""])[0]
         source = source if said.columns else known_lexicons.without_columns(source, provenance.values())
     if isinstance(source, Table):
         _read_table(source, said, entries)
-        _refuse_sentences(entries)
     else:
-        read_liwc(source, entries)
+        source.read(source.lines, entries)
+    _refuse_sentences(entries)
     lexicon = entries.lexicon(_guess_wildcards(entries) if said.wildcards is None else said.wildcards)
-    return replace(lexicon, shareable=not is_restricted and known_lexicons.NOT_TO_PASS_ON not in terms, terms=terms)
+    return replace(lexicon, shareable=not is_liwcs and known_lexicons.NOT_TO_PASS_ON not in terms, terms=terms)
 
 
 def _guess_wildcards(entries: Entries) -> bool:
@@ -63,11 +73,12 @@ def lexicon_columns(path: Path, said: LexiconFormat) -> tuple[str, ...]:
     return source.names if isinstance(source, Table) else ()
 
 
-def _source(path: Path, said: LexiconFormat) -> tuple[Table | list[str], Entries]:
-    """A table, or the lines of a LIWC dictionary."""
+def _source(path: Path, said: LexiconFormat) -> tuple[Table | _Lines, Entries]:
     workbook = read_workbook(path, said) if is_workbook(path) else None
     notes = workbook.notes if workbook else []
     lines = ["\t".join(row.cells) for row in workbook.rows] if workbook else read_lines(path, said, notes)
+    if not (workbook or said.layout) and is_yaml(lines, path):
+        return _Lines(lines, read_yaml), Entries(path, notes)
     if is_json(lines, path):
         raise UserError(f"{path.name} is JSON. Save the lexicon as CSV, with a word and its score in each row.")
     comments = {index for index, line in enumerate(lines) if _COMMENT.fullmatch(line) and index + 1 != said.header_row}
@@ -77,7 +88,9 @@ def _source(path: Path, said: LexiconFormat) -> tuple[Table | list[str], Entries
     if not any(map(str.strip, lines)):
         raise UserError(f"{path.name} has no entries. Write one word a line.")
     if said.layout == "liwc" or (not said.layout and is_liwc(lines)):
-        return lines, Entries(path, notes)
+        return _Lines(lines, read_liwc), Entries(path, notes)
+    if not (workbook or said.layout) and is_wordstat(lines, path):
+        return _Lines(lines, read_wordstat), Entries(path, notes)
     if workbook:
         grid = Grid([Row(row.number, []) if row.number - 1 in comments else row for row in workbook.rows], notes)
     else:
@@ -184,6 +197,8 @@ def _refuse_split_decimals(table: Table, roles: Roles) -> None:
 
 def _read_rows(table: Table, rows: list[Row], roles: Roles, entries: Entries) -> None:
     used = (roles.word, *roles.scores, *roles.categories)
+    if roles.is_translated:
+        entries.notes.append(f"Took the translations in {quoted(table.names[roles.word])} as the words.")
     if unused := [table.names[column] for column in table.columns if column not in used]:
         entries.notes.append(f"Left out {listed(unused)}.")
     if roles.scores and _ends_with_total(rows, roles):
@@ -202,7 +217,7 @@ def _read_rows(table: Table, rows: list[Row], roles: Roles, entries: Entries) ->
         word, cells = row.cell(roles.word), [row.cell(column) for column in roles.scores]
         categories = [name for c in roles.categories for name in re.split("[,;|]", row.cell(c)) if name.strip()]
         categories = [name for name in categories if not SPREADSHEET_ERROR.fullmatch(name)]
-        if not word:
+        if not word or (roles.is_translated and word == "NO TRANSLATION"):  # as the NRC marks a gap
             entries.skip(row.number, "no word")
         elif cells == [""]:
             entries.skip(row.number, "no score")

@@ -24,6 +24,9 @@ _COMMON_CATEGORIES = frozenset(
     "positive negative neutral pos neg joy anger fear sadness disgust surprise trust anticipation".split()  # noqa: SIM905
 )
 
+_ENGLISH = re.compile(r"english([ _]?(word|term|\(en\)))?|word|term", re.IGNORECASE)
+_TRANSLATION = re.compile(r"(?i:translat)|^[A-Z][a-z]+(-[a-z]{2}| \([a-z]{2}\))$")  # German-de, German (de)
+
 
 @dataclass(frozen=True, kw_only=True)
 class LexiconFormat(TableFormat):
@@ -40,6 +43,7 @@ class Roles:
     word: int
     categories: list[int]
     scores: list[int]
+    is_translated: bool = False
 
 
 def has_a_list_per_column(table: Table) -> bool:
@@ -56,17 +60,28 @@ def has_a_list_per_column(table: Table) -> bool:
 def roles_of(table: Table, said: LexiconFormat) -> Roles:
     columns, chosen = table.columns, [table.position(name, "--lexicon-column") for name in said.columns]
     numeric = [column for column, cells in columns.items() if is_numeric(cells)]
+    textual = [column for column in columns if column not in numeric + chosen]
+    english, translations = _languages(table, textual)
     if said.word_column:
         word = table.position(said.word_column, "--lexicon-word-column")
+    elif len(translations) > 1:
+        raise UserError(
+            f"{table.path.name} has its words in several languages. Give --lexicon-word-column one of: "
+            f"{listed((table.names[column] for column in english + translations), 30)}."
+        )
     else:
-        word = _word_column(table, [column for column in columns if column not in numeric + chosen])
-    others = [column for column in chosen or columns if column != word and column in columns]
+        word = translations[0] if translations else _word_column(table, textual)
+        _refuse_categories_as_words(table, word, textual)
+    others = [
+        column for column in chosen or columns if column in columns and column not in (word, *english, *translations)
+    ]
     if said.layout == "words":
         return Roles(word, [], [])
     scores = [column for column in others if column in numeric or (chosen and said.layout == "scores")]
     textual = [column for column in others if column not in scores]
     if not chosen:
         scores = [column for column in scores if not _is_bookkeeping(table, column, word, len(scores))]
+        scores = scores if table.header or said.layout else _without_counts(table, scores)
         textual = [column for column in textual if not column_names.suggests(table.names[column], column_names.ASIDE)]
         if not table.header and any(columns[column][0].startswith("[") for column in textual):
             # VADER: the mean, then the deviation and the single ratings, which describe the raters and not the word.
@@ -82,7 +97,57 @@ def roles_of(table: Table, said: LexiconFormat) -> Roles:
             f"{table.path.name} does not hold either scores, or categories with at most one score. Change "
             "--lexicon-layout or --lexicon-column."
         )
-    return Roles(word, textual, scores)
+    return Roles(word, textual, scores, bool(translations) and word in translations)
+
+
+def _languages(table: Table, textual: list[int]) -> tuple[list[int], list[int]]:
+    """Of a translated lexicon, such as the NRC's: the column of English words, and those of their translations."""
+    names = {column: table.names[column] for column in textual}
+    english = [column for column, name in names.items() if _ENGLISH.fullmatch(name)]
+    translations = [
+        column
+        for column, name in names.items()
+        if english
+        and column not in english
+        and not column_names.suggests(name, column_names.ASIDE + column_names.LABEL)
+        and (_TRANSLATION.search(name) or "english" in folded(names[english[0]]))
+        and not _are_common(table.columns[column])
+        and len(set(table.columns[column])) > min(20, len(set(table.columns[english[0]])) / 2)
+    ]
+    return (english, translations) if translations else ([], [])
+
+
+def _refuse_categories_as_words(table: Table, word: int, textual: list[int]) -> None:
+    """Where the words have been lost, the categories are the only column of text that is left."""
+    names, cells = table.names, table.columns[word]
+    if column_names.suggests(names[word], column_names.WORD):
+        return
+    empty = [name for column, name in enumerate(names) if column not in table.columns]
+    named = [name for name in empty if column_names.suggests(name, column_names.WORD)]
+    is_headed = column_names.is_exactly(table.header.cell(word) if table.header else cells[0], column_names.LABEL)
+    is_repetitive = 2 * len(set(cells)) <= len(cells) > 3
+    if named or (textual == [word] and ((is_headed and _recurs(cells)) or (empty and is_repetitive))):
+        cause = (
+            f"The column {quoted(named[0])} of {table.path.name} is empty"
+            if named
+            else f"{table.path.name} has no words"
+        )
+        raise UserError(
+            f"{cause}, and {listed(dict.fromkeys(cells), 3)} look like categories. Add the words, or set "
+            "--lexicon-word-column."
+        )
+
+
+def _without_counts(table: Table, scores: list[int]) -> list[int]:
+    """With no header, large whole numbers after a fractional score are how often the word was seen.
+
+    The NRC's Hashtag and Sentiment140 lexicons have two such columns.
+    """
+    if not scores or all(cell.lstrip("+-").isdecimal() for cell in table.columns[scores[0]]):
+        return scores
+    whole = [column for column in scores[1:] if all(map(str.isdecimal, table.columns[column]))]
+    largest = max((float(cell) for column in whole for cell in table.columns[column]), default=0)
+    return [column for column in scores if column not in whole] if largest > (1 if len(whole) == 2 else 10) else scores
 
 
 def _are_common(cells: list[str]) -> bool:
@@ -100,9 +165,7 @@ def _is_bookkeeping(table: Table, column: int, word: int, numeric_columns: int) 
         return column < word and len(first) > 2 and counts_rows(first)
     if len(set(cells)) <= 2 < len(cells) or not all(map(is_number, cells)):  # LIWC has a category called `number`
         return False
-    return column_names.names_an_index(name) or (
-        numeric_columns > 1 and column_names.suggests(name, column_names.COUNT)
-    )
+    return column_names.names_an_index(name) or (numeric_columns > 1 and column_names.names_a_count(name))
 
 
 def _word_column(table: Table, textual: list[int]) -> int:
@@ -110,7 +173,7 @@ def _word_column(table: Table, textual: list[int]) -> int:
         if column_names.suggests(table.names[column], column_names.WORD):
             return column
     if not textual:
-        if not all(map(is_number, table.columns[first := min(table.columns)])):
+        if 2 * sum(map(is_number, cells := table.columns[first := min(table.columns)])) <= len(cells):
             return first  # a tiny list of words such as `yes` and `no`
         raise UserError(f"{table.path.name} has numbers and no words. Put the words in a column headed 'word'.")
     most_kinds = max(len(set(table.columns[column])) for column in textual)

@@ -2,19 +2,26 @@
 
 import gzip
 import io
+import math
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+from charset_normalizer import from_bytes
+
 from condattn.core import limits
 from condattn.core.errors import UserError
-from condattn.resources.files.decoding import decoded
-from condattn.resources.files.grid import PREAMBLE_ROWS, TableFormat
+from condattn.core.wording import quoted
+from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, TableFormat
 
 _CHUNK = 2**20
 _GZIP = b"\x1f\x8b"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # the library takes the middle two only by their byte-order marks
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
 
 @contextmanager
@@ -38,22 +45,10 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
         data = stream.read()
     if data.startswith(_GZIP):
         data = _unpacked(data, path)
-    flag, text = said.flag("encoding"), None
-    if said.encoding:
-        try:
-            text = data.decode(said.encoding)
-        except UnicodeError as error:
-            raise UserError(f"{path.name} is not in {said.encoding!r}. Change {flag}, or leave it out.") from error
-        except (LookupError, ValueError) as error:
-            raise UserError(f"Unknown encoding {said.encoding!r}. Use a name such as cp1251 or shift_jis.") from error
-    elif (match := decoded(data)) is not None:
-        text = str(match)
-        if match.encoding == "cp1252":
-            notes.append(f"Read as Windows-1252. If letters look wrong, save the file as UTF-8 or set {flag}.")
-    if text is None or "\0" in text:
-        raise UserError(
-            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 or as .xlsx, or set {flag}."
-        )
+    flag = said.flag("encoding")
+    text = _as_said(data, path, said.encoding, flag) if said.encoding else _as_detected(data, path, flag, notes)
+    if "\0" in text:
+        raise _holds_nul(text, path, flag)
     # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
     text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.removesuffix("\x1a").removesuffix("\n")
@@ -62,6 +57,49 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
     if text.count("\n") > limits.ROWS and _rows_in(text) > limits.ROWS + PREAMBLE_ROWS:
         raise limits.too_many_rows(path)
     return text.split("\n")
+
+
+def _as_said(data: bytes, path: Path, encoding: str, flag: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        raise UserError(f"{path.name} is not in {encoding!r}. Change {flag}, or leave it out.") from error
+    except (LookupError, ValueError) as error:
+        raise UserError(f"Unknown encoding {encoding!r}. Use a name such as cp1251 or shift_jis.") from error
+
+
+def _as_detected(data: bytes, path: Path, flag: str, notes: list[str]) -> str:
+    # A sample of one byte leaves validity alone to decide. In more, the library takes emoticons for a wrong encoding.
+    match = from_bytes(data, 1, 1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None or (match.encoding == "cp1252" and _is_garbled(str(match))):
+        raise UserError(
+            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 or as .xlsx, or set {flag} to "
+            "its encoding, such as cp1251 for Russian or shift_jis for Japanese."
+        )
+    text = str(match)
+    if match.encoding == "cp1252" and (found := _NOT_ASCII.search(text)):
+        example = text[max(found.start() - 10, 0) : found.end() + 10]
+        notes.append(
+            f"Read as Windows-1252, as in {quoted(example)}. If that looks wrong, save the file as UTF-8 or set {flag}."
+        )
+    return text
+
+
+def _is_garbled(text: str) -> bool:
+    """Nearly any bytes are valid Windows-1252. Its accents stand among plain letters, and other scripts' in runs."""
+    runs = [found[0] for found in islice(_NOT_ASCII.finditer(text), SAMPLE_ROWS)]
+    return 2 * sum(len(run) for run in runs if len(run) > 2 and len(set(run)) > 1) > sum(map(len, runs))
+
+
+def _holds_nul(text: str, path: Path, flag: str) -> UserError:
+    if 3 * text[:200].count("\0") > len(text[:200]):
+        order = "be" if text[0] == "\0" else "le"
+        return UserError(
+            f"{path.name} is full of NUL bytes, so it is no text, or UTF-16 without a byte-order mark. Save it as "
+            f"UTF-8, or set {flag} to utf-16-{order}."
+        )
+    line = text.count("\n", 0, text.index("\0")) + 1
+    return UserError(f"Line {line} of {path.name} holds a NUL byte, which no text has. Remove it, or export again.")
 
 
 def _unpacked(packed: bytes, path: Path) -> bytes:

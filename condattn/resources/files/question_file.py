@@ -14,6 +14,7 @@ from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
 from condattn.core.wording import counted, quoted
+from condattn.resources.files.escapes import unescaped
 from condattn.resources.files.grid import TableFormat, folded
 from condattn.resources.files.json_lines import as_text, json_records_at
 from condattn.resources.files.table import read_table
@@ -166,6 +167,7 @@ def _offset(value: object) -> int | None:
 def _from_table(path: Path, said: QuestionFormat, answered: bool) -> tuple[list[_Written], list[str]]:
     roles = {role: (getattr(said, f"{role}_column"), names) for role, names in _NAMES.items()}
     table, columns = read_table(path, said, roles, optional=() if answered else ["answer"])
+    table = unescaped(table, *columns.values())
     others = {"id": table.find("id"), "title": table.find("title"), "start": table.find("answer_start")}
     written = []
     for row in table.whole_rows():

@@ -63,6 +63,7 @@ class Table:
             (self.names, name),
             (list(map(folded, self.names)), folded(name)),
             (numbers, folded(name).removeprefix("column ")),
+            ([folded(each).removeprefix("data.") for each in self.names], folded(name)),  # as Label Studio shows them
         ):
             if wanted in spellings:
                 return spellings.index(wanted)

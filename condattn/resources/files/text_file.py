@@ -6,9 +6,9 @@ from pathlib import Path
 
 from condattn.core import limits
 from condattn.core.errors import UserError
-from condattn.core.wording import listed
 from condattn.resources.files import column_names
-from condattn.resources.files.column_guessing import guess_text
+from condattn.resources.files.column_guessing import guess_text, no_text
+from condattn.resources.files.escapes import unescaped
 from condattn.resources.files.grid import SAMPLE_ROWS, Grid, Row, TableFormat
 from condattn.resources.files.opening import read_lines
 from condattn.resources.files.table import Table, read_grid, table_of
@@ -29,7 +29,8 @@ def read_texts(path: Path, text_column: str | None = None, said: TableFormat | N
     if not table.rows:
         raise UserError(f"{path.name} has a header and no rows. Add a text in each row below it.")
     if column is None:
-        raise UserError(f"Found no text column in {path.name}. Give --text-column one of: {listed(table.names, 30)}.")
+        raise no_text(table, "--text-column")
+    table = unescaped(table, column)
     for row in table.rows:
         if len(row.cell(column)) > limits.TEXT_CHARACTERS:
             raise limits.too_long(path, row.number)
