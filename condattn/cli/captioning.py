@@ -13,6 +13,7 @@ from condattn.cli.output import Json, emit, emit_json, tell
 from condattn.cli.scored_runs import Out, results_command, train_and_tell
 from condattn.core.errors import UserError
 from condattn.core.settings import built
+from condattn.resources.files.caption_file import read_captions
 
 program = Typer(help="Caption pictures, and see where each word came from.", no_args_is_help=True)
 
@@ -25,6 +26,8 @@ def train(out: Out = None, json: Json = False, **flags: Any) -> None:
     Example: condattn caption train --pictures photos.zip --captions captions.csv
     """
     config = built(CaptionConfig, flags)
+    for file in filter(None, [config.captions, config.test_captions]):  # a refusal need not wait for PyTorch
+        read_captions(Path(file).expanduser(), config)
     from condattn.caption.run import train_and_save
 
     train_and_tell(partial(train_and_save, config, out), config.device, json)

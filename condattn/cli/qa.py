@@ -26,6 +26,8 @@ def train(out: Out = None, json: Json = False, **flags: Any) -> None:
     Example: condattn qa train --data questions.csv --lexicon products.txt
     """
     config = built(QAConfig, flags)
+    for file in filter(None, [config.data, config.test_data]):  # a refusal need not wait for PyTorch
+        read_questions(Path(file).expanduser(), config)
     from condattn.qa.run import train_and_save
 
     train_and_tell(partial(train_and_save, config, out), config.device, json)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from condattn.cli import options
 from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
 from condattn.core.errors import unknown
-from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.files.dataset_file import DataFile, columns_of
 
 if TYPE_CHECKING:
     from condattn.classify.experiments.folder import Experiment
@@ -84,6 +84,8 @@ def examples(
     **flags: Any,
 ) -> None:
     """What the second model fixes and breaks on a test set, and whether its attention can be believed."""
+    if file := options.data_file(flags):  # a refusal need not wait for PyTorch
+        columns_of(file)
     from condattn.classify.checkpoint import load_classifier
     from condattn.classify.explain import faithfulness as measures
     from condattn.classify.explain.examples import OUTCOMES, check_same_classes, compare_on
@@ -95,7 +97,7 @@ def examples(
         if strays := sorted(set(values or ()) - set(known)):
             raise unknown(kind, strays[0], known)
     check_same_classes(predictors)
-    rows, warnings, rationales = unseen_rows(options.data_file(flags) or dataset, [each.record for each in predictors])
+    rows, warnings, rationales = unseen_rows(file or dataset, [each.record for each in predictors])
     for warning in warnings:
         tell(f"Warning: {warning}")
     with bar("Predicting") as progress:

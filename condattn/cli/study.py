@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from condattn.classify.config import Config
 from condattn.classify.study.config import StudyConfig, not_offered
+from condattn.cli.early import check_words
 from condattn.cli.options import with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, emit_table
 from condattn.core.errors import UserError
@@ -27,7 +28,10 @@ def study(
 
     Example: condattn study --data reviews.csv --lexicon words.txt --out reviews-study
     """
-    config = StudyConfig.of(flags)
+    from condattn.classify.study.rows import read_rows
+
+    read_rows(config := StudyConfig.of(flags))  # before PyTorch is imported, as in `check_files`
+    check_words(config.base, uses_lexicons=True)
     from condattn.classify.study import prose
     from condattn.classify.study.result import Study
     from condattn.classify.study.runner import begin, finish

@@ -8,6 +8,8 @@ from typer import Context, Exit, Option
 
 from condattn.classify.config import VARIANTS_HELP, Config
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.variants import BASELINE
+from condattn.cli.early import check_files
 from condattn.cli.options import with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, tell
 from condattn.cli.results import show_results
@@ -28,6 +30,7 @@ def train(
     Example: condattn train --dataset starter --variant gate
     """
     config = Config.of(flags)
+    check_files(config, config.uses_lexicons)
     from condattn.classify.run import train_and_save
     from condattn.cli.watching import ConsoleWatcher
 
@@ -72,14 +75,16 @@ def experiment(
     names: list[str | None] = [*dataset] if dataset else [None]
     bases = [Config.of(flags | {"dataset": name}) for name in names]
     from condattn.classify.experiments.folder import Experiment
+
+    folder, failures = Experiment(out.expanduser().absolute()), 0
+    said = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
+    plan = Plan(folder.completed(bases, said), tuple(variant or ()), seeds, control, ablate)
+    check_files(plan.bases[0], plan.all_variants != [BASELINE])
     from condattn.classify.experiments.runner import carry_out_runs, missing_runs
     from condattn.classify.experiments.verdict import keep_verdicts
     from condattn.cli.watching import ConsoleWatcher
     from condattn.core.progress import Watcher
 
-    folder, failures = Experiment(out.expanduser().absolute()), 0
-    said = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
-    plan = Plan(folder.completed(bases, said), tuple(variant or ()), seeds, control, ablate)
     take_over_process(plan.bases[0].device, plan.bases[0].precision)
     with bars() as progress:
         runs = missing_runs(plan, folder, ConsoleWatcher(progress))
