@@ -1,15 +1,19 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
 
+from condattn.classify.study.folder import StudyFolder
 from condattn.core.errors import UserError
 from condattn.core.paths import package_file
-from condattn.resources import library
+from condattn.resources import added, library
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.licences import has_restricted_columns
 from condattn.text.entries import match_to_tokens
+from condattn.text.features import Features, export_warning, write_lexicons
 from condattn.text.tokenizer import Tokenizer
 
 
@@ -247,6 +251,26 @@ def test_restricted_lexicons_are_known_by_content(tmp_path, cli, text, shareable
     (path := tmp_path / "harmless.txt").write_text(text)
     assert cli("resources", "add", "harmless", path).status == 0
     assert [library.load_lexicon(name).shareable for name in (str(path), "harmless")] == [shareable] * 2
+
+
+def test_empath_is_not_emolex(tmp_path, save):
+    empath = library.load_lexicon("empath")
+    assert empath.shareable and has_restricted_columns([*empath.columns, "positive", "negative"], 10)
+
+    # As the first release stored a translation: in its file, as a resource, in a model and in a study.
+    terms, ones = "empath (Fast et al. 2016): MIT", [1] * len(empath.columns)
+    rows = [[word, *ones, word, 0.9, f"{terms}; not to be passed on"] for word in ("good", "dull")]
+    path = save([["word", *empath.columns, "source", "confidence", "terms"], *rows], "carried.csv")
+    marked = replace(read_lexicon(path), shareable=False, terms=rows[0][-1])
+    with added.adding("kept", "lexicon", path, False, marked.terms) as folder:
+        added.store_lexicon(folder, marked)
+    added.store_lexicon(tmp_path / "lexicons" / "0", marked)
+    (study := StudyFolder(tmp_path)).write("study", {"format_version": 1, "lexicons": [["carried", False]]})
+    for lexicon in (read_lexicon(path), library.load_lexicon("kept"), *study.lexicons):
+        assert (lexicon.shareable, lexicon.terms) == (True, terms)
+    assert library.resources("lexicon")[-1].terms == terms
+    write_lexicons(tmp_path, Features.of([marked], Tokenizer()).lexicons)
+    assert export_warning(tmp_path) is None
 
 
 def test_semeval15_is_known_under_any_name(tmp_path):

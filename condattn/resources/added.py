@@ -28,7 +28,8 @@ def all_added() -> dict[str, Resource]:
         try:
             stored = read_json(folder / "resource.json")
             if stored["format_version"] <= FORMAT_VERSION:
-                terms = stored.get("terms") or "your own"
+                # The first release added this to the terms of a translated Empath.
+                terms = stored.get("terms", "").replace("MIT; not to be passed on", "MIT") or "your own"
                 resources[stored["name"]] = Resource(
                     stored["name"], stored["kind"], f"From {stored['file']}", "you", terms, "added",
                     shareable=stored["shareable"],

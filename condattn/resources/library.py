@@ -15,7 +15,7 @@ from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.files.vector_file import read_vectors
 from condattn.resources.lexicons import LEXICON_READERS
-from condattn.resources.licences import is_restricted
+from condattn.resources.licences import corrected, is_restricted
 from condattn.resources.own_data import read_dataset
 from condattn.resources.records import Dataset, Lexicon, Split, VectorTable
 from condattn.resources.spacy_model import is_spacy_model, read_spacy_model
@@ -107,7 +107,8 @@ def load_lexicon(value: str, said: LexiconFormat | None = None) -> Lexicon:
         lexicon = replace(read_lexicon(place), name=value)
     else:
         lexicon = added.open_lexicon(value) if place == added.folder_of(value) else LEXICON_READERS[value](place)
-    return replace(lexicon, shareable=not is_restricted(lexicon) and (value not in named or named[value].shareable))
+    is_shareable = not is_restricted(lexicon) and (value not in named or named[value].shareable)
+    return corrected(replace(lexicon, shareable=is_shareable))
 
 
 def load_vectors(value: str, progress: Progress = no_progress) -> VectorTable:

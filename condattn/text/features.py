@@ -10,7 +10,7 @@ import numpy as np
 
 from condattn.core.errors import UserError
 from condattn.core.storage import fingerprint, read_json, write_json
-from condattn.resources.licences import has_restricted_columns
+from condattn.resources.licences import has_restricted_columns, is_empath
 from condattn.resources.records import Lexicon
 from condattn.text.entries import match_to_tokens
 from condattn.text.matching import Match, TokenLexicon
@@ -117,7 +117,8 @@ def write_lexicons(folder: Path, lexicons: Iterable[TokenLexicon]) -> None:
 
 
 def read_lexicons(folder: Path) -> tuple[TokenLexicon, ...]:
-    return tuple(TokenLexicon(**{**each, "scales": dict(each["scales"])}) for each in read_json(folder / _FILE))
+    stored = (TokenLexicon(**{**each, "scales": dict(each["scales"])}) for each in read_json(folder / _FILE))
+    return tuple(replace(each, shareable=True) if is_empath(each.scales) else each for each in stored)
 
 
 def export_warning(folder: Path) -> str | None:

@@ -17,6 +17,7 @@ from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
 from condattn.core.storage import atomic, fingerprint, is_held, read_json, visible_children, write_json
 from condattn.resources.added import lexicon_in, store_lexicon
+from condattn.resources.licences import corrected
 from condattn.resources.records import Lexicon
 
 FORMAT_VERSION = 2
@@ -70,7 +71,7 @@ class StudyFolder:
     @cached_property
     def lexicons(self) -> list[Lexicon]:
         return [
-            replace(lexicon_in(self.path / "lexicons" / str(position), name), shareable=shareable)
+            corrected(replace(lexicon_in(self.path / "lexicons" / str(position), name), shareable=shareable))
             for position, (name, shareable) in enumerate(self.manifest["lexicons"])
         ]
 

@@ -24,6 +24,7 @@ from condattn.resources.files.numerals import TICKS, could_be_thousands, is_not_
 from condattn.resources.files.opening import read_lines
 from condattn.resources.files.table import Table, table_of
 from condattn.resources.files.workbook import is_workbook, read_workbook
+from condattn.resources.licences import corrected
 from condattn.resources.records import Lexicon
 
 # `#happy` and `;-)` are entries. A comment has a space after its mark, or is a sentence.
@@ -55,7 +56,8 @@ def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
         source.read(source.lines, entries)
     _refuse_sentences(entries)
     lexicon = entries.lexicon(_guess_wildcards(entries) if said.wildcards is None else said.wildcards)
-    return replace(lexicon, shareable=not is_liwcs and known_lexicons.NOT_TO_PASS_ON not in terms, terms=terms)
+    is_shareable = not is_liwcs and known_lexicons.NOT_TO_PASS_ON not in terms
+    return corrected(replace(lexicon, shareable=is_shareable, terms=terms))
 
 
 def _guess_wildcards(entries: Entries) -> bool:

@@ -63,14 +63,14 @@ def is_label_studio(record: dict[str, Any]) -> bool:
 def from_label_studio(task: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     """A task's data and each question's commonest answer, of which a tie has none; and whether annotators differ."""
     answers = defaultdict(list)
-    for annotation in task.get("annotations", task.get("completions")):
+    for annotation in task.get("annotations", task.get("completions", [])):
         for result in () if annotation.get("was_cancelled") else annotation["result"]:
             match result:
                 case {"value": {"choices": list(choices)}}:
                     answers[str(result.get("from_name", "label"))].append(tuple(sorted(map(str, choices))))
                 case {"value": {"rating": rating}}:
                     answers[str(result.get("from_name", "rating"))].append((str(rating),))
-    record = {key: task[key] for key in ("id", "data") if key in task}
+    record: dict[str, Any] = {key: task[key] for key in ("id", "data") if key in task}
     for question, given in answers.items():
         (answer, votes), *others = Counter(given).most_common(2)
         record[question] = None if others and others[0][1] == votes else list(answer)
