@@ -34,6 +34,9 @@ class EncoderFiles:
     revision: str  # a Hub commit, or a fingerprint of the folder's files
     folder: Path
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return find_encoder, (self.name, self.revision)  # another machine has its cache elsewhere
+
 
 def require_transformers() -> None:
     if find_spec("transformers") is None:
@@ -44,7 +47,7 @@ def find_encoder(name: str, revision: str | None = None, progress: Progress = no
     require_transformers()
     folder = Path(name).expanduser()
     if not folder.is_dir():
-        folder = _from_hub(name, revision, progress)
+        folder = _from_hub(name, revision, _FETCHED, progress)
         return EncoderFiles(name, folder.name, folder)
     files = sorted(_model_files(folder))
     by_line_ending = zip(*map(sha256_by_line_ending, files), strict=True)
@@ -56,6 +59,11 @@ def find_encoder(name: str, revision: str | None = None, progress: Progress = no
     if revision not in (None, *found):
         raise UserError(f"The encoder in {folder} is not the one this model was trained on. Put the original back.")
     return EncoderFiles(str(folder.resolve()), revision or found[0], folder)
+
+
+def with_files(files: EncoderFiles, patterns: list[str]) -> Path:
+    """Its folder, with these files too. Fetched apart, since offline the Hub's client refuses a copy that lacks any."""
+    return files.folder if Path(files.name).is_dir() else _from_hub(files.name, files.revision, patterns, no_progress)
 
 
 def names_pretrained(value: str) -> bool:
@@ -85,7 +93,7 @@ def _model_files(folder: Path) -> Iterator[Path]:
         yield from folder.glob(pattern)
 
 
-def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
+def _from_hub(name: str, revision: str | None, patterns: list[str], progress: Progress) -> Path:
     from huggingface_hub import snapshot_download
     from tqdm import tqdm
 
@@ -98,9 +106,22 @@ def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
                 progress(min(self.n / self.total, 1))
 
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=_FETCHED, tqdm_class=Relay))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, tqdm_class=Relay))
     except Exception as error:  # the client raises errors of its own, of httpx and of the system
-        raise UserError(
-            f"The encoder {name!r} is no folder here, and the Hugging Face Hub did not give it "
-            f"({type(error).__name__}). Check the name and the connection, or give a folder that holds the model."
-        ) from error
+        raise UserError(_why_not_fetched(name, error)) from error
+
+
+def _why_not_fetched(name: str, error: Exception) -> str:
+    from huggingface_hub import errors
+
+    match error:
+        case errors.GatedRepoError():
+            return f"The encoder {name!r} has terms to accept. Do so at huggingface.co and log in, or choose another."
+        case errors.HFValidationError() | errors.RepositoryNotFoundError() | errors.RevisionNotFoundError():
+            return f"Found no encoder {name!r}, either on this computer or at huggingface.co. Check the name."
+        case OSError(strerror=str(cause)):
+            return f"Could not download the encoder {name!r}: {cause}. Try again once that is mended."
+    return (
+        f"The encoder {name!r} has to be downloaded once, and huggingface.co did not answer. Check the internet "
+        "connection, and try again."
+    )

@@ -47,7 +47,7 @@ class PretrainedEncoder(Embedder):
         self._tokenizing = threading.Lock()  # a fast tokenizer cannot be used from two threads at once
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return shared_encoder, (self.files, self.device)
+        return shared_encoder, (self.files, "cpu")  # which every machine has
 
     @cached_property
     def dimensions(self) -> int:
@@ -115,24 +115,14 @@ class PretrainedEncoder(Embedder):
                 counts[text] += shares.sum(dim=1, keepdim=True)
         return torch.cat(sums) / torch.cat(counts).clamp(min=1)
 
-    @torch.inference_mode()
-    def sentence_vectors(self, texts: Sequence[Tokenized]) -> np.ndarray:
-        """[texts, dimensions], of unit length: the mean of the last layer, as sentence encoders are trained to give."""
-        windows = self.windows(texts)
-        sums = torch.zeros(len(texts), self.dimensions)
-        for batch in like_lengths(windows.ids):
-            for window, states in zip(batch, self.run([windows.ids[at] for at in batch])[-1], strict=True):
-                sums[windows.texts[window]] += states[: len(windows.ids[window])].sum(dim=0)
-        return torch.nn.functional.normalize(sums).numpy()
-
-    def windows(self, texts: Sequence[Tokenized]) -> Windows:
+    def pieces(self, texts: Sequence[str], longest: int | None = None) -> Any:
+        """The tokenizer's own result, with a row for each window of at most `longest` pieces."""
         positions = getattr(self._model.config, "max_position_embeddings", _LONGEST_WINDOW) - 2  # RoBERTa skips two
-        limits = (self._tokenizer.model_max_length, positions, _LONGEST_WINDOW)
+        limits = (longest, positions) if longest else (self._tokenizer.model_max_length, positions, _LONGEST_WINDOW)
         window = min(limit for limit in limits if limit > 0)  # XLNet writes -1 for none
-        repaired = [repair(text.text, text.pipeline) for text in texts]
         with self._tokenizing:
-            found = self._tokenizer(
-                [re.sub("[\ud800-\udfff]", " ", each.text) for each in repaired],
+            return self._tokenizer(
+                [re.sub("[\ud800-\udfff]", " ", text) for text in texts],
                 truncation=True,
                 max_length=window,
                 stride=window // 8,
@@ -140,6 +130,10 @@ class PretrainedEncoder(Embedder):
                 return_offsets_mapping=True,
                 split_special_tokens=True,  # a typed "<s>" or "[SEP]" is text
             )
+
+    def windows(self, texts: Sequence[Tokenized]) -> Windows:
+        repaired = [repair(text.text, text.pipeline) for text in texts]
+        found = self.pieces([each.text for each in repaired])
         owners = found["overflow_to_sample_mapping"]
         spans = zip(owners, found["offset_mapping"], strict=True)
         typed = [[repaired[text].typed_span(*span) for span in each] for text, each in spans]

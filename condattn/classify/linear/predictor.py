@@ -19,12 +19,11 @@ from condattn.classify.predictor import in_chunks
 from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.storage import read_json, write_json
-from condattn.resources.encoders import find_encoder
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.features import Features, read_lexicons, write_lexicons
+from condattn.text.sentences import SentenceEncoder
 from condattn.text.tokenizer import stored_tokenizer
 from condattn.text.tokens import Tokenized
-from condattn.text.transformer import PretrainedEncoder, shared_encoder
 
 _WEIGHTS, _TERMS = "weights.safetensors", "terms.json"
 
@@ -40,7 +39,7 @@ class LinearPredictor:
     head: Head
     terms: list[str]
     rarity: np.ndarray
-    encoder: PretrainedEncoder | None
+    encoder: SentenceEncoder | None
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction for each text. A linear model has no attention, so every token gets the same share."""
@@ -52,7 +51,7 @@ class LinearPredictor:
         lexicon, lexicon_ids = self.features.table(corpus.texts())
         inputs: Any = np.zeros((len(read), 0))
         if self.encoder:
-            inputs = self.encoder.sentence_vectors(read)
+            inputs = self.encoder.vectors(read)
         elif self.terms:
             inputs = tf_idf(count_terms([text.words for text in read], self.terms)[0], self.rarity)
         answers = self.head(np.hstack([self.scorer(inputs), lexicon_counts(corpus, lexicon, lexicon_ids).toarray()]))
@@ -91,7 +90,7 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
             **predictor.reading.tokenizer.to_json(),
             "max_tokens": predictor.reading.max_tokens,
             "lexicon_scale": predictor.features.scale,
-            "encoder": predictor.encoder and predictor.encoder.save(draft, set()),
+            "encoder": predictor.encoder and predictor.encoder.to_json(),
         }
 
     write_checkpoint(folder, LINEAR, FORMAT_VERSION, record, fill)
@@ -113,7 +112,7 @@ def load_linear(folder: Path) -> LinearPredictor:
             head=Head(Affine(arrays["head.weights"], arrays["head.bias"]), decision),
             terms=read_json(folder / _TERMS),
             rarity=arrays["rarity"],
-            encoder=encoder and shared_encoder(find_encoder(encoder["name"], encoder["revision"]), "cpu"),
+            encoder=encoder and SentenceEncoder.from_json(encoder),
         )
     except UserError:
         raise

@@ -26,12 +26,11 @@ from condattn.core import paths
 from condattn.core.hardware import Hardware, choose_hardware
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import built_once, fingerprint
-from condattn.resources.encoders import find_encoder
 from condattn.text.corpus import Corpus, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.features import Features
-from condattn.text.transformer import PretrainedEncoder, shared_encoder
+from condattn.text.sentences import SentenceEncoder
 from condattn.text.tuning import Tunable
 from condattn.text.vector_choice import word_vectors
 
@@ -79,9 +78,8 @@ class Bench:
         return count_terms(list(self.corpus.texts()))
 
     @cached_property
-    def encoder(self) -> PretrainedEncoder:
-        chosen = self.study.read("encoder")
-        return shared_encoder(find_encoder(chosen["name"], chosen["revision"]), self.hardware.device)
+    def encoder(self) -> SentenceEncoder:
+        return SentenceEncoder.from_json(self.study.read("encoder"), self.hardware.device)
 
     @cached_property
     def hardware(self) -> Hardware:
@@ -91,7 +89,7 @@ class Bench:
     def sentence_vectors(self) -> np.ndarray:
         def fill(folder: Path) -> None:
             texts = list(map(self.base.reading.tokens, self.rows.texts))
-            np.save(folder / "vectors.npy", self.encoder.sentence_vectors(texts))
+            np.save(folder / "vectors.npy", self.encoder.vectors(texts))
 
         key = fingerprint([self.encoder.fingerprint, *self.base.reading.key, self.rows.texts])
         return np.asarray(np.load(built_once(paths.cache("sentences") / key, fill) / "vectors.npy"))
@@ -138,14 +136,14 @@ class Bench:
     def recipe(self, rung: Rung, arm: str, seed: int = 0) -> Config:
         settings = {"precision": "fp32", "seed": seed, **(rung.network or {})}
         settings |= {"variant": BASELINE} if arm == WITHOUT else {}
-        settings |= {"encoder": self.encoder.files.name} if rung.needs_encoder else {}
+        settings |= {"encoder": self.encoder.transformer.files.name} if rung.needs_encoder else {}
         return replace(self.base, **settings)
 
     def network(
         self, rung: Rung, recipe: Config, features: Features, training: np.ndarray
     ) -> tuple[Model, list[EpochReport], Encoded, Embedder]:
         """The fitted model, its curves, all rows as it reads them, and what it reads them with."""
-        embedder: Embedder = self.encoder if rung.needs_encoder else word_vectors(self.base.vectors)
+        embedder: Embedder = self.encoder.transformer if rung.needs_encoder else word_vectors(self.base.vectors)
         if learner := learner_for(recipe, embedder):
             encoded: Encoded = Tunable.of(self.rows.texts, self.base.reading, learner)
             embedder = learner.encoder

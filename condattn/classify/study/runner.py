@@ -1,7 +1,7 @@
 """Beginning a study, and doing whatever it still lacks."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
 from functools import lru_cache, partial
 from pathlib import Path
@@ -40,6 +40,7 @@ from condattn.core.storage import fingerprint
 from condattn.jobs.pool import this_process, workers
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import find_encoder
+from condattn.resources.pooling import read_pooling
 from condattn.text.languages import ENGLISH
 from condattn.text.vector_choice import word_vectors
 
@@ -93,7 +94,7 @@ def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
         if name == NO_ENCODER:
             raise UserError("It was switched off.")
         files = find_encoder(name, progress=partial(watcher.stage, f"Downloading {name}"))
-        study.write("encoder", {"name": files.name, "revision": files.revision})
+        study.write("encoder", {"name": files.name, "revision": files.revision, "pooling": asdict(read_pooling(files))})
     except UserError as error:
         if study.config.judge == ENCODER or study.config.sentence_encoder not in (None, NO_ENCODER):
             raise
