@@ -24,6 +24,7 @@ from condattn.classify.run import Trained, train_and_save
 from condattn.classify.study.config import StudyConfig
 from condattn.core import paths
 from condattn.core.progress import PythonWatcher
+from condattn.core.settings import plain
 
 if TYPE_CHECKING:
     from condattn.classify.study.result import Study
@@ -87,11 +88,12 @@ def experiment(
     **settings: Any,
 ) -> Results:
     """Trains several variants over several seeds. `dataset` may be a list of names. With the same `out`, it resumes."""
+    seeds = plain("seeds", seeds, int)
     given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
     bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
     folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))
     variants = [variants] if isinstance(variants, str) else [*variants, *([bases[0].variant] * ("variant" in settings))]
-    plan = Plan(folder.completed(bases, set(given[0])), tuple(variants), seeds, control, ablate)
+    plan = Plan(folder.completed(bases, set(given[0])), tuple(variants), seeds, bool(control), bool(ablate))
     run_all(plan, folder, PythonWatcher(), jobs, scheduler)
     return Results(folder)

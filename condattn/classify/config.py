@@ -20,6 +20,7 @@ from condattn.text.tokenizer import PIPELINE_VERSION, Tokenizer
 
 VARIANTS_HELP = f"The paper's {', '.join(PAPER_VARIANTS)}; or {GUIDED}, which is ours."
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
+IN_MEMORY = "in memory"  # as a dataset's name: the rows that an estimator was fitted on
 MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
 
 # Of how a model is fitted, beyond what settings say. Runs of two revisions never share an experiment.

@@ -2,22 +2,31 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, check_random_state, column_or_1d
 from torch import nn
 
-from condattn.classify.config import DEFAULT_LEXICONS, Config, Recipe
-from condattn.classify.fitting import fit
+from condattn.classify.checkpoint import Checkpoint, save_checkpoint
+from condattn.classify.config import DEFAULT_LEXICONS, IN_MEMORY, Config, Recipe
+from condattn.classify.fitting import Fitted, fit
 from condattn.classify.in_memory import as_files
 from condattn.classify.predictor import in_chunks, probabilities_of
+from condattn.classify.record import RunRecord
+from condattn.classify.run import trained_parameters, versions_of
 from condattn.classify.variants import GUIDED
+from condattn.core import model_store
 from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
+from condattn.core.storage import fingerprint
 
 
 class LexiconClassifier(ClassifierMixin, BaseEstimator):
@@ -39,7 +48,7 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         hidden_size: int | None = Recipe.hidden_size,
         learning_rate: float | None = Recipe.learning_rate,
         epochs: int | None = Recipe.epochs,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
         settings: dict[str, Any] | None = None,
         fine_tune: bool = False,
     ) -> None:
@@ -57,15 +66,18 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> "LexiconClassifier":
         """A tenth of the rows is held out to choose the epoch."""
-        if pd.isna(y := np.asarray(y)).any() or y.ndim != 1:
-            raise UserError("Give one label for each text, with none missing.")
-        self.classes_, labels = np.unique(y, return_inverse=True)
+        texts, (classes, labels) = _texts(X), np.unique(_labels(y), return_inverse=True)
+        check_consistent_length(texts, labels)
+        if len(classes) < 2:
+            raise UserError("The labels hold one class or none, and a classifier needs two. Give rows of another.")
         names = ("lexicons", "variant", "encoder", "vectors", "hidden_size", "learning_rate", "epochs", "fine_tune")
-        own = {name: getattr(self, name) for name in names}
+        own = {name: getattr(self, name) for name in names} | {"seed": _seed(self.random_state)}
         with tempfile.TemporaryDirectory() as folder:
-            values = as_files(None, own | {"seed": self.random_state} | (self.settings or {}), Path(folder))
-            recipe = Config.of(values | {"dataset": "in memory"})
-            self.predictor_ = fit(_texts(X), labels.tolist(), recipe, PythonWatcher(), self.conditioning)
+            config = Config.of(as_files(None, own | (self.settings or {}), Path(folder)) | {"dataset": IN_MEMORY})
+            fitted = fit(texts, labels.tolist(), config, PythonWatcher(), self.conditioning)
+        # By their names, since the files of those in memory are gone.
+        recipe = replace(fitted.recipe, lexicons=tuple(each.name for each in fitted.features.lexicons))
+        self.classes_, self.predictor_ = classes, replace(fitted, labels=list(map(str, classes)), recipe=recipe)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -77,10 +89,66 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         probabilities = self.predict_proba(X)
         return np.asarray(self.classes_[self.predictor_.model.decide(probabilities)])
 
+    def save(self, out: str | Path | None = None) -> Path:
+        """As a checkpoint, for `condattn.load` and the app. Without `out`, it goes among the user's own models."""
+        check_is_fitted(self)
+        fitted, record = self.predictor_, _record(self.predictor_)
+        checkpoint = Checkpoint(fitted.model, fitted.embedder, fitted.features, fitted.reading, fitted.labels, record)
+        return model_store.keep(
+            lambda folder: save_checkpoint(checkpoint, folder, fitted.words),
+            model_store.checked_out(Path(out) if out else None),
+            record.config.run_name(IN_MEMORY).removesuffix("-seed0"),
+            PythonWatcher(),
+        )
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+def _record(fitted: Fitted) -> RunRecord:
+    """With no test rows, its score is that of the held-out ones."""
+    assert isinstance(fitted.recipe, Config)
+    lexicons = fitted.features.lexicons
+    return RunRecord(
+        config=fitted.recipe,
+        command="",
+        dataset=IN_MEMORY,
+        labels=fitted.labels,
+        metric="macro_f1",
+        rows={"train": fitted.training_rows, "validation": int(np.sum(fitted.held_out.confusion)), "test": 0},
+        lexicons=[lexicon.name for lexicon in lexicons],
+        fingerprints={
+            "dataset": fingerprint([fitted.labels, fitted.training_rows, fitted.words]),
+            "embedder": fitted.embedder.fingerprint,
+            "lexicons": fitted.features.fingerprint if lexicons else "",
+        },
+        versions=versions_of(fitted.reading, fitted.embedder),
+        hardware=fitted.hardware,
+        parameters=trained_parameters(fitted.model, fitted.embedder),
+        curves=fitted.curves,
+        best_epoch=fitted.curves[-1].best_epoch,
+        test=fitted.held_out,
+        references={},
+        seconds=round(sum(report.seconds for report in fitted.curves), 1),
+        date=date.today().isoformat(),
+    )
+
+
+def _seed(random_state: Any) -> int:
+    """A number is the seed itself, as in `condattn.train`."""
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def _labels(y: Any) -> np.ndarray:
+    labels = column_or_1d(y, warn=True)
+    if pd.isna(np.asarray(y, object)).any():  # among strings, NumPy would make NaN the class 'nan'
+        raise UserError("Some labels are NaN or None. Give a label for each text, or leave those rows out.")
+    check_classification_targets(labels)
+    return labels
 
 
 def _texts(X: Any) -> list[str]:

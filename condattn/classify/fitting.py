@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ from condattn.core.storage import fingerprint
 from condattn.core.wording import listed
 from condattn.nn.encoders import PROJECTION
 from condattn.nn.epochs import AdamW, Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
+from condattn.nn.weights import round_as_saved
 from condattn.resources.class_names import in_order
 from condattn.resources.records import Split
 from condattn.resources.splitting import hold_out
@@ -49,13 +50,25 @@ _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so at
 OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
 
 
+@dataclass(frozen=True, repr=False)
+class Fitted(Predictor):
+    """A predictor with how it came about."""
+
+    recipe: Recipe  # settled
+    hardware: Hardware
+    curves: list[EpochReport]
+    training_rows: int
+    held_out: Scores
+    words: list[str]  # those of its rows
+
+
 def fit(
     texts: Sequence[str],
     labels: Sequence[object],
     recipe: Recipe | None = None,
     watcher: Watcher | None = None,
     conditioning: OwnConditioning = None,
-) -> Predictor:
+) -> Fitted:
     """A tenth of the rows is held out to choose the epoch, and to calibrate for macro-F1."""
     recipe, watcher, names = recipe or Recipe(), watcher or Watcher(), list(map(str, labels))
     if conditioning and not recipe.uses_lexicons:
@@ -78,17 +91,24 @@ def fit(
         embedder, texts, recipe
     ):
         watcher.warn(warning)
-    learner = learner_for(recipe, embedder)
+    learner, reading = learner_for(recipe, embedder), recipe.reading
 
     def encoded(texts: Sequence[str]) -> Encoded:
         if learner:
-            return Tunable.of(texts, recipe.reading, learner).with_features(features)
-        return encode(list(map(recipe.reading.tokens, texts)), embedder, features)
+            return Tunable.of(texts, reading, learner).with_features(features)
+        return encode(list(map(reading.tokens, texts)), embedder, features)
 
     train, validation = (Labelled(encoded(part.texts), np.array(part.labels)) for part in parts)
-    model, _ = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher, conditioning)
-    reader = learner.encoder if learner else embedder
-    return Predictor(model.cpu().eval().requires_grad_(False), reader, features, recipe.reading, classes)
+    recipe = recipe.settled(len(train.labels))
+    model, curves = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher, conditioning)
+    if learner:
+        learner.eval().encoder.round_as_saved()
+    model = round_as_saved(model).requires_grad_(False)
+    predicted = model.decide(outputs_of(model, validation.texts).logits.softmax(dim=1))
+    held_out = Scores.of(validation.labels, predicted, len(classes))
+    words = sorted({*train.texts.corpus.words, *validation.texts.corpus.words})
+    reader, origin = learner.encoder if learner else embedder, (recipe, hardware, curves, len(train.labels))
+    return Fitted(model, reader, features, reading, classes, *origin, held_out, words)
 
 
 def fit_encoded(

@@ -69,7 +69,8 @@ class RunRecord:
 
     @property
     def score_text(self) -> str:
-        return f"{'cross-validated ' * self.cross_validated}{METRIC_NAMES[self.metric]} {self.score:.1%}"
+        kind = "cross-validated " if self.cross_validated else "" if self.rows["test"] else "validation "
+        return f"{kind}{METRIC_NAMES[self.metric]} {self.score:.1%}"
 
     @property
     def validation_score(self) -> float:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
+from numbers import Number
 from os import PathLike
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from condattn.core.errors import UserError, unknown
 
 T = TypeVar("T")
+_KINDS: dict[object, str] = {bool: "True or False", int: "a whole number", float: "a number"}
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,26 @@ def check(settings: Any) -> None:
             value = tuple(dict.fromkeys(map(str, [value] if isinstance(value, str | int | PathLike) else value)))
         elif each.type in (str, str | None):
             value = str(value)
+        else:
+            value = plain(name, value, (get_args(each.type) or [each.type])[0])
         object.__setattr__(settings, each.name, value)
         if about.choices and value not in about.choices:
             raise unknown(name, value, about.choices)
         if about.least is not None and not about.least <= value <= about.most:
             allowed = f"at least {about.least}" if about.most == math.inf else f"from {about.least} to {about.most}"
             raise UserError(f"{name} is {value}, and must be {allowed}.")
+
+
+def plain(name: str, value: Any, kind: object) -> Any:
+    """As Python's own type, which JSON and PyTorch take. A parameter grid holds NumPy's, and may have 8.0 for 8."""
+    value = value.item() if isinstance(value, Number) and hasattr(value, "item") else value
+    if kind is bool and value in (True, False):
+        return bool(value)
+    if kind is int and isinstance(value, int | float) and value % 1 == 0:
+        return int(value)
+    if kind in _KINDS and not (kind is float and isinstance(value, int | float)):
+        raise UserError(f"{name} is {value!r}, and must be {_KINDS[kind]}.")
+    return value
 
 
 def flags_of(settings: Any) -> list[str]:

@@ -63,6 +63,8 @@ def _test_figures(record: RunRecord) -> str:
             figures.replace("Test", "Cross-validated", 1),
             "From a study, which then fitted it on all rows.",
         )
+    elif not record.rows["test"]:
+        figures, about = figures.replace("Test", "Validation", 1), "From Python. The same rows chose its epoch."
     if words := record.lexicon_words:
         figures += f"<br><b>{words.attention:.0%}</b> of test attention on lexicon words ({words.tokens:.0%} of tokens)"
         about += f" Lexicon words: those in {', '.join(words.lexicons)}."

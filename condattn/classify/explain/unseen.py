@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from condattn.classify.config import IN_MEMORY
 from condattn.classify.data import dataset_of
 from condattn.classify.record import RunRecord
 from condattn.core.errors import UserError
@@ -49,6 +50,8 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
     trained_on = [read[record.fingerprints["dataset"]] for record in records]
     if source is None and first.cross_validated:
         raise UserError("A study's model has learned from all of its rows. Give other texts with --data.")
+    if source is None and not first.rows["test"]:
+        raise UserError("This model was fitted in Python, and has no test rows. Give other texts with --data.")
     if source is None and not trained_on[0]:
         library.load_dataset(first.config.source)  # if it is absent, that says how to get it
         raise UserError(
@@ -80,6 +83,8 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
         warnings.append(
             f"The {name!r} that a model was trained on has since been moved or replaced. If it shared texts with "
             "these, the scores are flattered."
+            if name != IN_MEMORY
+            else "A model was fitted in Python. If it met some of these texts there, its scores are flattered."
         )
     return Unseen(_numbered(unseen, first.labels, first.config.reading.tokenizer), warnings, rationales)
 
