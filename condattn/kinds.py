@@ -1,7 +1,7 @@
 """The kinds of model, for the few things that are done to a model of any kind."""
 
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from condattn.align import kind as alignment
 from condattn.caption import kind as captioner
@@ -12,6 +12,9 @@ from condattn.core.errors import UserError
 from condattn.core.model_store import ModelFolder, ModelSummary, find_checkpoint, model_folders
 from condattn.core.progress import Watcher
 from condattn.qa import kind as reader
+
+if TYPE_CHECKING:
+    from condattn.classify.conditioning import OwnConditioning
 
 
 class Kind(Protocol):
@@ -44,8 +47,12 @@ def kind_at(folder: Path) -> Kind:
     return KINDS[name]
 
 
-def load(path: str | Path) -> Any:
-    """Opens a checkpoint folder, or a stored model by name."""
+def load(path: str | Path, *, conditioning: "OwnConditioning" = None) -> Any:
+    """Opens a checkpoint folder, or a stored model by name. `conditioning` is the class that it was trained with."""
+    if conditioning is not None:
+        from condattn.classify.checkpoint import load_classifier  # here, since listings import no PyTorch
+
+        return load_classifier(path, conditioning)
     folder = find_checkpoint(path)
     return kind_at(folder).load(folder)
 

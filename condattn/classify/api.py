@@ -3,15 +3,20 @@
 Each takes a dataset's name, a file or a data frame, and its command's flags with underscores. A lexicon is a name, a
 file, a data frame, a set of words, or a dict: of words to scores, to categories or to dicts of scores, or of categories
 to their words.
+
+`conditioning` is the class of a module of your own. Made as `Class(hidden_size, feature_size)`, it maps states [..., H]
+and lexicon rows [..., C] to what attention scores [..., H].
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from condattn.classify.conditioning import OwnConditioning, name_of
 from condattn.classify.config import Config
 from condattn.classify.experiments import formats
 from condattn.classify.experiments.folder import Experiment
@@ -30,9 +35,12 @@ if TYPE_CHECKING:
     from condattn.classify.study.result import Study
 
 
-def train(dataset: Any = None, *, out: str | Path | None = None, **settings: Any) -> Trained:
+def train(
+    dataset: Any = None, *, conditioning: OwnConditioning = None, out: str | Path | None = None, **settings: Any
+) -> Trained:
     """Trains one model, scores it on the test rows, and saves it."""
-    return train_and_save(Config.of(as_files(dataset, settings)), Path(out) if out else None, PythonWatcher())
+    config = Config.of(as_files(dataset, settings))
+    return train_and_save(config, Path(out) if out else None, PythonWatcher(), conditioning)
 
 
 def study(
@@ -82,6 +90,7 @@ def experiment(
     seeds: int = 10,
     control: bool = False,
     ablate: bool = False,
+    conditioning: OwnConditioning = None,
     out: str | Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -90,10 +99,11 @@ def experiment(
     """Trains several variants over several seeds. `dataset` may be a list of names. With the same `out`, it resumes."""
     seeds = plain("seeds", seeds, int)
     given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
-    bases = list(map(Config.of, given))
+    own = None if conditioning is None else name_of(conditioning)
+    bases = [replace(Config.of(each), conditioning=own) for each in given]
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
     folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))
     variants = [variants] if isinstance(variants, str) else [*variants, *([bases[0].variant] * ("variant" in settings))]
     plan = Plan(folder.completed(bases, set(given[0])), tuple(variants), seeds, bool(control), bool(ablate))
-    run_all(plan, folder, PythonWatcher(), jobs, scheduler)
+    run_all(plan, folder, PythonWatcher(), jobs, scheduler, conditioning)
     return Results(folder)

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from condattn.classify.ensemble import joined, members_of
+from condattn.classify.conditioning import OwnConditioning, module_for
+from condattn.classify.ensemble import Model, joined, members_of
 from condattn.classify.kind import FORMAT_VERSION
 from condattn.classify.model import Classifier, Shape, likeliest
 from condattn.classify.predictor import Predictor
@@ -47,7 +48,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterabl
     write_checkpoint(folder, CLASSIFIER, FORMAT_VERSION, checkpoint.record.to_json(), fill)
 
 
-def load_checkpoint(folder: Path) -> Checkpoint:
+def load_checkpoint(folder: Path, conditioning: OwnConditioning = None) -> Checkpoint:
     config = checked_config(folder, FORMAT_VERSION)
     record = read_record(folder / RECORD)
     with fitting_together(folder):
@@ -58,9 +59,7 @@ def load_checkpoint(folder: Path) -> Checkpoint:
         shape = Shape(**config["shape"])
         if (members := config.get("members", 1)) != record.config.members:  # whose size is limited
             raise ValueError(members)
-        model = with_weights(
-            lambda: joined([Classifier(shape) for _ in range(members)]), folder, decision=likeliest(len(record.labels))
-        )
+        model = _stored_model(folder, shape, record, conditioning)
         embedder = stored_embedder(folder, config["embedder"])
         found = (embedder.dimensions, features.width, len(record.labels))
         if found != (shape.input_size, shape.feature_size, shape.classes):
@@ -69,13 +68,33 @@ def load_checkpoint(folder: Path) -> Checkpoint:
     return Checkpoint(model, embedder, features, reading, list(record.labels), record)
 
 
-def load_classifier(name: str | Path) -> Checkpoint:
+def _stored_model(folder: Path, shape: Shape, record: RunRecord, conditioning: OwnConditioning) -> Model:
+    config = record.config
+    if conditioning is not None and not config.conditioning:
+        raise UserError(f"{folder.name} was trained with no module of yours. Leave out conditioning.")
+    # Made apart from the model, whose tensors start without memory: a module may hold some that are not saved.
+    modules = [module_for(config, conditioning, shape.hidden_size, shape.feature_size) for _ in range(config.members)]
+    try:
+        return with_weights(
+            lambda: joined([Classifier(shape, conditioning=module) for module in modules]),
+            folder,
+            decision=likeliest(len(record.labels)),
+        )
+    except RuntimeError as error:
+        if conditioning is None:
+            raise
+        raise UserError(
+            f"The weights in {folder.name} do not fit this {config.conditioning}. Give the class as it was in training."
+        ) from error
+
+
+def load_classifier(name: str | Path, conditioning: OwnConditioning = None) -> Checkpoint:
     """From a folder, or a stored model's name."""
     if (kind := kind_of(folder := find_checkpoint(name))) != CLASSIFIER:
         raise UserError(
             f"{name} is a model of the kind {kind!r}, and no classifier with attention. See: condattn models list"
         )
-    return load_checkpoint(folder)
+    return load_checkpoint(folder, conditioning)
 
 
 def _from_format_1(config: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from condattn.classify.variants import DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
+from condattn.classify.variants import ALL_VARIANTS, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, variant_named
 from condattn.core import paths, settings
 from condattn.core.errors import UserError, unknown
 from condattn.core.settings import setting
@@ -58,6 +58,7 @@ class Recipe:
     """How a classifier is built and fitted, on whatever data."""
 
     variant: str = setting(DEFAULT_VARIANT, VARIANTS_HELP, "V")
+    conditioning: str | None = None  # the name of the user's own module
     seed: int = setting(0, "One seed gives one result.", least=0, most=2**32 - 1)
     members: int = setting(1, "Make one model of the mean of so many seeds.", "N", name="seeds", least=1, most=20)
     encoder: str = setting(LSTM, "The last two name a pretrained Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
@@ -144,7 +145,7 @@ class Recipe:
 
     @property
     def uses_lexicons(self) -> bool:
-        return VARIANTS[self.variant].uses_lexicons
+        return ALL_VARIANTS[self.variant].uses_lexicons
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,7 @@ class Config(Recipe):
     @property
     def title(self) -> str:
         """The model in plain words."""
-        return model_name(VARIANTS[self.variant].plain_words, self.arm)
+        return model_name(ALL_VARIANTS[self.variant].plain_words, self.arm)
 
     def run_name(self, dataset: str) -> str:
         parts = (dataset, self.variant, self.arm != MAIN and self.arm, self.max_rows, f"seed{self.seed}")

@@ -1,7 +1,6 @@
 """The classifier as a scikit-learn estimator."""
 
 import tempfile
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from numbers import Integral
@@ -13,9 +12,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, check_random_state, column_or_1d
-from torch import nn
 
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
+from condattn.classify.conditioning import OwnConditioning
 from condattn.classify.config import DEFAULT_LEXICONS, IN_MEMORY, Config, Recipe
 from condattn.classify.fitting import Fitted, fit
 from condattn.classify.in_memory import as_files
@@ -32,9 +31,7 @@ from condattn.core.storage import fingerprint
 class LexiconClassifier(ClassifierMixin, BaseEstimator):
     """Conditioned attention on raw texts, for `Pipeline`, `cross_val_score` and `GridSearchCV`.
 
-    `lexicons` are as in `condattn.train`, and `settings` is a dict of its other settings. `conditioning` is your own
-    way to condition: called with the sizes of a state and of a lexicon row, it gives a module from states [..., H] and
-    rows [..., C] to what attention scores [..., H]. The variant then only says whether the rows also join the input.
+    `lexicons` and `conditioning` are as in `condattn.train`, and `settings` is a dict of its other settings.
     """
 
     def __init__(
@@ -44,7 +41,7 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         variant: str = GUIDED,
         encoder: str = Recipe.encoder,
         vectors: str = Recipe.vectors,
-        conditioning: Callable[[int, int], nn.Module] | None = None,
+        conditioning: OwnConditioning = None,
         hidden_size: int | None = Recipe.hidden_size,
         learning_rate: float | None = Recipe.learning_rate,
         epochs: int | None = Recipe.epochs,

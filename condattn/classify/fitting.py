@@ -14,6 +14,7 @@ import torch
 from torch import nn
 
 from condattn.classify.calibration import Calibration, Objective
+from condattn.classify.conditioning import OwnConditioning, module_for, with_conditioning
 from condattn.classify.config import Recipe
 from condattn.classify.data import features_of, learner_for, load_lexicons
 from condattn.classify.ensemble import Ensemble, Model, joined
@@ -23,7 +24,7 @@ from condattn.classify.outputs import outputs_of, read_rows
 from condattn.classify.predictor import Predictor
 from condattn.classify.scores import Scores
 from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
-from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.classify.variants import BASELINE, GUIDED
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, reseed
@@ -47,7 +48,6 @@ _EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its row
 # At full size, a network learns its rows by their lexicon values, and stops before it has learned the vectors.
 _INPUT_GAIN = 0.15
 _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
-OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,10 +71,7 @@ def fit(
 ) -> Fitted:
     """A tenth of the rows is held out to choose the epoch, and to calibrate for macro-F1."""
     recipe, watcher, names = recipe or Recipe(), watcher or Watcher(), list(map(str, labels))
-    if conditioning and not recipe.uses_lexicons:
-        raise UserError("The baseline reads no lexicon, so it has nothing to condition on. Choose another variant.")
-    if conditioning and recipe.variant == GUIDED:  # whose prior and direct path would drown the module
-        recipe = replace(recipe, variant=DEFAULT_VARIANT)
+    recipe = with_conditioning(recipe, conditioning)
     classes = list(in_order(set(names)))
     if len(texts) != len(names) or len(classes) < 2:
         raise UserError(
@@ -184,7 +181,7 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
     )
     plain = dict(Classifier(replace(shape, variant=BASELINE, feature_size=0)).named_parameters())
     with torch.random.fork_rng([]):
-        own = conditioning(shape.hidden_size, shape.feature_size) if conditioning else None
+        own = module_for(recipe, conditioning, shape.hidden_size, shape.feature_size)
         of_vectors, of_words = recipe.embedding_dropout or 0, recipe.word_dropout or 0
         model = Classifier(shape, recipe.noise, of_vectors, recipe.dropout, of_words, own)
     for name, parameter in model.named_parameters():

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from condattn.classify.calibration import Calibration, Decision
-from condattn.classify.variants import GUIDED, VARIANTS
+from condattn.classify.variants import ALL_VARIANTS, GUIDED
 from condattn.nn.attention import ConditionedAttention, pool
 from condattn.nn.encoders import ENCODERS, PROJECTION, Recurrent
 from condattn.nn.padding import Padding
@@ -71,7 +71,7 @@ class Classifier(Deciding):
         conditioning: nn.Module | None = None,
     ) -> None:
         super().__init__(shape)
-        self.variant = VARIANTS[shape.variant]
+        self.variant = ALL_VARIANTS[shape.variant]
         self.noise, self.input_dropout, self.dropout = noise, input_dropout, dropout
         self.word_dropout = word_dropout
         if shape.encoder == PROJECTION:

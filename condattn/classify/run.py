@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
+from condattn.classify.conditioning import OwnConditioning, with_conditioning
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, learner_for, prepare, with_absolute_paths
 from condattn.classify.ensemble import Model, members_of
@@ -56,7 +57,9 @@ class Trained:
         return f"<p>Saved epoch {self.best_epoch} as {escape(str(self.checkpoint))}</p>{table}"
 
 
-def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoint, list[int]]:
+def run(
+    config: Config, prepared: Prepared, watcher: Watcher, conditioning: OwnConditioning = None
+) -> tuple[Checkpoint, list[int]]:
     """The trained model, and its predictions for the test rows."""
     config = replace(config, language=prepared.reading.tokenizer.language).settled(len(prepared.dataset.train))
     dataset, hardware, features = prepared.dataset, prepared.hardware, prepared.features_for(config)
@@ -70,7 +73,9 @@ def run(config: Config, prepared: Prepared, watcher: Watcher) -> tuple[Checkpoin
         watcher.stage("Scoring the simple references")
         references = reference_scores(dataset, config)
     started = time.perf_counter()
-    model, curves = fit_encoded(train, validation, len(dataset.labels), dataset.metric, config, hardware, watcher)
+    model, curves = fit_encoded(
+        train, validation, len(dataset.labels), dataset.metric, config, hardware, watcher, conditioning
+    )
     with reproducible(config.seed, hardware.device, one_thread=not learner):
         watcher.stage("Scoring the test texts")
         if learner:
@@ -128,12 +133,12 @@ def versions_of(reading: Reading, embedder: Embedder) -> dict[str, str]:
     return software_versions() | own | embedder.versions()
 
 
-def train_and_save(config: Config, out: Path | None, watcher: Watcher) -> Trained:
-    out, config = model_store.checked_out(out), with_absolute_paths(config)
+def train_and_save(config: Config, out: Path | None, watcher: Watcher, conditioning: OwnConditioning = None) -> Trained:
+    out, config = model_store.checked_out(out), with_absolute_paths(with_conditioning(config, conditioning))
     with watcher.running(config.model_name, config.seed, every_core=config.fine_tune):
         prepared = prepare(config, partial(watcher.stage, "Loading"))
         prepared.tell(watcher)
-        checkpoint, _ = run(config, prepared, watcher)
+        checkpoint, _ = run(config, prepared, watcher, conditioning)
         name = config.run_name(prepared.dataset.name).removesuffix("-seed0")
         saved = model_store.keep(
             lambda folder: save_checkpoint(checkpoint, folder, prepared.word_counts), out, name, watcher

@@ -39,12 +39,24 @@ DEFAULT_VARIANT = "gate+emb.conc."
 GUIDED = "guided"
 PAPER_VARIANTS = tuple(name for name in VARIANTS if name != GUIDED)
 
+# The user's module takes the gate's place. Only Python can give one, so no page or flag offers these.
+OWN, OWN_WITH_INPUT = OWN_VARIANTS = ("own", "own+emb.conc.")
+ALL_VARIANTS = VARIANTS | {
+    OWN: Variant(OWN, "gate", False, "With a lexicon in your own module"),
+    OWN_WITH_INPUT: Variant(OWN_WITH_INPUT, "gate", True, "With a lexicon in its input and your own module"),
+}
+
 
 def variant_named(name: str) -> Variant:
-    for variant in VARIANTS.values():
+    for variant in ALL_VARIANTS.values():
         if _letters(variant.name) == _letters(name):
             return variant
     raise unknown("variant", name, VARIANTS)
+
+
+def own_variant(name: str) -> str:
+    """The one whose encoder has the same input."""
+    return OWN_WITH_INPUT if variant_named(name).joins_embedding else OWN
 
 
 def _letters(name: str) -> str:

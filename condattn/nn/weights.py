@@ -21,8 +21,11 @@ def round_as_saved(model: Model) -> Model:
 
 
 def save_weights(model: nn.Module, folder: Path) -> None:
+    weights = {  # a user's module may hold indices, masks and views
+        name: (tensor.half() if tensor.is_floating_point() else tensor.clone()).contiguous()
+        for name, tensor in model.state_dict().items()
+    }
     # Not save_file, which makes the file unreadable to other users and hides a full disk in an error of its own.
-    weights = {name: tensor.half() for name, tensor in model.state_dict().items()}
     (folder / _FILE).write_bytes(safetensors.torch.save(weights))
 
 

@@ -22,7 +22,7 @@ from condattn.resources.encoders import LSTM
 from condattn.text.word_vectors import portable
 
 FORMAT_VERSION = 4
-DATASET, LEXICONS = "dataset ", "lexicons"  # the manifest's fingerprints that a later command may add
+DATASET, LEXICONS, OWN_MODULE = _MAY_JOIN = "dataset ", "lexicons", "own module"  # what a later command may add
 EMBEDDER = "vectors or encoder"
 
 
@@ -70,10 +70,10 @@ class Experiment:
         return record.date or date.fromtimestamp(self._file("runs", record).stat().st_mtime).isoformat()
 
     def claim(self, settings: dict[str, Any]) -> None:
-        """Refuses settings that differ from the folder's. Only a dataset, or a baseline's first lexicons, may join."""
+        """Refuses settings that differ from the folder's. Only a dataset, a first module or first lexicons may join."""
         with self.lock("experiment"):
             fixed = self._fixed() or settings
-            files = {name: value for name, value in (settings | fixed).items() if name.startswith((DATASET, LEXICONS))}
+            files = {name: value for name, value in (settings | fixed).items() if name.startswith(_MAY_JOIN)}
             fixed = fixed | files
             if clashes := [name for name, value in settings.items() if fixed.get(name) != value]:
                 details = "; ".join(f"{name} was {fixed.get(name)} and is now {settings[name]}" for name in clashes)

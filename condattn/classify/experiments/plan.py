@@ -4,7 +4,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config
-from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
+from condattn.classify.variants import (
+    ALL_VARIANTS,
+    BASELINE,
+    DEFAULT_VARIANT,
+    GUIDED,
+    OWN_VARIANTS,
+    PAPER_VARIANTS,
+    own_variant,
+    variant_named,
+)
 from condattn.core.errors import UserError
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 
@@ -33,14 +42,26 @@ class Plan:
     @property
     def judged(self) -> str:
         """The variant that a control or an ablation is about."""
-        return GUIDED if any(variant_named(name).name == GUIDED for name in self.variants) else DEFAULT_VARIANT
+        wanted = self._with_own(self._named)
+        return next((name for name in reversed((GUIDED, *OWN_VARIANTS)) if name in wanted), DEFAULT_VARIANT)
 
     @property
     def all_variants(self) -> list[str]:
-        wanted = {variant_named(name).name for name in self.variants}
         if self.control or self.ablate:
-            wanted |= {BASELINE, self.judged}
-        return [name for name in VARIANTS if name in (wanted or PAPER_VARIANTS)]
+            wanted = self._with_own(self._named) | {BASELINE, self.judged}
+        else:
+            wanted = self._with_own(self._named or set(PAPER_VARIANTS))
+        return [name for name in ALL_VARIANTS if name in wanted]
+
+    @property
+    def _named(self) -> set[str]:
+        return {variant_named(name).name for name in self.variants}
+
+    def _with_own(self, variants: set[str]) -> set[str]:
+        """The user's module runs beside each variant with the same input, unless the variants say how it runs."""
+        if not self.bases[0].conditioning or variants.intersection(OWN_VARIANTS):
+            return variants
+        return variants | set(map(own_variant, variants - {BASELINE} or {DEFAULT_VARIANT}))
 
     def cells(self, lexicon_names: list[str]) -> list[tuple[str, str]]:
         """Variant and arm."""
@@ -50,8 +71,9 @@ class Plan:
     def runs(self, lexicon_names: list[str]) -> list[tuple[Config, Config]]:
         """Each run's base and own config. Seed by seed, so that a table stopped at any point is balanced."""
         return [
-            (base, replace(base, variant=variant, arm=arm, seed=seed))
+            (base, replace(base, variant=variant, arm=arm, seed=seed, conditioning=own))
             for seed in range(self.seeds)
             for base in self.bases
             for variant, arm in self.cells(lexicon_names)
+            for own in [base.conditioning if variant in OWN_VARIANTS else None]
         ]

@@ -10,9 +10,10 @@ import joblib
 from filelock import Timeout
 
 from condattn.classify.checkpoint import save_checkpoint
+from condattn.classify.conditioning import OwnConditioning, module_for
 from condattn.classify.config import REVISION, Config
 from condattn.classify.data import Prepared, prepare, with_absolute_paths
-from condattn.classify.experiments.folder import DATASET, EMBEDDER, LEXICONS, Experiment
+from condattn.classify.experiments.folder import DATASET, EMBEDDER, LEXICONS, OWN_MODULE, Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.experiments.verdict import keep_verdicts
 from condattn.classify.run import run
@@ -25,7 +26,7 @@ from condattn.jobs.pool import this_process, workers
 _SEEDS_WITH_CHECKPOINTS = 2
 # These tell runs apart, are compared by fingerprint, or depend on the machine, which never blocks a resume.
 _FREE_SETTINGS = {
-    *("variant", "arm", "seed"),
+    *("variant", "conditioning", "arm", "seed"),
     *("dataset", "data", "vectors", "lexicons", "lexicon_format", "encoder"),
     *("device", "precision"),
 }
@@ -38,6 +39,7 @@ class PlannedRun:
     base: Config
     config: Config
     fingerprints: tuple[tuple[str, str], ...]
+    conditioning: OwnConditioning
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Outcome:
     busy: bool = False  # another process is at it
 
 
-def missing_runs(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[PlannedRun]:
+def missing_runs(
+    plan: Plan, experiment: Experiment, watcher: Watcher, conditioning: OwnConditioning = None
+) -> list[PlannedRun]:
     """Reads every resource first, so that a mistake is found before anything runs or is written."""
     # The last variant uses lexicons if any does, and so decides whether they are loaded.
     bases = (replace(with_absolute_paths(base), variant=plan.all_variants[-1]) for base in plan.bases)
@@ -59,9 +63,12 @@ def missing_runs(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[P
     settings |= {EMBEDDER: first.embedder.fingerprint}
     settings |= {} if first.embedder.is_contextual else {"encoder": plan.bases[0].encoder}  # else a path may differ
     settings |= {LEXICONS: first.features.fingerprint} if first.features.lexicons else {}
+    settings |= {OWN_MODULE: plan.bases[0].conditioning} if plan.bases[0].conditioning else {}
     settings |= {DATASET + paths.slug(each.dataset.name): each.dataset.fingerprint for each in prepared.values()}
     runs = [
-        PlannedRun(experiment, config.run_name(used.dataset.name), base, config, tuple(used.fingerprints.items()))
+        PlannedRun(
+            experiment, config.run_name(used.dataset.name), base, config, tuple(used.fingerprints.items()), conditioning
+        )
         for base, config in plan.runs([lexicon.name for lexicon in first.features.lexicons])
         for used in [prepared[base]]
     ]
@@ -73,6 +80,9 @@ def missing_runs(plan: Plan, experiment: Experiment, watcher: Watcher) -> list[P
             f"{experiment.folder} was made by an earlier condattn, which trained otherwise, so new runs would not "
             "compare with its own. Choose another --out."
         )
+    for planned in {each.config.variant: each for each in missing}.values():  # a faulty module would fail every seed
+        config = planned.config.settled(len(prepared[planned.base].dataset.train))
+        module_for(config, conditioning, config.hidden_size or 0, first.features.width)
     experiment.claim(settings)
     experiment.remember(plan, [planned.name for planned in runs])
     for each in prepared.values():
@@ -102,7 +112,7 @@ def carry_out_runs(
 
 def _train_and_store(planned: PlannedRun, watcher: Watcher) -> None:
     prepared = _prepared(planned.base, planned.fingerprints)
-    checkpoint, predicted = run(planned.config, prepared, watcher)
+    checkpoint, predicted = run(planned.config, prepared, watcher, planned.conditioning)
     if planned.config.seed < _SEEDS_WITH_CHECKPOINTS:
         folder = planned.experiment.checkpoint_of(checkpoint.record)
         shutil.rmtree(folder, ignore_errors=True)  # of a run killed just before its record
@@ -136,10 +146,15 @@ def _prepared(base: Config, fingerprints: tuple[tuple[str, str], ...]) -> Prepar
 
 
 def run_all(
-    plan: Plan, experiment: Experiment, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None
+    plan: Plan,
+    experiment: Experiment,
+    watcher: Watcher,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    conditioning: OwnConditioning = None,
 ) -> None:
     """Raises at the end if some run failed."""
-    outcomes = carry_out_runs(missing_runs(plan, experiment, watcher), watcher, jobs, scheduler)
+    outcomes = carry_out_runs(missing_runs(plan, experiment, watcher, conditioning), watcher, jobs, scheduler)
     failures = [f"{each.planned.name}: {each.error}" for each in outcomes if each.error]
     keep_verdicts(experiment)
     if failures:

@@ -10,7 +10,7 @@ from typing import Any
 
 from condattn.classify.config import MAIN, model_name
 from condattn.classify.record import RunRecord
-from condattn.classify.variants import BASELINE, VARIANTS
+from condattn.classify.variants import ALL_VARIANTS, BASELINE
 from condattn.core.statistics import TOO_FEW, Gap, Summary, gaps
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import LSTM
@@ -93,7 +93,7 @@ def published_cells() -> list[Cell]:
 
 
 def _place_in_column(cell: Cell) -> tuple[bool, int, str]:
-    return cell.arm != MAIN, [*VARIANTS, STATE_OF_THE_ART].index(cell.variant), cell.arm
+    return cell.arm != MAIN, [*ALL_VARIANTS, STATE_OF_THE_ART].index(cell.variant), cell.arm
 
 
 def _compared(cells: list[Cell]) -> list[Cell]:
@@ -105,7 +105,7 @@ def _compared(cells: list[Cell]) -> list[Cell]:
         found: list[Gap | None] = [None] * len(column)
         if column[0].is_baseline:
             found[1:] = gaps(column[0].summary, [cell.summary for cell in column[1:]])
-        top = max(cell.summary.mean for cell in column if cell.variant in VARIANTS)
+        top = max(cell.summary.mean for cell in column if cell.variant in ALL_VARIANTS)
         top = max([top, *(scores[dataset] for scores in references_of(column).values())])
         result += [
             replace(cell, gap=gap, best=cell.summary.mean == top) for cell, gap in zip(column, found, strict=True)
