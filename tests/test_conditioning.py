@@ -74,6 +74,7 @@ def test_an_estimator_saves_it(files):
     rows = pd.read_csv(files["data"])
     fitted = condattn.LexiconClassifier(files["lexicons"], conditioning=Unusual, **TINY).fit(rows.text, rows.label)
     loaded = condattn.load(fitted.save(), conditioning=Unusual)
+    assert loaded.model.attention.conditioning.norm.running_mean.any()
     chances = [list(each.probabilities.values()) for each in loaded.predict(TEXTS)]
     assert fitted.predict_proba(TEXTS) == pytest.approx(np.array(chances), abs=1e-5)
 

@@ -79,6 +79,8 @@ def train_epochs(
                 _average(scored, model, state.steps)
             total, count, state.steps = total + loss.total.detach(), count + loss.items, state.steps + 1
 
+        for kept, latest in zip(scored.buffers(), model.buffers(), strict=True):
+            kept.copy_(latest)  # a user's module may gather statistics, which `_average` leaves out
         validation = validate(scored)
         if not math.isfinite(validation.loss):
             raise UserError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
