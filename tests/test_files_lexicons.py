@@ -322,6 +322,11 @@ def test_counts_after_a_score_are_left_out(read, top):
     assert "Left out" in " ".join(lexicon.notes)
 
 
+@pytest.mark.parametrize("text", ["word,score\nsunny,2\nrain,-1", '{"sunny": 2, "rain": -1}'])
+def test_a_code_fence_is_no_entry(read, text):
+    assert entries(read(f"```text\n{text}\n```\n")) == {"sunny": [2], "rain": [-1]}
+
+
 def test_several_scores_without_a_header_all_stay(read):
     assert entries(read("sunny\t2.5\t3\nrain\t-1.25\t1\n")) == {"sunny": [2.5, 3], "rain": [-1.25, 1]}
 

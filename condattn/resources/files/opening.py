@@ -21,6 +21,7 @@ from condattn.resources.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, TableForma
 _CHUNK = 2**20
 _GZIP = b"\x1f\x8b"
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # the library takes the middle two only by their byte-order marks
+_FENCED = re.compile(r"```\w*(\n.*)\n```\s*", re.DOTALL)  # as copied from a chat or a README
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
 
@@ -52,6 +53,8 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
     # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
     text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.removesuffix("\x1a").removesuffix("\n")
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]  # which starts with an empty line, so that rows keep their numbers
     if not text or text.isspace():
         raise empty(path)
     if text.count("\n") > limits.ROWS and _rows_in(text) > limits.ROWS + PREAMBLE_ROWS:
