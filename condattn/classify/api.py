@@ -99,11 +99,12 @@ def experiment(
     """Trains several variants over several seeds. `dataset` may be a list of names. With the same `out`, it resumes."""
     seeds = plain("seeds", seeds, int)
     given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
-    own = None if conditioning is None else name_of(conditioning)
-    bases = [replace(Config.of(each), conditioning=own) for each in given]
+    bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
     folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))
     variants = [variants] if isinstance(variants, str) else [*variants, *([bases[0].variant] * ("variant" in settings))]
-    plan = Plan(folder.completed(bases, set(given[0])), tuple(variants), seeds, bool(control), bool(ablate))
+    own = None if conditioning is None else name_of(conditioning)
+    bases = [replace(base, conditioning=own) for base in folder.completed(bases, set(given[0]))]
+    plan = Plan(tuple(bases), tuple(variants), seeds, bool(control), bool(ablate))
     run_all(plan, folder, PythonWatcher(), jobs, scheduler, conditioning)
     return Results(folder)

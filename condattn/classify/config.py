@@ -36,6 +36,7 @@ TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
 EARLIER_SETTINGS: dict[str, Any] = {
     "revision": 1,
     "members": 1,
+    "conditioning": None,
     "max_rows": None,
     "word_dropout": 0.0,
     "lexicon_dropout": 0.0,
