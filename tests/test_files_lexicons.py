@@ -322,7 +322,7 @@ def test_counts_after_a_score_are_left_out(read, top):
     assert "Left out" in " ".join(lexicon.notes)
 
 
-@pytest.mark.parametrize("text", ["word,score\nsunny,2\nrain,-1", '{"sunny": 2, "rain": -1}'])
+@pytest.mark.parametrize("text", ["word,score\nsunny,2\nrain,-1", "sunny\t2\nrain\t-1"])
 def test_a_code_fence_is_no_entry(read, text):
     assert entries(read(f"```text\n{text}\n```\n")) == {"sunny": [2], "rain": [-1]}
 
