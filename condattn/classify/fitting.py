@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import torch
 from torch import nn
 
 from condattn.classify.calibration import Calibration, Objective
+from condattn.classify.conditioning import OwnConditioning, module_for, with_conditioning
 from condattn.classify.config import Recipe
 from condattn.classify.data import features_of, learner_for, load_lexicons
 from condattn.classify.ensemble import Ensemble, Model, joined
@@ -23,7 +24,7 @@ from condattn.classify.outputs import outputs_of, read_rows
 from condattn.classify.predictor import Predictor
 from condattn.classify.scores import Scores
 from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
-from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.classify.variants import BASELINE, GUIDED
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, reseed
@@ -32,6 +33,7 @@ from condattn.core.storage import fingerprint
 from condattn.core.wording import listed
 from condattn.nn.encoders import PROJECTION
 from condattn.nn.epochs import AdamW, Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
+from condattn.nn.weights import round_as_saved
 from condattn.resources.class_names import in_order
 from condattn.resources.records import Split
 from condattn.resources.splitting import hold_out
@@ -46,7 +48,18 @@ _EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its row
 # At full size, a network learns its rows by their lexicon values, and stops before it has learned the vectors.
 _INPUT_GAIN = 0.15
 _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
-OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
+
+
+@dataclass(frozen=True, repr=False)
+class Fitted(Predictor):
+    """A predictor with how it came about."""
+
+    recipe: Recipe  # settled
+    hardware: Hardware
+    curves: list[EpochReport]
+    training_rows: int
+    held_out: Scores
+    words: list[str]  # those of its rows
 
 
 def fit(
@@ -55,13 +68,10 @@ def fit(
     recipe: Recipe | None = None,
     watcher: Watcher | None = None,
     conditioning: OwnConditioning = None,
-) -> Predictor:
+) -> Fitted:
     """A tenth of the rows is held out to choose the epoch, and to calibrate for macro-F1."""
     recipe, watcher, names = recipe or Recipe(), watcher or Watcher(), list(map(str, labels))
-    if conditioning and not recipe.uses_lexicons:
-        raise UserError("The baseline reads no lexicon, so it has nothing to condition on. Choose another variant.")
-    if conditioning and recipe.variant == GUIDED:  # whose prior and direct path would drown the module
-        recipe = replace(recipe, variant=DEFAULT_VARIANT)
+    recipe = with_conditioning(recipe, conditioning)
     classes = list(in_order(set(names)))
     if len(texts) != len(names) or len(classes) < 2:
         raise UserError(
@@ -78,17 +88,24 @@ def fit(
         embedder, texts, recipe
     ):
         watcher.warn(warning)
-    learner = learner_for(recipe, embedder)
+    learner, reading = learner_for(recipe, embedder), recipe.reading
 
     def encoded(texts: Sequence[str]) -> Encoded:
         if learner:
-            return Tunable.of(texts, recipe.reading, learner).with_features(features)
-        return encode(list(map(recipe.reading.tokens, texts)), embedder, features)
+            return Tunable.of(texts, reading, learner).with_features(features)
+        return encode(list(map(reading.tokens, texts)), embedder, features)
 
     train, validation = (Labelled(encoded(part.texts), np.array(part.labels)) for part in parts)
-    model, _ = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher, conditioning)
-    reader = learner.encoder if learner else embedder
-    return Predictor(model.cpu().eval().requires_grad_(False), reader, features, recipe.reading, classes)
+    recipe = recipe.settled(len(train.labels))
+    model, curves = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher, conditioning)
+    if learner:
+        learner.eval().encoder.round_as_saved()
+    model = round_as_saved(model).requires_grad_(False)
+    predicted = model.decide(outputs_of(model, validation.texts).logits.softmax(dim=1))
+    held_out = Scores.of(validation.labels, predicted, len(classes))
+    words = sorted({*train.texts.corpus.words, *validation.texts.corpus.words})
+    reader, origin = learner.encoder if learner else embedder, (recipe, hardware, curves, len(train.labels))
+    return Fitted(model, reader, features, reading, classes, *origin, held_out, words)
 
 
 def fit_encoded(
@@ -164,7 +181,7 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
     )
     plain = dict(Classifier(replace(shape, variant=BASELINE, feature_size=0)).named_parameters())
     with torch.random.fork_rng([]):
-        own = conditioning(shape.hidden_size, shape.feature_size) if conditioning else None
+        own = module_for(recipe, conditioning, shape.hidden_size, shape.feature_size)
         of_vectors, of_words = recipe.embedding_dropout or 0, recipe.word_dropout or 0
         model = Classifier(shape, recipe.noise, of_vectors, recipe.dropout, of_words, own)
     for name, parameter in model.named_parameters():

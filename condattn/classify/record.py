@@ -12,6 +12,7 @@ from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware
 from condattn.core.progress import EpochReport
 from condattn.core.storage import fingerprint, read_json
+from condattn.runs.verdict import Sample
 from condattn.text.word_vectors import portable
 
 FORMAT_VERSION = 4
@@ -70,8 +71,15 @@ class RunRecord:
         return self.test[self.metric]
 
     @property
+    def sample(self) -> Sample:
+        """An ensemble's own score, with the spread of its members."""
+        seeds = Sample.of([member.score for member in self.members] or [self.score], [self.jackknife])
+        return seeds._replace(mean=self.score)
+
+    @property
     def score_text(self) -> str:
-        return f"{'cross-validated ' * self.cross_validated}{METRIC_NAMES[self.metric]} {self.score:.1%}"
+        kind = "cross-validated " if self.cross_validated else "" if self.rows["test"] else "validation "
+        return f"{kind}{METRIC_NAMES[self.metric]} {self.score:.1%}"
 
     @property
     def validation_score(self) -> float:

@@ -1,15 +1,16 @@
 """The models on their test set, since one sentence is no evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 import streamlit as st
 
 from condattn.classify.explain.movement import within_spread
-from condattn.classify.record import MemberRecord, RunRecord
+from condattn.classify.record import RunRecord
 from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.stored import StoredModel
+from condattn.runs.verdict import TOO_FEW, UNCLEAR, judge, on_a_split
 from condattn.ui import charts
 
 _SMALL = "font-size:.85rem;line-height:1.4"
@@ -37,40 +38,46 @@ def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> Non
         )
     st.html(f'<div style="{_SMALL}">{"".join(parts)}</div>')
     seeds = {len(record.members) or 1 for record in records}
-    known = f" Lexicon words are {first.lexicon_words.tokens:.0%} of all." if first.lexicon_words else ""
+    known = f" The lexicons know {first.lexicon_words.tokens:.0%} of the words." if first.lexicon_words else ""
     if 1 in seeds:
         st.caption(f"A model of one seed may be a few points off by chance.{known}")
     else:
         each = f"{seeds.pop()} seeds" if len(seeds) == 1 else "several seeds"
-        st.caption(f"A model is the mean of {each}. ≈ marks a gap within their spread.{known}")
+        st.caption(f"A model is the mean of {each}. ≈: no clear difference.{known}")
 
 
 def _texts_of(record: RunRecord) -> str:
     if record.cross_validated:
         return f"cross-validated on {record.rows['test']:,} texts"
+    if not record.rows["test"]:  # an estimator's
+        return f"on the {record.rows['validation']:,} texts that chose its epoch"
     return f"on {record.rows['test']:,} test texts"
 
 
 def _figures(record: RunRecord, first: RunRecord) -> list[str]:
-    def gap(difference: float, decimals: int, of_member: Callable[[MemberRecord], float]) -> str:
-        if record is first or _test_set(record) != _test_set(first):
-            return ""
-        text = f"{100 * difference:+.{decimals}f}".replace("-", "−")
-        if not (record.members and first.members):
-            return f" ({text})"
-        if within_spread(*(list(map(of_member, each.members)) for each in (record, first))):
-            return f' <span style="opacity:.6">(≈ {text})</span>'
-        return f" (<b>{text}</b>)"
-
-    score = gap(record.score - first.score, 1, lambda member: member.score)
-    lines = [f"{METRIC_NAMES[record.metric]} {record.score:.1%}{score}"]
-    if record is not first and (counts := record.fixes_and_breaks(first)):
-        lines.append("fixes {:,} texts and breaks {:,}".format(*counts))
+    is_compared = record is not first and _test_set(record) == _test_set(first)
+    has_members = bool(record.members and first.members)
+    lines = [f"{METRIC_NAMES[record.metric]} {record.score:.1%}"]
+    if is_compared:
+        (gap,) = judge(on_a_split(record.sample, first.sample))
+        lines[-1] += _gap(gap.gain, 1, None if gap.verdict == TOO_FEW else gap.verdict != UNCLEAR)
+        if counts := record.fixes_and_breaks(first):
+            lines.append("fixes {:,} texts and breaks {:,}".format(*counts))
     if words := record.lexicon_words:
         lines.append(f"{words.attention:.0%} of attention on lexicon words")
-        if (before := first.lexicon_words) and before.lexicons == words.lexicons:
-            lines[-1] += gap(words.attention - before.attention, 0, lambda m: m.attention_on_lexicon_words or 0)
+        if is_compared and (before := first.lexicon_words) and before.lexicons == words.lexicons:
+            shares = ([member.attention_on_lexicon_words or 0 for member in each.members] for each in (record, first))
+            lines[-1] += _gap(
+                words.attention - before.attention, 0, not within_spread(*shares) if has_members else None
+            )
     return lines
+
+
+def _gap(share: float, decimals: int, is_clear: bool | None) -> str:
+    text = f"{100 * share:+.{decimals}f}".replace("-", "−")
+    if is_clear is None:
+        return f" ({text})"
+    return f" (<b>{text}</b>)" if is_clear else f' <span style="opacity:.6">(≈ {text})</span>'
 
 
 def _test_set(record: RunRecord) -> tuple[str, list[int]]:
