@@ -212,6 +212,12 @@ class Config(Recipe):
         return cls(**stored | {name: part(**stored[name]) for name, part in parts.items() if stored.get(name)})
 
 
+def by_rows(rows: int, with_few: float, with_many: float) -> float:
+    """The first up to 200 training rows, and the second from 1,000."""
+    plenty = min(max(math.log(max(rows, 1) / 200, 5), 0), 1)
+    return round(with_few + plenty * (with_many - with_few), 2)
+
+
 def usual_epochs(rows: int) -> int:
     return min(max(round(800 / math.sqrt(max(rows, 1))), 4), 100)
 

@@ -15,7 +15,7 @@ from torch import nn
 
 from condattn.classify.calibration import Calibration, Objective
 from condattn.classify.conditioning import OwnConditioning, module_for, with_conditioning
-from condattn.classify.config import Recipe
+from condattn.classify.config import Recipe, by_rows
 from condattn.classify.data import features_of, learner_for, load_lexicons
 from condattn.classify.ensemble import Ensemble, Model, joined
 from condattn.classify.guidance import counts_of, expected_direct_share, guide
@@ -45,8 +45,9 @@ _LEAST_PATIENCE_EPOCHS = 2
 _HEAD_RATE = 0.2  # of the usual one, over an encoder that is learning too
 _VALIDATION_SHARE = 0.1
 _EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its rows is too sure of itself
-# At full size, a network learns its rows by their lexicon values, and stops before it has learned the vectors.
-_INPUT_GAIN = 0.15
+# These two are for few rows, and for many. With many, a network that gets its lexicon values at full size learns its rows
+# by them, and stops before it has learned the vectors. With few, attention has few steps in which to learn.
+_INPUT_GAIN, _ATTENTION_RATE = (0.4, 0.05), (3, 1)
 _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
 
 
@@ -177,7 +178,7 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
         hidden_size=recipe.hidden_size or 0,
         classes=classes,
         normalise_vectors=recipe.normalise_vectors,
-        input_gain=_INPUT_GAIN,
+        input_gain=by_rows(len(train.corpus.lengths), *_INPUT_GAIN),
     )
     plain = dict(Classifier(replace(shape, variant=BASELINE, feature_size=0)).named_parameters())
     with torch.random.fork_rng([]):
@@ -234,13 +235,13 @@ def _epochs(
         schedule = Schedule(
             recipe.epochs or 1, patience, recipe.clip_norm, recipe.average_weights, recipe.stop_on, least_epochs=least
         )
-        return train_epochs(model, AdamW(_groups(model, recipe), fused=True), losses, validate, schedule)
+        return train_epochs(model, AdamW(_groups(model, recipe, len(lengths)), fused=True), losses, validate, schedule)
 
     def validate_both(both: nn.Module) -> Validation:
         both.eval()
         return validate(model)
 
-    groups = [group | {"lr": _HEAD_RATE * group["lr"]} for group in _groups(model, recipe)]
+    groups = [group | {"lr": _HEAD_RATE * group["lr"]} for group in _groups(model, recipe, len(lengths))]
     groups.append({"params": list(learner.encoder.weights.values()), "lr": recipe.encoder_rate, "weight_decay": 0.01})
     epochs = min(recipe.tuning_epochs or 1, recipe.epochs or 1)
     # Rates that fall to nothing settle the weights, as their running mean does otherwise.
@@ -259,11 +260,18 @@ def _place(model: Classifier, train: Labelled, validation: Labelled, recipe: Rec
     return paths.cache("tuning") / f"{digest.hexdigest()[:16]}.safetensors"
 
 
-def _groups(model: Classifier, recipe: Recipe) -> list[dict[str, Any]]:
+def _groups(model: Classifier, recipe: Recipe, rows: int) -> list[dict[str, Any]]:
+    # The gate's weights see a gradient only on lexicon words, and through a sigmoid.
+    rates = {
+        "attention.gate": recipe.gate_rate,
+        "attention.prior": 1,
+        "attention": by_rows(rows, *_ATTENTION_RATE),
+        "": 1,
+    }
     groups = defaultdict(list)
     for name, parameter in model.named_parameters():
-        # The gate's weights see a gradient only on lexicon words, and through a sigmoid.
-        groups[recipe.gate_rate if name.startswith("attention.gate") else 1, parameter.dim() > 1].append(parameter)
+        multiple = next(rate for start, rate in rates.items() if name.startswith(start))
+        groups[multiple, parameter.dim() > 1].append(parameter)
     settings = []
     for (multiple, is_matrix), parameters in groups.items():
         decay = recipe.weight_decay / multiple if is_matrix else 0  # AdamW multiplies it by the rate

@@ -5,6 +5,7 @@ import torch
 from scipy import sparse
 
 from condattn.classify.calibration import Objective, fit_multiples
+from condattn.classify.config import by_rows
 from condattn.classify.logistic import Affine, fit_logistic
 from condattn.classify.model import Classifier
 from condattn.text.corpus import Corpus
@@ -12,13 +13,13 @@ from condattn.text.encoding import Encoded, Labelled
 
 _FOLDS = 5
 _STRENGTH = 0.7  # scikit-learn's C
-_SALIENCE = 0.35  # the prior's strength at the start
+_SALIENCE = 0.35, 0.1  # the prior's strength at the start, with few rows and with many
 
 
 def guide(model: Classifier, train: Labelled, objective: Objective) -> Affine:
     """Gives a new `guided` model its prior on attention and its direct path, which is still switched off."""
     regression = fit_regression(*train, objective)
-    model.attention.salience.copy_(torch.from_numpy(_SALIENCE * salience_of(regression)))
+    model.attention.salience.copy_(torch.from_numpy(by_rows(len(train.labels), *_SALIENCE) * salience_of(regression)))
     model.direct_weights.copy_(torch.from_numpy(regression.weights))
     model.direct_bias.copy_(torch.from_numpy(regression.bias))
     return regression
