@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import subprocess
 import tomllib
@@ -13,7 +14,7 @@ from conftest import ROOT, TINY
 from packaging.requirements import Requirement
 
 import condattn
-from condattn.core import paths, storage
+from condattn.core import escaping, paths, storage
 from condattn.core.hardware import choose_hardware, why_not_the_gpu
 from condattn.text import piece_vectors as vectors
 
@@ -104,3 +105,27 @@ def test_the_included_vectors_pickle_by_name(name):
     included = vectors.included_vectors(name)
     included.matrix(["good"])
     assert len(pickled := pickle.dumps(included)) < 200 and pickle.loads(pickled) is included
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        ("--variant=gate+emb.conc.", "--variant=gate+emb.conc."),
+        (r"--data=C:\my data\it's.csv", r'''"--data=C:\my data\it's.csv"'''),
+        ("--data=R&D.csv", '"--data=R&D.csv"'),
+        ("--encoder=C:\\bert\\", r'"--encoder=C:\bert\\"'),
+        ('--text-column=a "b"', '"--text-column=a ""b"""'),
+        ("%PATH%.csv", '""^%"PATH"^%".csv"'),
+        ("", '""'),
+    ],
+)
+def test_on_windows_a_word_is_quoted_for_cmd(word, quoted, monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    assert escaping.shell(["condattn", word]) == f"condattn {quoted}"
+
+
+def test_every_printed_command_is_quoted_for_its_platform():
+    sources = (ROOT / "condattn").rglob("*.py")
+    assert [file.name for file in sources if re.search(r"shlex\.(join|quote)", file.read_text("utf-8"))] == [
+        "escaping.py"
+    ]

@@ -1,10 +1,9 @@
 """What an alignment is asked to do."""
 
-import shlex
 from dataclasses import MISSING, dataclass
 from pathlib import Path
 
-from condattn.core import settings
+from condattn.core import escaping, settings
 from condattn.core.settings import setting
 from condattn.resources.files.grid import TableFormat
 
@@ -42,4 +41,4 @@ class AlignConfig(TableFormat):
 
     @property
     def command(self) -> str:
-        return shlex.join(["condattn", "align", self.source, self.target, *settings.flags_of(self)[2:]])
+        return escaping.shell(["condattn", "align", self.source, self.target, *settings.flags_of(self)[2:]])

@@ -1,11 +1,10 @@
 """What a captioner is asked to learn from, and how."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from condattn.core import settings
+from condattn.core import escaping, settings
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
 from condattn.resources.files.caption_file import CaptionFormat
@@ -60,4 +59,4 @@ class CaptionConfig(CaptionFormat):
 
     @property
     def command(self) -> str:
-        return shlex.join(["condattn", "caption", "train", *settings.flags_of(self)])
+        return escaping.shell(["condattn", "caption", "train", *settings.flags_of(self)])

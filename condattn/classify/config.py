@@ -1,13 +1,12 @@
 """Everything that decides a run."""
 
 import math
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS, variant_named
-from condattn.core import paths, settings
+from condattn.core import escaping, paths, settings
 from condattn.core.errors import UserError, unknown
 from condattn.core.settings import setting
 from condattn.resources.catalogue import DEFAULT_VECTORS
@@ -186,7 +185,7 @@ class Config(Recipe):
 
     @property
     def command(self) -> str:
-        return shlex.join(["condattn", "train", *self.flags])
+        return escaping.shell(["condattn", "train", *self.flags])
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Config":

@@ -19,4 +19,5 @@ def plain_message(error: Exception) -> str:
 
 
 def missing_extra(what: str, extra: str) -> UserError:
-    return UserError(f"{what} needs an extra. In condattn's folder, run: pip install '.[{extra}]'")
+    command = f'pip install ".[{extra}]"'  # cmd.exe knows no single quotes
+    return UserError(f"{what} needs an extra. In condattn's folder, run: {command}")

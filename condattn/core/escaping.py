@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import shlex
+import sys
 from collections.abc import Iterable
 
 import regex
@@ -28,6 +30,20 @@ def latex(text: str) -> str:
 
 def terminal(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def shell(words: Iterable[str]) -> str:
+    """A command, to be pasted into this platform's shell."""
+    return " ".join(map(_for_windows, words)) if sys.platform == "win32" else shlex.join(words)
+
+
+def _for_windows(word: str) -> str:
+    """`subprocess.list2cmdline` would leave & and its like to the shell."""
+    if re.fullmatch(r"[\w+=:./-]+", word):
+        return word
+    # cmd.exe expands %NAME% even between quotes. A backslash is an escape only before a quote.
+    parts = word.split("%") if word.count("%") > 1 else [word]
+    return "^%".join('"' + re.sub(r'(\\+)(?="|$)', r"\1\1", part).replace('"', '""') + '"' for part in parts)
 
 
 def spreadsheet(cell: object) -> object:

@@ -12,7 +12,7 @@ from typing import Any
 import joblib
 import psutil
 
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, missing_extra
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
 
         client = Client(scheduler, timeout=10)
     except ImportError as error:
-        raise UserError("--scheduler needs Dask. In condattn's folder, run: pip install '.[cluster]'") from error
+        raise missing_extra("--scheduler", "cluster") from error
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {scheduler!r}. Start one, or check the address.") from error
     with client, joblib.parallel_config("dask", wait_for_workers_timeout=60):

@@ -1,11 +1,10 @@
 """What a reader is asked to learn from, and how."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from condattn.core import settings
+from condattn.core import escaping, settings
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
 from condattn.resources.files.question_file import QuestionFormat
@@ -65,4 +64,4 @@ class QAConfig(QuestionFormat):
 
     @property
     def command(self) -> str:
-        return shlex.join(["condattn", "qa", "train", *settings.flags_of(self)])
+        return escaping.shell(["condattn", "qa", "train", *settings.flags_of(self)])

@@ -1,13 +1,12 @@
 """What a study is asked to do, and the models that it tries. All of this is fixed before any row is scored."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from condattn.classify.config import Config
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
-from condattn.core import settings
+from condattn.core import escaping, settings
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
 from condattn.resources.files.dataset_file import DataFile
@@ -95,7 +94,7 @@ class StudyConfig:
 
     @property
     def command(self) -> str:
-        return shlex.join(["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"])
+        return escaping.shell(["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"])
 
     @property
     def rungs(self) -> list[Rung]:
