@@ -122,7 +122,8 @@ class Job:
                 process = psutil.Process(int(pid))
                 # On macOS, correcting the clock shifts a process's start. Its environment then tells.
                 is_ours = abs(_birth(process) - born) < 2 or process.environ().get(_STEP_VARIABLE) == str(step)
-                if is_ours and process.status() != psutil.STATUS_ZOMBIE:
+                # Linux calls it a zombie once its first thread has ended, while the others still hold its locks.
+                if is_ours and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1):
                     alive.append(process)
         return alive
 
