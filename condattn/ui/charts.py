@@ -18,6 +18,8 @@ from condattn.core.scored_run import SCORE_NAMES
 _COLOURS = ("#8a8f98", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#2f7fc1", "#b8a900")
 _OURS, _PUBLISHED = "our runs", "published"
 _ROW_PIXELS = 34
+# Where all values are equal, Vega has no step to round by, and would write 100.000000.
+TRIMMED = alt.Axis(format="~f")
 
 
 def _colours_of(models: Iterable[str]) -> dict[str, str]:
@@ -45,13 +47,13 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
             "validation_score:Q",
             title=f"validation {(METRIC_NAMES | SCORE_NAMES)[metric]}",
             scale=free,
-            axis=alt.Axis(format="%"),
+            axis=alt.Axis(format="~%"),
         ),
         tooltip=["model:N", "seed:N", "epoch:Q", alt.Tooltip("validation_score:Q", format=".1%")],
     )
     losses = base.transform_fold(["validation_loss", "train_loss"]).mark_line()
     loss = losses.encode(
-        alt.Y("value:Q", title="loss", scale=free),
+        alt.Y("value:Q", title="loss", scale=free, axis=TRIMMED),
         alt.StrokeDash("key:N", sort=["validation_loss", "train_loss"], legend=None),
     )
     for column, chart in zip(st.columns(2), (score, loss), strict=True):
@@ -72,12 +74,12 @@ def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
     base = alt.Chart(table).encode(_rows([cell.model for cell in cells]))
     title, scale = f"test {METRIC_NAMES[cells[0].metric]} (%)", alt.Scale(zero=False, padding=12)
     dots = base.mark_circle(size=70, opacity=0.7).encode(
-        alt.X("score:Q", title=title, scale=scale),
+        alt.X("score:Q", title=title, scale=scale, axis=TRIMMED),
         alt.YOffset("seed:Q", scale=alt.Scale(range=[12, _ROW_PIXELS - 12])),  # equal scores would hide each other
         _by_model(_colours_of(table["model"])),
         tooltip=["model:N", "seed:N", alt.Tooltip("score:Q", format=".1f")],
     )
-    means = base.mark_tick(thickness=2, size=22, color="#888").encode(alt.X("mean(score):Q", title=title))
+    means = base.mark_tick(thickness=2, size=22, color="#888").encode(alt.X("mean(score):Q", title=title, axis=TRIMMED))
     return (dots + means).properties(height=_height(cells))
 
 
@@ -105,7 +107,7 @@ def gains(cells: Sequence[Cell], published: Sequence[Cell]) -> alt.LayerChart:
     zero = (
         alt.Chart(pd.DataFrame({"gain": [0]}))
         .mark_rule(strokeDash=[3, 3], color="#888")
-        .encode(alt.X("gain:Q", title=title))
+        .encode(alt.X("gain:Q", title=title, axis=TRIMMED))
     )
     bars = base.mark_rule(size=2).encode(alt.X("low:Q", title=title), alt.X2("high:Q"))
     points = base.mark_circle(size=60, opacity=1).encode(alt.X("gain:Q", title=title))
