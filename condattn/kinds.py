@@ -25,6 +25,9 @@ class Kind(Protocol):
 
     def export_warning(self, folder: Path) -> str | None: ...
 
+    def words_of_rows(self, folder: Path) -> str | None:
+        """What holds words of the training rows in the checkpoint, if anything does."""
+
     def carry_out(self, order: dict[str, Any], watcher: Watcher) -> Path | None:
         """One step of a job. Gives the checkpoint that it made, if it made one."""
 

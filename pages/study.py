@@ -1,10 +1,11 @@
 import streamlit as st
 
 from condattn.ui import memory
-from condattn.ui.frame import heading, read_only
+from condattn.ui.frame import heading
 from condattn.ui.messages import reported
 from condattn.ui.study.form import show_form
 from condattn.ui.study.view import show_studies
+from condattn.ui.visitors import read_only
 
 heading("Study", "Does a word list help with your labelled texts, what is it worth, and what is wrong with it?")
 findings, new = memory.tabs(["Findings", "Start a new study"], "study_tab")

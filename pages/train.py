@@ -1,8 +1,9 @@
 import streamlit as st
 
-from condattn.ui.frame import heading, read_only
+from condattn.ui.frame import heading
 from condattn.ui.train.form import show_form
 from condattn.ui.train.job_cards import show_jobs
+from condattn.ui.visitors import read_only
 
 heading("Train", "Train models with and without a lexicon, on a ready dataset or on your own.")
 if read_only():

@@ -1,14 +1,17 @@
 import streamlit as st
 
 from condattn.ui import memory
-from condattn.ui.frame import heading, read_only
+from condattn.ui.frame import heading
 from condattn.ui.messages import reported
 from condattn.ui.translate import choice, form
 from condattn.ui.translate.lookup import show_lookup
 from condattn.ui.translate.review import show_review
+from condattn.ui.visitors import read_only
 
 heading("Translate", "Most word lists are English. Put two languages' words in one space, and carry a list across.")
-lookup, review, new = memory.tabs(["Look up a word", "Carry a lexicon", "Align your own"], "translate_tab")
+lookup, review, new = memory.tabs(
+    ["Look up a word", "Carry a lexicon", "Align your own"], "translate_tab", in_address=True
+)
 for tab, show in ((lookup, show_lookup), (review, show_review)):
     with tab, reported():
         if tab.open and (chosen := choice.ask()):

@@ -91,8 +91,9 @@ def choose(page, label, option):
     idle(page)
     field.click()
     page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
     idle(page)
+    if page.get_by_role("listbox").is_visible():  # a multiselect's. Otherwise Escape would clear the choice
+        page.keyboard.press("Escape")
 
 
 def set_number(page, label, value):
@@ -238,7 +239,8 @@ def test_results_by_a_link(visit):
 
 
 def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, home):
-    cli("models", "export", condattn.train(**files, **TINY, out=tmp_path / "m").checkpoint, tmp_path / "gift.zip")
+    model = condattn.train(**files, **TINY, out=tmp_path / "m").checkpoint
+    cli("models", "export", model, tmp_path / "gift.zip", "--yes")
     (tmp_path / "texts.txt").write_text("I love it\n\n=1+1\n")
     with visit("library") as page:
         page.locator("input[type=file]").set_input_files(tmp_path / "gift.zip")

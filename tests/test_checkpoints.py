@@ -115,7 +115,7 @@ def test_predicting_a_file_says_what_it_guessed(tiny, cli, tmp_path):
 
 
 def test_export_import_rename_delete(own_model, cli, tmp_path, home):
-    assert cli("models", "export", "mine", tmp_path / "mine.zip").err == ""
+    assert cli("models", "export", "mine", tmp_path / "mine.zip", "--yes").err == ""
     assert cli("models", "import", tmp_path / "mine.zip").out == "Imported as mine-2\n"
     assert cli("models", "rename", "mine-2", "mine").refused("already here")
     assert cli("models", "rename", "mine-2", "../x").out == "Renamed to x\n"
@@ -144,7 +144,7 @@ def test_an_import_takes_a_models_own_files_alone(tiny, tmp_path, home):
 
 
 def test_bad_zips_are_refused_and_leave_nothing(own_model, cli, tmp_path, home, monkeypatch):
-    archive.export_model(own_model, tmp_path / "whole.zip")
+    archive.export_model(own_model, tmp_path / "whole.zip", confirmed=True)
     (tmp_path / "cut.zip").write_bytes((tmp_path / "whole.zip").read_bytes()[:500])
     assert cli("models", "import", tmp_path / "cut.zip").refused("not a readable zip")
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)

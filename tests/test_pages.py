@@ -15,6 +15,7 @@ from condattn.classify.record import read_record
 from condattn.core import model_store
 from condattn.core.model_store import SHIPPED
 from condattn.drawing.panel import Panel
+from condattn.jobs.dependants import delete_model
 from condattn.jobs.job import all_jobs
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.compare.heatmap import heatmap
@@ -170,7 +171,7 @@ def test_compare_follows_a_renamed_model_and_tells_of_a_replaced_one(own_model, 
     app = show("compare", task="reviews")
     renamed = model_store.rename(own_model, "better")
     assert app.run().multiselect(key="models").value == ["better"] and "mine has been renamed" in messages(app)
-    model_store.delete(renamed)
+    delete_model(renamed)
     shutil.copytree(tiny("gate"), renamed)
     assert "another now has its name" in messages(app.run())
 
@@ -238,7 +239,7 @@ def test_old_cards_keep_their_own_scores_and_can_all_be_shown(train_page, tiny, 
     (job,) = all_jobs()
     wait_for(lambda: job.state() == "done")
     (record,) = map(read_record, job.records().values())
-    model_store.delete(home / "checkpoints/reviews-baseline")
+    delete_model(home / "checkpoints/reviews-baseline")
     shutil.copytree(tiny("gate"), home / "checkpoints/reviews-baseline")
     assert read_record(job.records()["reviews-baseline"]) == record and "another now has its name" in messages(
         app.run()

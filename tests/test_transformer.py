@@ -249,7 +249,9 @@ def test_an_encoder_is_fine_tuned_saved_loaded_and_explained(bert, files, tmp_pa
     assert model.record.curves[-1].train_loss < model.record.curves[0].train_loss
     assert_complete(model)
     assert len(cli("explain", trained.checkpoint, "so good", "--gradients", "--json").json["integrated_gradients"]) == 2
-    cli("models", "export", trained.checkpoint, tmp_path / "copy.zip"), cli("models", "import", tmp_path / "copy.zip")
+    cli("models", "export", trained.checkpoint, tmp_path / "copy.zip", "--yes")
+    assert cli("models", "import", tmp_path / "copy.zip").refused("needs the encoder", "--encoder")
+    cli("models", "import", tmp_path / "copy.zip", "--encoder", model.record.config.encoder)
     assert condattn.load("copy").predict([TEXT]) == model.predict([TEXT])
 
 

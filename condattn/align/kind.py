@@ -15,7 +15,7 @@ from condattn.jobs.job import Job, start_once
 if TYPE_CHECKING:
     from condattn.align.alignment import Alignment
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
 ALIGNMENT = "alignment"
 
 
@@ -32,6 +32,10 @@ def summary(folder: Path) -> ModelSummary:
 
 
 def export_warning(folder: Path) -> str | None:
+    return None
+
+
+def words_of_rows(folder: Path) -> str | None:
     return None
 
 

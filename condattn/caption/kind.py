@@ -7,11 +7,12 @@ from condattn.caption.config import CaptionConfig
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
 from condattn.core.scored_run import summary
+from condattn.resources.catalogue import terms_of
 
 if TYPE_CHECKING:
     from condattn.caption.captioner import Captioner
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
 CAPTIONER = "captioner"
 FORMAT_VERSION = 1  # of checkpoints
 
@@ -24,6 +25,10 @@ def load(folder: Path) -> "Captioner":
 
 def export_warning(folder: Path) -> str | None:
     return None
+
+
+def words_of_rows(folder: Path) -> str | None:
+    return "its vocabulary, from your captions" if summary(folder).terms == terms_of(None) else None
 
 
 def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:

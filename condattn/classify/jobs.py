@@ -1,6 +1,5 @@
 """The jobs that pages start."""
 
-import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
+from condattn.jobs.dependants import delete_for_good
 from condattn.jobs.job import Job, all_jobs, running_for, start, starting
 from condattn.resources.records import Dataset
 
@@ -67,7 +67,8 @@ def remove(experiment: Experiment) -> None:
     with starting():
         if is_running(experiment):
             raise UserError(f"{experiment.name} is still running. Cancel it first.")
-        shutil.rmtree(experiment.folder, ignore_errors=not experiment.folder.exists())
+        if experiment.folder.exists():
+            delete_for_good(experiment.folder)
         for job in jobs_of(experiment):
             job.forget()
 
@@ -104,7 +105,7 @@ def remove_study(study: StudyFolder) -> None:
     with starting():
         if study_is_running(study):
             raise UserError(f"{study.name} is still running. Cancel it first.")
-        shutil.rmtree(study.path)
+        delete_for_good(study.path)
         for job in jobs_of_study(study):
             job.forget()
 

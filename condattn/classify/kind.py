@@ -11,11 +11,12 @@ from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
 from condattn.resources.catalogue import terms_of
 from condattn.text.features import export_warning
+from condattn.text.held_words import in_vectors as words_of_rows
 
 if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
 FORMAT_VERSION = 4  # of checkpoints
 
 

@@ -15,7 +15,7 @@ def app(
     host: Annotated[list[str] | None, Option(help="A name that browsers may use for this machine. Repeatable.")] = None,
     read_only: Annotated[bool, Option("--read-only", help="No training, uploads or deletion: for a demo.")] = False,
     share_models: Annotated[
-        bool, Option("--share-models", help="With --read-only: let visitors export models, lexicons included.")
+        bool, Option("--share-models", help="With --read-only: show your own lexicons, and allow exports.")
     ] = False,
     share_rows: Annotated[
         bool, Option("--share-rows", help="With --read-only: let visitors read your own data's test rows.")

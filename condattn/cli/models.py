@@ -30,7 +30,11 @@ def list_models(json: Json = False) -> None:
 
 
 @program.command()
-def export(checkpoint: options.Checkpoint, out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> None:
+def export(
+    checkpoint: options.Checkpoint,
+    out: Annotated[Path, typer.Argument(help="The zip to write.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Even if it holds your lexicons, or words of your rows.")] = False,
+) -> None:
     """Pack a model as one zip."""
     from condattn.archive import export_model, export_warning
     from condattn.core.model_store import find_checkpoint
@@ -41,16 +45,20 @@ def export(checkpoint: options.Checkpoint, out: Annotated[Path, typer.Argument(h
     if warning := export_warning(folder):
         tell(warning)
     with atomic(out) as draft:
-        export_model(folder, draft)
+        export_model(folder, draft, confirmed=yes)
     emit(f"Wrote {out}")
 
 
 @program.command("import")
-def import_zip(archive: Path, name: Annotated[str | None, typer.Option(help="Default: the zip's.")] = None) -> None:
+def import_zip(
+    archive: Path,
+    name: Annotated[str | None, typer.Option(help="Default: the zip's.")] = None,
+    encoder: Annotated[Path | None, typer.Option(metavar="DIR", help="If it was trained on one in a folder.")] = None,
+) -> None:
     """Take in a model that `export` packed."""
     from condattn.archive import import_model
 
-    emit(f"Imported as {import_model(archive, name or archive.stem).name}")
+    emit(f"Imported as {import_model(archive, name or archive.stem, encoder).name}")
 
 
 @program.command()
@@ -65,10 +73,13 @@ def rename(checkpoint: options.Checkpoint, name: str) -> None:
 def delete(
     checkpoint: options.Checkpoint, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
 ) -> None:
-    """Delete one of your models for good."""
+    """Delete one of your models for good, with any upload that nothing else uses."""
     from condattn.core import model_store
+    from condattn.jobs.dependants import consequences_of_deleting, delete_model
 
-    folder = model_store.find_checkpoint(checkpoint)
+    folder = model_store.own(model_store.find_checkpoint(checkpoint))
+    for line in consequences_of_deleting(folder):
+        tell(line)
     if yes or typer.confirm(f"Delete {folder}?", abort=True, err=True):
-        model_store.delete(folder)
+        delete_model(folder)
         emit(f"Deleted {folder.name}")

@@ -1,5 +1,6 @@
 """`condattn resources`."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +13,8 @@ from condattn.cli import options
 from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
 from condattn.core.errors import UserError
 from condattn.core.settings import built, declared
-from condattn.resources import added, library
+from condattn.jobs import dependants
+from condattn.resources import library
 from condattn.resources.catalogue import Kind
 from condattn.resources.files.dataset_file import DataFile, read_labelled
 from condattn.resources.files.grid import TableFormat
@@ -73,9 +75,19 @@ def add(
 
 
 @program.command()
-def remove(name: str) -> None:
+def rename(name: str, new_name: str) -> None:
+    """Give a resource that you added another name. What was made with it still finds it."""
+    emit(f"Renamed {name} to {library.rename(name, new_name)}.")
+
+
+@program.command()
+def remove(name: str, yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False) -> None:
     """Delete a resource that you added. Models trained with it keep working."""
-    added.remove(name)
+    for line in dependants.consequences_of_removing(name):
+        tell(line)
+    if dependants.dependants_of(name) and sys.stdin.isatty() and not yes:
+        typer.confirm(f"Remove {name}?", abort=True, err=True)
+    dependants.remove_resource(name)
     emit(f"Removed {name}.")
 
 

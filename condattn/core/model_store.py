@@ -1,6 +1,5 @@
 """The models on this machine: shipped, the user's own, and those that experiments keep."""
 
-import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from condattn.core import paths
 from condattn.core.checkpoint import kind_of
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
-from condattn.core.storage import visible_children
+from condattn.core.storage import fingerprint, read_json, visible_children
 
 SHIPPED = (
     *(
@@ -76,6 +75,14 @@ def folders_of_kind(kind: str) -> dict[str, Path]:
     return {model.name: model.folder for model in model_folders() if kind_of(model.folder) == kind}
 
 
+def identity_of(record: Path) -> str:
+    """From any kind's run.json: the same after it is renamed, and another for each time that one is trained."""
+    try:
+        return fingerprint(read_json(record))
+    except (OSError, ValueError):  # said when it is opened
+        return fingerprint(str(record))
+
+
 def find_checkpoint(value: str | Path) -> Path:
     """A folder, or from any working folder a stored model's name, with or without `checkpoints/` before it."""
     path = Path(value).expanduser()
@@ -128,14 +135,11 @@ def rename(folder: Path, new_name: str) -> Path:
     target = own_folder() / paths.slug(new_name)
     if target.exists() or target.name in SHIPPED:
         raise UserError(f"A model named {target.name!r} is already here. Choose another name.")
-    return _own(folder).rename(target)
+    return own(folder).rename(target)
 
 
-def delete(folder: Path) -> None:
-    shutil.rmtree(_own(folder))
-
-
-def _own(folder: Path) -> Path:
+def own(folder: Path) -> Path:
+    """Raises unless it is the user's to rename or delete."""
     if folder.name in SHIPPED and folder.resolve().parent == paths.BUNDLE / "checkpoints":
         raise UserError(f"{folder.name} ships with condattn, and cannot be renamed or deleted.")
     places = [

@@ -24,6 +24,10 @@ def downloads() -> Path:
     return _from_environment("CONDATTN_DATA", platformdirs.user_cache_path("condattn"))
 
 
+def uploads() -> Path:
+    return home() / "uploads"
+
+
 def cache(kind: str) -> Path:
     return home() / "cache" / kind
 

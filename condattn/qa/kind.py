@@ -8,11 +8,12 @@ from condattn.core.progress import Watcher
 from condattn.core.scored_run import summary
 from condattn.qa.config import QAConfig
 from condattn.text.features import export_warning
+from condattn.text.held_words import in_vectors as words_of_rows
 
 if TYPE_CHECKING:
     from condattn.qa.answers import Reader
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
 READER = "reader"
 FORMAT_VERSION = 1  # of checkpoints, and of the rules in `words.py`
 

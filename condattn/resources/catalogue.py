@@ -19,6 +19,12 @@ class Resource:
     where: str = ""  # for a manual one: where its makers hand it out
     shareable: bool = True  # whether a model that carries it may be passed on
     reserved: bool = True  # False for names that the first release left free: a user's own resource of that name wins
+    added: int = 0  # when, in nanoseconds
+    earlier_names: tuple[str, ...] = ()
+
+    @property
+    def identity(self) -> str:
+        return str(self.added or self.name)
 
     @property
     def how_to_get(self) -> str:

@@ -1,5 +1,6 @@
 """From a name or a file to a dataset, a lexicon or vectors, wherever it is kept."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -61,18 +62,46 @@ def names_here(kind: Kind) -> list[str]:
     return [resource.name for resource in resources(kind) if location(resource)]
 
 
+def identities(kind: Kind) -> dict[str, str]:
+    """By name. One stays the same through renaming, and changes when a name is removed and added again."""
+    own = added.all_added()
+    return {each.name: own.get(each.name, each).identity for each in resources(kind)}
+
+
+def identities_here(kind: Kind) -> dict[str, str]:
+    known = identities(kind)
+    return {name: known[name] for name in names_here(kind)}
+
+
+def find(kind: Kind, value: str) -> Resource | None:
+    """By its name, or by an earlier one unless a file is called so."""
+    known = {resource.name: resource for resource in resources(kind)}
+    return known.get(value) or (None if os.path.lexists(value) else known.get(added.current_name(value)))
+
+
 def is_named(kind: Kind, value: str) -> bool:
-    return any(resource.name == value for resource in resources(kind))
+    return find(kind, value) is not None
+
+
+def is_public(kind: Kind, value: str) -> bool:
+    """Whether anybody can have it: it comes with condattn, or condattn downloads it."""
+    if value not in CATALOGUE or not (resource := find(kind, value)) or resource.source not in ("included", "download"):
+        return False
+    return resource.reserved or location(resource) is not None  # else the name may have been one of the user's
 
 
 def _locate(kind: Kind, value: str) -> Path:
-    known = {resource.name: resource for resource in resources(kind)}
-    if value not in known:
-        path = Path(value).expanduser()
-        if kind != "dataset" and (path.is_file() or (kind == "vectors" and is_spacy_model(path))):
-            return path
-        raise unknown(kind, value, [*known, "or a file" + (", with --data" if kind == "dataset" else " that exists")])
-    return _checked_place(known[value])
+    if resource := find(kind, value):
+        return _checked_place(resource)
+    path = Path(value).expanduser()
+    if kind != "dataset" and (path.is_file() or (kind == "vectors" and is_spacy_model(path))):
+        return path
+    names = [resource.name for resource in resources(kind)]
+    raise unknown(kind, value, [*names, "or a file" + (", with --data" if kind == "dataset" else " that exists")])
+
+
+def _is_added(place: Path, value: str) -> bool:
+    return place == added.folder_of(added.current_name(value))
 
 
 def downloaded(name: str) -> Path:
@@ -90,7 +119,7 @@ def load_dataset(source: str | DataFile) -> Dataset:
     if isinstance(source, DataFile):
         return read_dataset(source)
     folder = _locate("dataset", source)
-    return added.open_dataset(source) if folder == added.folder_of(source) else DATASET_READERS[source](folder)
+    return added.open_dataset(source) if _is_added(folder, source) else DATASET_READERS[source](folder)
 
 
 def with_phrases(sst5: Dataset) -> Dataset:
@@ -100,14 +129,14 @@ def with_phrases(sst5: Dataset) -> Dataset:
 
 def load_lexicon(value: str, said: LexiconFormat | None = None) -> Lexicon:
     """`said` applies to a file, and not to a lexicon that is known by name."""
-    place, named = _locate("lexicon", value), {resource.name: resource for resource in resources("lexicon")}
-    if value not in named:
+    place, named = _locate("lexicon", value), find("lexicon", value)
+    if not named:
         lexicon = read_lexicon(place, said)
     elif place.is_file():
         lexicon = replace(read_lexicon(place), name=value)
     else:
-        lexicon = added.open_lexicon(value) if place == added.folder_of(value) else LEXICON_READERS[value](place)
-    return replace(lexicon, shareable=not is_restricted(lexicon) and (value not in named or named[value].shareable))
+        lexicon = added.open_lexicon(value) if _is_added(place, value) else LEXICON_READERS[value](place)
+    return replace(lexicon, shareable=not is_restricted(lexicon) and (not named or named.shareable))
 
 
 def load_vectors(value: str, progress: Progress = no_progress) -> VectorTable:
@@ -134,28 +163,41 @@ def add(
     name: str, file: DataFile, said: LexiconFormat, kind: Kind | None = None, progress: Progress = no_progress
 ) -> tuple[Kind, tuple[str, ...]]:
     """Keeps what a file holds under a name, reading a dataset by `file` and a lexicon by `said`. Also gives notes."""
-    path, slug = Path(file.path).expanduser(), paths.slug(name)
-    if not name.strip():
-        raise UserError("The name is empty. Give the resource a name.")
-    if slug in CATALOGUE and CATALOGUE[slug].reserved:
-        if not _is_awaited(slug, kind):
-            raise UserError(f"The name {name!r} belongs to a built-in {CATALOGUE[slug].kind}. Choose another.")
-        name, kind = slug, cast(Kind, CATALOGUE[slug].kind)
-    if not path.exists():
+    name, kind = _checked_name(name, kind)
+    if not (path := Path(file.path).expanduser()).exists():
         raise UserError(f"{path} does not exist. Check the path.")
-    name, kind = name.strip(), kind or _guess_kind(file, said)
+    kind = kind or _guess_kind(file, said)
+    files = [path, *(Path(each) for each in (file.labels_path, file.test_path, file.test_labels_path) if each)]
     if kind == "lexicon":
         lexicon = read_lexicon(path, said)
-        with added.adding(name, kind, path, not is_restricted(lexicon), lexicon.terms) as folder:
+        with added.adding(name, kind, files, not is_restricted(lexicon), lexicon.terms) as folder:
             added.store_lexicon(folder, lexicon)
         return kind, lexicon.notes
-    with added.adding(name, kind, path) as folder:
+    with added.adding(name, kind, files) as folder:
         if kind == "dataset":
             added.store_dataset(folder, dataset := read_dataset(file))
             return kind, dataset.notes + dataset.warnings
         table = (read_spacy_model if name == "spacy-lg" else vectors_at)(path, progress)
         store_vectors(folder / "vectors", zip(table.words, table.matrix, strict=True))
         return kind, table.notes
+
+
+def rename(name: str, new_name: str) -> str:
+    """Gives the new name as it is kept."""
+    new_name, _ = _checked_name(new_name, cast(Kind, added.named(name).kind))
+    added.rename(name, new_name)
+    return new_name
+
+
+def _checked_name(name: str, kind: Kind | None) -> tuple[str, Kind | None]:
+    slug = paths.slug(name)
+    if not name.strip():
+        raise UserError("The name is empty. Give the resource a name.")
+    if slug not in CATALOGUE or not CATALOGUE[slug].reserved:
+        return name.strip(), kind
+    if not _is_awaited(slug, kind):
+        raise UserError(f"The name {name!r} belongs to a built-in {CATALOGUE[slug].kind}. Choose another.")
+    return slug, cast(Kind, CATALOGUE[slug].kind)
 
 
 def _guess_kind(file: DataFile, said: LexiconFormat) -> Kind:

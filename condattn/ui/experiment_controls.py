@@ -6,9 +6,10 @@ import streamlit as st
 
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.jobs import is_running, jobs_of, remove, resume
-from condattn.ui.frame import read_only
+from condattn.jobs.dependants import consequences_of_deleting
 from condattn.ui.messages import confirm, plain, reported
 from condattn.ui.resources import confirm_deletion
+from condattn.ui.visitors import read_only
 
 
 def show_state(experiment: Experiment) -> None:
@@ -37,4 +38,6 @@ def show_buttons(experiment: Experiment) -> None:
             resume(experiment)
             confirm(f"Resumed {name}. The Train page follows it.")
     if st.button("Remove…", key=f"remove experiment {name}", help="Deletes this experiment's records and models."):
-        confirm_deletion(f"the experiment {name}", partial(remove, experiment))
+        confirm_deletion(
+            f"the experiment {name}", partial(remove, experiment), consequences_of_deleting(experiment.folder)
+        )

@@ -1,16 +1,16 @@
-"""What every page shares: navigation, progress and the read-only switch."""
+"""What every page shares: navigation and progress."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
 from condattn.core import paths
 from condattn.core.progress import Progress
-from condattn.ui.messages import plain, reported
+from condattn.ui.messages import plain, reported, warn
+from condattn.ui.visitors import read_only
 
 _PAGES = {
     "": {
@@ -35,6 +35,8 @@ _STYLE = (
 def show_page() -> None:
     st.set_page_config(page_title="condattn", page_icon="🔦", layout="wide")
     st.html(_STYLE)
+    if read_only():  # a traceback holds paths
+        st.set_option("client.showErrorDetails", "none")
     pages = {
         group: [st.Page(_script(name), title=name.title(), icon=f":material/{icon}:") for name, icon in icons.items()]
         for group, icons in _PAGES.items()
@@ -61,6 +63,8 @@ def heading(title: str, purpose: str) -> None:
     st.caption(purpose)
     if message := st.session_state.pop("confirmation", None):
         st.toast(plain(message), icon=":material/check:", duration="long")
+    if message := st.session_state.pop("warning", None):
+        warn([message])
     if arriving is not None:  # Streamlit would keep the last page's place
         scroll_to('[data-testid="stMainBlockContainer"]', "start")
 
@@ -72,19 +76,6 @@ def show_wide(figure: Any, key: str) -> None:
 def scroll_to(selector: str, block: str) -> None:
     script = f"setTimeout(() => document.querySelector('{selector}')?.scrollIntoView({{block: '{block}'}}), 500)"
     st.html(f"<script>{script} // {time.time()}</script>", unsafe_allow_javascript=True)
-
-
-def read_only() -> bool:
-    return _is_on("CONDATTN_READ_ONLY")
-
-
-def may_share(what: Literal["MODELS", "ROWS"]) -> bool:
-    """Whether a visitor may take away the owner's models, or read the rows of the owner's data."""
-    return not read_only() or _is_on(f"CONDATTN_SHARE_{what}")
-
-
-def _is_on(variable: str) -> bool:
-    return os.environ.get(variable, "") not in ("", "0")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from condattn.resources.catalogue import Resource
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.languages import EXACT, LEMMA, NAMES, STEM, name_of
+from condattn.ui import choices
 from condattn.ui.memory import kept
 from condattn.ui.resources import offer
 from condattn.ui.uploads import upload_labelled, upload_lexicon
@@ -27,9 +28,16 @@ def ask_for_data(page: str, for_training: bool) -> str | DataFile | None:
     usual = _NAMED if for_training else _OWN
     if st.segmented_control("Data", [_NAMED, _OWN], default=usual, required=True, **kept(f"{page} data")) == _OWN:
         return upload_labelled(f"{page} file", for_training)
-    known = {f"{each.name}: {each.about}": each for each in library.resources("dataset")}
-    resource = known[st.selectbox("Dataset", list(known), label_visibility="collapsed", **kept(f"{page} dataset"))]
-    return resource.name if offer(resource) else None
+    known, key = {each.name: each for each in library.resources("dataset")}, f"{page} dataset"
+    name = st.selectbox(
+        "Dataset",
+        choices.for_form(key, here := library.identities("dataset"), "dataset"),
+        format_func=lambda name: f"{name}: {known[name].about if name in known else 'deleted'}",
+        label_visibility="collapsed",
+        **kept(key),
+    )
+    choices.require([name], here, "dataset", "Data")
+    return name if offer(known[name]) else None
 
 
 def wants_own_file(page: str, only: Resource) -> bool:
@@ -50,6 +58,13 @@ def ask_for_budget(page: str, usual_epochs: int) -> tuple[int, int]:
     )
 
 
+def pick_lexicons(key: str) -> list[str]:
+    options = choices.for_form(key, here := library.identities_here("lexicon"), "lexicon")
+    names = st.multiselect("Lexicons", options, placeholder="None from the library", **kept(key))
+    choices.require(names, here, "lexicon", "Lexicons")
+    return names
+
+
 def ask_for_lexicons(page: str, usual: Sequence[str]) -> Lexicons:
     key = f"{page} lexicons"
 
@@ -57,7 +72,7 @@ def ask_for_lexicons(page: str, usual: Sequence[str]) -> Lexicons:
         st.session_state[key] = [] if has_own else list(usual)
 
     st.session_state.setdefault(key, list(usual))
-    named = st.multiselect("Lexicons", library.names_here("lexicon"), placeholder="None from the library", **kept(key))
+    named = pick_lexicons(key)
     own = upload_lexicon("Or your own word list: words alone, or with scores or categories", f"{page} list", make_room)
     return Lexicons((str(own[0]), *named), own[1]) if own else Lexicons(tuple(named), None)
 

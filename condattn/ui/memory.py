@@ -11,9 +11,9 @@ def kept(key: str) -> dict[str, Any]:
     return {"key": key, "persist_state": "session"}
 
 
-def tabs(labels: Sequence[str], key: str) -> Sequence[Any]:
+def tabs(labels: Sequence[str], key: str, in_address: bool = False) -> Sequence[Any]:
     _restore(key)
-    drawn = st.tabs(labels, key=key, on_change="rerun")
+    drawn = st.tabs(labels, key=key, on_change="rerun", bind="query-params" if in_address else None)
     _remember(key)
     return drawn
 

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from condattn.core import escaping
+from condattn.core import escaping, file_names
 from condattn.core.errors import UserError, plain_message
+from condattn.ui.visitors import read_only
 
 # Streamlit finds addresses and :icons: after undoing the escapes, but not inside code.
 _NOTICED = re.compile(r"(\S*(?:://|www\.|[\w.+-]@[\w-]|:[\w/+-]+:)\S*)", re.IGNORECASE)
@@ -72,6 +73,7 @@ def _code(word: str) -> str:
 
 
 def in_page_words(message: str) -> str:
+    message = file_names.in_message(message) if read_only() else message
     for command, words in _COMMANDS.items():
         message = re.sub(command, words, message)
     return _FLAG.sub(lambda flag: CONTROLS[flag[1]], message)

@@ -12,6 +12,7 @@ from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import Cell
 from condattn.classify.stored import StoredModel, other_seed, stored_models
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.core.storage import fingerprint
 from condattn.resources.catalogue import CATALOGUE
 from condattn.ui.frame import go_to
 from condattn.ui.memory import kept
@@ -71,6 +72,7 @@ def all_tasks() -> dict[str, Task]:
 
 
 def pick_task() -> Task:
+    _correct_link()
     tasks = all_tasks()
     if not tasks:
         st.info("There are no models yet. Train a pair on the Train page.")
@@ -87,6 +89,20 @@ def pick_task() -> Task:
     if wanted and wanted not in tasks:
         st.warning(plain(f"No model of {wanted} is here any more, so this is {task.name}."))
     return task
+
+
+def _correct_link() -> None:
+    """On a first visit, a widget that is bound to the address drops the names that it lacks, whatever its state is."""
+    state, names, ids = st.session_state, st.query_params.get_all("models"), st.query_params.get("ids", "").split("-")
+    if "models" in state or len(names) != len(ids):
+        return
+    linked = dict(zip(names, ids, strict=True))
+    if (found := [model.name for model in followed(linked)[0]]) != names:
+        state.update(models=names, identities=linked)  # so that the page says what has become of them
+        st.query_params["models"] = found
+        if not st.query_params.get("task") and found:
+            state["task"] = next(name for name, task in all_tasks().items() if found[0] in [m.name for m in task.own])
+        st.rerun()
 
 
 def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], list[str]]:
@@ -110,23 +126,23 @@ def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, "Checkpoint"]]:
     pairs = []
     for model in models:
         with reported():
-            pairs.append((model, _load(*cache_key(model))))
+            pairs.append((model, _load(cache_key(model), model.folder)))
     return pairs
 
 
 def cache_key(model: StoredModel) -> tuple[str, int]:
-    """A key for caches, which changes when a model is replaced or damaged."""
-    return str(model.folder), max(file.stat().st_mtime_ns for file in model.folder.iterdir())
+    """A key for caches, which changes when a model is replaced or damaged. It may reach the browser."""
+    return fingerprint(str(model.folder)), max(file.stat().st_mtime_ns for file in model.folder.iterdir())
 
 
 @st.cache_resource(max_entries=2 * MOST_MODELS, show_spinner="Opening a model…")
-def _load(folder: str, modified: int) -> "Checkpoint":
+def _load(key: tuple[str, int], _folder: Path) -> "Checkpoint":
     import torch  # here, so that pages that only list models open without it
 
     from condattn.classify.checkpoint import load_checkpoint
 
     torch.set_num_threads(1)  # a second thread only waits for a core while a job trains
-    return load_checkpoint(Path(folder))
+    return load_checkpoint(_folder)
 
 
 def open_in_compare(folders: list[Path], text: str | None = None) -> None:
@@ -135,7 +151,9 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
         if any(model.folder.resolve() == folder.resolve() for model in task.own for folder in folders[-1:]):
             chosen = list(dict.fromkeys(names[each.resolve()] for each in folders if each.resolve() in names))
             address = {"task": task.name, "models": chosen[:MOST_MODELS]} | ({} if text is None else {"text": text})
-            go_to("compare", address, shown_task=task.name, identities={})
+            gone = ", ".join(folder.name for folder in folders if not folder.exists())
+            news = {"warning": f"{gone} has been renamed or deleted, and is left out."} if gone else {}
+            go_to("compare", address, shown_task=task.name, identities={}, **news)
     st.warning("Those models have been renamed or deleted. Choose them on the Compare page.")
 
 

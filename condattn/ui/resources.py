@@ -1,6 +1,6 @@
-"""Datasets, lexicons and vectors on a page: getting, adding and removing them."""
+"""Datasets, lexicons and vectors on a page: getting, adding, renaming and removing them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,15 +10,18 @@ import streamlit as st
 from condattn.classify.explain.coverage import lexicons_here, look_up
 from condattn.core import paths
 from condattn.core.storage import size_on_disk
+from condattn.core.wording import counted
+from condattn.jobs.dependants import consequences_of_removing, remove_resource
 from condattn.resources import added, downloads, library
 from condattn.resources.catalogue import OTHER_DATA, Kind, Resource
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.matching import TokenLexicon
-from condattn.ui.frame import progress_bar, read_only, size_text
+from condattn.ui.frame import progress_bar, size_text
 from condattn.ui.memory import kept
 from condattn.ui.messages import confirm, plain, reported, said, warn
 from condattn.ui.uploads import upload, upload_labelled, upload_lexicon
+from condattn.ui.visitors import may_look_up, read_only
 
 
 def version_of(source: str | DataFile) -> int:
@@ -26,7 +29,7 @@ def version_of(source: str | DataFile) -> int:
     if isinstance(source, DataFile):
         places = [Path(each) for each in (source.path, source.labels_path, source.test_path) if each]
     else:
-        places = [added.folder_of(source), *(paths.downloads() / paths.slug(source)).rglob("*")]
+        places = [added.folder_of(added.current_name(source)), *(paths.downloads() / paths.slug(source)).rglob("*")]
     return max((place.stat().st_mtime_ns for place in places if place.exists()), default=0)
 
 
@@ -78,11 +81,16 @@ def show_resources(kind: Kind) -> None:
         if missing := [name for name in known if states[name]]:
             offer(known[st.selectbox("Get one that is not here", missing, **kept(f"get {kind}"))])
         if own := [name for name in known if name in added.all_added()]:
-            name = st.selectbox("Remove one that you added", own, None, **kept(f"remove {kind}"))
-            if st.button("Remove…", key=f"remove button {kind}", disabled=not name) and name:
-                confirm_deletion(name, partial(added.remove, name))
+            _manage(kind, own)
     with right, reported():
         _add(kind, [name for name in missing if known[name].source == "manual"])
+
+
+def _manage(kind: Kind, own: list[str]) -> None:
+    key = f"picked {kind}"
+    if name := pick_own("Rename or delete one that you added", own, "Choose one", key):
+        consequences = partial(consequences_of_removing, name)
+        rename_or_delete(name, key, partial(library.rename, name), partial(remove_resource, name), consequences)
 
 
 def _add(kind: Kind, awaited: list[str]) -> None:
@@ -111,12 +119,35 @@ def _add(kind: Kind, awaited: list[str]) -> None:
 
 
 @st.dialog("Delete for good?")
-def confirm_deletion(name: str, delete: Callable[[], None]) -> None:
+def confirm_deletion(name: str, delete: Callable[[], None], consequences: Sequence[str] = ()) -> None:
     st.markdown(f"This removes **{plain(name)}** from this machine. That cannot be undone.")
+    if consequences:
+        st.markdown("\n".join(f"- {plain(line)}" for line in consequences))
     if st.button("Delete", type="primary"):
         with reported():
             delete()
             confirm(f"Deleted {name}.")
+
+
+def rename_or_delete(
+    name: str, key: str, rename: Callable[[str], str], delete: Callable[[], None], consequences: Callable[[], list[str]]
+) -> None:
+    """`key` is that of `pick_own`, which then moves on to the new name."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        new_name = st.text_input("New name", live=True, **kept(f"rename {name}"))
+        renaming, deleting = st.button("Rename", disabled=not new_name.strip()), st.button("Delete…")
+    with reported():
+        if deleting:
+            confirm_deletion(name, delete, consequences())
+        if renaming:
+            st.session_state[f"{key} next"] = renamed = rename(new_name)
+            confirm(f"Renamed {name} to {renamed}.")
+
+
+def pick_own(label: str, names: list[str], placeholder: str, key: str) -> str | None:
+    if name := st.session_state.pop(f"{key} next", None):
+        st.session_state[key] = name
+    return st.selectbox(label, names, None, placeholder=placeholder, **kept(key))
 
 
 def show_lookup() -> None:
@@ -124,7 +155,10 @@ def show_lookup() -> None:
         "A word or phrase", "wonderful", max_chars=200, live=True, type="search", width=420, **kept("lookup")
     )
     lexicons, problems = _lexicons(tuple((name, version_of(name)) for name in library.names_here("lexicon")))
-    warn(problems)
+    if withheld := sum(not may_look_up(name) for name in library.names_here("lexicon")):
+        st.caption(f"This demo leaves out {counted(withheld, 'private lexicon')}.")
+    lexicons = [lexicon for lexicon in lexicons if may_look_up(lexicon.name)]
+    warn([] if withheld else problems)  # which may quote an entry
     rows = [
         (match.entry, lexicon, column, value)
         for evidence in look_up(text, lexicons).values()

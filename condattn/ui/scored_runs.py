@@ -9,25 +9,44 @@ from typing import Any
 import streamlit as st
 
 from condattn import kinds
+from condattn.core import file_names
 from condattn.core.checkpoint import RECORD
-from condattn.core.model_store import folders_of_kind
+from condattn.core.model_store import folders_of_kind, identity_of
 from condattn.core.progress import Watcher
 from condattn.core.scoreboard import KEY, Board, boards_of, runs_of
 from condattn.core.scored_run import SCORE_NAMES, read_scored_run
 from condattn.jobs.job import Job, all_jobs, start_once
-from condattn.ui.frame import read_only
+from condattn.ui import choices
 from condattn.ui.job_parts import follow, show_curves, show_title
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported, said, warn
 from condattn.ui.tables import faint, show_rows
+from condattn.ui.visitors import read_only
+
+
+def identities_of_kind(kind: str) -> dict[str, str]:
+    return {name: identity_of(folder / RECORD) for name, folder in folders_of_kind(kind).items()}
+
+
+def models_made_by(job: Job) -> list[str]:
+    """By today's names, and with a line on each that was renamed or deleted."""
+    here, names = identities_of_kind(job.kind), []
+    for name, record in job.records().items():
+        same = [each for each, identity in here.items() if identity == identity_of(record)]
+        names += [name] if name in same else same[:1]
+        if name not in same:
+            st.caption(plain(f"{name} has been {f'renamed to {same[0]}' if same else 'deleted'}."))
+    return names
 
 
 def pick_models(kind: str, others: Sequence[str] = ()) -> list[str]:
     """`others` are offered after the stored ones."""
-    names, key = [*folders_of_kind(kind), *others], f"{kind}s"
-    st.session_state[key] = [name for name in st.session_state.get(key, names[:2]) if name in names]
+    here, key = identities_of_kind(kind) | {name: name for name in others}, f"{kind}s"
+    news = choices.for_view(key, here, "model", list(here)[:2])
     with st.popover("Models", icon=":material/tune:"):
-        return list(st.multiselect("One, or two side by side", names, max_selections=2, width=460, **kept(key)))
+        names = st.multiselect("One, or two side by side", list(here), max_selections=2, width=460, **kept(key))
+    warn(news)
+    return names
 
 
 def opened(folder: Path) -> Any:
@@ -94,7 +113,7 @@ def _show_ended(job: Job, show: Callable[[list[str]], None]) -> None:
     runs = {name: read_scored_run(file) for name, file in job.records().items()}
     for board in boards_of(runs.values()):
         _show_board(board)
-    here = [name for name in runs if name in folders_of_kind(job.kind)]
+    here = models_made_by(job)
     if here and st.button("Try them" if len(here) > 1 else "Try it", key=f"try {job.folder.name}", type="primary"):
         show(here[:2])
     if state != "done" and st.button("Resume", key=f"resume {job.folder.name}"):
@@ -104,7 +123,7 @@ def _show_ended(job: Job, show: Callable[[list[str]], None]) -> None:
 
 
 def show_scores(kind: str, published: str) -> None:
-    for board in boards_of(runs_of(kind)):
+    for board in boards_of(replace(run, recipe=file_names.in_settings(run.recipe)) for run in runs_of(kind)):
         st.markdown(f"**{plain(board.title)}**")
         _show_board(board)
     st.caption(f"{KEY} It takes five runs of each.")

@@ -22,9 +22,9 @@ from condattn.resources.files.lexicon_layout import LAYOUTS, LexiconFormat
 from condattn.resources.files.text_file import Texts, read_texts, unlabelled_table
 from condattn.text.entries import notes_on
 from condattn.text.tokenizer import Tokenizer
-from condattn.ui.frame import read_only
 from condattn.ui.memory import expander, kept
-from condattn.ui.messages import plain, said
+from condattn.ui.messages import plain, said, warn
+from condattn.ui.visitors import read_only
 
 TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
 LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx"]
@@ -46,6 +46,9 @@ def upload(
 
     if read_only():
         return None
+    if stored in state and not state[stored].exists():
+        name = state.pop(stored).name  # an uploader that still holds it stores it again
+        warn([] if state.get(key) else [f"The upload {name} was deleted with what was made from it. Upload it again."])
     if stored in state and not state.get(key):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/description: {plain(state[stored].name)}", width="stretch", help=label)
@@ -58,7 +61,7 @@ def upload(
 def _store(file: UploadedFile) -> Path:
     name = PureWindowsPath(file.name)  # which takes both kinds of slash as separators
     stem = re.sub(r"[^\w -]+", "-", name.stem).strip(" -")[:60] or "upload"
-    return stored_by_content(paths.home() / "uploads", f"{stem}.{paths.slug(name.suffix)[:8]}", file.getvalue())
+    return stored_by_content(paths.uploads(), f"{stem}.{paths.slug(name.suffix)[:8]}", file.getvalue())
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the file…")

@@ -12,15 +12,20 @@ from condattn.core.storage import read_json
 if TYPE_CHECKING:
     from condattn.classify.linear.predictor import LinearPredictor
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary"]
+__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
 LINEAR = "linear"
 FORMAT_VERSION = 2
+TERMS = "terms.json"
 
 
 def load(folder: Path) -> "LinearPredictor":
     from condattn.classify.linear.predictor import load_linear
 
     return load_linear(folder)
+
+
+def words_of_rows(folder: Path) -> str | None:
+    return "TF-IDF's vocabulary" if read_json(folder / TERMS) else None
 
 
 def summary(folder: Path) -> ModelSummary:

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 
 from condattn.classify.calibration import Decision
 from condattn.classify.guidance import lexicon_counts
-from condattn.classify.linear.kind import FORMAT_VERSION, LINEAR
+from condattn.classify.linear.kind import FORMAT_VERSION, LINEAR, TERMS
 from condattn.classify.linear.model import Head, count_terms, tf_idf
 from condattn.classify.logistic import Affine
 from condattn.classify.prediction import Prediction
@@ -26,7 +26,7 @@ from condattn.text.tokenizer import stored_tokenizer
 from condattn.text.tokens import Tokenized
 from condattn.text.transformer import PretrainedEncoder, shared_encoder
 
-_WEIGHTS, _TERMS = "weights.safetensors", "terms.json"
+_WEIGHTS = "weights.safetensors"
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,7 +84,7 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
             for name, each in (arrays | {"rarity": predictor.rarity}).items()
         }
         (draft / _WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
-        write_json(draft / _TERMS, predictor.terms)
+        write_json(draft / TERMS, predictor.terms)
         write_lexicons(draft, predictor.features.lexicons)
         return {
             "labels": predictor.labels,
@@ -111,7 +111,7 @@ def load_linear(folder: Path) -> LinearPredictor:
             features=Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"])),
             scorer=Affine(arrays["scorer.weights"], arrays["scorer.bias"]),
             head=Head(Affine(arrays["head.weights"], arrays["head.bias"]), decision),
-            terms=read_json(folder / _TERMS),
+            terms=read_json(folder / TERMS),
             rarity=arrays["rarity"],
             encoder=encoder and shared_encoder(find_encoder(encoder["name"], encoder["revision"]), "cpu"),
         )

@@ -13,6 +13,7 @@ from condattn.caption.regions import EXAMPLES
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind
 from condattn.core.scored_run import read_scored_run
+from condattn.core.storage import fingerprint
 from condattn.drawing.pictures import fitted, lit, strip
 from condattn.resources.files.picture_file import SUFFIXES, decoded_picture, picture_bytes
 from condattn.ui.memory import kept
@@ -44,7 +45,7 @@ def show_captions() -> None:
     for column, name in zip(right.columns(len(names), gap="xsmall"), names, strict=True):
         with column.container(border=True, height="stretch"), reported():
             st.html(title_html(name, folders[name], stacked=True))
-            _show_card(name, _described(file, folders[name]), picture, f"{file} {name}")
+            _show_card(name, _described(file, folders[name]), picture, f"{fingerprint(str(file))} {name}")
 
 
 def _described(file: Path, folder: Path) -> Description:

@@ -33,10 +33,11 @@ from condattn.drawing.export import MEDIA_TYPES, figure_bytes
 from condattn.text.features import Features
 from condattn.ui.cards import say_what_moved, show_cards
 from condattn.ui.compare.heatmap import show_heatmap
-from condattn.ui.frame import progress_bar, read_only
+from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
 from condattn.ui.uploads import upload_texts
+from condattn.ui.visitors import read_only
 
 _MEASURES = {
     ATTENTION: "Each token's share of a model's attention. The lower rows show the change from the first model.",

@@ -13,12 +13,13 @@ from condattn.classify.stored import StoredModel
 from condattn.resources import library
 from condattn.resources.datasets import EMOTIONS
 from condattn.resources.files.dataset_file import DataFile
-from condattn.ui.frame import may_share, progress_bar, read_only
+from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import warn
 from condattn.ui.models import Task, cache_key, followed, loaded, pick_task
 from condattn.ui.resources import offer, version_of
 from condattn.ui.uploads import upload_labelled
+from condattn.ui.visitors import may_share, read_only
 
 _STARTER = "starter (a model-written demo)"
 _UPLOAD = "A file of yours"

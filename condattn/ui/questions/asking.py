@@ -15,11 +15,12 @@ from condattn.qa.checkpoint import open_reader
 from condattn.qa.config import SUGGESTED_READER
 from condattn.qa.kind import READER
 from condattn.qa.words import tokens_under
-from condattn.ui.frame import read_only, show_wide
+from condattn.ui.frame import show_wide
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported
 from condattn.ui.scored_runs import opened, pick_models, title_html
 from condattn.ui.tables import faint
+from condattn.ui.visitors import read_only
 
 # Model-written, about a place that does not exist, so that no model can know the answers.
 PASSAGE = (

@@ -11,7 +11,7 @@ from condattn.qa.kind import READER
 from condattn.resources import library
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import SUGGESTED
-from condattn.ui.inputs import ask_for_budget, wants_own_file
+from condattn.ui.inputs import ask_for_budget, pick_lexicons, wants_own_file
 from condattn.ui.memory import kept
 from condattn.ui.resources import offer
 from condattn.ui.scored_runs import start_runs
@@ -35,7 +35,7 @@ def show_form() -> None:
     encoder = right.selectbox(
         "Encoder", [*ENCODERS, *SUGGESTED], format_func=lambda name: ENCODERS.get(name, name), **kept("qa encoder")
     )
-    lexicons = st.multiselect("Lexicons", library.names_here("lexicon"), placeholder="None", **kept("qa lexicons"))
+    lexicons = pick_lexicons("qa lexicons")
     own = upload("Or your own word list, such as names of places or products", LEXICON_TYPES, "qa list")
     epochs, runs = ask_for_budget("qa", QAConfig.epochs)
     if st.button("Start", type="primary", icon=":material/play_arrow:", disabled=not (is_ready and variants)):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.experiments.folder import Experiment
+from condattn.classify.experiments.folder import Experiment, shipped_experiments
 from condattn.classify.experiments.table import Cell
 from condattn.classify.scores import METRIC_NAMES, Scores
 from condattn.ui import charts, memory
@@ -63,8 +63,11 @@ def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None
         )
     settings.json({"settings": asdict(first.config), "versions": first.versions, "fingerprints": first.fingerprints})
 
-    if not (models := models_of(experiment, [cell])[0]):
-        st.caption("This model's weights are not here. To open it in Compare, train it with:")
+    models, news = models_of(experiment, [cell])
+    for line in news if experiment not in shipped_experiments() else ():
+        st.caption(plain(line))
+    if not models:
+        st.caption("To open this model in Compare, train it with:")
         st.code(first.config.command, None, wrap_lines=True)
     elif st.button("Open in Compare", icon=":material/compare:"):
         open_in_compare([model.folder for model in models_of(experiment, [baseline] if baseline else [])[0] + models])

@@ -9,12 +9,14 @@ from condattn.classify.experiments.folder import Experiment, own_experiments, sh
 from condattn.classify.experiments.formats import FORMATS, KEY
 from condattn.classify.experiments.table import DIFFERENCES_FROM_THE_PAPER, PUBLISHED, Cell, cells_of, published_cells
 from condattn.classify.jobs import is_running
+from condattn.core import file_names
 from condattn.resources.encoders import LSTM, OWN_ENCODERS
-from condattn.ui import experiment_controls
+from condattn.ui import choices, experiment_controls
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import plain, warn
 from condattn.ui.results.detail import show_cell, show_gaps
 from condattn.ui.score_tables import show_table, show_verdicts, verdicts_of
+from condattn.ui.visitors import as_shown
 
 _OPENS_ON = "defaults (shipped)"
 _DOWNLOADS = {"csv": ("CSV", "csv"), "markdown": ("Markdown", "md"), "latex": ("LaTeX", "tex")}
@@ -24,9 +26,8 @@ def pick_experiments() -> dict[str, Experiment]:
     own = sorted(own_experiments(), key=lambda experiment: -experiment.manifest.stat().st_mtime)
     shipped = {f"{experiment.name} (shipped)": experiment for experiment in shipped_experiments()}
     known = {experiment.name: experiment for experiment in own} | shipped
-    state = st.session_state
-    chosen = state.get("experiments", [*(experiment.name for experiment in own[:1]), _OPENS_ON])
-    state["experiments"] = [name for name in chosen if name in known]
+    usual = [name for name in (*(experiment.name for experiment in own[:1]), _OPENS_ON) if name in known]
+    warn(choices.for_view("experiments", {name: name for name in known}, "experiment", usual))
     return {name: known[name] for name in st.multiselect("Experiments", list(known), **kept("experiments"))}
 
 
@@ -42,7 +43,7 @@ def _show(experiments: dict[str, Experiment]) -> None:
         warn(problems)
         experiment_controls.show_state(experiment)
         if records:
-            tables[name] = cells_of(experiment.name, records)
+            tables[name] = cells_of(experiment.name, map(as_shown, records))
         if experiment not in shipped_experiments() and experiment_controls.is_stopped(experiment):
             with st.container(horizontal=True):
                 experiment_controls.show_buttons(experiment)
@@ -65,9 +66,9 @@ def _show_tables(experiments: dict[str, Experiment], tables: dict[str, list[Cell
         st.markdown(
             f"**{plain(name)}** · "
             + plain(
-                f"{own} on {config.vectors}"
+                f"{own} on {file_names.of(config.vectors)}"
                 if own
-                else f"{'fine-tuned' if config.fine_tune else 'frozen'} {config.encoder}"
+                else f"{'fine-tuned' if config.fine_tune else 'frozen'} {file_names.of(config.encoder)}"
             )
         )
         if config.revision < REVISION:

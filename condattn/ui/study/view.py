@@ -17,12 +17,12 @@ from condattn.classify.study.report import CHARTS, heatmap_html, report_html
 from condattn.classify.study.rows import Rows
 from condattn.core.wording import counted
 from condattn.ui import memory
-from condattn.ui.frame import may_share, read_only
 from condattn.ui.memory import kept
 from condattn.ui.messages import in_page_words, plain, reported, said
 from condattn.ui.models import open_in_compare
 from condattn.ui.resources import confirm_deletion
 from condattn.ui.study.audit import show_columns, show_revision
+from condattn.ui.visitors import may_share, read_only
 
 _SHIPPED = "starter (a model-written example)"
 _BOXES = {HELPS: st.success, HURTS: st.error}

@@ -21,6 +21,7 @@ from condattn.resources.records import Dataset
 from condattn.text.corpus import Reading
 from condattn.text.entries import match_to_tokens, notes_on
 from condattn.text.vector_choice import word_vectors
+from condattn.ui import choices
 from condattn.ui.frame import scroll_to
 from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import expander, kept
@@ -58,22 +59,25 @@ def show_form() -> None:
         + "".join(f"\n- **{variant.name}**: {variant.plain_words}" for variant in VARIANTS.values()),
         **kept("variants"),
     )
+    vector_names = choices.for_form("vectors", here := library.identities_here("vectors"), "set of vectors")
     with expander("More settings", "more_settings"):
-        seeds, ablate, settings = _ask_for_settings()
+        seeds, ablate, settings = _ask_for_settings(vector_names)
+    vectors, ready = settings["vectors"] if settings["encoder"] in OWN_ENCODERS else None, False
+    with reported():
+        choices.require([vectors] if vectors else [], here, "set of vectors", "Word vectors")
+        ready = dataset is not None and lexicons is not None
 
     reading = Recipe().reading
-    if dataset and lexicons:
+    if ready and dataset and lexicons:
         with suitability, reported():
             reading = _language_of(dataset, settings["language"], settings["match"])
-            vectors = settings["vectors"] if settings["encoder"] in OWN_ENCODERS else None
             versions = tuple(map(version_of, (*lexicons.names, vectors or "")))
             warn(_unsuited(lexicons, vectors, reading.tokenizer.language, versions))
             _offer_coverage(lexicons, dataset, reading)
 
-    ready = dataset is not None and lexicons is not None
     start = st.button("Start", type="primary", icon=":material/play_arrow:", disabled=not (ready and variants))
     st.caption("To learn whether a lexicon helps, start a study on the **Study** page.")
-    if start and dataset and lexicons is not None:
+    if start and ready and dataset and lexicons is not None:
         with reported():
             if variants != [BASELINE]:
                 _check(lexicons, dataset, reading)
@@ -161,7 +165,7 @@ def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset, r
         st.caption(said(note))
 
 
-def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
+def _ask_for_settings(vector_names: list[str]) -> tuple[int, bool, dict[str, Any]]:
     left, right = st.columns(2)
     seeds = left.number_input(
         "Runs of each variant", 1, 100, 1, help="Two or more make an experiment, for Results.", **kept("runs")
@@ -185,9 +189,7 @@ def _ask_for_settings() -> tuple[int, bool, dict[str, Any]]:
         "fine_tune": bool(tune),
         "tune": tune,
         "epochs": right.number_input("Epochs, at most", 1, 500, None, placeholder="To suit the rows", **kept("epochs")),
-        "vectors": left.selectbox(
-            "Word vectors", library.names_here("vectors"), help="Add more in the Library.", **kept("vectors")
-        ),
+        "vectors": left.selectbox("Word vectors", vector_names, help="Add more in the Library.", **kept("vectors")),
         "device": right.selectbox("Device", ["auto", "cpu", "cuda", "mps"], **kept("device")),
         "seed": left.number_input(
             "Seed", 0, 10**6, 0, disabled=seeds > 1, help="An experiment counts from 0.", **kept("seed")

@@ -12,25 +12,28 @@ from condattn.align.record import AlignRecord, read_align_record
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind
 from condattn.text.languages import name_of
+from condattn.ui import choices
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, said, warn
+from condattn.ui.scored_runs import identities_of_kind
 
 
 @dataclass(frozen=True)
 class Chosen:
-    key: str  # for caches
+    identity: str  # of the alignment and the direction
     alignment: Alignment
     languages: list[str | None]  # this and the next are in the chosen direction
     names: list[str]
 
 
 def ask() -> Chosen | None:
-    folders = folders_of_kind(ALIGNMENT)
-    if not folders:
+    folders, here = folders_of_kind(ALIGNMENT), identities_of_kind(ALIGNMENT)
+    if not here:
         st.info("There is no alignment yet. Make one under **Align your own**.")
         return None
+    warn(choices.one_for_view("alignment", here, "alignment", next(iter(here))))
     row = st.container(horizontal=True, vertical_alignment="center")
-    name = row.selectbox("Alignment", list(folders), label_visibility="collapsed", width=220, **kept("alignment"))
+    name = row.selectbox("Alignment", list(here), label_visibility="collapsed", width=220, **kept("alignment"))
     folder, record = folders[name], read_align_record(folders[name] / RECORD)
     names = _names_of(record)
     step = row.segmented_control(
@@ -40,7 +43,8 @@ def ask() -> Chosen | None:
         required=True,
         format_func=lambda step: plain(" → ".join(names[::step])),
         label_visibility="collapsed",
-        **kept(f"direction {name}"),
+        bind="query-params",
+        **kept(f"direction-{here[name]}"),
     )
     about = f"{record.words[0]:,} and {record.words[1]:,} words, aligned from {record.config.start_in_words}."
     details = record.verdict
@@ -52,7 +56,7 @@ def ask() -> Chosen | None:
     version = max(file.stat().st_mtime_ns for file in folder.iterdir())
     alignment = _load(str(folder), version)
     turned = alignment if step == 1 else alignment.reversed()
-    return Chosen(f"{folder} {version} {step}", turned, record.languages[::step], names[::step])
+    return Chosen(f"{here[name]}{step:+}", turned, record.languages[::step], names[::step])
 
 
 def _names_of(record: AlignRecord) -> list[str]:

@@ -1,5 +1,7 @@
 """Starting an alignment, and following it."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 import streamlit as st
@@ -12,10 +14,13 @@ from condattn.core.progress import Watcher
 from condattn.jobs.job import Job, all_jobs
 from condattn.resources import library
 from condattn.resources.catalogue import PIECE_VECTORS
+from condattn.ui import choices
+from condattn.ui.charts import TRIMMED
 from condattn.ui.frame import go_to
 from condattn.ui.job_parts import show_title
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported, said
+from condattn.ui.scored_runs import models_made_by
 from condattn.ui.uploads import upload
 
 _STARTS = {"Words spelled alike": IDENTICAL, "Nothing": UNSUPERVISED, "A dictionary": None}
@@ -24,13 +29,18 @@ _DICTIONARY_TYPES = ["txt", "csv", "tsv", "xlsx"]
 
 
 def show_form() -> None:
-    names = [name for name in library.names_here("vectors") if name not in PIECE_VECTORS]
+    here = {name: its for name, its in library.identities_here("vectors").items() if name not in PIECE_VECTORS}
+    options = {side: choices.for_form(f"{side} vectors", here, "set of vectors") for side in _SIDES}
+    typed: dict[str, Any] = {"placeholder": "Choose, or type a path", "accept_new_options": True}
     source, target = (
-        column.selectbox(
-            label, names, None, placeholder="Choose, or type a path", accept_new_options=True, **kept(f"{side} vectors")
-        )
+        column.selectbox(label, options[side], None, **typed, **kept(f"{side} vectors"))
         for column, (side, label) in zip(st.columns(2), _SIDES.items(), strict=True)
     )
+    is_ready = False
+    with reported():
+        for side, label in _SIDES.items():
+            choices.require(choices.from_options(f"{side} vectors"), here, "set of vectors", label)
+        is_ready = bool(source and target)
     st.caption(
         "Two sets of the same width, such as fastText's files (fasttext.cc) or spaCy's large models. Add them in the "
         "**Library**, or type where they are on this machine."
@@ -41,7 +51,7 @@ def show_form() -> None:
     )
     start = _STARTS[how] or upload("A word and its translation in each row", _DICTIONARY_TYPES, "seed dictionary")
     test = upload("Optional: other pairs of words, to score it on", _DICTIONARY_TYPES, "test dictionary")
-    if st.button("Align", type="primary", icon=":material/play_arrow:", disabled=not (source and target and start)):
+    if st.button("Align", type="primary", icon=":material/play_arrow:", disabled=not (is_ready and start)):
         with reported(), st.spinner("Reading the vectors…"):
             config = AlignConfig(str(source).strip(), str(target).strip(), str(start), str(test) if test else None)
             read_inputs(config, Watcher())
@@ -70,10 +80,11 @@ def _follow(job: Job) -> None:
 
 def _show_ended(job: Job) -> None:
     show_title(job, job.state())
-    for name, file in job.records().items():
+    for file in job.records().values():
         record = read_align_record(file)
         scored = f" Test: {record.score_text}." * (record.precision_at_1 is not None)
         (st.success if record.converged else st.warning)(said(record.verdict + scored))
+    for name in models_made_by(job):
         if st.button(plain(f"Open {name}"), key=f"open {job.folder.name}", type="primary"):
             go_to("translate", alignment=name, translate_tab="Look up a word")
     _show_curve(job)
@@ -83,5 +94,5 @@ def _show_curve(job: Job) -> None:
     if objectives := [each for run in job.progress() for each in run.objectives]:
         table = pd.DataFrame(enumerate(objectives, 1), columns=["step", "objective"])
         steps = alt.X("step:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False))
-        closeness = alt.Y("objective:Q", title="objective", scale=alt.Scale(zero=False))
+        closeness = alt.Y("objective:Q", title="objective", scale=alt.Scale(zero=False), axis=TRIMMED)
         st.altair_chart(alt.Chart(table, height=230).mark_line(color="#e69f00").encode(steps, closeness))

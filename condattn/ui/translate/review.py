@@ -1,6 +1,7 @@
 """Carrying a lexicon across, reviewing it, and keeping it."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,39 +10,42 @@ import streamlit as st
 from condattn.align.carrying import LEAST_CONFIDENCE, Carried, carry, warnings_on
 from condattn.core import paths
 from condattn.core.storage import stored_by_content
-from condattn.resources import library
+from condattn.core.wording import counted
+from condattn.resources import library, reviews
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.ui.frame import may_share, read_only
+from condattn.ui import choices
 from condattn.ui.memory import kept
 from condattn.ui.messages import confirm, plain, warn
 from condattn.ui.resources import version_of
 from condattn.ui.translate.choice import Chosen
+from condattn.ui.visitors import may_share, read_only
 
 _KEEP = "keep"
 
 
 def show_review(chosen: Chosen) -> None:
-    here = [each for each in library.resources("lexicon") if library.location(each)]
     # A carried lexicon gives away the one that it came from.
-    names = [each.name for each in here if may_share("MODELS") or each.source == "included"]
+    offered = [each.name for each in library.resources("lexicon") if may_share("MODELS") or each.source == "included"]
+    here = {name: identity for name, identity in library.identities_here("lexicon").items() if name in offered}
+    warn(choices.one_for_view("carried lexicon", here, "lexicon", "vader"))
     left, right = st.columns([1, 3], gap="medium")
-    name = left.selectbox(
-        "Lexicon", names, names.index("vader"), help="Add your own in the Library.", **kept("carried lexicon")
-    )
+    name = left.selectbox("Lexicon", list(here), help="Add your own in the Library.", **kept("carried lexicon"))
     about = "How far a word's nearest words in the other language agree. Higher gives fewer and safer entries."
-    least = left.slider("Least confidence", 0.0, 1.0, LEAST_CONFIDENCE, 0.05, help=about, **kept("confidence"))
-    key = f"{chosen.key} {name} {version_of(name)}"
+    least = left.slider(
+        "Least confidence", 0.0, 1.0, LEAST_CONFIDENCE, 0.05, help=about, bind="query-params", **kept("confidence")
+    )
+    key = f"{chosen.identity} {name} {version_of(name)}"
     carried, warnings = _carried(key, name, chosen)
     with right:
         warn(warnings)
-        carried = _reviewed(carried.above(least), key)
+        carried = _reviewed(carried.above(least), reviews.file_of(here[name], chosen.identity))
     left.caption(plain(f"{carried.summary} Its terms: {carried.terms}."))
     suggested = f"{name}-{chosen.languages[1] or 'carried'}"
     if not read_only():
         new_name = left.text_input("Name", suggested, **kept(f"name of {key}"))
         if left.button("Add to the library", type="primary", width="stretch"):
-            file = stored_by_content(paths.home() / "uploads", f"{paths.slug(new_name)}.csv", carried.csv_bytes())
+            file = stored_by_content(paths.uploads(), f"{paths.slug(new_name)}.csv", carried.csv_bytes())
             library.add(new_name, DataFile(str(file)), LexiconFormat(), "lexicon")
             confirm(f"Added the lexicon {new_name.strip()}. Try it on the Study page.")
     download: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:", "width": "stretch"}
@@ -54,10 +58,10 @@ def _carried(key: str, name: str, _chosen: Chosen) -> tuple[Carried, list[str]]:
     return carry(_chosen.alignment, lexicon), warnings_on(lexicon, _chosen.languages[0])
 
 
-def _reviewed(carried: Carried, key: str) -> Carried:
-    """Edits are kept by word, so that they outlast another confidence, a search and another page."""
-    state = st.session_state
-    edits: dict[str, dict[str, Any]] = state.setdefault(f"edits {key}", {})
+def _reviewed(carried: Carried, file: Path) -> Carried:
+    """Edits are kept by word, so that they outlast another confidence and a search. A visitor's are never stored."""
+    state, key = st.session_state, f"{file.parent.name} {file.stem}"
+    edits: reviews.Edits = state.setdefault(f"edits {key}", {} if read_only() else reviews.read(file))
     columns = [str(position) for position in range(len(carried.lexicon.columns))]  # their names may be ours too
     table = pd.DataFrame(carried.values.astype(float).round(6), pd.Index(carried.words, name="word"), columns)
     for name, cells in (("confidence", carried.confidences), ("source", carried.sources), (_KEEP, True)):
@@ -67,19 +71,30 @@ def _reviewed(carried: Carried, key: str) -> Carried:
             table.loc[word, column] = value if column == _KEEP else value or 0.0
 
     row = st.container(horizontal=True, vertical_alignment="center")
-    row.caption(
-        "The commonest words come first, and matter most. Untick a wrong one, or change a value.", width="stretch"
-    )
+    about = "The commonest words come first, and matter most. Untick a wrong one, or change a value."
+    row.caption(about + " This demo forgets your edits when you reload." * read_only(), width="stretch")
+
+    def undo() -> None:
+        edits.clear()
+        state["undoings"] = state.get("undoings", 0) + 1  # a new key empties the editor
+        if not read_only():
+            file.unlink(missing_ok=True)
+
+    if edits:
+        row.button(f"Undo edits to {counted(len(edits), 'word')}", on_click=undo, type="tertiary")
     box: dict[str, Any] = {"type": "search", "live": True, "label_visibility": "collapsed", "width": 220}
     sought = row.text_input("Find", placeholder="Find a word", **box, **kept("find")).strip().lower()
     shown = table[
         [sought in word or sought in source for word, source in zip(carried.words, carried.sources, strict=True)]
     ]
-    editor = f"editor {key} {sought} {len(table)}"
+    editor = f"editor {key} {sought} {len(table)} {state.get('undoings')}"
 
     def remember() -> None:
-        for position, changed in state[editor]["edited_rows"].items():
-            edits.setdefault(shown.index[int(position)], {}).update(changed)
+        changes = {shown.index[int(row)]: cells for row, cells in state[editor]["edited_rows"].items()}
+        for word, cells in changes.items():
+            edits.setdefault(word, {}).update(cells)
+        if not read_only():
+            reviews.add(file, changes)
 
     config: dict[str, Any] = dict(zip(columns, carried.lexicon.columns, strict=True))
     config["confidence"] = st.column_config.ProgressColumn(format="%.2f", max_value=1, color="#e69f00")
