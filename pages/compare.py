@@ -29,7 +29,8 @@ with main:
         st.info("Choose other models under **Models**, or train some on the Train page.")
         st.stop()
 
-    predictors, records = [predictor for _, predictor in models], [model.record for model, _ in models]
+    stored, predictors = zip(*models, strict=True)
+    records = [model.record for model in stored]
     predictions = [predictor.predict([text])[0] for predictor in predictors]
     names, has_words = short_names(predictors), all(prediction.tokens for prediction in predictions)
     if not has_words:
@@ -48,10 +49,10 @@ with where, reported():
         details.where_it_moved(predictors, predictions)
 with why, reported():
     if why.open and has_words:
-        details.why(names, predictors, predictions)
+        details.why(names, stored, predictors, predictions)
 with what_if, reported():
     if what_if.open and has_words:
-        details.what_if(names, predictors, predictions)
+        details.what_if(names, stored, predictors, predictions)
 with many, reported():
     if many.open:
         details.many_texts(names, predictors)

@@ -45,8 +45,8 @@ _LEAST_PATIENCE_EPOCHS = 2
 _HEAD_RATE = 0.2  # of the usual one, over an encoder that is learning too
 _VALIDATION_SHARE = 0.1
 _EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its rows is too sure of itself
-# These two are for few rows, and for many. With many, a network that gets its lexicon values at full size learns its rows
-# by them, and stops before it has learned the vectors. With few, attention has few steps in which to learn.
+# For few rows, and for many. With many, a network that gets its lexicon values at full size learns its rows by them,
+# and stops before it has learned the vectors. With few, attention has few steps in which to learn.
 _INPUT_GAIN, _ATTENTION_RATE = (0.4, 0.05), (3, 1)
 _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
 

@@ -12,6 +12,7 @@ from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import Cell
 from condattn.classify.stored import StoredModel, other_seed, stored_models
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.core.storage import fingerprint
 from condattn.resources.catalogue import CATALOGUE
 from condattn.ui.frame import go_to
 from condattn.ui.memory import kept
@@ -110,23 +111,23 @@ def loaded(models: list[StoredModel]) -> list[tuple[StoredModel, "Checkpoint"]]:
     pairs = []
     for model in models:
         with reported():
-            pairs.append((model, _load(*cache_key(model))))
+            pairs.append((model, _load(cache_key(model), model.folder)))
     return pairs
 
 
 def cache_key(model: StoredModel) -> tuple[str, int]:
-    """A key for caches, which changes when a model is replaced or damaged."""
-    return str(model.folder), max(file.stat().st_mtime_ns for file in model.folder.iterdir())
+    """A key for caches, which changes when a model is replaced or damaged. It may reach the browser."""
+    return fingerprint(str(model.folder)), max(file.stat().st_mtime_ns for file in model.folder.iterdir())
 
 
 @st.cache_resource(max_entries=2 * MOST_MODELS, show_spinner="Opening a model…")
-def _load(folder: str, modified: int) -> "Checkpoint":
+def _load(key: tuple[str, int], _folder: Path) -> "Checkpoint":
     import torch  # here, so that pages that only list models open without it
 
     from condattn.classify.checkpoint import load_checkpoint
 
     torch.set_num_threads(1)  # a second thread only waits for a core while a job trains
-    return load_checkpoint(Path(folder))
+    return load_checkpoint(_folder)
 
 
 def open_in_compare(folders: list[Path], text: str | None = None) -> None:
@@ -137,7 +138,9 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
             models = task.named(chosen[:MOST_MODELS])
             ids, text = "-".join(model.record.identity for model in models), text or st.session_state.get("text")
             address = {"task": task.name, "models": [model.name for model in models], "ids": ids}
-            go_to("compare", address | ({"text": text} if text else {}))
+            gone = ", ".join(folder.name for folder in folders if not folder.exists())
+            news = {"warning": f"{gone} has been renamed or deleted, and is left out."} if gone else {}
+            go_to("compare", address | ({"text": text} if text else {}), **news)
     st.warning("Those models have been renamed or deleted. Choose them on the Compare page.")
 
 

@@ -27,16 +27,18 @@ from condattn.classify.explain.tokens import describe
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import stream_predictions
+from condattn.classify.stored import StoredModel
 from condattn.core import paths
-from condattn.core.wording import counted
+from condattn.core.wording import counted, listed
 from condattn.drawing.export import MEDIA_TYPES, figure_bytes
 from condattn.text.features import Features
 from condattn.ui.cards import show_cards, show_conclusion
 from condattn.ui.compare.heatmap import show_heatmap
-from condattn.ui.frame import progress_bar, read_only
+from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
 from condattn.ui.uploads import upload_texts
+from condattn.ui.visitors import may_explain, read_only
 
 _MEASURES = {
     ATTENTION: "Each token's share of a model's attention.",
@@ -93,15 +95,23 @@ def _pick(names: list[str], candidates: list[int], key: str) -> int:
     return names.index(st.selectbox("Model", [names[index] for index in reversed(candidates)], width=420, **kept(key)))
 
 
-def _pick_conditioned(names: list[str], predictors: Sequence[Checkpoint], key: str) -> int | None:
-    conditioned = [index for index, predictor in enumerate(predictors) if predictor.features.lexicons]
-    if not conditioned:
+def _pick_conditioned(names: list[str], models: Sequence[StoredModel], key: str) -> int | None:
+    conditioned = [index for index, model in enumerate(models) if model.record.lexicons]
+    offered = [index for index in conditioned if may_explain(models[index].folder)]
+    if kept_back := [names[index] for index in conditioned if index not in offered]:
+        st.info(plain(f"This demo keeps what its owner's lexicons say private, so it leaves out {listed(kept_back)}."))
+    elif not offered:
         st.info("None of these models reads a lexicon. Add one that does under **Models**, above.")
-    return _pick(names, conditioned, key) if conditioned else None
+    return _pick(names, offered, key) if offered else None
 
 
-def why(names: list[str], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]) -> None:
-    index = _pick_conditioned(names, predictors, "why_model") or 0
+def why(
+    names: list[str], models: Sequence[StoredModel], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]
+) -> None:
+    index = _pick_conditioned(names, models, "why_model")
+    if index is None and models[0].record.lexicons:
+        return
+    index = index or 0  # a baseline still shows how the text was read
     prediction, features = predictions[index], predictors[index].features
     table: dict[str, Sequence[str]] = {
         "You typed": [prediction.text[start:end] or "(added tag)" for start, end in prediction.spans],
@@ -127,8 +137,10 @@ def _rounded(values: Sequence[float]) -> list[str]:
     return [f"{value:.3f}" for value in values]
 
 
-def what_if(names: list[str], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]) -> None:
-    index = _pick_conditioned(names, predictors, "what_if_model")
+def what_if(
+    names: list[str], models: Sequence[StoredModel], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]
+) -> None:
+    index = _pick_conditioned(names, models, "what_if_model")
     if index is None:
         return
     before, features = predictions[index], predictors[index].features
