@@ -1,5 +1,6 @@
 """A made-up sentiment task, whose telling words are known. The study's tests use it too."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,18 @@ class MadeUp:
             found.append((" ".join(self._random.permutation(cues + fillers)), ("positive", "negative")[row % 2]))
         return found
 
+    def grouped_rows(self, groups: int, size: int, loyalty: float) -> list[tuple[str, str, str]]:
+        """With no effect: no word bears on a label. But an author has pet words, and a label that this share keep."""
+        found = []
+        for group in range(groups):
+            pets = self._random.choice(self.fillers[:300], 6, replace=False)
+            for _ in range(size):
+                words = [self.fillers[rank] for rank in self._ranks(_FILLERS, int(self._random.integers(3, 10)))]
+                words += self._random.choice(pets, 3, replace=False).tolist()
+                sign = (group + (self._random.random() > loyalty)) % 2
+                found.append((" ".join(self._random.permutation(words)), ("positive", "negative")[sign], f"by {group}"))
+        return found
+
     def lexicon(self, share: float) -> dict[str, float]:
         """It knows this share of the cues, evenly from the common to the rare."""
         known = [rank for rank in range(_CUES) if int((rank // 2 + 1) * share) > int(rank // 2 * share)]
@@ -35,13 +48,14 @@ class MadeUp:
         return {word: float(self._random.choice([-1, 1])) for word in self.fillers[::4]}
 
     def _ranks(self, size: int, count: int) -> np.ndarray:
-        chances = 1 / (np.arange(size) + 5)
-        return self._random.choice(size, count, p=chances / chances.sum())
+        weights = 1 / (np.arange(size) + 5)
+        return self._random.choice(size, count, p=weights / weights.sum())
 
 
-def write_files(folder: Path, rows: list[tuple[str, str]], lexicon: dict[str, float]) -> tuple[Path, Path]:
+def write_files(folder: Path, rows: Sequence[tuple[str, ...]], lexicon: dict[str, float]) -> tuple[Path, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     files = folder / "rows.csv", folder / "words.csv"
-    files[0].write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in rows))
+    header = ("text", "label", "author")[: len(rows[0])]
+    files[0].write_text("".join(",".join(row) + "\n" for row in [header, *rows]))
     files[1].write_text("word,score\n" + "".join(f"{word},{score}\n" for word, score in lexicon.items()))
     return files

@@ -1,6 +1,6 @@
 """How quick a study is, how often its verdict is right, and whether its audit finds planted faults.
 
-    python -m benchmarks.study speed | worth | verdicts | single-split | audit
+    python -m benchmarks.study speed | worth | verdicts | single-split | audit | groups
 
 `worth` measures the made-up lexicon on fresh rows. `KNOWN` was set by it, on other seeds than the verdicts use.
 """
@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,10 @@ from condattn.classify.config import MAIN
 from condattn.classify.experiments.bootstrap import bootstrap
 from condattn.classify.experiments.verdict import judge
 from condattn.classify.study.audit import Audit
-from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
-from condattn.classify.study.findings import scores_so_far
+from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.runner import begin
+from condattn.classify.study.summary import verdict_of
 from condattn.core.progress import Watcher
 from condattn.resources import library
 from condattn.text.tokenizer import Tokenizer
@@ -43,9 +43,13 @@ def speed(folder: Path) -> None:
         print(f"{dataset} with {', '.join(lexicons)}: {time.perf_counter() - started:.0f} s")
 
 
-def bench_for(folder: Path, rows: list[tuple[str, str]], lexicon: dict[str, float]) -> Bench:
+def evaluator_for(
+    folder: Path, rows: Sequence[tuple[str, ...]], lexicon: dict[str, float], **settings: str
+) -> Evaluator:
     data, words = write_files(folder, rows, lexicon)
-    return Bench(begin(StudyConfig.of({"data": data, "lexicons": [words]}), folder / "study", Watcher()))
+    return Evaluator(
+        begin(StudyConfig.of({"data": data, "lexicons": [words], **settings}), folder / "study", Watcher())
+    )
 
 
 def made_up(seed: int, relevant: bool, rows: int = ROWS) -> tuple[list[tuple[str, str]], dict[str, float]]:
@@ -56,11 +60,11 @@ def made_up(seed: int, relevant: bool, rows: int = ROWS) -> tuple[list[tuple[str
 def worth(folder: Path) -> None:
     gains = []
     for seed in range(1000, 1020):
-        bench = bench_for(folder / str(seed), *made_up(seed, relevant=True, rows=5000))
+        evaluator = evaluator_for(folder / str(seed), *made_up(seed, relevant=True, rows=5000))
         training, test = np.split(np.arange(5000), [ROWS * 4 // 5])
-        first = bench.first_stage(TF_IDF, training, test)
+        first = evaluator.first_stage(TF_IDF, training, test)
         without, with_it = (
-            bench.rows.score(test, bench.second_stage(first, bench.counts(arm), training, test).labels)
+            evaluator.rows.score(test, evaluator.second_stage(first, evaluator.counts(arm), training, test).labels)
             for arm in (WITHOUT, WITH)
         )
         gains.append(100 * (with_it - without))
@@ -68,35 +72,35 @@ def worth(folder: Path) -> None:
 
 
 def verdicts(folder: Path) -> None:
-    """Only the judged model is run, since the other rungs have no say in the verdict."""
+    """Only the judged model is run, since the other models have no say in the verdict."""
     for relevant in (False, True):
-        said = Counter[str]()
+        answers = Counter[str]()
         for seed in range(STUDIES):
-            bench = bench_for(folder / f"{relevant}{seed}", *made_up(seed, relevant))
-            for piece in bench.study.pieces():
-                if piece.rung == TF_IDF:
-                    bench.study.write(piece, bench.work(piece))
-            said[scores_so_far(bench.study)["verdict"]] += 1
-        print("Worth six points:" if relevant else "Irrelevant:", dict(said), flush=True)
+            evaluator = evaluator_for(folder / f"{relevant}{seed}", *made_up(seed, relevant))
+            for task in evaluator.study.tasks():
+                if task.model == TF_IDF:
+                    evaluator.study.write(task, evaluator.run(task))
+            answers.update(each.answer for each in [verdict_of(evaluator.study)] if each)
+        print("Worth six points:" if relevant else "Irrelevant:", dict(answers), flush=True)
 
 
 def single_split(folder: Path) -> None:
     """The same model, judged as `experiment --control` does: one 70/10/20 split, and a bootstrap of its test rows."""
-    said = Counter[str]()
+    answers = Counter[str]()
     for seed in range(STUDIES):
-        bench = bench_for(folder / str(seed), *made_up(seed, relevant=True))
-        rest, test = bench.rows.split(0, 0, 0)
-        training = rest[bench.rows.inner_folds(rest, 8) > 0]
-        first = bench.first_stage(TF_IDF, training, test)
+        evaluator = evaluator_for(folder / str(seed), *made_up(seed, relevant=True))
+        rest, test = evaluator.rows.split(0, 0, 0)
+        training = rest[evaluator.rows.inner_folds(rest, 8) > 0]
+        first = evaluator.first_stage(TF_IDF, training, test)
         predicted = {
             name: np.array(
-                [bench.second_stage(first, bench.counts(arm, draw), training, test).labels for draw in range(5)]
+                [evaluator.second_stage(first, evaluator.counts(arm, draw), training, test).labels for draw in range(5)]
             )
             for name, arm in ((MAIN, WITH), (WITHOUT, WITHOUT), (SHUFFLED, SHUFFLED))
         }
-        found = bootstrap(bench.rows.labels[test], predicted, "macro_f1", 2)
-        said[judge(found[WITHOUT], found[SHUFFLED])[0]] += 1
-    print("Worth six points:", dict(said))
+        found = bootstrap(evaluator.rows.labels[test], predicted, "macro_f1", 2)
+        answers[judge(found[WITHOUT], found[SHUFFLED])[0]] += 1
+    print("Worth six points:", dict(answers))
 
 
 def audit(folder: Path) -> None:
@@ -116,14 +120,31 @@ def audit(folder: Path) -> None:
         _find_planted(folder, f"{name} {size}", rows, lexicon, [word for word, _ in used.most_common(10)])
 
 
+def groups(folder: Path) -> None:
+    """Audits of grouped rows with no effect, in which every clear suggestion is false. No model is cross-validated."""
+    for authors, size, loyalty in ((60, 10, 1.0), (20, 30, 0.8)):
+        alarms = Counter[str]()
+        for seed in range(STUDIES):
+            task = MadeUp(200 + seed)
+            rows, lexicon = task.grouped_rows(authors, size, loyalty), task.irrelevant_lexicon()
+            for name, settings in (("with", {"group_column": "author"}), ("without", {})):
+                found = Audit(evaluator_for(folder / f"{authors}-{seed}-{name}", rows, lexicon, **settings))
+                alarms[name] += any(each.clear for each in found.misleading() + found.missing())
+        print(
+            f"{authors} authors of {size} rows, {loyalty:.0%} with their usual label: a clear word in {alarms['with']} "
+            f"of {STUDIES} audits, and in {alarms['without']} without --group-column",
+            flush=True,
+        )
+
+
 def _find_planted(
     folder: Path, name: str, rows: list[tuple[str, str]], lexicon: dict[str, float], planted: list[str]
 ) -> None:
     flipped, removed = planted[::2], planted[1::2]
     spoiled = {word: -value if word in flipped else value for word, value in lexicon.items() if word not in removed}
-    found = Audit(bench_for(folder / name, rows, spoiled))
-    wrong = sum(each["word"] in flipped for each in found.misleading()[:10])
-    lacking = sum(each["word"] in removed for each in found.missing()[:10])
+    found = Audit(evaluator_for(folder / name, rows, spoiled))
+    wrong = sum(each.word in flipped for each in found.misleading()[:10])
+    lacking = sum(each.word in removed for each in found.missing()[:10])
     print(f"{name}: {wrong} of 5 flipped entries and {lacking} of 5 removed words in the top ten")
 
 
@@ -134,6 +155,7 @@ if __name__ == "__main__":
         "verdicts": verdicts,
         "single-split": single_split,
         "audit": audit,
+        "groups": groups,
     }
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         os.environ["CONDATTN_HOME"] = scratch

@@ -103,7 +103,7 @@ def set_number(page, label, value):
 
 def send(page, label, path):
     page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
-    expect(page.get_by_text(path.name, exact=True)).to_be_visible()
+    expect(page.get_by_text(path.name).first).to_be_visible()
     idle(page)
 
 

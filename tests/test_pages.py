@@ -200,7 +200,7 @@ def train_page(files, home, monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # so that a job starts no workers of its own
 
     def opened(word_list=files["lexicons"][0], **state):
-        uploads = {"train file stored": files["data"], "train list stored": word_list}
+        uploads = {"train file stored": files["data"], "train list stored": [word_list]}
         return show("train", **{"train data": "Your own file", "train lexicons": []}, **uploads, **state)
 
     yield opened

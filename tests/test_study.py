@@ -2,6 +2,7 @@ import html
 import json
 import pickle
 import re
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,11 @@ import condattn
 from benchmarks.made_up import MadeUp, write_files
 from condattn.classify.in_memory import as_files
 from condattn.classify.study.audit import Audit, audit_split, column_effects
-from condattn.classify.study.bench import Bench
-from condattn.classify.study.config import EFFORTS, RUNGS, StudyConfig
-from condattn.classify.study.folder import Piece, StudyFolder
+from condattn.classify.study.config import EFFORTS, MODELS, StudyConfig
+from condattn.classify.study.disclosure import disclose
+from condattn.classify.study.evaluator import Evaluator
+from condattn.classify.study.findings import CurvePoint, Gap, Suggestion
+from condattn.classify.study.folder import StudyFolder, Task
 from condattn.classify.study.gaps import gap, verdict_on, worth
 from condattn.classify.study.report import report_html
 from condattn.classify.study.result import Study
@@ -43,8 +46,8 @@ def begun(folder, rows, lexicon, **settings):
 def test_the_gap_is_the_corrected_resampled_t_test():
     better, other = [0.70, 0.74, 0.69, 0.75, 0.72], [0.66, 0.68, 0.69, 0.70, 0.67]
     margin = stats.t.ppf(0.975, 4) * (0.00055 * (1 / 5 + 1 / 4)) ** 0.5  # the gains' variance, worked out by hand
-    assert gap(better, other) == pytest.approx({"gain": 0.04, "low": 0.04 - margin, "high": 0.04 + margin})
-    up, flat, down = {"low": 0.01, "high": 0.05}, {"low": -0.01, "high": 0.05}, {"low": -0.05, "high": -0.01}
+    assert astuple(gap(better, other)) == pytest.approx((0.04, 0.04 - margin, 0.04 + margin))
+    up, flat, down = Gap(0.03, 0.01, 0.05), Gap(0.02, -0.01, 0.05), Gap(-0.03, -0.05, -0.01)
     assert [verdict_on(*pair) for pair in ((up, up), (up, flat), (flat, up), (down, flat))] == [
         "helps",
         "unclear",
@@ -55,10 +58,7 @@ def test_the_gap_is_the_corrected_resampled_t_test():
 
 def curve_of(*gains):
     sizes = zip((200, 400, 800, 1600), (0.5, 0.6, 0.7, 0.8), gains, strict=True)
-    return [
-        {"rows": rows, "without": score, "gain": gain, "low": gain - 0.05, "high": gain + 0.05}
-        for rows, score, gain in sizes
-    ]
+    return [CurvePoint(rows, score, score + gain, Gap(gain, gain - 0.05, gain + 0.05)) for rows, score, gain in sizes]
 
 
 @pytest.mark.parametrize(
@@ -87,16 +87,16 @@ def test_folds_are_stratified_and_never_part_equal_texts_or_a_group(tmp_path):
     assert (rows.folds(0, 0) != rows.folds(0, 1)).any()
 
 
-@pytest.mark.parametrize("rung", ["counting", "tf-idf", "network"])
-def test_a_folds_test_labels_reach_no_model(tmp_path, rung):
+@pytest.mark.parametrize("model", ["counting", "tf-idf", "network"])
+def test_a_folds_test_labels_reach_no_model(tmp_path, model):
     task = MadeUp(0)
-    bench = Bench(begun(tmp_path, task.rows(80), task.lexicon(1)))
-    training, test = bench.rows.split(0, 0, 0)
+    evaluator = Evaluator(begun(tmp_path, task.rows(80), task.lexicon(1)))
+    training, test = evaluator.rows.split(0, 0, 0)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Rows, "split", lambda *_: (training, test))
-        before = bench.work(Piece(rung, 0, 0))["chances"]
-        bench.rows.labels[test] = 1 - bench.rows.labels[test]
-        assert bench.work(Piece(rung, 0, 0))["chances"] == before
+        before = evaluator.run(Task(model, 0, 0))["chances"]
+        evaluator.rows.labels[test] = 1 - evaluator.rows.labels[test]
+        assert evaluator.run(Task(model, 0, 0))["chances"] == before
 
 
 @pytest.mark.parametrize(
@@ -123,34 +123,34 @@ def test_the_audit_finds_planted_faults_and_their_repair_is_measured_on_other_ro
     spoiled = {
         word: -value if word in flipped else value for word, value in task.lexicon(1).items() if word not in removed
     }
-    bench = Bench(begun(tmp_path, task.rows(1000), spoiled))
-    misleading, missing = Audit(bench).misleading()[:10], Audit(bench).missing()[:10]
-    assert sum(each["word"] in flipped for each in misleading) >= 4 <= sum(each["word"] in removed for each in missing)
-    assert all(each["change"] == "flip" for each in misleading[:3])
-    held = set(audit_split(bench)[1])
-    assert held.isdisjoint(row for each in misleading + missing for row in each["examples"])
-    changes = [each for each in misleading + missing if each["word"] in flipped + removed and each["new_values"]]
-    new = revised(bench.study.lexicons[0], changes, Tokenizer())
-    assert all(new.values[new.words.index(each["word"]), 0] == task.lexicon(1)[each["word"]] for each in changes)
-    measured = revision_gains(bench, changes)
-    assert measured["rows"] == len(held) and measured["gains"][0]["low"] > 0
-    (above,) = (each for each in column_effects(bench) if each["column"] == "score above 0")
-    assert above["class"] == "positive" and 0 < above["low"] < above["effect"] < above["high"]
+    evaluator = Evaluator(begun(tmp_path, task.rows(1000), spoiled))
+    misleading, missing = Audit(evaluator).misleading()[:10], Audit(evaluator).missing()[:10]
+    assert sum(each.word in flipped for each in misleading) >= 4 <= sum(each.word in removed for each in missing)
+    assert all(each.change == "flip" for each in misleading[:3])
+    held = set(audit_split(evaluator)[1])
+    assert held.isdisjoint(row for each in misleading + missing for row in each.examples)
+    changes = [each for each in misleading + missing if each.word in flipped + removed and each.new_values]
+    new = revised(evaluator.study.lexicons[0], changes, Tokenizer())
+    assert all(new.values[new.words.index(each.word), 0] == task.lexicon(1)[each.word] for each in changes)
+    measured = revision_gains(evaluator, changes)
+    assert measured.rows == len(held) and measured.gains[0].gap.low > 0
+    (above,) = (each for each in column_effects(evaluator) if each.column == "score above 0")
+    assert above.label == "positive" and 0 < above.low < above.effect < above.high
 
 
 def test_the_audit_of_a_sound_lexicon_calls_nothing_clear(tmp_path):
     task = MadeUp(0)
-    audit = Audit(Bench(begun(tmp_path, task.rows(1000), task.lexicon(1))))
-    assert not [each["word"] for each in audit.misleading() + audit.missing() if each["clear"]]
+    audit = Audit(Evaluator(begun(tmp_path, task.rows(1000), task.lexicon(1))))
+    assert not [each.word for each in audit.misleading() + audit.missing() if each.clear]
 
 
 def test_a_revised_lexicon_reads_back_and_a_wildcard_does_not_undo_a_removal(tmp_path):
     lexicon = Lexicon(
         "mine", ("score",), ("=)", "happ*", "Cheap"), np.array([[2], [1], [-1]], np.float32), wildcards=True
     )
-    changes = [
-        {"word": word, "lexicon": "mine", "new_values": new} for word, new in (("happen", {}), ("cheap", {"score": 1}))
-    ]
+    rest = {"lexicon": "mine", "points_to": "", "evidence": 2, "texts": 3, "counts": {}, "examples": ()}
+    changes = [Suggestion(word="happen", change="remove", new_values={}, **rest)]
+    changes += [Suggestion(word="cheap", change="flip", new_values={"score": 1}, **rest)]
     (tmp_path / "new.xlsx").write_bytes(workbook_bytes(revised(lexicon, changes, Tokenizer())))
     read = read_lexicon(tmp_path / "new.xlsx")
     assert dict(zip(read.words, read.values[:, 0], strict=True)) == {"=)": 2, "happ*": 1, "happen": 0, "cheap": 1}
@@ -161,7 +161,7 @@ def test_a_revised_lexicon_reads_back_and_a_wildcard_does_not_undo_a_removal(tmp
 @pytest.mark.slow
 def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
     monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(repeats=2, curve_repeats=1))
-    monkeypatch.setitem(RUNGS["network"].network, "epochs", 2)
+    monkeypatch.setitem(MODELS["network"].network, "epochs", 2)
     monkeypatch.setattr("condattn.resources.encoders.find_spec", lambda name: None)
     task = MadeUp(0)
     rows = [(f"{text} {ODD}", label) for text, label in task.rows(200)]
@@ -222,7 +222,7 @@ def test_a_study_and_a_linear_model_of_every_format_still_open(cli, tmp_path, ve
     expected = json.loads((folder / "expected.json").read_text())
     (prediction,) = condattn.load(folder / "checkpoint").predict(expected["text"])
     assert prediction.probabilities == pytest.approx(expected["probabilities"], abs=1e-5)
-    assert "Methods" in report_html(StudyFolder(folder), texts=True)
+    assert "Methods" in report_html(disclose(StudyFolder(folder), texts=True))
     word = Study(StudyFolder(folder)).missing.word[0]
     assert cli("revise", folder, word, "--out", tmp_path / "new.xlsx", "--json").json["changes"] == 1
     assert word in read_lexicon(tmp_path / "new.xlsx").words
@@ -250,17 +250,17 @@ def test_the_estimator_works_in_a_pipeline_keeps_its_labels_and_pickles():
     classifier = condattn.LexiconClassifier(task.lexicon(1), hidden_size=8, epochs=2)
     pipeline = make_pipeline(FunctionTransformer(lambda table: table.text), classifier)
     assert cross_val_score(pipeline, frame, labels, cv=2).min() > 0.75
-    chances = classifier.fit(frame[["text"]], labels).predict_proba(frame.text)
-    assert classifier.classes_.tolist() == [2, 10] and chances.sum(axis=1) == pytest.approx(1)
+    probabilities = classifier.fit(frame[["text"]], labels).predict_proba(frame.text)
+    assert classifier.classes_.tolist() == [2, 10] and probabilities.sum(axis=1) == pytest.approx(1)
     assert (
-        pickle.loads(pickle.dumps(classifier)).predict(frame.text) == classifier.classes_[chances.argmax(axis=1)]
+        pickle.loads(pickle.dumps(classifier)).predict(frame.text) == classifier.classes_[probabilities.argmax(axis=1)]
     ).all()
 
 
 @pytest.mark.slow
 def test_the_example_notebook_runs(monkeypatch):
     monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(repeats=1, curve_repeats=1))
-    monkeypatch.setitem(RUNGS["network"].network, "epochs", 1)
+    monkeypatch.setitem(MODELS["network"].network, "epochs", 1)
     names = {}
     for cell in json.loads((ROOT / "docs/notebook.ipynb").read_text(encoding="utf-8"))["cells"]:
         if cell["cell_type"] == "code":
@@ -280,7 +280,6 @@ def test_a_word_that_only_marks_a_text_as_not_neutral_is_not_suggested(tmp_path)
     kinds += [("negative", "profit bad"), ("negative", "profit fell"), ("negative", "profit fell")]
     rows = [(f"{words} {filler}", label) for filler, (label, words) in zip(MadeUp(0).fillers, kinds * 30, strict=False)]
     missing = {
-        each["word"]: each["points_to"]
-        for each in Audit(Bench(begun(tmp_path, rows, {"good": 1, "bad": -1}))).missing()
+        each.word: each.points_to for each in Audit(Evaluator(begun(tmp_path, rows, {"good": 1, "bad": -1}))).missing()
     }
     assert (missing["rose"], missing["fell"]) == ("positive", "negative") and "profit" not in missing

@@ -18,9 +18,9 @@ import condattn
 from condattn.classify.config import Config
 from condattn.classify.explain.tokens import explain
 from condattn.classify.run import train_and_save
-from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import StudyConfig
-from condattn.classify.study.folder import Piece
+from condattn.classify.study.evaluator import Evaluator
+from condattn.classify.study.folder import Task
 from condattn.classify.study.runner import begin
 from condattn.classify.variants import VARIANTS
 from condattn.core.errors import UserError
@@ -289,8 +289,8 @@ def test_the_estimator_and_a_study_fine_tune(bert, files, tmp_path):
     config = StudyConfig.of(files | {"effort": "thorough", "fine_tune": True, "sentence_encoder": bert})
     study = begin(config, tmp_path / "s", Watcher())
     study.write("encoder", {"name": str(bert), "revision": None})
-    assert Piece("fine-tuned", 0, 0) in study.pieces()
-    assert Bench(study).work(Piece("fine-tuned", 0, 0))["scores"]["with"] > 0.8
+    assert Task("fine-tuned", 0, 0) in study.tasks()
+    assert Evaluator(study).run(Task("fine-tuned", 0, 0))["scores"]["with"] > 0.8
 
 
 def test_fine_tuning_is_refused_where_it_makes_no_sense(cli):

@@ -113,7 +113,7 @@ def _start_on(study: StudyFolder, request: str) -> None:
     for stopped in jobs_of_study(study):
         stopped.forget()
     orders = [{"kind": CLASSIFIER, "study": str(study.path)}]
-    start(study.name, orders, len(study.pieces()), study.rows.metric, request=request, study=study.name)
+    start(study.name, orders, len(study.tasks()), study.rows.metric, request=request, study=study.name)
 
 
 def _orders_for(plan: Plan, folder: Path) -> list[dict[str, Any]]:

@@ -56,6 +56,7 @@ class RunRecord:
     warnings: list[str] = field(default_factory=list)
     date: str = ""
     cross_validated: bool = False  # a study's model: it learned from every row, and `test` is from its folds
+    fold_mean: float | None = None  # the study's score for it, which differs a little from that of the pooled `test`
     members: list[MemberRecord] = field(default_factory=list)  # from format 4; `curves` are then the first's
 
     @cached_property
@@ -65,7 +66,7 @@ class RunRecord:
 
     @property
     def score(self) -> float:
-        return self.test[self.metric]
+        return self.test[self.metric] if self.fold_mean is None else self.fold_mean
 
     @property
     def score_text(self) -> str:
@@ -76,7 +77,7 @@ class RunRecord:
         return self.curves[self.best_epoch - 1].validation_score
 
     def to_json(self) -> dict[str, Any]:
-        test = {**self.test.summary(self.labels), "confusion": self.test.confusion}
+        test = {**self.test.summary(self.labels), self.metric: self.score, "confusion": self.test.confusion}
         return {"format_version": FORMAT_VERSION, **asdict(self), "test": test}
 
 

@@ -29,6 +29,7 @@ def study(
     """
     config = StudyConfig.of(flags)
     from condattn.classify.study import prose
+    from condattn.classify.study.findings import pairs_of
     from condattn.classify.study.result import Study
     from condattn.classify.study.runner import begin, finish
     from condattn.cli.watching import ConsoleWatcher
@@ -37,13 +38,15 @@ def study(
     with bars() as progress:
         watcher = ConsoleWatcher(progress)
         finish(folder := begin(config, out, watcher), watcher, jobs, scheduler)
-    result, found = Study(folder), folder.read("findings")
+    result = Study(folder)
     if json:
         return emit_json(result.to_json())
-    for line in (prose.headline(found), *prose.answer(folder, found), ""):
+    for line in (*repr(result).split("\n"), ""):
         emit(line)
-    pairs = zip(found["models"][::2], found["models"][1::2], strict=True)
-    rows = ([b["name"], f"{100 * a['mean']:.1f}", f"{100 * b['mean']:.1f}", prose.points(b)] for a, b in pairs)
+    rows = (
+        [with_it.name, prose.score(without.mean), prose.score(with_it.mean), prose.points(gap)]
+        for without, with_it, gap in pairs_of(folder.findings().models)
+    )
     emit_table(["model", "without", "with", "gain (95% interval)"], rows)
     emit(f"Report: {result.report}")
     emit(f"Best model: {result.checkpoint}")
@@ -60,10 +63,12 @@ def revise(
     Example: condattn revise reviews-study cheap "ran out" --out words-2.xlsx
     """
     from condattn.classify.study import prose
+    from condattn.classify.study.findings import RevisionGains
     from condattn.classify.study.folder import StudyFolder
     from condattn.classify.study.result import Study
+    from condattn.classify.study.serialising import from_json
 
     if not StudyFolder(folder).has("findings"):
         raise UserError(f"{folder} holds no finished study. Give the folder that `condattn study --out` made.")
     gains = Study(StudyFolder(folder)).revise(words or None, out)
-    return emit_json(gains) if json else emit(f"Wrote {out}. {prose.about_revision(gains)}")
+    return emit_json(gains) if json else emit(f"Wrote {out}. {prose.about_revision(from_json(RevisionGains, gains))}")

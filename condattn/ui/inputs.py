@@ -12,14 +12,14 @@ from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.languages import EXACT, LEMMA, NAMES, STEM, name_of
 from condattn.ui.memory import kept
 from condattn.ui.resources import offer
-from condattn.ui.uploads import upload_labelled, upload_lexicon
+from condattn.ui.uploads import LEXICON_TYPES, ask_how_to_read_lexicons, upload_labelled, upload_several
 
 _NAMED, _OWN = "A dataset from the library", "Your own file"
 _MATCHES = {"as spelled": EXACT, "also by stem": STEM, "also by lemma": LEMMA}
 
 
 class Lexicons(NamedTuple):
-    names: tuple[str, ...]  # an uploaded one first, by its path
+    names: tuple[str, ...]  # uploaded ones first, by their paths
     format: LexiconFormat | None
 
 
@@ -58,8 +58,9 @@ def ask_for_lexicons(page: str, usual: Sequence[str]) -> Lexicons:
 
     st.session_state.setdefault(key, list(usual))
     named = st.multiselect("Lexicons", library.names_here("lexicon"), placeholder="None from the library", **kept(key))
-    own = upload_lexicon("Or your own word list: words alone, or with scores or categories", f"{page} list", make_room)
-    return Lexicons((str(own[0]), *named), own[1]) if own else Lexicons(tuple(named), None)
+    label = "Or your own word list, in one file or several: words alone, or with scores or categories"
+    own = upload_several(label, LEXICON_TYPES, f"{page} list", make_room)
+    return Lexicons((*map(str, own), *named), ask_how_to_read_lexicons(own, f"{page} list") if own else None)
 
 
 def ask_for_reading(page: str) -> dict[str, Any]:

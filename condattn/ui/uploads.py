@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -33,26 +34,49 @@ _WILDCARDS = {"guess": None, "is a wildcard": True, "is as typed": False}
 _PREVIEW: dict[str, Any] = {"hide_index": True, "height": 180}
 
 
-def upload(
-    label: str, types: list[str] | None, key: str, on_change: Callable[[bool], None] | None = None
-) -> Path | None:
+def upload(label: str, types: list[str] | None, key: str) -> Path | None:
     """The uploader comes back empty after another page, so the stored file is then shown in its place."""
     state, stored = st.session_state, f"{key} stored"
 
     def changed() -> None:
         state.pop(stored, None)
-        if on_change:
-            on_change(bool(state.get(key)))
 
     if read_only():
         return None
     if stored in state and not state.get(key):
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: {plain(state[stored].name)}", width="stretch", help=label)
-            st.button("Remove", key=f"{key} remove", on_click=changed, type="tertiary")
+        _show_stored(state[stored], label, key, changed)
     elif file := st.file_uploader(label, types, key=key, on_change=changed):
         state[stored] = state.get(stored) or _store(file)
     return state.get(stored)
+
+
+def upload_several(label: str, types: list[str], key: str, on_change: Callable[[bool], None]) -> list[Path]:
+    """Each file joins those before it. `on_change` hears when the first one comes, and when the last one goes."""
+    state = st.session_state
+    stored: list[Path] = state.setdefault(f"{key} stored", [])
+    changes = state.get(f"{key} changes", 0)
+    uploader = f"{key} {changes}"  # a new key empties it
+
+    def keep(files: list[Path]) -> None:
+        state[f"{key} stored"], state[f"{key} changes"] = list(dict.fromkeys(files)), changes + 1
+        if bool(files) != bool(stored):
+            on_change(bool(files))
+
+    def add() -> None:
+        keep([*stored, *map(_store, state[uploader])])
+
+    if read_only():
+        return []
+    st.file_uploader(label, types, accept_multiple_files=True, key=uploader, on_change=add)
+    for path in stored:
+        _show_stored(path, None, f"{key} {path}", partial(keep, [each for each in stored if each != path]))
+    return stored
+
+
+def _show_stored(path: Path, about: str | None, key: str, remove: Callable[[], None]) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/description: {plain(path.name)}", width="stretch", help=about)
+        st.button("Remove", key=f"{key} remove", on_click=remove, type="tertiary")
 
 
 def _store(file: UploadedFile) -> Path:
@@ -186,13 +210,15 @@ def upload_texts(key: str) -> tuple[Texts, str] | None:
     return texts, f"{key} {format} {column}"
 
 
-def upload_lexicon(
-    label: str, key: str, on_change: Callable[[bool], None] | None = None
-) -> tuple[Path, LexiconFormat] | None:
-    if not (path := upload(label, LEXICON_TYPES, key, on_change)):
-        return None
-    key = f"{key} {path}"
-    with expander("How the word list is read", f"{key} open", expanded=True):
+def upload_lexicon(label: str, key: str) -> tuple[Path, LexiconFormat] | None:
+    path = upload(label, LEXICON_TYPES, key)
+    return path and (path, ask_how_to_read_lexicons([path], key))
+
+
+def ask_how_to_read_lexicons(files: list[Path], key: str) -> LexiconFormat:
+    """One format holds for them all, as on the command line. The columns on offer are the first file's."""
+    path, key = files[0], f"{key} {files[0]}"
+    with expander(f"How the word {'lists are' if files[1:] else 'list is'} read", f"{key} open", expanded=True):
         table = _ask_for_format(path, key)
         left, right = st.columns(2)
         layout = left.selectbox(
@@ -209,10 +235,13 @@ def upload_lexicon(
             word = left.selectbox("Word column", names, None, placeholder="Guess", **kept(f"{key} word {names}"))
             columns = right.multiselect("Columns to use", names, placeholder="Guess", **kept(f"{key} columns {names}"))
             format = replace(format, word_column=word, columns=tuple(columns))
-        preview, notes = cached(_lexicon_preview, path, format)
-        st.dataframe(preview, hide_index=True, height=145)
-        _show_notes(notes)
-    return path, format
+        places = st.tabs([plain(file.name) for file in files]) if files[1:] else [st.container()]
+        for place, file in zip(places, files, strict=True):
+            preview, notes = cached(_lexicon_preview, file, format)
+            with place:
+                st.dataframe(preview, hide_index=True, height=145)
+                _show_notes(notes)
+    return format
 
 
 def _lexicon_preview(path: Path, format: LexiconFormat) -> tuple[pd.DataFrame, list[str]]:

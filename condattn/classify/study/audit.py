@@ -2,11 +2,12 @@
 
 Entries and words are weighed against the counting model: the evidence is how much likelier the labels become when one
 entry's vote is changed, or one word is given a vote. Only the rows of one training fold take part, so that the rest can
-measure a revision.
+measure a revision. Rows of one group count for less, the more alike their labels are.
 """
 
 import math
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,15 +16,16 @@ from scipy import special, stats
 
 from condattn.classify.linear.model import fit_head, row_losses
 from condattn.classify.references import words_and_pairs
-from condattn.classify.study.bench import Bench
 from condattn.classify.study.config import WITH
-from condattn.resources.splitting import text_identity
+from condattn.classify.study.evaluator import Evaluator
+from condattn.classify.study.findings import ADD, FLIP, REMOVE, ColumnEffect, Suggestion
+from condattn.classify.study.function_words import function_words
 from condattn.text.matching import Match, Values
 
 LISTED = 20
 FALSE_DISCOVERY_RATE = 0.1
 _EXAMPLES = 3
-_LEAST_TEXTS = 3
+_LEAST_GROUPS = 3  # that a word must be in; without a group column, each text is one
 _LEAST_EVIDENCE = 1.5  # a log likelihood ratio
 _FLIPPED_MULTIPLES = (1, 2, 4)  # of an entry's vote once turned round; wrong entries have weakened all votes
 _WORD_MULTIPLES = (0.75, 1.25, 2)  # of a typical entry's vote; a larger one would favour words in a few lucky texts
@@ -32,39 +34,43 @@ _FAINTEST_COLUMN = 0.4  # of the most telling one's weight; past the first two, 
 _PHRASE_MARGIN = 3  # a phrase must say this much more than either of its words
 
 
-def audit_split(bench: Bench) -> tuple[np.ndarray, np.ndarray]:
+def audit_split(evaluator: Evaluator) -> tuple[np.ndarray, np.ndarray]:
     """The rows that suggest changes, and those that measure them."""
-    return bench.rows.split(bench.base.seed, 0, 0)
+    return evaluator.rows.split(evaluator.base.seed, 0, 0)
 
 
-def column_effects(bench: Bench) -> list[dict[str, Any]]:
+def column_effects(evaluator: Evaluator) -> tuple[ColumnEffect, ...]:
     """For texts with a column's words against those without: the class whose share rises most. The clearest first."""
-    rows, found = _distinct(bench, np.arange(len(bench.rows.texts))), list[dict[str, Any]]()
-    labels, classes = bench.rows.labels[rows], len(bench.rows.classes)
+    rows, found = evaluator.rows.distinct(np.arange(len(evaluator.rows.texts))), []
+    classes = len(evaluator.rows.classes)
     present = {
-        signed: has for signed in _signed_columns(bench) if 0 < (has := _has(bench, signed)[rows]).sum() < len(rows)
+        signed: has
+        for signed in _signed_columns(evaluator)
+        if 0 < (has := _has(evaluator, signed)[rows]).sum() < len(rows)
     }
     widened = stats.norm.isf(0.025 / max(len(present) * (classes if classes > 2 else 1), 1))  # Bonferroni
     for signed, has in present.items():
         shares, variances = [], []
-        for side in (labels[has], labels[~has]):
-            shares.append(np.bincount(side, minlength=classes) / len(side))
-            steadied = (shares[-1] * len(side) + 1) / (len(side) + 2)  # Agresti and Caffo (2000)
-            variances.append((steadied, steadied * (1 - steadied) / (len(side) + 2)))
+        for side in (rows[has], rows[~has]):
+            shares.append(np.bincount(evaluator.rows.labels[side], minlength=classes) / len(side))
+            size = evaluator.rows.evidence_weights(side).sum()
+            steadied = (shares[-1] * size + 1) / (size + 2)  # Agresti and Caffo (2000)
+            variances.append((steadied, steadied * (1 - steadied) / (size + 2)))
         centres, errors = variances[0][0] - variances[1][0], np.sqrt(variances[0][1] + variances[1][1])
         label = int((centres / errors).argmax())
-        found.append({
-            "lexicon": signed.lexicon,
-            "column": signed.title,
-            "texts": int(has.sum()),
-            "class": bench.rows.classes[label],
-            "share_with": float(shares[0][label]),
-            "share_without": float(shares[1][label]),
-            "effect": float(shares[0][label] - shares[1][label]),
-            "low": max(float(centres[label] - widened * errors[label]), -1),
-            "high": min(float(centres[label] + widened * errors[label]), 1),
-        })  # fmt: skip
-    return sorted(found, key=lambda each: -each["low"])
+        effect = ColumnEffect(
+            lexicon=signed.lexicon,
+            column=signed.title,
+            texts=int(has.sum()),
+            label=evaluator.rows.classes[label],
+            share_with=float(shares[0][label]),
+            share_without=float(shares[1][label]),
+            effect=float(shares[0][label] - shares[1][label]),
+            low=max(float(centres[label] - widened * errors[label]), -1),
+            high=min(float(centres[label] + widened * errors[label]), 1),
+        )
+        found.append(effect)
+    return tuple(sorted(found, key=lambda each: -each.low))
 
 
 class _SignedColumn(NamedTuple):
@@ -74,10 +80,10 @@ class _SignedColumn(NamedTuple):
     title: str
 
 
-def _signed_columns(bench: Bench) -> list[_SignedColumn]:
+def _signed_columns(evaluator: Evaluator) -> list[_SignedColumn]:
     """A column of valences says two things, and counts as two."""
     found = []
-    for lexicon in bench.study.lexicons:
+    for lexicon in evaluator.study.lexicons:
         for column, values in zip(lexicon.columns, lexicon.values.T, strict=True):
             sides = {
                 side: part
@@ -91,24 +97,28 @@ def _signed_columns(bench: Bench) -> list[_SignedColumn]:
 
 
 class Audit:
-    def __init__(self, bench: Bench) -> None:
-        self._bench, self._rows = bench, _distinct(bench, audit_split(bench)[0])
-        self._taught, counts = bench.taught(self._rows), bench.counts(WITH)[self._rows]
-        self._head = fit_head(np.zeros((len(counts), 0)), counts, self._taught).logits
-        self._logits = self._head(counts)
-        words = list(bench.corpus.texts())
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator, self._rows = evaluator, evaluator.rows.distinct(audit_split(evaluator)[0])
+        self._targets, counts = evaluator.targets(self._rows), evaluator.counts(WITH)[self._rows]
+        words = list(evaluator.corpus.texts())
         self._words = [words[row] for row in self._rows]
         self._matches = [
             [
                 (lexicon.name, match)
-                for lexicon in bench.features.lexicons
-                for match in lexicon.matches(each, bench.features.tokenizer)
+                for lexicon in evaluator.features.lexicons
+                for match in lexicon.matches(each, evaluator.features.tokenizer)
             ]
             for each in self._words
         ]
-        self._shares = np.maximum([len(each) for each in self._words], 1) ** -0.5  # as in `lexicon_counts`
+        lengths = np.maximum([len(each) for each in self._words], 1)
+        self._shares = lengths**-0.5  # as in `lexicon_counts`
+        # Where long texts lean to one class, words such as "and" would else get the credit for that.
+        length = np.log(lengths)[:, None]
+        head = fit_head(length, counts, self._targets).logits
+        self._logits, self._count_weights = head(np.hstack([length, counts])), head.weights[1:]
+        self._length_logits = fit_head(length, counts[:, :0], self._targets).logits(length)
 
-    def misleading(self) -> list[dict[str, Any]]:
+    def misleading(self) -> tuple[Suggestion, ...]:
         """Entries whose vote the labels speak against, the strongest evidence first."""
         votes: dict[tuple[str, str], dict[int, np.ndarray]] = defaultdict(dict)
         values, known = {}, dict[tuple[object, ...], np.ndarray]()
@@ -121,28 +131,29 @@ class Audit:
                     )
                 entry = (lexicon, match.entry)
                 values[entry], votes[entry][at] = match.row, votes[entry].get(at, 0) + self._shares[at] * known[form]
-        tested = {entry: each for entry, each in votes.items() if len(each) >= _LEAST_TEXTS}
+        tested = {entry: each for entry, each in votes.items() if self._is_widespread(list(each))}
         found = [self._judged(*entry, values[entry], each) for entry, each in tested.items()]
-        return _ranked(found, [stats.chi2.sf(2 * max(each["evidence"], 0), 1) for each in found])
+        return _ranked(found, [stats.chi2.sf(2 * max(each.evidence, 0), 1) for each in found])
 
-    def _judged(self, lexicon: str, word: str, values: Values, votes: dict[int, np.ndarray]) -> dict[str, Any]:
+    def _judged(self, lexicon: str, word: str, values: Values, votes: dict[int, np.ndarray]) -> Suggestion:
         """`votes` holds, for each row with the entry, its vote as it is and as it would be turned round."""
         rows, (vote, flipped) = np.array(list(votes)), np.stack(list(votes.values()), axis=1)
         can_flip = self._can_be_flipped(lexicon, values)
         opposite = flipped if can_flip else -vote
-        removed = self._gains(rows, -vote).sum()
-        turned = max(self._gains(rows, multiple * opposite - vote).sum() for multiple in _FLIPPED_MULTIPLES)
+        weights = self._weights(rows)
+        removed = weights @ self._gains(rows, -vote)
+        turned = max(weights @ self._gains(rows, multiple * opposite - vote) for multiple in _FLIPPED_MULTIPLES)
         flip = can_flip and turned > removed + 2  # the bolder change must do clearly better
-        return {
-            "word": word,
-            "lexicon": lexicon,
-            "values": dict(values),
-            "points_to": self._bench.rows.classes[int(vote.sum(axis=0).argmax())],
-            "change": "flip" if flip else "remove",
-            "new_values": {column: -value for column, value in values.items()} if flip else {},
-            "evidence": float(max(removed, turned)),
+        return Suggestion(
+            word=word,
+            lexicon=lexicon,
+            values=dict(values),
+            points_to=self._evaluator.rows.classes[int(vote.sum(axis=0).argmax())],
+            change=FLIP if flip else REMOVE,
+            new_values={column: -value for column, value in values.items()} if flip else {},
+            evidence=float(max(removed, turned)),
             **self._shown_by(rows, self._gains(rows, -vote)),
-        }
+        )
 
     def _can_be_flipped(self, lexicon: str, values: Values) -> bool:
         signs = {(each.column, each.value > 0) for each in self._signed if each.lexicon == lexicon}
@@ -150,61 +161,67 @@ class Audit:
 
     @cached_property
     def _signed(self) -> list[_SignedColumn]:
-        return _signed_columns(self._bench)
+        return _signed_columns(self._evaluator)
 
-    def missing(self) -> list[dict[str, Any]]:
+    def missing(self) -> tuple[Suggestion, ...]:
         """Words and pairs of words that would explain the labels if they had a vote, the strongest evidence first."""
         holders = self._candidates()
         if not (holders and (choices := self._telling_columns())):
-            return []
+            return ()
         changes = [[np.outer(self._shares, multiple * vote) for multiple in _WORD_MULTIPLES] for _, vote in choices]
         gains = np.array([list(map(self._word_gains, row)) for row in changes])  # [choices, sizes, rows]
         evidence = {
-            word: special.logsumexp(gains[:, :, rows].sum(axis=2), axis=1, b=1 / len(_WORD_MULTIPLES))
+            word: special.logsumexp(gains[:, :, rows] @ self._weights(rows), axis=1, b=1 / len(_WORD_MULTIPLES))
             for word, rows in holders.items()
         }
-        found = []
+        found, empty = [], function_words(self._evaluator.features.tokenizer.language)
         for word, rows in holders.items():
             best = int(evidence[word].argmax())
             parts = [evidence[part].max() for part in word.split() if part != word and part in evidence]
             is_new = all(evidence[word][best] > part + _PHRASE_MARGIN for part in parts)
             signed, vote = choices[best]
-            is_usable = is_new and self._leans(rows, vote)
-            found.append({
-                "word": word,
-                "lexicon": signed.lexicon,
-                "points_to": self._bench.rows.classes[int(vote.argmax())],
-                "change": "add",
-                "new_values": {signed.column: signed.value},
-                "evidence": float(evidence[word][best]) * is_usable,
+            is_usable = is_new and self._leans(rows, vote) and not empty.issuperset(word.split())
+            suggestion = Suggestion(
+                word=word,
+                lexicon=signed.lexicon,
+                points_to=self._evaluator.rows.classes[int(vote.argmax())],
+                change=ADD,
+                new_values={signed.column: signed.value},
+                evidence=float(evidence[word][best]) * is_usable,
                 **self._shown_by(np.array(rows), gains[best, 0, rows]),
-            })  # fmt: skip
+            )
+            found.append(suggestion)
         # A mean of likelihood ratios for fixed alternatives passes 1/p with a chance of at most p.
-        return _ranked(found, [min(len(choices) * math.exp(-max(each["evidence"], 0)), 1) for each in found])
+        return _ranked(found, [min(len(choices) * math.exp(-max(each.evidence, 0)), 1) for each in found])
 
     def _leans(self, rows: list[int], vote: np.ndarray) -> bool:
         """A word that marks positive and negative texts alike, as against neutral ones, belongs in neither's list."""
         sizes, favoured = (
-            np.bincount(self._taught.labels[rows], minlength=len(vote)),
+            np.bincount(self._targets.labels[rows], minlength=len(vote)),
             vote > (vote.max() + vote.min()) / 2,
         )
         return bool(sizes[favoured].sum() >= _LEAN * sizes[~favoured].max())
 
     def _word_gains(self, change: np.ndarray) -> np.ndarray:
         """[rows]: half from what a word tells alone, which shows sooner, and half from what it adds to the lexicon."""
-        labels = self._taught.labels
-        base_rates = np.tile(np.log(np.bincount(labels)), (len(labels), 1))
-        alone = row_losses(base_rates, labels) - row_losses(base_rates + change, labels)
+        labels = self._targets.labels
+        alone = row_losses(self._length_logits, labels) - row_losses(self._length_logits + change, labels)
         return np.asarray((alone + self._gains(np.arange(len(labels)), change)) / 2)
 
     def _candidates(self) -> dict[str, list[int]]:
-        holders, negators = defaultdict(list), self._bench.features.tokenizer.negation.negators
+        holders, negators = defaultdict(list), self._evaluator.features.tokenizer.negation.negators
         for at, (words, matches) in enumerate(zip(self._words, self._matches, strict=True)):
             known = {match.key for _, match in matches} | {words[p] for _, match in matches for p in match.positions}
             for term in dict.fromkeys(words_and_pairs(words)):
                 if term not in known and term not in negators and all(word[0].isalpha() for word in term.split()):
                     holders[term].append(at)
-        return {term: rows for term, rows in holders.items() if len(rows) >= _LEAST_TEXTS}
+        return {term: rows for term, rows in holders.items() if self._is_widespread(rows)}
+
+    def _is_widespread(self, rows: list[int]) -> bool:
+        return len(rows) >= _LEAST_GROUPS and len(set(self._evaluator.rows.groups[self._rows[rows]])) >= _LEAST_GROUPS
+
+    def _weights(self, rows: np.ndarray | list[int]) -> np.ndarray:
+        return self._evaluator.rows.evidence_weights(self._rows[rows])
 
     def _telling_columns(self) -> list[tuple[_SignedColumn, np.ndarray]]:
         """For each class, the column that does most for it, with a typical entry's vote raised if it is faint."""
@@ -212,7 +229,7 @@ class Audit:
         for signed in self._signed:
             vote = self._vote(signed.lexicon, Match("", (0,), {signed.column: signed.value}))
             spread = np.ptp(vote) * self._shares.mean()
-            weight = spread * math.sqrt(_has(self._bench, signed)[self._rows].sum())
+            weight = spread * math.sqrt(_has(self._evaluator, signed)[self._rows].sum())
             if weight > best.get(label := int(vote.argmax()), (0,))[0]:
                 best[label] = (weight, signed, vote / min(spread, 1))
         ranked = sorted(best.values(), key=lambda each: -each[0])
@@ -221,35 +238,32 @@ class Audit:
 
     def _vote(self, lexicon: str, match: Match) -> np.ndarray:
         """[classes]: what one token of a match adds to the logits, before the text's length is allowed for."""
-        vector = self._bench.features.vectors([{lexicon: match}])[0]
-        return np.asarray(np.concatenate([vector, -vector]).clip(min=0) @ self._head.weights)
+        vector = self._evaluator.features.vectors([{lexicon: match}])[0]
+        return np.asarray(np.concatenate([vector, -vector]).clip(min=0) @ self._count_weights)
 
     def _gains(self, rows: np.ndarray, change: np.ndarray) -> np.ndarray:
         """[rows]: how much likelier each label becomes, as a logarithm, when the logits change so."""
-        logits, labels = self._logits[rows], self._taught.labels[rows]
+        logits, labels = self._logits[rows], self._targets.labels[rows]
         return np.asarray(row_losses(logits, labels) - row_losses(logits + change, labels))
 
     def _shown_by(self, rows: np.ndarray, gains: np.ndarray) -> dict[str, Any]:
-        counts = Counter(self._bench.rows.classes[label] for label in self._taught.labels[rows])
+        counts = Counter(self._evaluator.rows.classes[label] for label in self._targets.labels[rows])
         examples = self._rows[rows[np.argsort(-gains, kind="stable")[:_EXAMPLES]]]
-        return {"texts": len(rows), "counts": dict(counts.most_common()), "examples": examples.tolist()}
+        return {"texts": len(rows), "counts": dict(counts.most_common()), "examples": tuple(examples.tolist())}
 
 
-def _ranked(found: list[dict[str, Any]], p_values: list[float]) -> list[dict[str, Any]]:
+def _ranked(found: list[Suggestion], p_values: list[float]) -> tuple[Suggestion, ...]:
     """`clear` marks those that stand after Benjamini and Hochberg's allowance for all that were tested."""
-    for each, adjusted in zip(found, stats.false_discovery_control(p_values) if found else (), strict=True):
-        each |= {"q": float(adjusted), "clear": bool(adjusted <= FALSE_DISCOVERY_RATE)}
-    strong = [each for each in found if each["evidence"] >= _LEAST_EVIDENCE]
-    return sorted(strong, key=lambda each: (-each["evidence"], each["word"]))[:LISTED]
+    adjusted = stats.false_discovery_control(p_values).tolist() if found else []
+    strong = [
+        replace(each, q=q, clear=q <= FALSE_DISCOVERY_RATE)
+        for each, q in zip(found, adjusted, strict=True)
+        if each.evidence >= _LEAST_EVIDENCE
+    ]
+    return tuple(sorted(strong, key=lambda each: (-each.evidence, each.word))[:LISTED])
 
 
-def _has(bench: Bench, signed: _SignedColumn) -> np.ndarray:
+def _has(evaluator: Evaluator, signed: _SignedColumn) -> np.ndarray:
     """[rows]: whether a text has a match with this sign in this column. A negated match has the other sign."""
-    vector = bench.features.vectors([{signed.lexicon: Match("", (0,), {signed.column: signed.value})}])[0]
-    return np.asarray(bench.counts(WITH)[:, np.concatenate([vector, -vector]).argmax()] > 0)
-
-
-def _distinct(bench: Bench, rows: np.ndarray) -> np.ndarray:
-    """Copies of a text are no further evidence."""
-    first = {(text_identity(bench.rows.texts[row]), bench.rows.labels[row]): row for row in reversed(rows)}
-    return np.array(sorted(first.values()))
+    vector = evaluator.features.vectors([{signed.lexicon: Match("", (0,), {signed.column: signed.value})}])[0]
+    return np.asarray(evaluator.counts(WITH)[:, np.concatenate([vector, -vector]).argmax()] > 0)

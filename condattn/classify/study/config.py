@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from condattn.classify.config import Config
@@ -22,7 +23,7 @@ FROM_CONFIG = ("dataset", "lexicons", "language", "match", "vectors", "seed", "d
 
 
 @dataclass(frozen=True)
-class Rung:
+class ModelSpec:
     """One model, tried with and without the lexicon."""
 
     key: str
@@ -32,30 +33,32 @@ class Rung:
 
 
 _SMALL = {"encoder": "conv", "hidden_size": 64, "patience_steps": 75}
-RUNGS = {
-    rung.key: rung
-    for rung in (
-        Rung(COUNTING, "counting lexicon words"),
-        Rung(TF_IDF, "word and character TF-IDF"),
-        Rung(ENCODER, "sentence encoder", needs_encoder=True),
-        Rung(NETWORK, "guided attention, small network", _SMALL | {"variant": GUIDED}),
-        Rung("lstm", "guided attention, LSTM", {"variant": GUIDED}),
-        Rung("paper", "the paper's gate+emb.conc., LSTM", {"variant": DEFAULT_VARIANT}),
-        Rung("encoder-network", "guided attention, sentence encoder", {"variant": GUIDED}, needs_encoder=True),
-        Rung(TUNED, "guided attention, fine-tuned encoder", {"variant": GUIDED, "fine_tune": True}, needs_encoder=True),
+MODELS = {
+    model.key: model
+    for model in (
+        ModelSpec(COUNTING, "counting lexicon words"),
+        ModelSpec(TF_IDF, "word and character TF-IDF"),
+        ModelSpec(ENCODER, "sentence encoder", needs_encoder=True),
+        ModelSpec(NETWORK, "guided attention, small network", _SMALL | {"variant": GUIDED}),
+        ModelSpec("lstm", "guided attention, LSTM", {"variant": GUIDED}),
+        ModelSpec("paper", "the paper's gate+emb.conc., LSTM", {"variant": DEFAULT_VARIANT}),
+        ModelSpec("encoder-network", "guided attention, sentence encoder", {"variant": GUIDED}, needs_encoder=True),
+        ModelSpec(
+            TUNED, "guided attention, fine-tuned encoder", {"variant": GUIDED, "fine_tune": True}, needs_encoder=True
+        ),
     )
 }
 MAJORITY = "majority class"  # what counting is without a lexicon
 
 
 class Effort(NamedTuple):
-    rungs: tuple[str, ...]
+    models: tuple[str, ...]
     repeats: int  # of the cross-validation, for the linear models and the judged one
     network_repeats: int
     curve_repeats: int
 
 
-EFFORTS = {"quick": Effort(tuple(RUNGS)[:4], 4, 1, 2), "thorough": Effort(tuple(RUNGS)[:-1], 10, 2, 4)}
+EFFORTS = {"quick": Effort(tuple(MODELS)[:4], 4, 1, 2), "thorough": Effort(tuple(MODELS)[:-1], 10, 2, 4)}
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class StudyConfig:
     group_column: str | None = setting(None, "Rows that share a value here, such as an author, share a fold.", "C")
     sentence_encoder: str | None = setting(None, "Default: one that suits the texts' language.", "HUB_ID|DIR|none")
     max_rows: int | None = setting(None, "Study a random sample of so many rows.", "N", least=1)
-    texts: bool = setting(True, "Whether the report may quote your rows.")
+    texts: bool = setting(True, "Whether the report may quote your rows, and their uncommon words.")
     fine_tune: bool = setting(False, "In a thorough study, also fine-tune the sentence encoder.")
 
     def __post_init__(self) -> None:
@@ -95,15 +98,29 @@ class StudyConfig:
 
     @property
     def command(self) -> str:
-        return shlex.join(["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"])
+        """With files by name alone, since reports and checkpoints are passed on."""
+        base, data, encoder = self.base, self.base.data, self.sentence_encoder
+        if data:
+            data = replace(
+                data, path=file_name(data.path), labels_path=data.labels_path and file_name(data.labels_path)
+            )
+        base = replace(base, data=data, vectors=file_name(base.vectors), lexicons=tuple(map(file_name, base.lexicons)))
+        own = replace(self, sentence_encoder=encoder and file_name(encoder))
+        return shlex.join(["condattn", "study", *base.flags, *settings.flags_of(own), "--out=study"])
 
     @property
-    def rungs(self) -> list[Rung]:
-        return [RUNGS[key] for key in (*EFFORTS[self.effort].rungs, *[TUNED] * self.fine_tune)]
+    def models(self) -> list[ModelSpec]:
+        return [MODELS[key] for key in (*EFFORTS[self.effort].models, *[TUNED] * self.fine_tune)]
 
-    def repeats_of(self, rung: Rung) -> int:
+    def repeats_of(self, model: ModelSpec) -> int:
         effort = EFFORTS[self.effort]
-        return effort.network_repeats if rung.network and rung.key != self.judge else effort.repeats
+        return effort.network_repeats if model.network and model.key != self.judge else effort.repeats
+
+
+def file_name(value: str) -> str:
+    """Of a path from any system. A resource's name, or a Hub ID such as `maker/model`, stays whole."""
+    is_path = PureWindowsPath(value).anchor or value.startswith(("~", ".."))
+    return PureWindowsPath(value).name if is_path else value
 
 
 def not_offered() -> list[str]:

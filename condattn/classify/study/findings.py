@@ -1,109 +1,186 @@
-"""What a study's finished pieces say. Scores are fractions, and a row is a position in `StudyFolder.rows`."""
+"""What a study has found. Scores are fractions, and a row is a position in `StudyFolder.rows`."""
 
-from statistics import fmean
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-import numpy as np
+from condattn.classify.study.serialising import INLINE, stored_as
 
-from condattn.classify.study.config import COUNTING, FOLDS, MAJORITY, RUNGS, SHUFFLED, TF_IDF, WITH, WITHOUT
-from condattn.classify.study.folder import CURVE, StudyFolder
-from condattn.classify.study.gaps import gap, verdict_on
-
-_DISPUTED = 30
-_SURE = 0.75  # the mean probability of another class, from which a label counts as disputed
-_HEATMAPS = 3  # of rows fixed, and as many of rows broken
+HELPS, HURTS, UNCLEAR = "helps", "hurts", "unclear"
+ADD, FLIP, REMOVE = "add", "flip", "remove"
+MISLEADING, MISSING = "misleading", "missing"
 
 
-def pieces_of(study: StudyFolder, rung: str) -> list[dict[str, Any]]:
-    """All of a rung's, or none while some are missing."""
-    pieces = sorted(piece for piece in study.pieces() if piece.rung == rung)
-    return list(map(study.read, pieces)) if all(map(study.has, pieces)) else []
+@dataclass(frozen=True)
+class Gap:
+    """With its 95% interval."""
+
+    gain: float
+    low: float
+    high: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
 
 
-def scores_so_far(study: StudyFolder) -> dict[str, Any]:
-    """The ladder of the rungs that are done, and the verdict once its own rung is."""
-    found: dict[str, Any] = {"verdict": None, "judged": RUNGS[study.config.judge].name, "models": []}
-    for rung in study.rungs():
-        if not (pieces := pieces_of(study, rung.key)):
-            continue
-        scores = {arm: [piece["scores"][arm] for piece in pieces] for arm in pieces[0]["scores"]}
-        about = {"rung": rung.key, "linear": not rung.network, "folds": len(pieces)}
-        over_none = gap(scores[WITH], scores[WITHOUT])
-        found["models"] += [
-            {
-                "name": MAJORITY if rung.key == COUNTING else rung.name,
-                "lexicon": False,
-                "mean": fmean(scores[WITHOUT]),
-                **about,
-            },
-            {"name": rung.name, "lexicon": True, "mean": fmean(scores[WITH]), **about, **over_none},
-        ]
-        if rung.key == study.config.judge:
-            over_shuffled = gap(scores[WITH], scores[SHUFFLED])
-            found |= {
-                "verdict": verdict_on(over_none, over_shuffled),
-                "over_none": over_none,
-                "over_shuffled": over_shuffled,
-            }
-    return found
+@dataclass(frozen=True)
+class Verdict:
+    answer: str = field(metadata=stored_as("verdict"))
+    judged: str  # the model's name
+    over_none: Gap
+    over_shuffled: Gap
 
 
-def best_of(models: list[dict[str, Any]]) -> dict[str, Any]:
-    """Of equals, the simplest."""
-    return max((model for model in models if model["name"] != MAJORITY), key=lambda model: model["mean"])
+@dataclass(frozen=True)
+class ModelScore:
+    name: str
+    lexicon: bool
+    mean: float  # over the folds
+    key: str = field(metadata=stored_as("rung"))  # in `config.MODELS`
+    linear: bool
+    folds: int
+    gap: Gap | None = field(default=None, metadata=stored_as(INLINE))  # with the lexicon: over the same model without
 
 
-def learning_curve(study: StudyFolder, training_rows: int) -> list[dict[str, float]]:
-    pieces = pieces_of(study, CURVE)
-    by_size = {int(size): [piece[size] for piece in pieces] for size in pieces[0]}
-    by_size[training_rows] = [piece["scores"] for piece in pieces_of(study, TF_IDF)]
-    curve = []
-    for size, folds in by_size.items():
-        without, with_it = ([fold[arm] for fold in folds] for arm in (WITHOUT, WITH))
-        curve.append({"rows": size, WITHOUT: fmean(without), WITH: fmean(with_it), **gap(with_it, without)})
-    return curve
+def pairs_of(models: Sequence[ModelScore]) -> list[tuple[ModelScore, ModelScore, Gap]]:
+    """Each model without the lexicon and with it, and the gap between the two."""
+    without = {model.key: model for model in models if not model.lexicon}
+    return [(without[model.key], model, model.gap) for model in models if model.gap]
 
 
-def mean_chances(study: StudyFolder, rung: str, arm: str) -> np.ndarray:
-    """[rows, classes], each row's from the models that had not seen it."""
-    pieces, total = pieces_of(study, rung), np.zeros((len(study.rows.texts), len(study.rows.classes)))
-    for piece in pieces:
-        total[piece["rows"]] += piece["chances"][arm]
-    return total * FOLDS / len(pieces)
+@dataclass(frozen=True)
+class CurvePoint:
+    rows: int
+    without: float
+    with_lexicon: float = field(metadata=stored_as("with"))
+    gap: Gap = field(metadata=stored_as(INLINE))
 
 
-def disputed(study: StudyFolder) -> list[dict[str, Any]]:
-    """Rows that every model of the text puts in one other class, and on the whole with confidence."""
-    rows = study.rows
-    chances = np.stack([mean_chances(study, rung.key, WITH) for rung in study.rungs() if rung.key != COUNTING])
-    said, sureness = chances.mean(axis=0).argmax(axis=1), chances.mean(axis=0).max(axis=1)
-    doubtful = (chances.argmax(axis=2) == said).all(axis=0) & (said != rows.labels) & (sureness >= _SURE)
-    return [
-        {
-            "row": row,
-            "label": rows.classes[rows.labels[row]],
-            "said": rows.classes[said[row]],
-            "probability": float(sureness[row]),
-        }
-        for row in sorted(np.flatnonzero(doubtful).tolist(), key=lambda row: -sureness[row])[:_DISPUTED]
-    ]
+@dataclass(frozen=True)
+class ColumnEffect:
+    """The class whose share rises most in texts with a column's words."""
+
+    lexicon: str
+    column: str
+    texts: int
+    label: str = field(metadata=stored_as("class"))
+    share_with: float
+    share_without: float
+    effect: float
+    low: float
+    high: float
+
+    @property
+    def gap(self) -> Gap:
+        return Gap(self.effect, self.low, self.high)
 
 
-def truth_and_answers(study: StudyFolder, pieces: list[dict[str, Any]], arm: str) -> tuple[np.ndarray, np.ndarray]:
-    """For these pieces' test rows, one piece after another."""
-    truth = study.rows.labels[[row for piece in pieces for row in piece["rows"]]]
-    return truth, np.concatenate([piece["labels"][arm] for piece in pieces])
+@dataclass(frozen=True, kw_only=True)
+class Suggestion:
+    """A change to one entry of a lexicon."""
+
+    word: str
+    lexicon: str
+    values: Mapping[str, float] | None = None  # by column, of an entry that is there
+    points_to: str
+    change: str
+    new_values: Mapping[str, float]
+    evidence: float  # a log likelihood ratio
+    texts: int
+    counts: Mapping[str, int]  # of those texts, by class
+    examples: tuple[int, ...]
+    q: float = 1.0
+    clear: bool = False
 
 
-def changed_rows(study: StudyFolder, rung: str) -> dict[str, Any]:
-    """What the lexicon fixed and broke for one network, in the first repeat."""
-    pieces, found = pieces_of(study, rung)[:FOLDS], {"name": RUNGS[rung].name}
-    before, after = (np.equal(*truth_and_answers(study, pieces, arm)) for arm in (WITHOUT, WITH))
-    heatmaps = sorted((each for piece in pieces for each in piece["heatmaps"]), key=lambda each: -each["moved"])
-    return found | {
-        outcome: {
-            "rows": int(is_so.sum()),
-            "shown": [each for each in heatmaps if each["outcome"] == outcome][:_HEATMAPS],
-        }
-        for outcome, is_so in (("fixed", after & ~before), ("broken", before & ~after))
-    }
+@dataclass(frozen=True)
+class ModelGain:
+    name: str
+    gap: Gap = field(metadata=stored_as(INLINE))
+
+
+@dataclass(frozen=True)
+class RevisionGains:
+    changes: int
+    rows: int  # that measured them
+    gains: tuple[ModelGain, ...]
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """How many of a list's suggestions a report without the texts leaves out."""
+
+    suggestions: int = 0
+    clear: int = 0
+
+
+@dataclass(frozen=True)
+class AuditFindings:
+    columns: tuple[ColumnEffect, ...]
+    misleading: tuple[Suggestion, ...]
+    missing: tuple[Suggestion, ...]
+    rows: int
+    texts_matched: float
+    revision: RevisionGains | None  # of every clear suggestion
+    withheld: Mapping[str, Withheld] | None = None  # by list
+
+    @property
+    def lists(self) -> dict[str, tuple[Suggestion, ...]]:
+        return {MISLEADING: self.misleading, MISSING: self.missing}
+
+    def withheld_from(self, kind: str) -> Withheld:
+        return self.withheld[kind] if self.withheld else Withheld()
+
+
+@dataclass(frozen=True)
+class DisputedRow:
+    row: int
+    label: str
+    predicted: str = field(metadata=stored_as("said"))
+    probability: float
+
+
+@dataclass(frozen=True)
+class ChangedRow:
+    row: int
+    outcome: str
+    moved: float  # the true class's probability
+    tokens: tuple[str, ...]
+    in_lexicon: tuple[bool, ...]
+    predicted: Mapping[str, str] = field(metadata=stored_as("said"))  # by arm
+    attention: Mapping[str, tuple[float, ...]] | None = None  # by arm, for a network
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: int
+    shown: tuple[ChangedRow, ...]
+
+
+@dataclass(frozen=True)
+class ChangedRows:
+    """What the lexicon did to one model's predictions, in the first repeat."""
+
+    name: str
+    fixed: Outcome
+    broken: Outcome
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        return {"fixed": self.fixed, "broken": self.broken}
+
+
+@dataclass(frozen=True)
+class Findings:
+    verdict: Verdict = field(metadata=stored_as(INLINE))
+    models: tuple[ModelScore, ...]
+    best: ModelScore
+    checkpoint: str  # the best model's folder
+    compare: tuple[str, ...]  # those of the best network, without the lexicon and with it
+    curve: tuple[CurvePoint, ...]
+    worth: str
+    audit: AuditFindings
+    disputed: tuple[DisputedRow, ...]
+    changed: ChangedRows
+    date: str
+    version: str

@@ -1,4 +1,4 @@
-"""A study on disk. It has its own copy of the rows and lexicons. A piece of work is done when its file is there."""
+"""A study on disk. It has its own copy of the rows and lexicons. A task is done when its file is there."""
 
 import json
 from dataclasses import asdict, dataclass, replace
@@ -10,12 +10,15 @@ import numpy as np
 from filelock import BaseFileLock, FileLock
 
 from condattn.classify.config import EARLIER_SETTINGS
-from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, Rung, StudyConfig
+from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
+from condattn.classify.study.findings import Findings
 from condattn.classify.study.rows import Rows
+from condattn.classify.study.serialising import from_json
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
 from condattn.core.storage import atomic, fingerprint, is_held, read_json, visible_children, write_json
+from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
 from condattn.resources.records import Lexicon
 
@@ -23,13 +26,15 @@ FORMAT_VERSION = 2
 CURVE = "curve"
 
 
-class Piece(NamedTuple):
-    rung: str  # or CURVE
+class Task(NamedTuple):
+    """One model on one fold."""
+
+    model: str  # or CURVE
     repeat: int
     fold: int
 
     def __str__(self) -> str:
-        return f"{self.rung}-{self.repeat}-{self.fold}"
+        return f"{self.model}-{self.repeat}-{self.fold}"
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,17 @@ class StudyFolder:
             for position, (name, shareable) in enumerate(self.manifest["lexicons"])
         ]
 
+    @property
+    def private_lexicons(self) -> set[str]:
+        """The names of the user's own, and of those that may not be passed on."""
+        return {name for name, _ in self.manifest["lexicons"]} - set(self.manifest.get("public_lexicons", ()))
+
+    def findings(self) -> Findings:
+        try:
+            return from_json(Findings, self.read("findings"))
+        except (TypeError, AttributeError) as error:
+            raise self._damaged("findings") from error
+
     def begin(
         self, config: StudyConfig, rows: Rows, lexicons: list[Lexicon], notes: list[str], warnings: list[str]
     ) -> None:
@@ -107,6 +123,12 @@ class StudyFolder:
             "warnings": warnings,
         }
         about |= {"lexicons": [(lexicon.name, lexicon.shareable) for lexicon in lexicons], "fixed": fixed}
+        published = {each.name for each in library.resources("lexicon") if each.source in ("included", "download")}
+        about["public_lexicons"] = [
+            lexicon.name
+            for given, lexicon in zip(config.base.lexicons, lexicons, strict=True)
+            if given in published and lexicon.shareable
+        ]
         self.write("study", {"format_version": FORMAT_VERSION, "config": asdict(config), **about})
 
     def read(self, name: object) -> Any:
@@ -115,7 +137,10 @@ class StudyFolder:
         except FileNotFoundError:
             return None
         except ValueError as error:
-            raise UserError(f"{self._file(name)} is damaged. Delete it, and run the study again.") from error
+            raise self._damaged(name) from error
+
+    def _damaged(self, name: object) -> UserError:
+        return UserError(f"{self._file(name)} is damaged. Delete it, and run the study again.")
 
     def write(self, name: object, value: Any) -> None:
         write_json(self._file(name), value)
@@ -124,24 +149,22 @@ class StudyFolder:
         return self._file(name).exists()
 
     def _file(self, name: object) -> Path:
-        # Format 1's pieces lie directly in that folder. Their models were fitted otherwise, so they are made again.
-        return self.path / (f"pieces/{FORMAT_VERSION}" if isinstance(name, Piece) else "") / f"{name}.json"
+        # Format 1's tasks lie directly in that folder. Their models were fitted otherwise, so they are made again.
+        return self.path / (f"pieces/{FORMAT_VERSION}" if isinstance(name, Task) else "") / f"{name}.json"
 
-    def rungs(self) -> list[Rung]:
+    def models(self) -> list[ModelSpec]:
         """Those on a sentence encoder drop out once it is known that there is none."""
         has_encoder = "problem" not in (self.read("encoder") or {})
-        return [rung for rung in self.config.rungs if has_encoder or not rung.needs_encoder]
+        return [model for model in self.config.models if has_encoder or not model.needs_encoder]
 
-    def pieces(self) -> list[Piece]:
+    def tasks(self) -> list[Task]:
         """The verdict's first, since that is what a person waits for."""
-        repeats = {rung.key: self.config.repeats_of(rung) for rung in self.rungs()}
+        repeats = {model.key: self.config.repeats_of(model) for model in self.models()}
         repeats[CURVE] = EFFORTS[self.config.effort].curve_repeats
-        pieces = [
-            Piece(key, repeat, fold) for key in repeats for repeat in range(repeats[key]) for fold in range(FOLDS)
-        ]
-        # The encoder's first piece also encodes every text, which the other workers should not have to wait for.
+        tasks = [Task(key, repeat, fold) for key in repeats for repeat in range(repeats[key]) for fold in range(FOLDS)]
+        # The encoder's first task also encodes every text, which the other workers should not have to wait for.
         return sorted(
-            pieces, key=lambda piece: (piece != (ENCODER, 0, 0), piece.rung != self.config.judge, piece.rung == ENCODER)
+            tasks, key=lambda task: (task != (ENCODER, 0, 0), task.model != self.config.judge, task.model == ENCODER)
         )
 
     def lock(self) -> BaseFileLock:

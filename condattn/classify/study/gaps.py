@@ -1,17 +1,16 @@
 """Whether a gap between two cross-validated models is real, and what it is worth in rows."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import stats
 
 from condattn.classify.study.config import FOLDS
+from condattn.classify.study.findings import HELPS, HURTS, UNCLEAR, CurvePoint, Gap
 
-HELPS, HURTS, UNCLEAR = "helps", "hurts", "unclear"
 
-
-def gap(better: Sequence[float], other: Sequence[float]) -> dict[str, float]:
+def gap(better: Sequence[float], other: Sequence[float]) -> Gap:
     """The mean gain over folds and its 95% interval, by Nadeau and Bengio's (2003) corrected resampled t-test.
 
     Folds share training rows, and repeats share test rows, so their scores vary less than new data would.
@@ -19,23 +18,23 @@ def gap(better: Sequence[float], other: Sequence[float]) -> dict[str, float]:
     gains = np.subtract(better, other)
     error = gains.std(ddof=1) * math.sqrt(1 / len(gains) + 1 / (FOLDS - 1))
     gain, margin = float(gains.mean()), float(stats.t.ppf(0.975, len(gains) - 1) * error)
-    return {"gain": gain, "low": gain - margin, "high": gain + margin}
+    return Gap(gain, gain - margin, gain + margin)
 
 
-def verdict_on(over_none: Mapping[str, float], over_shuffled: Mapping[str, float]) -> str:
-    if over_none["low"] > 0 and over_shuffled["low"] > 0:
+def verdict_on(over_none: Gap, over_shuffled: Gap) -> str:
+    if over_none.low > 0 and over_shuffled.low > 0:
         return HELPS
-    return HURTS if over_none["high"] < 0 else UNCLEAR
+    return HURTS if over_none.high < 0 else UNCLEAR
 
 
-def worth(curve: Sequence[Mapping[str, float]]) -> str:
+def worth(curve: Sequence[CurvePoint]) -> str:
     """One sentence from the learning curve, which never reaches past the largest size that was tried."""
     if len(curve) < 2:
         return "There are too few rows for a learning curve, so the lexicon's worth in rows is unknown."
-    sizes, last = [int(point["rows"]) for point in curve], curve[-1]
-    point = min(curve[:-1], key=lambda point: abs(math.log(point["rows"] / 200)))  # fixed, and not the most flattering
-    size, room = int(point["rows"]), sizes[-1] - int(point["rows"])
-    without = np.maximum.accumulate([each["without"] for each in curve])  # more rows are taken never to hurt
+    sizes, last = [point.rows for point in curve], curve[-1]
+    point = min(curve[:-1], key=lambda point: abs(math.log(point.rows / 200)))  # fixed, and not the most flattering
+    size, room = point.rows, sizes[-1] - point.rows
+    without = np.maximum.accumulate([each.without for each in curve])  # more rows are taken never to hurt
 
     def extra_rows(gain: float) -> float:
         """How many more rows the model without the lexicon needs to gain as much."""
@@ -44,26 +43,28 @@ def worth(curve: Sequence[Mapping[str, float]]) -> str:
             return math.inf
         return max(math.exp(np.interp(target, without, np.log(sizes))) - size, 0)
 
-    def said(rows: float) -> str:
+    def in_words(rows: float) -> str:
         return f"over {_roughly(room, math.floor):,}" if rows == math.inf else f"{min(_roughly(rows), room):,}"
 
-    if point["low"] <= 0:
+    if point.gap.low <= 0:
         opening = f"At {size:,} rows this lexicon is not clearly worth any more labelled rows"
         opening += (
-            f" (at most {said(most)})" if point["high"] > 0 and (most := extra_rows(point["high"])) < math.inf else ""
+            f" (at most {in_words(most)})"
+            if point.gap.high > 0 and (most := extra_rows(point.gap.high)) < math.inf
+            else ""
         )
     else:
-        best, low, high = (extra_rows(point[name]) for name in ("gain", "low", "high"))
+        best, low, high = map(extra_rows, (point.gap.gain, point.gap.low, point.gap.high))
         opening = (
-            f"At {size:,} rows this lexicon is worth {'about ' * (best < math.inf)}{said(best)} more labelled rows"
+            f"At {size:,} rows this lexicon is worth {'about ' * (best < math.inf)}{in_words(best)} more labelled rows"
         )
-        opening += f" (from {said(low)} to {said(high)})" if low < math.inf else ""
-    if last["low"] > 0:
-        return f"{opening}; at {sizes[-1]:,}, the most that was tried, it adds {100 * last['gain']:.1f} points."
-    fades = next(each for at, each in enumerate(curve) if all(later["low"] <= 0 for later in curve[at:]))
-    if point["low"] <= 0:
+        opening += f" (from {in_words(low)} to {in_words(high)})" if low < math.inf else ""
+    if last.gap.low > 0:
+        return f"{opening}; at {sizes[-1]:,}, the most that was tried, it adds {100 * last.gap.gain:.1f} points."
+    fades = next(each for at, each in enumerate(curve) if all(later.gap.low <= 0 for later in curve[at:]))
+    if point.gap.low <= 0:
         return f"{opening}, and at {sizes[-1]:,}, the most that was tried, its gain cannot be told from noise."
-    return f"{opening}; by {int(fades['rows']):,} its gain can no longer be told from noise."
+    return f"{opening}; by {fades.rows:,} its gain can no longer be told from noise."
 
 
 def _roughly(rows: float, rounding: Callable[[float], int] = round) -> int:

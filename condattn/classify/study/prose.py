@@ -1,92 +1,164 @@
 """A study's findings in plain words, for the report, the page and the terminal alike."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.study.config import COUNTING
-from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.gaps import HELPS, HURTS
+from condattn.classify.study.disclosure import Setup
+from condattn.classify.study.findings import (
+    ADD,
+    FLIP,
+    HELPS,
+    HURTS,
+    MISLEADING,
+    MISSING,
+    AuditFindings,
+    ChangedRows,
+    Findings,
+    Gap,
+    ModelScore,
+    RevisionGains,
+    Suggestion,
+    Verdict,
+    Withheld,
+    pairs_of,
+)
 from condattn.core.wording import counted
 
-Findings = dict[str, Any]
+_NAMED = 5  # of the audit's words in one sentence
 
 
-def points(found: Mapping[str, float], interval: str = "") -> str:
-    gain, low, high = (f"{100 * found[name]:+z.1f}".replace("-", "−") for name in ("gain", "low", "high"))
+def score(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def points(gap: Gap, interval: str = "") -> str:
+    gain, low, high = (f"{100 * each:+z.1f}".replace("-", "−") for each in (gap.gain, gap.low, gap.high))
     return f"{gain} points ({interval}{low} to {high})"
 
 
-def headline(found: Findings) -> str:
-    return {HELPS: "The lexicon helps.", HURTS: "The lexicon hurts."}.get(found["verdict"], "No clear difference.")
+def question(setup: Setup) -> str:
+    return f"Does {' + '.join(setup.lexicons)} help with {setup.dataset}?"
 
 
-def reason(study: StudyFolder, found: Findings) -> str:
-    without, with_it = (model["mean"] for model in found["models"] if model["rung"] == study.config.judge)
-    over_none, over_shuffled = found["over_none"], found["over_shuffled"]
+def subject(setup: Setup) -> str:
+    return f"{' + '.join(setup.lexicons)} on {setup.rows:,} rows of {setup.dataset}"
+
+
+def headline(verdict: Verdict) -> str:
+    return {HELPS: "The lexicon helps.", HURTS: "The lexicon hurts."}.get(verdict.answer, "No clear difference.")
+
+
+def reason(setup: Setup, verdict: Verdict, models: Sequence[ModelScore]) -> str:
+    without, with_it, _ = next(pair for pair in pairs_of(models) if pair[1].name == verdict.judged)
+    over_none, over_shuffled = verdict.over_none, verdict.over_shuffled
     scores = (
-        f"It takes the score ({METRIC_NAMES[study.rows.metric]}, out of 100) of “{found['judged']}” "
-        f"from {100 * without:.1f} to {100 * with_it:.1f}: {points(over_none, '95% interval ')}."
+        f"Adding {_joined([f'“{name}”' for name in setup.lexicons])} takes the score "
+        f"({METRIC_NAMES[setup.metric]}, out of 100) of “{verdict.judged}” "
+        f"from {score(without.mean)} to {score(with_it.mean)}: {points(over_none, '95% interval ')}."
     )
-    if found["verdict"] == HELPS:
-        return f"{scores} It also beats a shuffled copy, by {points(over_shuffled)}, so what it knows counts."
-    if found["verdict"] == HURTS:
+    if verdict.answer == HELPS:
+        return f"{scores} The lexicon also beats a shuffled copy, by {points(over_shuffled)}, so what it knows counts."
+    if verdict.answer == HURTS:
         return scores
-    if over_none["low"] > 0:
+    if over_none.low > 0:
         return f"{scores} But against a shuffled copy it gains only {points(over_shuffled)}, so the gain may be luck."
-    if over_none["high"] < 0.02:
-        return f"{scores} So if it helps that model at all, it is by under two points."
+    if over_none.high < 0.02:
+        return f"{scores} So if the lexicon helps that model at all, it is by under two points."
     return f"{scores} These rows cannot tell that from no gain. More rows would narrow the interval."
 
 
 def about_the_best(found: Findings) -> str:
-    best = found["best"]
-    arm = "" if best["rung"] == COUNTING else " with the lexicon" if best["lexicon"] else " without the lexicon"
-    said = f"The best model is “{best['name']}”{arm}, at {100 * best['mean']:.1f}."
-    if best["linear"]:
-        said += " It is linear: no network did better."
-    if best["name"] != found["judged"] and best["rung"] != COUNTING:
-        its = next(model for model in found["models"] if model["rung"] == best["rung"] and model["lexicon"])
-        unclear = "" if its["low"] > 0 or its["high"] < 0 else ", which is no clear difference"
-        said += f" To that model the lexicon adds {points(its)}{unclear}."
-    return said
+    best = found.best
+    arm = "" if best.key == COUNTING else " with the lexicon" if best.lexicon else " without the lexicon"
+    text = f"The best model is “{best.name}”{arm}, at {score(best.mean)}."
+    if best.linear:
+        text += " It is linear: no network did better."
+    if best.name != found.verdict.judged and best.key != COUNTING:
+        gap = next(gap for _, model, gap in pairs_of(found.models) if model.key == best.key)
+        unclear = "" if gap.is_clear else ", which is no clear difference"
+        text += f" To that model the lexicon adds {points(gap)}{unclear}."
+    return text
 
 
-def about_the_audit(found: Findings) -> str:
-    audit = found["audit"]
-    wrong, lacking = ([each["word"] for each in audit[kind] if each["clear"]] for kind in ("misleading", "missing"))
-    said = f"The lexicon has a word in {audit['texts_matched']:.0%} of the texts."
-    said += f" Entries that clearly mislead: {_some(wrong)}." if wrong else " No entry clearly misleads."
-    return said + (f" Words that it clearly lacks: {_some(lacking)}." if lacking else " No word is clearly missing.")
+def about_the_audit(setup: Setup, audit: AuditFindings) -> str:
+    wrong, lacking = (_clear_words(setup, audit, kind) for kind in (MISLEADING, MISSING))
+    text = f"The lexicon has a word in {percent(audit.texts_matched)} of the texts."
+    text += f" Entries that clearly mislead: {wrong}." if wrong else " No entry clearly misleads."
+    return text + (f" Words that it clearly lacks: {lacking}." if lacking else " No word is clearly missing.")
 
 
-def _some(words: list[str], most: int = 5) -> str:
-    return ", ".join(f"“{word}”" for word in words[:most]) + " and others" * (len(words) > most)
+def _clear_words(setup: Setup, audit: AuditFindings, kind: str) -> str:
+    clear, hidden = [each for each in audit.lists[kind] if each.clear], audit.withheld_from(kind).clear
+    where = " in {}" if kind == MISLEADING else " for {}"
+    named = [f"“{each.word}”{_naming(setup, where, each)}" for each in clear[:_NAMED]]
+    if len(clear) > _NAMED:
+        return _joined([*named, "others"])
+    return _joined([*named, *([f"{hidden} that {'is' if hidden == 1 else 'are'} not shown"] if hidden else [])])
 
 
-def about_revision(revision: Mapping[str, Any]) -> str:
-    gains = " and ".join(f"{points(each)} for {each['name']}" for each in revision["gains"])
-    changes = counted(revision["changes"], "change")
-    return f"On {revision['rows']:,} rows that had no part in the audit, {changes} gave {gains}."
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def answer(study: StudyFolder, found: Findings) -> list[str]:
+def about_withheld(withheld: Withheld) -> str:
+    clear = f", {withheld.clear} of them clear" if withheld.clear else ""
+    return f"Not shown, since they might be private: {counted(withheld.suggestions, 'suggestion')}{clear}."
+
+
+def about_revision(revision: RevisionGains) -> str:
+    gains = " and ".join(f"{points(each.gap)} for {each.name}" for each in revision.gains)
+    changes = counted(revision.changes, "change")
+    return f"On {revision.rows:,} rows that had no part in the audit, {changes} gave {gains}."
+
+
+def about_changed_rows(found: Findings) -> str:
+    changed = found.changed
+    roles = {found.best.name: ", which is the best", found.verdict.judged: ", which the verdict is about"}
+    role = roles.get(changed.name, ", which is neither the verdict's nor the best")  # in a study of format 1
+    return (
+        f"With the lexicon, the model “{changed.name}”{role}, got {counted(changed.fixed.rows, 'row')} right that it "
+        f"had got wrong, and {changed.broken.rows:,} wrong that it had got right. Some of both is luck."
+    )
+
+
+def about_examples(changed: ChangedRows) -> str:
+    if not (shown := changed.fixed.shown + changed.broken.shown):
+        return ""
+    key = (
+        "Colour shows where the model looked, which need not be why it answered."
+        if shown[0].attention
+        else "The lexicon's words are marked."
+    )
+    return f"These are the most striking rows, and not the typical ones. {key}"
+
+
+def about_the_scores(setup: Setup, found: Findings) -> list[str]:
+    return [reason(setup, found.verdict, found.models), found.worth, about_the_best(found)]
+
+
+def answer(setup: Setup, found: Findings) -> list[str]:
     """What follows the headline."""
-    return [reason(study, found), found["worth"], about_the_best(found), about_the_audit(found)]
+    return [*about_the_scores(setup, found), about_the_audit(setup, found.audit)]
 
 
-def caveats(study: StudyFolder) -> list[str]:
-    encoder = study.read("encoder") or {}
-    # Only a study from before `--language` has one here.
-    foreign = "The texts do not look English, but the rules for negation and the default word vectors are."
-    problems = [encoder["problem"]] if "problem" in encoder else []
-    return [*study.manifest["warnings"], *problems, *([foreign] if encoder.get("language", "en") != "en" else [])]
+def suggestion(setup: Setup, change: Suggestion) -> str:
+    values = ", ".join(f"{column} {value:g}" for column, value in change.new_values.items())
+    if change.change == ADD:
+        return f"add{_naming(setup, ' to {}', change)}" + f" as {values}" * bool(values)
+    if change.change == FLIP:
+        return f"reverse{_naming(setup, ' in {}', change)}" + f" to {values}" * bool(values)
+    return f"remove{_naming(setup, ' from {}', change)}"
 
 
-def suggestion(change: Mapping[str, Any]) -> str:
-    values = ", ".join(f"{column} {value:g}" for column, value in change["new_values"].items())
-    return {"flip": f"turn round to {values}", "add": f"add as {values}"}.get(change["change"], "remove")
+def _naming(setup: Setup, pattern: str, change: Suggestion) -> str:
+    """Which lexicon, if there are several."""
+    return pattern.format(change.lexicon) if len(setup.lexicons) > 1 else ""
 
 
-def tally(change: Mapping[str, Any]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in change["counts"].items())
+def tally(change: Suggestion) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in change.counts.items())

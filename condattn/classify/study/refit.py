@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,57 +13,57 @@ from condattn.classify.linear.predictor import LinearPredictor, save_linear
 from condattn.classify.record import RunRecord
 from condattn.classify.run import trained_parameters, versions_of
 from condattn.classify.scores import Scores
-from condattn.classify.study.bench import Bench
-from condattn.classify.study.config import ENCODER, RUNGS, TF_IDF, WITH, WITHOUT
-from condattn.classify.study.findings import pieces_of, truth_and_answers
+from condattn.classify.study.config import ENCODER, MODELS, TF_IDF, WITH, WITHOUT
+from condattn.classify.study.evaluator import Evaluator
+from condattn.classify.study.findings import ModelScore
+from condattn.classify.study.summary import results_of, truth_and_predictions
 from condattn.nn.weights import round_as_saved
 from condattn.resources.catalogue import terms_of
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.own_data import read_dataset
 
 
-def checkpoint_name(rung: str, has_lexicon: bool) -> str:
-    return f"{rung}-{WITH if has_lexicon else WITHOUT}-lexicon"
+def checkpoint_name(model: ModelScore) -> str:
+    return f"{model.key}-{WITH if model.lexicon else WITHOUT}-lexicon"
 
 
-def refit(bench: Bench, model: dict[str, Any]) -> None:
-    """`model` is one of the ladder's."""
-    folder = bench.study.path / "checkpoints" / checkpoint_name(model["rung"], model["lexicon"])
+def refit(evaluator: Evaluator, model: ModelScore) -> None:
+    folder = evaluator.study.path / "checkpoints" / checkpoint_name(model)
     if not folder.exists():
-        (_refit_linear if model["linear"] else _refit_network)(
-            bench, model, WITH if model["lexicon"] else WITHOUT, folder
+        (_refit_linear if model.linear else _refit_network)(
+            evaluator, model, WITH if model.lexicon else WITHOUT, folder
         )
 
 
-def _refit_linear(bench: Bench, model: dict[str, Any], arm: str, folder: Path) -> None:
-    rows, rung, features = np.arange(len(bench.rows.texts)), model["rung"], bench.features_of_arm(arm)
-    first = bench.first_stage(rung, rows, rows[:1])
+def _refit_linear(evaluator: Evaluator, model: ModelScore, arm: str, folder: Path) -> None:
+    rows, features = np.arange(len(evaluator.rows.texts)), evaluator.features_of_arm(arm)
+    first = evaluator.first_stage(model.key, rows, rows[:1])
     predictor = LinearPredictor(
-        labels=bench.rows.classes,
-        reading=bench.base.reading,
+        labels=evaluator.rows.classes,
+        reading=evaluator.base.reading,
         features=features,
         scorer=first.scorer,
-        head=fit_head(first.training, bench.counts(arm), bench.taught(rows)),
-        terms=bench.terms[1] if rung == TF_IDF else [],
-        rarity=first.rarity,
-        encoder=bench.encoder if rung == ENCODER else None,
+        head=fit_head(first.training, evaluator.counts(arm), evaluator.targets(rows)),
+        terms=evaluator.terms[1] if model.key == TF_IDF else [],
+        rarity=first.idf,
+        encoder=evaluator.encoder if model.key == ENCODER else None,
     )
-    record = {"name": model["name"], "metric": bench.rows.metric, "score": model["mean"], "rows": len(rows)}
-    record |= {"lexicons": [each.name for each in features.lexicons], "terms": terms_of(bench.base.dataset)}
-    save_linear(predictor, folder, record | {"command": bench.study.config.command})
+    record = {"name": model.name, "metric": evaluator.rows.metric, "score": model.mean, "rows": len(rows)}
+    record |= {"lexicons": [each.name for each in features.lexicons], "terms": terms_of(evaluator.base.dataset)}
+    save_linear(predictor, folder, record | {"command": evaluator.study.config.command})
 
 
-def _refit_network(bench: Bench, model: dict[str, Any], arm: str, folder: Path) -> None:
-    rows, rung, features = bench.rows, RUNGS[model["rung"]], bench.features_of_arm(arm)
+def _refit_network(evaluator: Evaluator, model: ModelScore, arm: str, folder: Path) -> None:
+    rows, spec, features = evaluator.rows, MODELS[model.key], evaluator.features_of_arm(arm)
     # The study's own copy of the rows, so that Examples knows which texts this model has met.
-    data = DataFile(str(bench.study.rows_file), "text", "label", "")
-    config = replace(bench.recipe(rung, arm, bench.base.seed), dataset=None, data=data).settled(len(rows.texts))
+    data = DataFile(str(evaluator.study.rows_file), "text", "label", "")
+    config = replace(evaluator.recipe(spec, arm, evaluator.base.seed), dataset=None, data=data).settled(len(rows.texts))
     started = time.perf_counter()
-    network, curves, _, embedder = bench.network(rung, config, features, np.arange(len(rows.texts)))
-    truth, said = truth_and_answers(bench.study, pieces_of(bench.study, rung.key), arm)
+    network, curves, _, embedder = evaluator.network(spec, config, features, np.arange(len(rows.texts)))
+    truth, predicted = truth_and_predictions(evaluator.study, results_of(evaluator.study, model.key), arm)
     record = RunRecord(
         config=config,
-        command=bench.study.config.command,
+        command=evaluator.study.config.command,
         dataset=rows.name,
         labels=rows.classes,
         metric=rows.metric,
@@ -76,16 +75,17 @@ def _refit_network(bench: Bench, model: dict[str, Any], arm: str, folder: Path) 
             "lexicons": features.fingerprint if features.lexicons else "",
         },
         versions=versions_of(config.reading, embedder),
-        hardware=bench.hardware,
+        hardware=evaluator.hardware,
         parameters=trained_parameters(network, embedder),
         curves=curves,
         best_epoch=curves[-1].best_epoch,
-        test=Scores.of(truth, said, len(rows.classes)),
+        test=Scores.of(truth, predicted, len(rows.classes)),
         references={},
         seconds=round(time.perf_counter() - started, 1),
-        warnings=bench.study.manifest["warnings"],
+        warnings=evaluator.study.manifest["warnings"],
         date=date.today().isoformat(),
         cross_validated=True,
+        fold_mean=model.mean,
     )
     checkpoint = Checkpoint(round_as_saved(network), embedder, features, config.reading, rows.classes, record)
-    save_checkpoint(checkpoint, folder, bench.corpus.words)
+    save_checkpoint(checkpoint, folder, evaluator.corpus.words)

@@ -1,57 +1,68 @@
 """A study as one HTML file, which needs no script and no network."""
 
-from collections.abc import Mapping
+from html import escape
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import numpy as np
 from markupsafe import Markup
 
 from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.study import prose
-from condattn.classify.study.charts import chart, inline_svg
-from condattn.classify.study.config import EFFORTS, FOLDS, WITH, WITHOUT
+from condattn.classify.study.charts import charts_of, drawn, inline_svg
+from condattn.classify.study.config import FOLDS, WITH, WITHOUT
+from condattn.classify.study.disclosure import Disclosure, disclose
+from condattn.classify.study.findings import ChangedRow, pairs_of
 from condattn.classify.study.folder import StudyFolder
 from condattn.core.storage import atomic
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
 
-CHARTS = ("ladder", "curve")
+_CHART_FILES = {"scores": "ladder.pdf", "curve": "curve.pdf"}
+_MARK = "background:#e69f0055;color:inherit;border-radius:4px;padding:0 3px;text-decoration:underline"
 
 
 def write_report(study: StudyFolder) -> None:
-    files = {study.report: report_html(study, study.config.texts).encode(errors="replace")}
-    for name in CHARTS:
-        files[study.path / f"{name}.pdf"] = chart(name, study.read("findings"), study.rows.metric, "pdf")
+    told = disclose(study, study.config.texts)
+    files = {study.report: report_html(told).encode(errors="replace")}
+    for name, chart in charts_of(told.findings, told.setup.metric).items():
+        files[study.path / _CHART_FILES[name]] = drawn(chart, "pdf")
     for path, content in files.items():
         with atomic(path) as draft:
             draft.write_bytes(content)
 
 
-def report_html(study: StudyFolder, texts: bool) -> str:
-    """Without `texts` it gives rows by their numbers alone."""
-    found, environment = study.read("findings"), jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+def report_html(told: Disclosure) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     template = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
+    charts = charts_of(told.findings, told.setup.metric)
     return template.render(
-        study=study,
-        rows=study.rows,
-        found=found,
+        setup=told.setup,
+        found=told.findings,
+        rows=told.rows,
+        notes=told.notes,
+        has_texts=told.has_texts,
         prose=prose,
-        texts=texts,
-        metric=METRIC_NAMES[study.rows.metric],
-        lexicons=[name for name, _ in study.manifest["lexicons"]],
-        class_sizes=np.bincount(study.rows.labels).tolist(),
-        encoder=study.read("encoder"),
-        effort=EFFORTS[study.config.effort],
+        metric=METRIC_NAMES[told.setup.metric],
         folds=FOLDS,
-        charts={name: Markup(inline_svg(name, found, study.rows.metric)) for name in CHARTS},
-        heatmap=lambda row: Markup(heatmap_html(row)),
+        pairs=pairs_of(told.findings.models),
+        charts={name: Markup(inline_svg(chart)) for name, chart in charts.items()},
+        changed_row=lambda row: Markup(changed_row_html(row)),
     )
 
 
-def heatmap_html(row: Mapping[str, Any]) -> str:
-    tokens, said, attention = row["tokens"], row["said"], row["attention"]
-    without = Panel("Without", f"says {said[WITHOUT]}", tokens, attention[WITHOUT], [False] * len(tokens))
-    with_it = Panel("With the lexicon", f"says {said[WITH]}", tokens, attention[WITH], row["in_lexicon"])
-    return figure_html([without, with_it])
+def changed_row_html(row: ChangedRow) -> str:
+    """A network's attention, or for a linear model the text with the lexicon's words marked."""
+    without, with_it = (f"says {row.predicted[arm]}" for arm in (WITHOUT, WITH))
+    if row.attention:
+        return figure_html([
+            Panel("Without", without, row.tokens, row.attention[WITHOUT], [False] * len(row.tokens)),
+            Panel("With the lexicon", with_it, row.tokens, row.attention[WITH], row.in_lexicon),
+        ])  # fmt: skip
+    words = " ".join(
+        f'<mark style="{_MARK}">{escape(token)}</mark>' if is_known else escape(token)
+        for token, is_known in zip(row.tokens, row.in_lexicon, strict=True)
+    )
+    return (
+        f'<div style="overflow-wrap:anywhere">{words}<div style="opacity:.7;font-size:.85rem">'
+        f"The model {escape(without)} without the lexicon, and {escape(with_it)} with it.</div></div>"
+    )

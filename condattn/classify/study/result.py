@@ -8,10 +8,12 @@ from typing import Any
 import pandas as pd
 
 from condattn.classify.study import prose
-from condattn.classify.study.bench import Bench
+from condattn.classify.study.disclosure import disclose
+from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.folder import StudyFolder
 from condattn.classify.study.revision import revised, workbook_bytes
 from condattn.classify.study.revision_gains import revision_gains
+from condattn.classify.study.serialising import to_json
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.storage import atomic
@@ -22,13 +24,14 @@ class Study:
     """In a notebook it draws itself as its report. Its tables are data frames, with scores as fractions."""
 
     def __init__(self, folder: StudyFolder) -> None:
-        self._folder, self._found = folder, folder.read("findings")
-        self.verdict: str = self._found["verdict"]
+        self._folder, self._told = folder, disclose(folder, folder.config.texts)
+        self._found = self._told.findings
+        self.verdict: str = self._found.verdict.answer
         self.report: Path = folder.report
-        self.checkpoint: Path = folder.path / "checkpoints" / self._found["checkpoint"]
+        self.checkpoint: Path = folder.path / "checkpoints" / self._found.checkpoint
 
     def __repr__(self) -> str:
-        return "\n".join([prose.headline(self._found), *prose.answer(self._folder, self._found)])
+        return "\n".join([prose.headline(self._found.verdict), *prose.answer(self._told.setup, self._found)])
 
     def _repr_html_(self) -> str:
         page = escape(self.report.read_text(encoding="utf-8"))
@@ -36,15 +39,15 @@ class Study:
 
     @property
     def models(self) -> pd.DataFrame:
-        return pd.DataFrame(self._found["models"])
+        return pd.DataFrame(to_json(self._found.models))
 
     @property
     def curve(self) -> pd.DataFrame:
-        return pd.DataFrame(self._found["curve"])
+        return pd.DataFrame(to_json(self._found.curve))
 
     @property
     def columns(self) -> pd.DataFrame:
-        return pd.DataFrame(self._found["audit"]["columns"])
+        return pd.DataFrame(to_json(self._found.audit.columns))
 
     @property
     def misleading(self) -> pd.DataFrame:
@@ -67,11 +70,12 @@ class Study:
 
         `out` is an .xlsx file, or for several lexicons a folder. Gives the gains on rows that made no suggestion.
         """
-        offered, lexicons = self._found["audit"]["misleading"] + self._found["audit"]["missing"], self._folder.lexicons
+        audit, lexicons = self._folder.findings().audit, self._folder.lexicons
+        offered = audit.misleading + audit.missing
         wanted = None if words is None else {words} if isinstance(words, str) else set(words)
-        if strays := sorted((wanted or set()) - {each["word"] for each in offered}):
+        if strays := sorted((wanted or set()) - {each.word for each in offered}):
             raise UserError(f"The audit suggests nothing for {listed(strays)}. Choose among the words that it lists.")
-        changes = [each for each in offered if (each["clear"] if wanted is None else each["word"] in wanted)]
+        changes = [each for each in offered if (each.clear if wanted is None else each.word in wanted)]
         files = [Path(out)] if len(lexicons) == 1 else [Path(out, f"{paths.slug(each.name)}.xlsx") for each in lexicons]
         for file in files:
             if file.exists() or file.suffix != ".xlsx":
@@ -79,26 +83,26 @@ class Study:
         for lexicon, file in zip(lexicons, files, strict=True):
             with atomic(file) as draft:
                 draft.write_bytes(workbook_bytes(revised(lexicon, changes, self._folder.config.base.reading.tokenizer)))
-        return revision_gains(Bench(self._folder), changes)
+        return dict(to_json(revision_gains(Evaluator(self._folder), changes)))
 
     def to_json(self) -> dict[str, Any]:
         """Rows are numbered as in the user's file."""
-        found, rows = self._found, self._folder.rows
+        found = to_json(self._found)
 
-        def shown(row: int) -> dict[str, Any]:
-            about = {"row": rows.numbers[row], "label": rows.classes[rows.labels[row]]}
-            return about | ({"text": rows.texts[row]} if self._folder.config.texts else {})
+        def shown(position: int) -> dict[str, Any]:
+            row = self._told.rows[position]
+            return {"row": row.number, "label": row.label} | ({} if row.text is None else {"text": row.text})
 
         lists = {
             kind: [each | {"examples": list(map(shown, each["examples"]))} for each in found["audit"][kind]]
-            for kind in ("misleading", "missing")
+            for kind in self._found.audit.lists
         }
         return {name: value for name, value in found.items() if name != "changed"} | {
-            "metric": rows.metric,
+            "metric": self._told.setup.metric,
             "audit": found["audit"] | lists,
             "disputed": [each | shown(each["row"]) for each in found["disputed"]],
             "checkpoint": str(self.checkpoint),
             "compare": [str(self._folder.path / "checkpoints" / name) for name in found["compare"]],
             "report": str(self.report),
-            "warnings": prose.caveats(self._folder),
+            "warnings": list(self._told.setup.caveats),
         }

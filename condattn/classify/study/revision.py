@@ -1,22 +1,21 @@
 """A lexicon with some of the audit's changes."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from condattn.classify.study.findings import Suggestion
 from condattn.core import escaping
 from condattn.resources.records import Lexicon
 from condattn.text.languages import EXACT
 from condattn.text.tokenizer import Tokenizer
 
-Change = Mapping[str, Any]  # an item of the audit's `misleading` or `missing`
 
-
-def revised(lexicon: Lexicon, changes: Sequence[Change], tokenizer: Tokenizer) -> Lexicon:
-    new = {change["word"]: change["new_values"] for change in changes if change["lexicon"] == lexicon.name}
+def revised(lexicon: Lexicon, changes: Sequence[Suggestion], tokenizer: Tokenizer) -> Lexicon:
+    new = {change.word: change.new_values for change in changes if change.lexicon == lexicon.name}
     if not new:
         return lexicon
     kept = [

@@ -1,6 +1,7 @@
-"""A study's rows, and dealing them into folds."""
+"""A study's rows, and splitting them into folds."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ class Rows:
     numbers: list[int]  # as the user's file counts them
 
     def folds(self, seed: int, repeat: int) -> np.ndarray:
-        return deal(self.labels, self.groups, FOLDS, np.random.default_rng([seed, repeat]))
+        return stratified_group_folds(self.labels, self.groups, FOLDS, np.random.default_rng([seed, repeat]))
 
     def split(self, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
         """The training rows and the test rows."""
@@ -39,13 +40,33 @@ class Rows:
         return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
     def inner_folds(self, rows: np.ndarray, count: int = _INNER_FOLDS) -> np.ndarray:
-        return deal(self.labels[rows], self.groups[rows], count, np.random.default_rng(0))
+        return stratified_group_folds(self.labels[rows], self.groups[rows], count, np.random.default_rng(0))
+
+    def evidence_weights(self, rows: np.ndarray | list[int]) -> np.ndarray:
+        """[rows]: what each is worth, where an independent row is worth 1: the inverse of Kish's design effect."""
+        if not self._correlation:
+            return np.ones(len(rows))
+        _, group_of, sizes = np.unique(self.groups[rows], return_inverse=True, return_counts=True)
+        return np.asarray(1 / (1 + (sizes[group_of] - 1) * self._correlation))
+
+    @cached_property
+    def _correlation(self) -> float:
+        """Of labels within a group, for the class where it is largest. Copies of a text count once."""
+        rows = self.distinct(np.arange(len(self.texts)))
+        return intraclass_correlation(self.labels[rows], self.groups[rows])
+
+    def distinct(self, rows: np.ndarray) -> np.ndarray:
+        """Copies of a text are no further evidence."""
+        first = {(text_identity(self.texts[row]), self.labels[row]): row for row in reversed(rows)}
+        return np.array(sorted(first.values()))
 
     def score(self, rows: np.ndarray, predicted: np.ndarray) -> float:
         return Scores.of(self.labels[rows], predicted, len(self.classes))[self.metric]
 
 
-def deal(labels: np.ndarray, groups: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+def stratified_group_folds(
+    labels: np.ndarray, groups: np.ndarray, count: int, random: np.random.Generator
+) -> np.ndarray:
     """Each row's fold. Large groups go first, each to the fold that has least of its classes.
 
     scikit-learn's StratifiedGroupKFold does the same, but takes seconds where nearly every row is its own group.
@@ -60,6 +81,19 @@ def deal(labels: np.ndarray, groups: np.ndarray, count: int, random: np.random.G
         fold_of[group] = (held @ (shares[group] + 1e-15)).argmin()  # a tie goes to the smallest fold
         held[fold_of[group]] += contents[group]
     return np.asarray(fold_of[group_of])
+
+
+def intraclass_correlation(labels: np.ndarray, groups: np.ndarray) -> float:
+    """The one-way analysis of variance's estimate for being in each class, and of those the largest, or 0."""
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) in (1, len(labels)):
+        return 0.0
+    is_in = labels[:, None] == np.unique(labels)  # [rows, classes]
+    means = np.stack([np.bincount(group_of, column) / sizes for column in is_in.T], axis=1)  # [groups, classes]
+    between = sizes @ np.square(means - is_in.mean(axis=0)) / (len(sizes) - 1)
+    within = np.square(is_in - means[group_of]).sum(axis=0) / (len(labels) - len(sizes))
+    typical_size = (len(labels) - np.square(sizes).sum() / len(labels)) / (len(sizes) - 1)
+    return max(float(((between - within) / (between + (typical_size - 1) * within)).max()), 0.0)
 
 
 def stratified_sample(rows: np.ndarray, labels: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:

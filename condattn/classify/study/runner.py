@@ -14,16 +14,18 @@ from threadpoolctl import threadpool_limits
 
 import condattn
 from condattn.classify.data import features_of, load_lexicons, with_absolute_paths
-from condattn.classify.study import findings
+from condattn.classify.study import summary
 from condattn.classify.study.audit import Audit, audit_split, column_effects
-from condattn.classify.study.bench import Bench, training_size
 from condattn.classify.study.config import ENCODER, NO_ENCODER, WITH, StudyConfig
-from condattn.classify.study.folder import Piece, StudyFolder
+from condattn.classify.study.evaluator import Evaluator, training_size
+from condattn.classify.study.findings import AuditFindings, Findings
+from condattn.classify.study.folder import StudyFolder, Task
 from condattn.classify.study.gaps import worth
 from condattn.classify.study.refit import checkpoint_name, refit
 from condattn.classify.study.report import write_report
 from condattn.classify.study.revision_gains import revision_gains
 from condattn.classify.study.rows import read_rows
+from condattn.classify.study.serialising import to_json
 from condattn.classify.suitability import (
     MULTILINGUAL,
     matches_any,
@@ -102,36 +104,40 @@ def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
 
 
 def _work(study: StudyFolder, watcher: Watcher, jobs: int, scheduler: str | None) -> None:
-    pieces, task = (
-        study.pieces(),
-        partial(joblib.delayed(_in_worker), study.path, study.manifest["fixed"], this_process(), watcher.for_workers()),
+    call = partial(
+        joblib.delayed(_in_worker), study.path, study.manifest["fixed"], this_process(), watcher.for_workers()
     )
-    missing = [piece for piece in pieces if not study.has(piece)]
+    tasks = study.tasks()
+    missing = [task for task in tasks if not study.has(task)]
     with workers(jobs, scheduler) as parallel:
-        for done, _ in enumerate(parallel(task(_do_piece, piece) for piece in missing), len(pieces) - len(missing) + 1):
-            watcher.stage("Cross-validating", done / len(pieces))
+        for done, _ in enumerate(parallel(call(_run_task, task) for task in missing), len(tasks) - len(missing) + 1):
+            watcher.stage("Cross-validating", done / len(tasks))
 
-        found = findings.scores_so_far(study)
-        best = findings.best_of(found["models"])
-        network = findings.best_of([each for each in found["models"] if each["lexicon"] and not each["linear"]])
-        refitted = [each for each in found["models"] if each is best or each["rung"] == network["rung"]]
+        models, verdict = summary.model_scores(study), summary.verdict_of(study)
+        assert verdict, "every task is done"
+        best = summary.best_of(models)
+        network = summary.best_of(each for each in models if each.lexicon and not each.linear)
+        compared = [each for each in models if each.key == network.key]
         watcher.stage("Auditing the lexicon, and refitting on all rows")
-        (audit,) = filter(None, list(parallel([task(_audit), *(task(refit, model) for model in refitted)])))
+        refits = (call(refit, model) for model in dict.fromkeys([best, *compared]))
+        (audit,) = filter(None, list(parallel([call(_audit), *refits])))
 
-    curve = findings.learning_curve(study, training_size(study.rows))
-    found |= {
-        "best": best,
-        "checkpoint": checkpoint_name(best["rung"], best["lexicon"]),
-        "compare": [checkpoint_name(network["rung"], has_lexicon) for has_lexicon in (False, True)],
-        "curve": curve,
-        "worth": worth(curve),
-        "audit": audit,
-        "disputed": findings.disputed(study),
-        "changed": findings.changed_rows(study, network["rung"]),
-        "date": date.today().isoformat(),
-        "version": condattn.__version__,
-    }
-    study.write("findings", found)
+    curve = summary.learning_curve(study, training_size(study.rows))
+    found = Findings(
+        verdict=verdict,
+        models=models,
+        best=best,
+        checkpoint=checkpoint_name(best),
+        compare=tuple(map(checkpoint_name, compared)),
+        curve=curve,
+        worth=worth(curve),
+        audit=audit,
+        disputed=summary.disputed(study),
+        changed=summary.changed_rows(study),
+        date=date.today().isoformat(),
+        version=condattn.__version__,
+    )
+    study.write("findings", to_json(found))
 
 
 def _in_worker(
@@ -139,33 +145,34 @@ def _in_worker(
     fixed: dict[str, Any],
     caller: tuple[str, int],
     watcher: Watcher,
-    task: Callable[..., Any],
+    function: Callable[..., Any],
     *arguments: Any,
 ) -> Any:
-    bench = _bench(path, fingerprint(fixed))
+    evaluator = _evaluator(path, fingerprint(fixed))
     if this_process() != caller:
-        take_over_process(bench.base.device, "fp32")
-    with watcher.running(task.__name__, bench.base.seed), threadpool_limits(1):
-        return task(bench, *arguments)
+        take_over_process(evaluator.base.device, "fp32")
+    with watcher.running(function.__name__, evaluator.base.seed), threadpool_limits(1):
+        return function(evaluator, *arguments)
 
 
 @lru_cache(maxsize=1)
-def _bench(path: Path, version: str) -> Bench:
-    return Bench(StudyFolder(path))
+def _evaluator(path: Path, version: str) -> Evaluator:
+    return Evaluator(StudyFolder(path))
 
 
-def _do_piece(bench: Bench, piece: Piece) -> None:
-    bench.study.write(piece, bench.work(piece))
+def _run_task(evaluator: Evaluator, task: Task) -> None:
+    evaluator.study.write(task, evaluator.run(task))
 
 
-def _audit(bench: Bench) -> dict[str, Any]:
-    audit = Audit(bench)
-    found: dict[str, Any] = {
-        "columns": column_effects(bench),
-        "misleading": audit.misleading(),
-        "missing": audit.missing(),
-    }
-    clear = [change for change in found["misleading"] + found["missing"] if change["clear"]]
-    matched = float(np.mean(bench.counts(WITH).any(axis=1)))
-    revision = revision_gains(bench, clear) if clear else None
-    return found | {"rows": len(audit_split(bench)[0]), "texts_matched": matched, "revision": revision}
+def _audit(evaluator: Evaluator) -> AuditFindings:
+    audit = Audit(evaluator)
+    misleading, missing = audit.misleading(), audit.missing()
+    clear = [change for change in misleading + missing if change.clear]
+    return AuditFindings(
+        columns=column_effects(evaluator),
+        misleading=misleading,
+        missing=missing,
+        rows=len(audit_split(evaluator)[0]),
+        texts_matched=float(np.mean(evaluator.counts(WITH).any(axis=1))),
+        revision=revision_gains(evaluator, clear) if clear else None,
+    )

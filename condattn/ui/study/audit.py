@@ -1,5 +1,6 @@
 """The audit on the page: what each column tells, and ticking changes for a revised lexicon."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,50 +9,56 @@ import pandas as pd
 import streamlit as st
 
 from condattn.classify.study import prose
+from condattn.classify.study.disclosure import Disclosure
+from condattn.classify.study.findings import MISLEADING, MISSING, ColumnEffect, RevisionGains, Suggestion
 from condattn.classify.study.folder import StudyFolder
 from condattn.classify.study.revision import revised, workbook_bytes
 from condattn.core import paths
+from condattn.core.storage import fingerprint
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
 
 if TYPE_CHECKING:
-    from condattn.classify.study.bench import Bench
+    from condattn.classify.study.evaluator import Evaluator
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_TITLES = {MISLEADING: "Entries that mislead", MISSING: "Words that it lacks"}
 
 
-def show_columns(columns: list[dict[str, Any]]) -> None:
+def show_columns(columns: Sequence[ColumnEffect]) -> None:
     st.caption(
         "For texts with a word of that column: the class that becomes most clearly commoner, against texts with none. "
         "The 95% intervals allow for looking at every column and class."
     )
     table = pd.DataFrame(
-        {name: each[name] for name in ("lexicon", "column", "texts", "class")}
-        | {"with": f"{each['share_with']:.0%}", "without": f"{each['share_without']:.0%}"}
-        | {"difference": prose.points(each | {"gain": each["effect"]}), "clear": each["low"] > 0}
+        {"lexicon": each.lexicon, "column": each.column, "texts": each.texts, "class": each.label}
+        | {"with": prose.percent(each.share_with), "without": prose.percent(each.share_without)}
+        | {"difference": prose.points(each.gap), "clear": each.low > 0}
         for each in columns
     )
     st.dataframe(table, hide_index=True)
 
 
-def show_revision(study: StudyFolder, audit: dict[str, Any], may_download: bool) -> None:
+def show_revision(study: StudyFolder, told: Disclosure, may_download: bool) -> None:
+    audit = told.findings.audit
     st.caption(
-        f"Tick the changes that make sense to you. They come from {audit['rows']:,} of the rows, so the others can "
+        f"Tick the changes that make sense to you. They come from {audit.rows:,} of the rows, so the others can "
         "measure them. Of those marked clear, at most one in ten is expected to be chance."
     )
     measured, ticked = st.container(), []
-    lists = {"misleading": "Entries that mislead", "missing": "Words that it lacks"}
-    for column, (kind, title) in zip(st.columns(2, gap="large"), lists.items(), strict=True):
-        column.markdown(f"**{title}**")
-        if not audit[kind]:
+    for column, (kind, listed) in zip(st.columns(2, gap="large"), audit.lists.items(), strict=True):
+        column.markdown(f"**{_TITLES[kind]}**")
+        ticked += [change for change in listed if _ask(column, study.name, told, change)]
+        if (withheld := audit.withheld_from(kind)).suggestions:
+            column.caption(prose.about_withheld(withheld))
+        elif not listed:
             column.caption("None stands out.")
-        ticked += [change for change in audit[kind] if _ask(column, study, change)]
     with measured:
         if not ticked:
             return
         st.info(plain(prose.about_revision(_gains(str(study.path), study.manifest["fixed"], ticked))))
         for lexicon in study.lexicons if may_download else ():
-            if any(change["lexicon"] == lexicon.name for change in ticked):
+            if any(change.lexicon == lexicon.name for change in ticked):
                 new = revised(lexicon, ticked, study.config.base.reading.tokenizer)
                 label, name = plain(f"Download the revised {lexicon.name}"), f"{paths.slug(lexicon.name)}-revised.xlsx"
                 about = None if lexicon.shareable else "Its terms forbid passing it on."
@@ -66,25 +73,25 @@ def show_revision(study: StudyFolder, audit: dict[str, Any], may_download: bool)
                 )
 
 
-def _ask(place: Any, study: StudyFolder, change: dict[str, Any]) -> bool:
-    rows, doubt = study.rows, " · clear" if change["clear"] else ""
-    examples = (f"{rows.classes[rows.labels[row]]}: {rows.texts[row][:200]}" for row in change["examples"])
-    label = (
-        f"**{plain(change['word'])}**: {plain(prose.suggestion(change))} :gray[· {plain(prose.tally(change))}]{doubt}"
-    )
-    key = f"tick {study.name} {change['change']} {change['lexicon']} {change['word']}"
-    return bool(place.checkbox(label, help="\n\n".join(map(plain, examples)), wrap=True, **kept(key)))
+def _ask(place: Any, study: str, told: Disclosure, change: Suggestion) -> bool:
+    rows = (told.rows[row] for row in change.examples)
+    examples = "\n\n".join(plain(f"{row.label}: {row.text:.200}") for row in rows)
+    label = f"**{plain(change.word)}**: {plain(prose.suggestion(told.setup, change))}"
+    label += f" :gray[· {plain(prose.tally(change))}]" + " · clear" * change.clear
+    # In the address, to outlast a reload; as a hash, to keep the texts' words out of the browser's history.
+    key = f"tick-{fingerprint([study, change.change, change.lexicon, change.word])[:8]}"
+    return bool(place.checkbox(label, help=examples, wrap=True, bind="query-params", **kept(key)))
 
 
 @st.cache_data(max_entries=32, show_spinner="Measuring on the held-out rows…")
-def _gains(path: str, version: dict[str, Any], changes: list[dict[str, Any]]) -> dict[str, Any]:
+def _gains(path: str, version: dict[str, Any], changes: list[Suggestion]) -> RevisionGains:
     from condattn.classify.study.revision_gains import revision_gains  # here, so that the page opens without PyTorch
 
-    return revision_gains(_bench(path, version), changes)
+    return revision_gains(_evaluator(path, version), changes)
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
-def _bench(path: str, version: dict[str, Any]) -> "Bench":
-    from condattn.classify.study.bench import Bench
+def _evaluator(path: str, version: dict[str, Any]) -> "Evaluator":
+    from condattn.classify.study.evaluator import Evaluator
 
-    return Bench(StudyFolder(Path(path)))
+    return Evaluator(StudyFolder(Path(path)))

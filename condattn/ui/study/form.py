@@ -7,7 +7,7 @@ import streamlit as st
 
 from condattn.classify.config import Config
 from condattn.classify.jobs import start_study
-from condattn.classify.study.config import EFFORTS, ENCODER, NETWORK, RUNGS, TF_IDF, StudyConfig
+from condattn.classify.study.config import EFFORTS, ENCODER, MODELS, NETWORK, TF_IDF, StudyConfig
 from condattn.resources.files.dataset_file import DataFile, columns_of
 from condattn.ui.frame import go_to
 from condattn.ui.inputs import ask_for_data, ask_for_lexicons, ask_for_reading
@@ -45,7 +45,7 @@ def show_form() -> None:
             help="Quick takes a minute or two for each 1,000 rows. Thorough repeats more, and adds larger networks.",
         )  # fmt: skip
         judge = judge_column.selectbox(
-            "The verdict is about", _JUDGES, format_func=lambda key: RUNGS[key].name, **kept("judge"),
+            "The verdict is about", _JUDGES, format_func=lambda key: MODELS[key].name, **kept("judge"),
             help="Chosen before any score is known. The other models show their own gaps.",
         )  # fmt: skip
         about = "Adds the sentence encoder with its top layers trained. That can take an hour for 1,000 rows."

@@ -1,6 +1,5 @@
 """One study: how far it is, and what it has found."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from condattn.classify.jobs import jobs_of_study, remove_study, resume_study, study_is_running
-from condattn.classify.study import prose
-from condattn.classify.study.charts import INK, chart, inline_svg
-from condattn.classify.study.findings import scores_so_far
+from condattn.classify.study import prose, summary
+from condattn.classify.study.charts import INK, Chart, ScoresChart, charts_of, drawn, inline_svg
+from condattn.classify.study.config import MODELS
+from condattn.classify.study.disclosure import Disclosure, disclose, setup_of
+from condattn.classify.study.findings import HELPS, HURTS, Verdict
 from condattn.classify.study.folder import StudyFolder, own_studies, shipped_study
-from condattn.classify.study.gaps import HELPS, HURTS
-from condattn.classify.study.report import CHARTS, heatmap_html, report_html
-from condattn.classify.study.rows import Rows
+from condattn.classify.study.report import changed_row_html, report_html
 from condattn.core.wording import counted
 from condattn.ui import memory
 from condattn.ui.frame import may_share, read_only
@@ -42,17 +41,20 @@ def show_studies() -> None:
         st.warning(plain(f"The study {wanted} is not here any more, so this is {name}."))
     if study_is_running(study):
         return _follow(study)
-    may_quote = not is_own or may_share("ROWS")
+    may_quote, may_export = (not is_own or may_share(what) for what in ("ROWS", "MODELS"))
+    told = disclose(study, may_quote, private_lexicons=may_export) if study.has("findings") else None
     with row:
-        if study.has("findings"):
-            _show_buttons(study, is_own, may_quote)
+        if told:
+            _show_downloads(study, told, may_export)
+            if is_own:
+                _offer_compare(study, told)
         elif not read_only() and st.button("Resume", type="primary", icon=":material/play_arrow:"):
             resume_study(study)
             st.rerun()
         if is_own and not read_only() and st.button("Remove…", type="tertiary"):
             confirm_deletion(f"the study {name}", partial(remove_study, study))
-    if study.has("findings"):
-        return _show_findings(study, may_quote, not is_own or may_share("MODELS"))
+    if told:
+        return _show_findings(study, told, may_export)
     st.warning("This study was stopped before it was finished. What is done is kept.", icon=":material/pause:")
     for job in jobs_of_study(study)[:1]:
         if job.state() == "failed" and job.log() and not read_only():
@@ -64,17 +66,17 @@ def show_studies() -> None:
 def _follow(study: StudyFolder) -> None:
     if not study_is_running(study):
         st.rerun()
-    pieces = study.pieces()
-    done = sum(map(study.has, pieces))
+    tasks = study.tasks()
+    done = sum(map(study.has, tasks))
     doing = (
         "Getting ready, and fetching a sentence encoder the first time"
         if not done
-        else f"Cross-validating: {done} of {len(pieces)} parts done"
+        else f"Cross-validating: {done} of {len(tasks)} folds done"
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(
-            0.9 * done / len(pieces),
-            doing if done < len(pieces) else "Auditing the lexicon, and saving the best models",
+            0.9 * done / len(tasks),
+            doing if done < len(tasks) else "Auditing the lexicon, and saving the best models",
         )
         for job in jobs_of_study(study)[:1] if not read_only() else ():
             st.button("Cancel", on_click=job.cancel)
@@ -83,101 +85,104 @@ def _follow(study: StudyFolder) -> None:
 
 
 def _show_so_far(study: StudyFolder) -> None:
-    found = scores_so_far(study)
+    setup, verdict, models = setup_of(study), summary.verdict_of(study), summary.model_scores(study)
     left, right = st.columns(2, gap="large")
-    if found["verdict"]:
-        with left:
-            _show_answer(found, [prose.reason(study, found)])
-    if found["models"]:
-        right.image(_chart("ladder", found, study.rows.metric), width="stretch")
+    with left:
+        if verdict:
+            _show_answer(verdict, [prose.reason(setup, verdict, models)])
+        st.caption(plain(f"{prose.subject(setup)}."))
+    if models:
+        right.image(_svg(ScoresChart(models, MODELS[study.config.judge].name, setup.metric)), width="stretch")
 
 
-def _show_answer(found: dict[str, Any], paragraphs: list[str]) -> None:
-    _BOXES.get(found["verdict"], st.info)("\n\n".join([f"**{prose.headline(found)}**", *map(plain, paragraphs)]))
+def _show_answer(verdict: Verdict, paragraphs: list[str]) -> None:
+    _BOXES.get(verdict.answer, st.info)("\n\n".join([f"**{prose.headline(verdict)}**", *map(plain, paragraphs)]))
 
 
 @st.cache_data(max_entries=16, show_spinner=False)
-def _chart(name: str, found: dict[str, Any], metric: str) -> str:
-    return inline_svg(name, found, metric).replace(INK, "currentColor").replace("</svg>", f"{_INKS}</svg>")
+def _svg(chart: Chart) -> str:
+    return inline_svg(chart).replace(INK, "currentColor").replace("</svg>", f"{_INKS}</svg>")
 
 
-def _show_buttons(study: StudyFolder, is_own: bool, may_quote: bool) -> None:
-    found, download = study.read("findings"), dict[str, Any](on_click="ignore", icon=":material/download:")
+def _show_downloads(study: StudyFolder, told: Disclosure, may_export: bool) -> None:
+    download = dict[str, Any](on_click="ignore", icon=":material/download:")
 
-    def report(texts: bool) -> Callable[[], bytes]:
-        return lambda: report_html(study, texts).encode(errors="replace")
+    def offer_report(label: str, texts: bool, **looks: Any) -> None:
+        def report() -> bytes:
+            return report_html(disclose(study, texts, private_lexicons=may_export)).encode(errors="replace")
 
-    if may_quote:
-        st.download_button("Report", report(True), f"{study.name}.html", "text/html", type="primary", **download)
+        name = f"{study.name}-{'with' if texts else 'without'}-texts.html"
+        st.download_button(label, report, name, "text/html", **download, **looks)
+
+    if told.has_texts:
+        offer_report("Report", True, type="primary")
     with st.popover("More downloads"):
-        if may_quote or may_share("MODELS"):
-            st.download_button("Report without the texts", report(False), f"{study.name}.html", "text/html", **download)
-        for name in CHARTS:
-            pdf = partial(chart, name, found, study.rows.metric, "pdf")
-            st.download_button(f"The {name} as PDF", pdf, f"{name}.pdf", "application/pdf", **download)
-    if is_own and st.button(
-        "Open in Compare", icon=":material/compare:", help="The best network, beside its baseline."
-    ):
-        fixed = found["changed"]["fixed"]["shown"] if may_quote else []
-        text = " ".join(study.rows.texts[fixed[0]["row"]].split()) if fixed else None
-        open_in_compare([study.path / "checkpoints" / name for name in found["compare"]], text)
+        if told.has_texts or may_export:
+            offer_report("Report without the texts", False)
+        for name, chart in charts_of(told.findings, told.setup.metric).items():
+            pdf, file = partial(drawn, chart, "pdf"), f"{study.name}-{name}.pdf"
+            st.download_button(f"The {name} as PDF", pdf, file, "application/pdf", **download)
 
 
-def _show_findings(study: StudyFolder, may_quote: bool, may_download: bool) -> None:
-    found, metric = study.read("findings"), study.rows.metric
-    lexicons = " + ".join(name for name, _ in study.manifest["lexicons"])
+def _offer_compare(study: StudyFolder, told: Disclosure) -> None:
+    if st.button("Open in Compare", icon=":material/compare:", help="The best network, beside its baseline."):
+        fixed = told.findings.changed.fixed.shown
+        text = " ".join(study.rows.texts[fixed[0].row].split()) if fixed else None
+        open_in_compare([study.path / "checkpoints" / name for name in told.findings.compare], text)
+
+
+def _show_findings(study: StudyFolder, told: Disclosure, may_export: bool) -> None:
+    setup, found = told.setup, told.findings
     left, right = st.columns(2, gap="large")
     with left:
-        _show_answer(found, prose.answer(study, found)[: 4 if may_quote else 3])
-        st.caption(plain(f"{lexicons} on {len(study.rows.texts):,} rows of {study.rows.name}, {found['date']}."))
-        for caveat in prose.caveats(study):
+        audit = [prose.about_the_audit(setup, found.audit)] if told.has_texts else []
+        _show_answer(found.verdict, prose.about_the_scores(setup, found) + audit)
+        st.caption(plain(f"{prose.subject(setup)}, {found.date}."))
+        for caveat in setup.caveats:
             st.caption(f":material/warning: {said(caveat)}")
-    for name in CHARTS[: min(len(found["curve"]), 2)]:  # one point is no curve
-        right.image(_chart(name, found, metric), width="stretch")
-    if not may_quote:
+    for name, chart in charts_of(found, setup.metric).items():
+        if name != "curve" or len(found.curve) > 1:  # one point is no curve
+            right.image(_svg(chart), width="stretch")
+    if not told.has_texts:
         return
     revise, columns, changed, doubted = memory.tabs(
         ["Revise the lexicon", "Columns", "Fixed and broken", "Rows to look at again"], "findings_tab"
     )
     with revise, reported():
         if revise.open:
-            show_revision(study, found["audit"], may_download)
+            show_revision(study, told, may_export)
     with columns:
         if columns.open:
-            show_columns(found["audit"]["columns"])
+            show_columns(found.audit.columns)
     with changed:
         if changed.open:
-            _show_changed(study, found["changed"])
+            _show_changed(told)
     with doubted:
         if doubted.open:
-            _show_disputed(study.rows, found["disputed"])
+            _show_disputed(told)
 
 
-def _show_changed(study: StudyFolder, changed: dict[str, Any]) -> None:
-    st.caption(f"By the model “{changed['name']}”. These are the most striking rows, and not the typical ones.")
-    for column, outcome in zip(st.columns(2, gap="large"), ("fixed", "broken"), strict=True):
-        column.markdown(f"**{outcome.capitalize()}: {counted(changed[outcome]['rows'], 'row')}**")
-        for row in changed[outcome]["shown"]:
-            label = study.rows.classes[study.rows.labels[row["row"]]]
+def _show_changed(told: Disclosure) -> None:
+    changed = told.findings.changed
+    st.caption(plain(f"{prose.about_changed_rows(told.findings)} {prose.about_examples(changed)}"))
+    for column, (name, outcome) in zip(st.columns(2, gap="large"), changed.outcomes.items(), strict=True):
+        column.markdown(f"**{name.capitalize()}: {counted(outcome.rows, 'row')}**")
+        for each in outcome.shown:
             with column.container(border=True):
-                st.caption(plain(f"Row {study.rows.numbers[row['row']]}, labelled {label}"))
-                st.html(heatmap_html(row))
+                st.caption(plain(f"Row {told.rows[each.row].number}, labelled {told.rows[each.row].label}"))
+                st.html(changed_row_html(each))
 
 
-def _show_disputed(rows: Rows, disputed: list[dict[str, Any]]) -> None:
-    if not disputed:
+def _show_disputed(told: Disclosure) -> None:
+    if not told.findings.disputed:
         st.info("The models dispute no label with confidence.")
         return
     st.caption(
         "Every model of the text, having never seen the row, puts it in one other class. The label may be wrong."
     )
     table = pd.DataFrame(
-        {"row": rows.numbers[each["row"]], "text": rows.texts[each["row"]], "label": each["label"]}
-        | {"the models say": each["said"], "how sure": each["probability"]}
-        for each in disputed
+        {"row": told.rows[each.row].number, "text": told.rows[each.row].text, "label": each.label}
+        | {"the models say": each.predicted, "how sure": prose.percent(each.probability)}
+        for each in told.findings.disputed
     )
-    settings = {
-        "text": st.column_config.TextColumn(width=640),
-        "how sure": st.column_config.NumberColumn(format="percent", step=0.01),
-    }
-    st.dataframe(table, hide_index=True, column_config=settings)
+    st.dataframe(table, hide_index=True, column_config={"text": st.column_config.TextColumn(width=640)})

@@ -1,6 +1,6 @@
-"""Fitting and scoring one rung on one fold. Nothing here lets a test row reach a model or a setting."""
+"""Fitting and scoring one model on one fold. Nothing here lets a test row reach a model or a setting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,9 +18,11 @@ from condattn.classify.linear.model import Answers, Taught, count_terms, fit_hea
 from condattn.classify.logistic import Affine
 from condattn.classify.outputs import outputs_of
 from condattn.classify.shuffling import phrase_counts, shuffled
-from condattn.classify.study.config import COUNTING, FOLDS, RUNGS, SHUFFLED, TF_IDF, WITH, WITHOUT, Rung
-from condattn.classify.study.folder import CURVE, Piece, StudyFolder
+from condattn.classify.study.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT, ModelSpec
+from condattn.classify.study.findings import ChangedRow
+from condattn.classify.study.folder import CURVE, StudyFolder, Task
 from condattn.classify.study.rows import Rows, stratified_sample
+from condattn.classify.study.serialising import to_json
 from condattn.classify.variants import BASELINE
 from condattn.core import paths
 from condattn.core.hardware import Hardware, choose_hardware
@@ -37,21 +39,23 @@ from condattn.text.vector_choice import word_vectors
 
 _SMALLEST_CURVE_SIZE = 50
 _VALIDATION_FOLDS = 8  # a network chooses its epoch on one of so many parts of its training rows
-_HEATMAPS_PER_FOLD = 2
-_HEATMAP_TOKENS = range(4, 36)
+_EXAMPLES_PER_FOLD = 2
+_EXAMPLE_TOKENS = range(4, 36)
+
+Attention = dict[str, list[np.ndarray]]  # by arm: each test row's weights
 
 
 class FirstStage(NamedTuple):
     """A linear model's scores of the text, as `fit_scorer` gives them."""
 
     scorer: Affine
-    rarity: np.ndarray
+    idf: np.ndarray
     training: np.ndarray  # [training rows, classes]
     test: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class Evaluator:
     """A study's rows and lexicons in the forms that its models read, each worked out once a process."""
 
     study: StudyFolder
@@ -112,45 +116,45 @@ class Bench:
             self._counts[key] = self.counts_with(self.features if key is None else self.shuffled_features(key))
         return self._counts[key]
 
-    def taught(self, training: np.ndarray) -> Taught:
+    def targets(self, training: np.ndarray) -> Taught:
         labels, classes = self.rows.labels[training], len(self.rows.classes)
         return Taught(labels, self.rows.inner_folds(training), Objective.of(labels, classes, self.rows.metric, None))
 
-    def first_stage(self, rung: str, training: np.ndarray, test: np.ndarray) -> FirstStage:
-        rarity = np.zeros((2, 0))
-        if rung == COUNTING:
+    def first_stage(self, model: str, training: np.ndarray, test: np.ndarray) -> FirstStage:
+        idf = np.zeros((2, 0))
+        if model == COUNTING:
             return FirstStage(
-                Affine(np.zeros((0, 0)), np.zeros(0)), rarity, np.zeros((len(training), 0)), np.zeros((len(test), 0))
+                Affine(np.zeros((0, 0)), np.zeros(0)), idf, np.zeros((len(training), 0)), np.zeros((len(test), 0))
             )
-        if rung == TF_IDF:
+        if model == TF_IDF:
             counts, terms = self.terms
-            rarity = rarities(counts[training], terms)
-            inputs = tf_idf(counts[np.concatenate([training, test])], rarity)
+            idf = rarities(counts[training], terms)
+            inputs = tf_idf(counts[np.concatenate([training, test])], idf)
         else:
             inputs = self.sentence_vectors[np.concatenate([training, test])]
-        scorer, unseen = fit_scorer(inputs[: len(training)], self.taught(training))
-        return FirstStage(scorer, rarity, unseen, scorer(inputs[len(training) :]))
+        scorer, unseen = fit_scorer(inputs[: len(training)], self.targets(training))
+        return FirstStage(scorer, idf, unseen, scorer(inputs[len(training) :]))
 
     def second_stage(self, first: FirstStage, counts: np.ndarray, training: np.ndarray, test: np.ndarray) -> Answers:
-        head = fit_head(first.training, counts[training], self.taught(training))
+        head = fit_head(first.training, counts[training], self.targets(training))
         return head(np.hstack([first.test, counts[test]]))
 
-    def recipe(self, rung: Rung, arm: str, seed: int = 0) -> Config:
-        settings = {"precision": "fp32", "seed": seed, **(rung.network or {})}
+    def recipe(self, spec: ModelSpec, arm: str, seed: int = 0) -> Config:
+        settings = {"precision": "fp32", "seed": seed, **(spec.network or {})}
         settings |= {"variant": BASELINE} if arm == WITHOUT else {}
-        settings |= {"encoder": self.encoder.files.name} if rung.needs_encoder else {}
+        settings |= {"encoder": self.encoder.files.name} if spec.needs_encoder else {}
         return replace(self.base, **settings)
 
     def network(
-        self, rung: Rung, recipe: Config, features: Features, training: np.ndarray
+        self, spec: ModelSpec, recipe: Config, features: Features, training: np.ndarray
     ) -> tuple[Model, list[EpochReport], Encoded, Embedder]:
         """The fitted model, its curves, all rows as it reads them, and what it reads them with."""
-        embedder: Embedder = self.encoder if rung.needs_encoder else word_vectors(self.base.vectors)
+        embedder: Embedder = self.encoder if spec.needs_encoder else word_vectors(self.base.vectors)
         if learner := learner_for(recipe, embedder):
             encoded: Encoded = Tunable.of(self.rows.texts, self.base.reading, learner)
             embedder = learner.encoder
         else:
-            if (key := str(rung.needs_encoder)) not in self._encoded:
+            if (key := str(spec.needs_encoder)) not in self._encoded:
                 self._encoded[key] = encode_cached(self.rows.texts, self.base.reading, embedder)
             encoded = self._encoded[key]
         encoded = encoded.with_features(features)
@@ -168,80 +172,83 @@ class Bench:
             return self.shuffled_features(repeat)
         return self.features if arm == WITH else replace(self.features, lexicons=())
 
-    def work(self, piece: Piece) -> dict[str, Any]:
-        training, test = self.rows.split(self.base.seed, piece.repeat, piece.fold)
-        if piece.rung == CURVE:
-            return self._curve(piece, training, test)
-        arms = (WITHOUT, WITH, *([SHUFFLED] if piece.rung == self.study.config.judge else []))
-        if RUNGS[piece.rung].network:
-            return self._networks(piece, arms, training, test)
-        first = self.first_stage(piece.rung, training, test)
-        answers = {arm: self.second_stage(first, self.counts(arm, piece.repeat), training, test) for arm in arms}
-        if piece.rung == COUNTING:  # which without a lexicon is the majority class
+    def run(self, task: Task) -> dict[str, Any]:
+        training, test = self.rows.split(self.base.seed, task.repeat, task.fold)
+        if task.model == CURVE:
+            return self._curve(task, training, test)
+        arms = (WITHOUT, WITH, *([SHUFFLED] if task.model == self.study.config.judge else []))
+        if MODELS[task.model].network:
+            return self._networks(task, arms, training, test)
+        first = self.first_stage(task.model, training, test)
+        answers = {arm: self.second_stage(first, self.counts(arm, task.repeat), training, test) for arm in arms}
+        if task.model == COUNTING:  # which without a lexicon is the majority class
             shares = np.bincount(self.rows.labels[training]) / len(training)
             answers[WITHOUT] = Answers(np.tile(shares, (len(test), 1)), np.full(len(test), shares.argmax()))
-        return self._scored(answers, test)
+        return self._scored(task, answers, test)
 
-    def _scored(self, answers: dict[str, Answers], test: np.ndarray) -> dict[str, Any]:
+    def _scored(
+        self, task: Task, answers: dict[str, Answers], test: np.ndarray, attention: Attention | None = None
+    ) -> dict[str, Any]:
+        is_shown = task.model == self.study.config.judge and task.repeat == 0
         return {
             "rows": test.tolist(),
             "scores": {arm: self.rows.score(test, each.labels) for arm, each in answers.items()},
             "chances": {arm: each.probabilities.astype(float).round(3).tolist() for arm, each in answers.items()},
             "labels": {arm: each.labels.tolist() for arm, each in answers.items()},
+            "heatmaps": list(map(to_json, self._changed_rows(test, answers, attention))) if is_shown else [],
         }
 
-    def _curve(self, piece: Piece, training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
+    def _curve(self, task: Task, training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
         scores = {}
         for size in curve_sizes(self.rows):
-            random = np.random.default_rng([self.base.seed, piece.repeat, piece.fold])
+            random = np.random.default_rng([self.base.seed, task.repeat, task.fold])
             sample = stratified_sample(training, self.rows.labels, size, random)
             first = self.first_stage(TF_IDF, sample, test)
             arms = {arm: self.second_stage(first, self.counts(arm), sample, test) for arm in (WITHOUT, WITH)}
             scores[str(size)] = {arm: self.rows.score(test, each.labels) for arm, each in arms.items()}
         return scores
 
-    def _networks(self, piece: Piece, arms: Sequence[str], training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
-        rung, answers, attention = RUNGS[piece.rung], {}, {}
+    def _networks(self, task: Task, arms: Sequence[str], training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
+        spec, answers, attention = MODELS[task.model], {}, {}
         for arm in arms:
-            recipe = self.recipe(rung, arm, (self.base.seed + FOLDS * piece.repeat + piece.fold) % 2**32)
-            model, _, encoded, _ = self.network(rung, recipe, self.features_of_arm(arm, piece.repeat), training)
+            recipe = self.recipe(spec, arm, (self.base.seed + FOLDS * task.repeat + task.fold) % 2**32)
+            model, _, encoded, _ = self.network(spec, recipe, self.features_of_arm(arm, task.repeat), training)
             tested = encoded.take(test)
             logits, weights, *_ = outputs_of(model, tested)
             attention[arm] = np.split(weights, tested.corpus.offsets[1:-1])
             probabilities = logits.softmax(dim=1).numpy()
             answers[arm] = Answers(probabilities, model.decide(probabilities))
-        return self._scored(answers, test) | {"heatmaps": self._heatmaps(test, answers, attention)}
+        return self._scored(task, answers, test, attention)
 
-    def _heatmaps(
-        self, test: np.ndarray, answers: dict[str, Answers], attention: dict[str, list[np.ndarray]]
-    ) -> list[dict[str, Any]]:
+    def _changed_rows(
+        self, test: np.ndarray, answers: dict[str, Answers], attention: Attention | None
+    ) -> Iterator[ChangedRow]:
         """Of rows that the lexicon fixed or broke, those where it moved the true class's probability most."""
         truth, places = self.rows.labels[test], np.arange(len(test))
         right = {arm: answers[arm].labels == truth for arm in (WITHOUT, WITH)}
         moved = np.abs(answers[WITH].probabilities - answers[WITHOUT].probabilities)[places, truth]
-        has_match, found = self.counts(WITH)[test].any(axis=1), []  # without one, a change is the luck of training
+        has_match = self.counts(WITH)[test].any(axis=1)  # without one, the lexicon's words did not make the change
+        words = [self.base.reading.tokens(self.rows.texts[row]).words for row in test]
         for outcome, is_so in (("fixed", right[WITH] & ~right[WITHOUT]), ("broken", right[WITHOUT] & ~right[WITH])):
             readable = [
-                at
-                for at in np.argsort(-moved)
-                if is_so[at] and has_match[at] and len(attention[WITH][at]) in _HEATMAP_TOKENS
+                at for at in np.argsort(-moved) if is_so[at] and has_match[at] and len(words[at]) in _EXAMPLE_TOKENS
             ]
-            for at in readable[:_HEATMAPS_PER_FOLD]:
-                words = self.base.reading.tokens(self.rows.texts[test[at]]).words
-                found.append({
-                    "row": int(test[at]),
-                    "outcome": outcome,
-                    "moved": float(moved[at]),
-                    "tokens": words,
-                    "in_lexicon": list(map(bool, self.features.evidence(words))),
-                    "said": {arm: self.rows.classes[answers[arm].labels[at]] for arm in right},
-                    "attention": {arm: attention[arm][at].astype(float).round(4).tolist() for arm in right},
-                })  # fmt: skip
-        return found
+            for at in readable[:_EXAMPLES_PER_FOLD]:
+                yield ChangedRow(
+                    row=int(test[at]),
+                    outcome=outcome,
+                    moved=float(moved[at]),
+                    tokens=words[at],
+                    in_lexicon=tuple(map(bool, self.features.evidence(words[at]))),
+                    predicted={arm: self.rows.classes[answers[arm].labels[at]] for arm in right},
+                    attention={arm: tuple(attention[arm][at].astype(float).round(4).tolist()) for arm in right}
+                    if attention
+                    else None,
+                )
 
 
 def curve_sizes(rows: Rows) -> list[int]:
-    """Doubling, and short of a whole training fold, which the ladder has already scored."""
+    """Doubling, and short of a whole training fold, which cross-validation has already scored."""
     sizes = (_SMALLEST_CURVE_SIZE * 2**doublings for doublings in range(20))
     return [size for size in sizes if 5 * len(rows.classes) <= size <= 0.75 * training_size(rows)]
 

@@ -1,0 +1,125 @@
+"""What is told of a study. Reports, the page and the JSON are drawn from these records, and from nothing else."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from condattn.classify.study.common_words import common_words
+from condattn.classify.study.config import EFFORTS, Effort, file_name
+from condattn.classify.study.findings import (
+    MISLEADING,
+    MISSING,
+    AuditFindings,
+    ChangedRows,
+    Findings,
+    Suggestion,
+    Withheld,
+)
+from condattn.classify.study.folder import StudyFolder
+from condattn.text.languages import ENGLISH
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is studied, and how. It holds no text of a row, no entry of a lexicon and no path."""
+
+    dataset: str
+    lexicons: tuple[str, ...]
+    metric: str
+    class_sizes: Mapping[str, int]
+    group_column: str | None
+    effort: Effort
+    encoder: str | None
+    command: str
+    caveats: tuple[str, ...]
+
+    @property
+    def rows(self) -> int:
+        return sum(self.class_sizes.values())
+
+
+class Row(NamedTuple):
+    number: int  # as the user's file counts
+    label: str
+    text: str | None
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    setup: Setup
+    findings: Findings
+    rows: Mapping[int, Row]  # those that the findings name
+    notes: tuple[str, ...]  # on how the files were read, which may quote them
+    has_texts: bool
+
+
+def setup_of(study: StudyFolder) -> Setup:
+    encoder, rows = study.read("encoder") or {}, study.rows
+    caveats = [*study.manifest["warnings"], *([encoder["problem"]] if "problem" in encoder else [])]
+    if encoder.get("language", ENGLISH) != ENGLISH:  # only a study from before `--language` has one there
+        caveats.append("The texts do not look English, but the rules for negation and the default word vectors are.")
+    return Setup(
+        dataset=rows.name,
+        lexicons=tuple(name for name, _ in study.manifest["lexicons"]),
+        metric=rows.metric,
+        class_sizes=dict(zip(rows.classes, np.bincount(rows.labels).tolist(), strict=True)),
+        group_column=study.config.group_column,
+        effort=EFFORTS[study.config.effort],
+        encoder=file_name(encoder["name"]) if "name" in encoder else None,
+        command=study.config.command,
+        caveats=tuple(caveats),
+    )
+
+
+def disclose(study: StudyFolder, texts: bool, private_lexicons: bool = True) -> Disclosure:
+    """Without `private_lexicons`, nothing says which words such a lexicon has or lacks."""
+    found, rows = study.findings(), study.rows
+    if not texts:
+        found = _without_texts(found, study)
+    if study.private_lexicons and not private_lexicons:
+        found = _without_lexicons(found, study.private_lexicons)
+    named = [row for each in found.audit.misleading + found.audit.missing for row in each.examples]
+    named += [each.row for each in found.disputed]
+    named += [each.row for each in found.changed.fixed.shown + found.changed.broken.shown]
+    shown = {
+        row: Row(rows.numbers[row], rows.classes[rows.labels[row]], rows.texts[row] if texts else None) for row in named
+    }
+    notes = study.manifest["notes"] if texts and private_lexicons else ()
+    return Disclosure(setup_of(study), found, shown, tuple(notes), texts)
+
+
+def _without_texts(found: Findings, study: StudyFolder) -> Findings:
+    """Of the audit's words, keeps common ones and the entries of public lexicons. A private lexicon's scores go."""
+    private, language = study.private_lexicons, study.config.base.reading.tokenizer.language
+    common = common_words(study.rows.texts, language)
+    # As spelled, since a wildcard or a stem would vouch for a word of the texts.
+    entries = {word.lower() for lexicon in study.lexicons if lexicon.name not in private for word in lexicon.words}
+
+    def told(each: Suggestion) -> Suggestion | None:
+        if not (each.word in entries or common.issuperset(each.word.split())):
+            return None
+        return replace(each, values=None, new_values={}) if each.lexicon in private else each
+
+    return replace(found, audit=_screened(found.audit, told), changed=_counts_alone(found.changed))
+
+
+def _without_lexicons(found: Findings, names: set[str]) -> Findings:
+    """The rows that were fixed and broken go too, since the lexicon's words are marked in them."""
+    audit = _screened(found.audit, lambda each: None if each.lexicon in names else each)
+    return replace(found, audit=audit, changed=_counts_alone(found.changed))
+
+
+def _screened(audit: AuditFindings, told: Callable[[Suggestion], Suggestion | None]) -> AuditFindings:
+    """Those of which nothing is told are counted."""
+    kept, withheld = {}, {}
+    for kind, listed in audit.lists.items():
+        hidden, before = [each for each in listed if told(each) is None], audit.withheld_from(kind)
+        kept[kind] = tuple(filter(None, map(told, listed)))
+        withheld[kind] = Withheld(before.suggestions + len(hidden), before.clear + sum(each.clear for each in hidden))
+    return replace(audit, misleading=kept[MISLEADING], missing=kept[MISSING], withheld=withheld)
+
+
+def _counts_alone(changed: ChangedRows) -> ChangedRows:
+    return replace(changed, fixed=replace(changed.fixed, shown=()), broken=replace(changed.broken, shown=()))
