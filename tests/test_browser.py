@@ -103,7 +103,7 @@ def set_number(page, label, value):
 
 def send(page, label, path):
     page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
-    expect(page.get_by_text(path.name).first).to_be_visible()
+    expect(page.get_by_text(path.name, exact=True).first).to_be_visible()
     idle(page)
 
 
@@ -151,30 +151,44 @@ def test_type_compare_train_and_compare_again(visit):
 
 def test_from_two_uploads_to_a_report(visit, tmp_path):
     files = write_reviews(tmp_path, ODD_CLASSES, rows=60)
-    files["lexicons"][0].write_text("word,score\ngood,2\ngreat,2\nlovely,2\nbad,-4\nawful,-4\n")
+    lists = {"words.csv": "good,2\ngreat,2\nbad,-4\nawful,-4\n", "wrong.csv": "so,1\n", "more.csv": "lovely,2\n"}
     with visit("study") as page:
         press(page, "Start a new study", "tab")
         send(page, "A table with a text", files["data"])
         expect(page.get_by_role("tab", name="60 rows")).to_be_visible()
-        send(page, "your own word list", files["lexicons"][0])
+        for name, entries in lists.items():
+            (tmp_path / name).write_text(f"word,score\n{entries}")
+            send(page, "your own word list", tmp_path / name)
+        press(page, "wrong.csv")
         press(page, "Does the lexicon help?")
         press(page, "Cancel")
         press(page, "Resume")
         expect(page.get_by_text("The best model is")).to_be_in_viewport(timeout=TRAINING)
         report = downloaded(page, "Report")
-        assert "Does words help with reviews?" in report and "<img" not in report
-        assert "condattn study --data=" in report and "--split-column" not in report
+        assert "Does words + more help with reviews?" in report and "<img" not in report
+        assert "condattn study --data=reviews.csv" in report and "--split-column" not in report
 
-        page.get_by_text("add as score").first.click()
+        with page.expect_download() as first:
+            press(page, "Report")
+        page.get_by_role("button", name="More downloads").click()
+        with page.expect_download() as second:
+            press(page, "Report without the texts")
+        assert first.value.suggested_filename != second.value.suggested_filename
+        page.keyboard.press("Escape")
+
+        page.get_by_text("add to words as score").first.click()
         expect(page.get_by_text("had no part in the audit")).to_be_visible()
         expect(page.get_by_role("button", name="Download the revised words")).to_be_visible()
         press(page, "Library", "link")
         press(page, "Study", "link")  # a second visit finds everything as it was left
         expect(page.get_by_text("had no part in the audit")).to_be_visible()
         press(page, "Start a new study", "tab")
-        for kept in ("reviews.csv", "words.csv"):
+        for kept in ("reviews.csv", "words.csv", "more.csv"):
             expect(page.get_by_text(kept).first).to_be_visible()
         press(page, "Findings", "tab")
+        press(page, "Columns", "tab")
+        page.reload()
+        expect(page.get_by_text("had no part in the audit, 1 change")).to_be_visible()
 
         press(page, "Open in Compare")
         expect(page).to_have_url(re.compile("models=reviews"))

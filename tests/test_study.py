@@ -21,13 +21,13 @@ from condattn.classify.study.config import EFFORTS, MODELS, StudyConfig
 from condattn.classify.study.disclosure import disclose
 from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.findings import CurvePoint, Gap, Suggestion
-from condattn.classify.study.folder import StudyFolder, Task
+from condattn.classify.study.folder import StudyFolder, Task, shipped_study
 from condattn.classify.study.gaps import gap, verdict_on, worth
 from condattn.classify.study.report import report_html
 from condattn.classify.study.result import Study
 from condattn.classify.study.revision import revised, workbook_bytes
 from condattn.classify.study.revision_gains import revision_gains
-from condattn.classify.study.rows import Rows, read_rows
+from condattn.classify.study.rows import Rows, intraclass_correlation, read_rows
 from condattn.classify.study.runner import begin
 from condattn.core.progress import Watcher
 from condattn.resources.files.lexicon_file import read_lexicon
@@ -283,3 +283,52 @@ def test_a_word_that_only_marks_a_text_as_not_neutral_is_not_suggested(tmp_path)
         each.word: each.points_to for each in Audit(Evaluator(begun(tmp_path, rows, {"good": 1, "bad": -1}))).missing()
     }
     assert (missing["rose"], missing["fell"]) == ("positive", "negative") and "profit" not in missing
+
+
+def clear_words(study):
+    audit = Audit(Evaluator(study))
+    return {each.word for each in audit.misleading() + audit.missing() if each.clear}
+
+
+def test_the_audit_passes_over_an_authors_pet_words_and_finds_what_holds_across_authors(tmp_path):
+    telling = {"positive": ["good", "", "", ""], "negative": ["bad", "dreadful", "", ""]}
+    rows = [
+        (f"{text} {telling[label][row % 4]}", label, author)
+        for row, (text, label, author) in enumerate(MadeUp(0).grouped_rows(80, 16, loyalty=1))
+    ]
+    lexicon = {"good": 1, "bad": -1}
+    assert clear_words(begun(tmp_path / "ungrouped", rows, lexicon)) > {"dreadful"}
+    assert clear_words(begun(tmp_path / "grouped", rows, lexicon, group_column="author")) == {"dreadful"}
+
+
+def test_the_correlation_within_groups_is_the_analysis_of_variances():
+    labels, groups = np.array([1, 1, 1, 1, 1, 0, 0, 0, 0]), np.repeat([0, 1, 2], 3)
+    between, within = 7 / 9, 1 / 9  # the mean squares, worked out by hand
+    assert intraclass_correlation(labels, groups) == pytest.approx((between - within) / (between + 2 * within))
+    assert intraclass_correlation(labels, np.arange(9)) == 0
+
+
+def test_words_of_style_and_words_that_only_come_with_long_texts_are_not_missing(tmp_path):
+    task, random, rows = MadeUp(0), np.random.default_rng(0), []
+    for row in range(800):
+        is_long = random.random() < (0.15, 0.85)[row % 2]
+        words = [*random.choice(task.fillers[:60], 20 if is_long else 3), *[("good", "bad")[row % 2]] * (row % 10 < 2)]
+        words += ["because"] * (row % 6 == 1) + ["cancelled"] * (row % 8 == 3)
+        rows.append((" ".join(words), ("positive", "negative")[row % 2]))
+    assert clear_words(begun(tmp_path, rows, {"good": 1, "bad": -1}, language="en")) == {"cancelled"}
+
+
+def test_on_airline_tweets_the_missing_words_say_something(real_data, tmp_path):
+    (data,) = (real_data / "airline").glob("*.csv")
+    settings = {"data": data, "label_column": "airline_sentiment", "lexicons": ["bing_liu"], "max_rows": 3000}
+    missing = {
+        each.word for each in Audit(Evaluator(begin(StudyConfig.of(settings), tmp_path / "s", Watcher()))).missing()
+    }
+    assert {"cancelled", "on hold"} <= missing and missing.isdisjoint({"and", "one", "because"})
+
+
+def test_the_page_rounds_a_percentage_as_the_report_does():
+    told = disclose(shipped_study(), texts=True)
+    shown = show("study", findings_tab="Rows to look at again").dataframe[0].value["how sure"].tolist()
+    assert shown == [f"{round(100 * each.probability)}%" for each in told.findings.disputed] != []
+    assert f"{told.findings.disputed[0].predicted}, {shown[0]}" in report_html(told)

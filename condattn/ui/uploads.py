@@ -51,26 +51,28 @@ def upload(label: str, types: list[str] | None, key: str) -> Path | None:
 
 
 def upload_several(label: str, types: list[str], key: str, on_change: Callable[[bool], None]) -> list[Path]:
-    """Each file joins those before it. `on_change` hears when the first one comes, and when the last one goes."""
-    state = st.session_state
-    stored: list[Path] = state.setdefault(f"{key} stored", [])
-    changes = state.get(f"{key} changes", 0)
-    uploader = f"{key} {changes}"  # a new key empties it
+    """Files from before another page stand below the uploader. `on_change` hears of the first and of the last to go."""
+    state, stored, in_uploader = st.session_state, f"{key} stored", f"{key} held"
 
-    def keep(files: list[Path]) -> None:
-        state[f"{key} stored"], state[f"{key} changes"] = list(dict.fromkeys(files)), changes + 1
-        if bool(files) != bool(stored):
-            on_change(bool(files))
+    def change(gone: list[Path], come: list[Path]) -> None:
+        before = state[stored]
+        state[stored] = list(dict.fromkeys([path for path in before if path not in gone] + come))
+        if bool(before) != bool(state[stored]):
+            on_change(not before)
 
-    def add() -> None:
-        keep([*stored, *map(_store, state[uploader])])
+    def uploaded() -> None:
+        held = list(map(_store, state[key]))
+        change(state[in_uploader], held)
+        state[in_uploader] = held
 
     if read_only():
         return []
-    st.file_uploader(label, types, accept_multiple_files=True, key=uploader, on_change=add)
-    for path in stored:
-        _show_stored(path, None, f"{key} {path}", partial(keep, [each for each in stored if each != path]))
-    return stored
+    if not st.file_uploader(label, types, accept_multiple_files=True, key=key, on_change=uploaded):
+        state[in_uploader] = []
+    for path in state.setdefault(stored, []):
+        if path not in state[in_uploader]:
+            _show_stored(path, None, f"{key} {path}", partial(change, [path], []))
+    return list(state[stored])
 
 
 def _show_stored(path: Path, about: str | None, key: str, remove: Callable[[], None]) -> None:

@@ -45,10 +45,6 @@ def question(setup: Setup) -> str:
     return f"Does {' + '.join(setup.lexicons)} help with {setup.dataset}?"
 
 
-def subject(setup: Setup) -> str:
-    return f"{' + '.join(setup.lexicons)} on {setup.rows:,} rows of {setup.dataset}"
-
-
 def headline(verdict: Verdict) -> str:
     return {HELPS: "The lexicon helps.", HURTS: "The lexicon hurts."}.get(verdict.answer, "No clear difference.")
 

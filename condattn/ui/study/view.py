@@ -90,7 +90,8 @@ def _show_so_far(study: StudyFolder) -> None:
     with left:
         if verdict:
             _show_answer(verdict, [prose.reason(setup, verdict, models)])
-        st.caption(plain(f"{prose.subject(setup)}."))
+        else:
+            st.markdown(f"**{plain(prose.question(setup))}**")
     if models:
         right.image(_svg(ScoresChart(models, MODELS[study.config.judge].name, setup.metric)), width="stretch")
 
@@ -137,7 +138,7 @@ def _show_findings(study: StudyFolder, told: Disclosure, may_export: bool) -> No
     with left:
         audit = [prose.about_the_audit(setup, found.audit)] if told.has_texts else []
         _show_answer(found.verdict, prose.about_the_scores(setup, found) + audit)
-        st.caption(plain(f"{prose.subject(setup)}, {found.date}."))
+        st.caption(plain(f"{' + '.join(setup.lexicons)} on {setup.rows:,} rows of {setup.dataset}, {found.date}."))
         for caveat in setup.caveats:
             st.caption(f":material/warning: {said(caveat)}")
     for name, chart in charts_of(found, setup.metric).items():
