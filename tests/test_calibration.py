@@ -11,7 +11,7 @@ import condattn
 from condattn.classify.calibration import Decision, Objective
 from condattn.classify.checkpoint import save_checkpoint
 from condattn.classify.explain.tokens import explain
-from condattn.classify.linear.model import Taught, fit_head
+from condattn.classify.linear.model import Targets, fit_head
 from condattn.classify.scores import Scores
 
 SHARES = np.array([0.75, 0.2, 0.05])
@@ -66,8 +66,8 @@ def test_for_accuracy_the_label_is_the_likeliest_class():
 
 def test_a_linear_models_mean_probabilities_are_the_classes_shares():
     evidence, labels, _ = rows(600)
-    taught = Taught(labels, np.arange(600) % 3, Objective.of(labels, 3, "macro_f1", None))
-    answers = fit_head(evidence, np.zeros((600, 0)), taught)(rows(20_000, seed=1)[0])
+    targets = Targets(labels, np.arange(600) % 3, Objective.of(labels, 3, "macro_f1", None))
+    answers = fit_head(evidence, np.zeros((600, 0)), targets)(rows(20_000, seed=1)[0])
     assert answers.probabilities.mean(axis=0) == pytest.approx(np.bincount(labels) / 600, abs=0.025)
     assert (answers.labels != answers.probabilities.argmax(axis=1)).any()
 

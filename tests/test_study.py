@@ -62,7 +62,7 @@ def curve_of(*gains):
 
 
 @pytest.mark.parametrize(
-    ("gains", "said"),
+    ("gains", "expected"),
     [
         (
             (0.2, 0.1, 0.02, 0.0),
@@ -72,8 +72,8 @@ def curve_of(*gains):
         ((0.0, 0.0, 0.0, 0.0), "not clearly worth any more labelled rows (at most 80)"),
     ],
 )
-def test_the_worth_in_rows_has_a_range_and_stays_within_what_was_tried(gains, said):
-    assert said in worth(curve_of(*gains))
+def test_the_worth_in_rows_has_a_range_and_stays_within_what_was_tried(gains, expected):
+    assert expected in worth(curve_of(*gains))
 
 
 def test_folds_are_stratified_and_never_part_equal_texts_or_a_group(tmp_path):
@@ -192,8 +192,8 @@ def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
 
     texts, labels = zip(*task.rows(200), strict=True)
     for checkpoint in (found["checkpoint"], found["compare"][1]):
-        said = [each.label for each in condattn.load(checkpoint).predict(texts)]
-        assert np.mean(np.equal(said, labels)) > 0.75
+        predicted = [each.label for each in condattn.load(checkpoint).predict(texts)]
+        assert np.mean(np.equal(predicted, labels)) > 0.75
     assert cli("predict", found["checkpoint"], texts[0], "--json").json["tokens"] == texts[0].split()
     assert "mine/network-with-lexicon" in [each["name"] for each in cli("models", "list", "--json").json]
     assert cli("examples", *found["compare"], "--data", data).refused("learned from every one")

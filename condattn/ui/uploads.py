@@ -214,7 +214,7 @@ def upload_texts(key: str) -> tuple[Texts, str] | None:
 
 def upload_lexicon(label: str, key: str) -> tuple[Path, LexiconFormat] | None:
     path = upload(label, LEXICON_TYPES, key)
-    return path and (path, ask_how_to_read_lexicons([path], key))
+    return (path, ask_how_to_read_lexicons([path], key)) if path else None
 
 
 def ask_how_to_read_lexicons(files: list[Path], key: str) -> LexiconFormat:

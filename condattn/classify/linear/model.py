@@ -39,7 +39,7 @@ class Answers(NamedTuple):
     labels: np.ndarray
 
 
-class Taught(NamedTuple):
+class Targets(NamedTuple):
     """The training rows, apart from their inputs."""
 
     labels: np.ndarray
@@ -66,22 +66,22 @@ def _terms_of(words: Sequence[str]) -> list[str]:
     return [f" {term}" for term in words_and_pairs(list(words))] + [_CHARACTERS + run for run in runs]
 
 
-def rarities(counts: sparse.csr_array, terms: list[str]) -> np.ndarray:
+def fit_idf(counts: sparse.csr_array, terms: list[str]) -> np.ndarray:
     """[2, terms]: inverse document frequencies, of the words and of the characters. Too rare a term gets 0."""
     texts_with = np.bincount(counts.indices, minlength=counts.shape[1])
-    rarity = (1 + np.log((1 + counts.shape[0]) / (1 + texts_with))) * (texts_with >= _LEAST_TEXTS)
+    idf = (1 + np.log((1 + counts.shape[0]) / (1 + texts_with))) * (texts_with >= _LEAST_TEXTS)
     is_characters = np.array([term[0] == _CHARACTERS for term in terms])
-    return np.stack([rarity * ~is_characters, rarity * is_characters]).astype(np.float32)
+    return np.stack([idf * ~is_characters, idf * is_characters]).astype(np.float32)
 
 
-def tf_idf(counts: sparse.csr_array, rarity: np.ndarray) -> sparse.csr_array:
+def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     """Words and characters each get unit length, so that the many characters do not drown the words."""
     damped = sparse.csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape)
-    words, characters = (normalize(damped @ sparse.diags_array(part)) for part in rarity)
+    words, characters = (normalize(damped @ sparse.diags_array(part)) for part in idf)
     return sparse.csr_array(words + characters)
 
 
-def fit_scorer(inputs: Any, rows: Taught) -> tuple[Affine, np.ndarray]:
+def fit_scorer(inputs: Any, rows: Targets) -> tuple[Affine, np.ndarray]:
     """The first stage, and its scores [rows, classes] for the training rows as if it had not seen each."""
     targets = np.eye(len(rows.objective.counts), dtype=np.float32)[rows.labels]
 
@@ -97,7 +97,7 @@ def fit_scorer(inputs: Any, rows: Taught) -> tuple[Affine, np.ndarray]:
     return fitted(np.arange(len(targets)), best), unseen[best]
 
 
-def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Taught) -> Head:
+def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Targets) -> Head:
     """The second stage, from [scores, counts] to logits. Either may have no columns."""
     typical = np.sqrt(np.square(counts).sum(axis=0) / np.maximum((counts != 0).sum(axis=0), 1))
     inputs, used = np.hstack([scores, counts]), np.concatenate([np.ones(scores.shape[1], bool), typical > 0])

@@ -39,7 +39,7 @@ class LinearPredictor:
     scorer: Affine
     head: Head
     terms: list[str]
-    rarity: np.ndarray
+    idf: np.ndarray
     encoder: PretrainedEncoder | None
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
@@ -54,15 +54,15 @@ class LinearPredictor:
         if self.encoder:
             inputs = self.encoder.sentence_vectors(read)
         elif self.terms:
-            inputs = tf_idf(count_terms([text.words for text in read], self.terms)[0], self.rarity)
+            inputs = tf_idf(count_terms([text.words for text in read], self.terms)[0], self.idf)
         answers = self.head(np.hstack([self.scorer(inputs), lexicon_counts(corpus, lexicon, lexicon_ids).toarray()]))
         in_lexicon = np.split(lexicon_ids > 0, corpus.offsets[1:-1])
-        for typed, text, chances, label, known in zip(whole, read, *answers, in_lexicon, strict=True):
+        for typed, text, probabilities, label, known in zip(whole, read, *answers, in_lexicon, strict=True):
             size = len(text.tokens)
             yield Prediction(
                 text=typed.text,
                 label=self.labels[label] if size else None,
-                probabilities=dict(zip(self.labels, chances.tolist(), strict=True)) if size else {},
+                probabilities=dict(zip(self.labels, probabilities.tolist(), strict=True)) if size else {},
                 tokens=text.words,
                 attention=(1 / max(size, 1),) * size,
                 spans=tuple((token.start, token.end) for token in text.tokens),
@@ -80,8 +80,7 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
         parts = {"scorer": predictor.scorer._asdict(), "head": head._asdict(), "decision": decision._asdict()}
         arrays = {f"{name}.{key}": array for name, part in parts.items() for key, array in part.items()}
         arrays = {
-            name: np.ascontiguousarray(each, np.float32)
-            for name, each in (arrays | {"rarity": predictor.rarity}).items()
+            name: np.ascontiguousarray(each, np.float32) for name, each in (arrays | {"rarity": predictor.idf}).items()
         }
         (draft / _WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
         write_json(draft / _TERMS, predictor.terms)
@@ -112,7 +111,7 @@ def load_linear(folder: Path) -> LinearPredictor:
             scorer=Affine(arrays["scorer.weights"], arrays["scorer.bias"]),
             head=Head(Affine(arrays["head.weights"], arrays["head.bias"]), decision),
             terms=read_json(folder / _TERMS),
-            rarity=arrays["rarity"],
+            idf=arrays["rarity"],
             encoder=encoder and shared_encoder(find_encoder(encoder["name"], encoder["revision"]), "cpu"),
         )
     except UserError:

@@ -14,7 +14,7 @@ from condattn.classify.data import features_of, learner_for
 from condattn.classify.ensemble import Model
 from condattn.classify.fitting import fit_encoded
 from condattn.classify.guidance import lexicon_counts
-from condattn.classify.linear.model import Answers, Taught, count_terms, fit_head, fit_scorer, rarities, tf_idf
+from condattn.classify.linear.model import Answers, Targets, count_terms, fit_head, fit_idf, fit_scorer, tf_idf
 from condattn.classify.logistic import Affine
 from condattn.classify.outputs import outputs_of
 from condattn.classify.shuffling import phrase_counts, shuffled
@@ -116,9 +116,9 @@ class Evaluator:
             self._counts[key] = self.counts_with(self.features if key is None else self.shuffled_features(key))
         return self._counts[key]
 
-    def targets(self, training: np.ndarray) -> Taught:
+    def targets(self, training: np.ndarray) -> Targets:
         labels, classes = self.rows.labels[training], len(self.rows.classes)
-        return Taught(labels, self.rows.inner_folds(training), Objective.of(labels, classes, self.rows.metric, None))
+        return Targets(labels, self.rows.inner_folds(training), Objective.of(labels, classes, self.rows.metric, None))
 
     def first_stage(self, model: str, training: np.ndarray, test: np.ndarray) -> FirstStage:
         idf = np.zeros((2, 0))
@@ -128,7 +128,7 @@ class Evaluator:
             )
         if model == TF_IDF:
             counts, terms = self.terms
-            idf = rarities(counts[training], terms)
+            idf = fit_idf(counts[training], terms)
             inputs = tf_idf(counts[np.concatenate([training, test])], idf)
         else:
             inputs = self.sentence_vectors[np.concatenate([training, test])]

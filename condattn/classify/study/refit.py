@@ -45,7 +45,7 @@ def _refit_linear(evaluator: Evaluator, model: ModelScore, arm: str, folder: Pat
         scorer=first.scorer,
         head=fit_head(first.training, evaluator.counts(arm), evaluator.targets(rows)),
         terms=evaluator.terms[1] if model.key == TF_IDF else [],
-        rarity=first.idf,
+        idf=first.idf,
         encoder=evaluator.encoder if model.key == ENCODER else None,
     )
     record = {"name": model.name, "metric": evaluator.rows.metric, "score": model.mean, "rows": len(rows)}
