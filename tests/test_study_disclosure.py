@@ -117,6 +117,11 @@ def test_common_words_are_not_names_however_they_are_written():
     assert not common_words(texts, "de")
 
 
+def test_a_capital_that_opens_a_sentence_hides_a_word_only_if_it_nearly_always_has_one():
+    texts = ["Thanks", "@united Thanks", "OK. Thanks", "thanks", *["Rose"] * 9, "rose"]
+    assert common_words(texts, "en") & {"thanks", "rose"} == {"thanks"}
+
+
 @pytest.mark.parametrize(
     ("value", "name"),
     [

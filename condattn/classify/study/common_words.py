@@ -11,6 +11,8 @@ from condattn.text.languages import ENGLISH
 
 _COMMONEST = 50_000  # of the words on the web
 _LETTERS = re.compile(r"[^\W\d_]+")
+_OPENING = re.compile(r"(?:^|[.!?\n])(?:[ \t]|@\w+)*([^\W\d_]+)")  # a sentence's first word, after any mentions
+_OPENING_WEIGHT = 0.25  # there, "Thanks" has a capital as well as "Rose"
 
 
 def common_words(texts: Iterable[str], language: str) -> frozenset[str]:
@@ -18,9 +20,14 @@ def common_words(texts: Iterable[str], language: str) -> frozenset[str]:
 
     Only English has a dictionary here, so no word of another language counts as common.
     """
-    written = Counter(word for text in texts for word in _LETTERS.findall(text))
+    text = "\n".join(texts)
+    written, opening = Counter(_LETTERS.findall(text)), Counter(_OPENING.findall(text))
+
+    def capitals(word: str) -> float:
+        return written[word.upper()] + written[word.title()] - (1 - _OPENING_WEIGHT) * opening[word.title()]
+
     known = _english() if language == ENGLISH else frozenset()
-    return frozenset(word for word in known if written[word] > written[word.title()] + written[word.upper()])
+    return frozenset(word for word in known if written[word] > capitals(word))
 
 
 @cache

@@ -144,6 +144,8 @@ def answer(setup: Setup, found: Findings) -> list[str]:
 
 def suggestion(setup: Setup, change: Suggestion) -> str:
     values = ", ".join(f"{column} {value:g}" for column, value in change.new_values.items())
+    if values == "listed 1":  # all that a list of words alone says of any
+        values = ""
     if change.change == ADD:
         return f"add{_naming(setup, ' to {}', change)}" + f" as {values}" * bool(values)
     if change.change == FLIP:
