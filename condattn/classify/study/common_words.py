@@ -10,6 +10,7 @@ from condattn.core.storage import read_json
 from condattn.text.languages import ENGLISH
 
 _COMMONEST = 50_000  # of the words on the web
+_OPENERS = "ah hello hi however moreover oh okay similarly thank thanks unfortunately yeah yes"  # capitals, not names
 _LETTERS = re.compile(r"[^\W\d_]+")
 _OPENING = re.compile(r"(?:^|[.!?\n])(?:[ \t]|@\w+)*([^\W\d_]+)")  # a sentence's first word, after any mentions
 _OPENING_WEIGHT = 0.25  # there, "Thanks" has a capital as well as "Rose"
@@ -37,7 +38,7 @@ def _english() -> frozenset[str]:
     # The dictionary has "john" and "smith", and texts may have no capitals. This vocabulary keeps case, and numbers
     # its tokens from the commonest, so it knows which words usually have one.
     ranks = read_json(package_file("wordllama", "tokenizers/l2_supercat_tokenizer_config.json"))["model"]["vocab"]
-    return frozenset(
+    return frozenset(_OPENERS.split()).union(
         word
         for word in dictionary.intersection(by_frequency[:_COMMONEST])
         if ranks.get(f"▁{word}", len(ranks)) <= ranks.get(f"▁{word.title()}", len(ranks))

@@ -15,7 +15,6 @@ from condattn.classify.study.folder import StudyFolder
 from condattn.classify.study.revision import revised, workbook_bytes
 from condattn.core import paths
 from condattn.core.storage import fingerprint
-from condattn.ui.memory import kept
 from condattn.ui.messages import plain
 
 if TYPE_CHECKING:
@@ -23,6 +22,17 @@ if TYPE_CHECKING:
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _TITLES = {MISLEADING: "Entries that mislead", MISSING: "Words that it lacks"}
+
+
+def keep_ticks_in_address() -> None:
+    """So that they outlast a reload. A checkbox that is bound to the address leaves it while another tab is open."""
+    if _ticks() != set(st.query_params.get_all("tick")):
+        st.query_params["tick"] = sorted(_ticks())
+
+
+def _ticks() -> set[str]:
+    ticks: set[str] = st.session_state.setdefault("study ticks", set(st.query_params.get_all("tick")))
+    return ticks
 
 
 def show_columns(columns: Sequence[ColumnEffect]) -> None:
@@ -78,9 +88,10 @@ def _ask(place: Any, study: str, told: Disclosure, change: Suggestion) -> bool:
     examples = "\n\n".join(plain(f"{row.label}: {row.text:.200}") for row in rows)
     label = f"**{plain(change.word)}**: {plain(prose.suggestion(told.setup, change))}"
     label += f" :gray[· {plain(prose.tally(change))}]" + " · clear" * change.clear
-    # In the address, to outlast a reload; as a hash, to keep the texts' words out of the browser's history.
-    key = f"tick-{fingerprint([study, change.change, change.lexicon, change.word])[:8]}"
-    return bool(place.checkbox(label, help=examples, wrap=True, bind="query-params", **kept(key)))
+    # A hash keeps the texts' words out of the browser's history.
+    tick = fingerprint([study, change.change, change.lexicon, change.word])[:8]
+    toggle = partial(_ticks().symmetric_difference_update, {tick})
+    return bool(place.checkbox(label, tick in _ticks(), f"tick {tick}", help=examples, on_change=toggle, wrap=True))
 
 
 @st.cache_data(max_entries=32, show_spinner="Measuring on the held-out rows…")
