@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -30,32 +31,61 @@ TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
 LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx"]
 _NO_SPLIT = "(split it for me)"
 _WILDCARDS = {"guess": None, "is a wildcard": True, "is as typed": False}
+_GONE = "The upload {} was deleted with what was made from it. Upload it again."
 _PREVIEW: dict[str, Any] = {"hide_index": True, "height": 180}
 
 
-def upload(
-    label: str, types: list[str] | None, key: str, on_change: Callable[[bool], None] | None = None
-) -> Path | None:
+def upload(label: str, types: list[str] | None, key: str) -> Path | None:
     """The uploader comes back empty after another page, so the stored file is then shown in its place."""
     state, stored = st.session_state, f"{key} stored"
 
     def changed() -> None:
         state.pop(stored, None)
-        if on_change:
-            on_change(bool(state.get(key)))
 
     if read_only():
         return None
     if stored in state and not state[stored].exists():
         name = state.pop(stored).name  # an uploader that still holds it stores it again
-        warn([] if state.get(key) else [f"The upload {name} was deleted with what was made from it. Upload it again."])
+        warn([] if state.get(key) else [_GONE.format(name)])
     if stored in state and not state.get(key):
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: {plain(state[stored].name)}", width="stretch", help=label)
-            st.button("Remove", key=f"{key} remove", on_click=changed, type="tertiary")
+        _show_stored(state[stored], label, key, changed)
     elif file := st.file_uploader(label, types, key=key, on_change=changed):
         state[stored] = state.get(stored) or _store(file)
     return state.get(stored)
+
+
+def upload_several(label: str, types: list[str], key: str, on_change: Callable[[bool], None]) -> list[Path]:
+    """Files from before another page stand below the uploader. `on_change` hears of the first and of the last to go."""
+    state, stored, in_uploader = st.session_state, f"{key} stored", f"{key} held"
+
+    def change(gone: list[Path], come: list[Path]) -> None:
+        before = state[stored]
+        state[stored] = list(dict.fromkeys([path for path in before if path not in gone] + come))
+        if bool(before) != bool(state[stored]):
+            on_change(not before)
+
+    def uploaded() -> None:
+        held = list(map(_store, state[key]))
+        change(state[in_uploader], held)
+        state[in_uploader] = held
+
+    if read_only():
+        return []
+    held = st.file_uploader(label, types, accept_multiple_files=True, key=key, on_change=uploaded)
+    state[in_uploader] = list(map(_store, held)) if held else []  # again, if one was deleted
+    gone = [path for path in state.setdefault(stored, []) if not path.exists()]
+    warn([_GONE.format(path.name) for path in gone])
+    state[stored] = [path for path in state[stored] if path not in gone]
+    for path in state[stored]:
+        if path not in state[in_uploader]:
+            _show_stored(path, None, f"{key} {path}", partial(change, [path], []))
+    return list(state[stored])
+
+
+def _show_stored(path: Path, about: str | None, key: str, remove: Callable[[], None]) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/description: {plain(path.name)}", width="stretch", help=about)
+        st.button("Remove", key=f"{key} remove", on_click=remove, type="tertiary")
 
 
 def _store(file: UploadedFile) -> Path:
@@ -189,13 +219,15 @@ def upload_texts(key: str) -> tuple[Texts, str] | None:
     return texts, f"{key} {format} {column}"
 
 
-def upload_lexicon(
-    label: str, key: str, on_change: Callable[[bool], None] | None = None
-) -> tuple[Path, LexiconFormat] | None:
-    if not (path := upload(label, LEXICON_TYPES, key, on_change)):
-        return None
-    key = f"{key} {path}"
-    with expander("How the word list is read", f"{key} open", expanded=True):
+def upload_lexicon(label: str, key: str) -> tuple[Path, LexiconFormat] | None:
+    path = upload(label, LEXICON_TYPES, key)
+    return (path, ask_how_to_read_lexicons([path], key)) if path else None
+
+
+def ask_how_to_read_lexicons(files: list[Path], key: str) -> LexiconFormat:
+    """One format holds for them all, as on the command line. The columns on offer are the first file's."""
+    path, key = files[0], f"{key} {files[0]}"
+    with expander(f"How the word {'lists are' if files[1:] else 'list is'} read", f"{key} open", expanded=True):
         table = _ask_for_format(path, key)
         left, right = st.columns(2)
         layout = left.selectbox(
@@ -212,10 +244,13 @@ def upload_lexicon(
             word = left.selectbox("Word column", names, None, placeholder="Guess", **kept(f"{key} word {names}"))
             columns = right.multiselect("Columns to use", names, placeholder="Guess", **kept(f"{key} columns {names}"))
             format = replace(format, word_column=word, columns=tuple(columns))
-        preview, notes = cached(_lexicon_preview, path, format)
-        st.dataframe(preview, hide_index=True, height=145)
-        _show_notes(notes)
-    return path, format
+        places = st.tabs([plain(file.name) for file in files]) if files[1:] else [st.container()]
+        for place, file in zip(places, files, strict=True):
+            preview, notes = cached(_lexicon_preview, file, format)
+            with place:
+                st.dataframe(preview, hide_index=True, height=145)
+                _show_notes(notes)
+    return format
 
 
 def _lexicon_preview(path: Path, format: LexiconFormat) -> tuple[pd.DataFrame, list[str]]:

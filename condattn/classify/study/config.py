@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from condattn.classify.config import Config
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
-from condattn.core import escaping, settings
+from condattn.core import escaping, file_names, settings
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
 from condattn.resources.files.dataset_file import DataFile
@@ -21,7 +21,7 @@ FROM_CONFIG = ("dataset", "lexicons", "language", "match", "vectors", "seed", "d
 
 
 @dataclass(frozen=True)
-class Rung:
+class ModelSpec:
     """One model, tried with and without the lexicon."""
 
     key: str
@@ -31,30 +31,32 @@ class Rung:
 
 
 _SMALL = {"encoder": "conv", "hidden_size": 64, "patience_steps": 75}
-RUNGS = {
-    rung.key: rung
-    for rung in (
-        Rung(COUNTING, "counting lexicon words"),
-        Rung(TF_IDF, "word and character TF-IDF"),
-        Rung(ENCODER, "sentence encoder", needs_encoder=True),
-        Rung(NETWORK, "guided attention, small network", _SMALL | {"variant": GUIDED}),
-        Rung("lstm", "guided attention, LSTM", {"variant": GUIDED}),
-        Rung("paper", "the paper's gate+emb.conc., LSTM", {"variant": DEFAULT_VARIANT}),
-        Rung("encoder-network", "guided attention, sentence encoder", {"variant": GUIDED}, needs_encoder=True),
-        Rung(TUNED, "guided attention, fine-tuned encoder", {"variant": GUIDED, "fine_tune": True}, needs_encoder=True),
+MODELS = {
+    model.key: model
+    for model in (
+        ModelSpec(COUNTING, "counting lexicon words"),
+        ModelSpec(TF_IDF, "word and character TF-IDF"),
+        ModelSpec(ENCODER, "sentence encoder", needs_encoder=True),
+        ModelSpec(NETWORK, "guided attention, small network", _SMALL | {"variant": GUIDED}),
+        ModelSpec("lstm", "guided attention, LSTM", {"variant": GUIDED}),
+        ModelSpec("paper", "the paper's gate+emb.conc., LSTM", {"variant": DEFAULT_VARIANT}),
+        ModelSpec("encoder-network", "guided attention, sentence encoder", {"variant": GUIDED}, needs_encoder=True),
+        ModelSpec(
+            TUNED, "guided attention, fine-tuned encoder", {"variant": GUIDED, "fine_tune": True}, needs_encoder=True
+        ),
     )
 }
 MAJORITY = "majority class"  # what counting is without a lexicon
 
 
 class Effort(NamedTuple):
-    rungs: tuple[str, ...]
+    models: tuple[str, ...]
     repeats: int  # of the cross-validation, for the linear models and the judged one
     network_repeats: int
     curve_repeats: int
 
 
-EFFORTS = {"quick": Effort(tuple(RUNGS)[:4], 4, 1, 2), "thorough": Effort(tuple(RUNGS)[:-1], 10, 2, 4)}
+EFFORTS = {"quick": Effort(tuple(MODELS)[:4], 4, 1, 2), "thorough": Effort(tuple(MODELS)[:-1], 10, 2, 4)}
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class StudyConfig:
     group_column: str | None = setting(None, "Rows that share a value here, such as an author, share a fold.", "C")
     sentence_encoder: str | None = setting(None, "Default: one that suits the texts' language.", "HUB_ID|DIR|none")
     max_rows: int | None = setting(None, "Study a random sample of so many rows.", "N", least=1)
-    texts: bool = setting(True, "Whether the report may quote your rows.")
+    texts: bool = setting(True, "Whether the report may quote your rows, and their uncommon words.")
     fine_tune: bool = setting(False, "In a thorough study, also fine-tune the sentence encoder.")
 
     def __post_init__(self) -> None:
@@ -94,15 +96,17 @@ class StudyConfig:
 
     @property
     def command(self) -> str:
-        return escaping.shell(["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"])
+        """With files by name alone, since reports and checkpoints are passed on."""
+        words = ["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"]
+        return file_names.in_command(escaping.shell(words))
 
     @property
-    def rungs(self) -> list[Rung]:
-        return [RUNGS[key] for key in (*EFFORTS[self.effort].rungs, *[TUNED] * self.fine_tune)]
+    def models(self) -> list[ModelSpec]:
+        return [MODELS[key] for key in (*EFFORTS[self.effort].models, *[TUNED] * self.fine_tune)]
 
-    def repeats_of(self, rung: Rung) -> int:
+    def repeats_of(self, model: ModelSpec) -> int:
         effort = EFFORTS[self.effort]
-        return effort.network_repeats if rung.network and rung.key != self.judge else effort.repeats
+        return effort.network_repeats if model.network and model.key != self.judge else effort.repeats
 
 
 def not_offered() -> list[str]:
