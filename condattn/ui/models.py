@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
 MOST_MODELS = 6
-OPENING_ROWS = 300  # of the shipped models' stops, that with the largest gain on held-out rows
+OPENING_ROWS = 100  # of the shipped models' stops, that with the largest gain on held-out rows
 
 
 @dataclass(frozen=True)
