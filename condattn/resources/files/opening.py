@@ -46,13 +46,7 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
         data = stream.read()
     if data.startswith(_GZIP):
         data = _unpacked(data, path)
-    flag = said.flag("encoding")
-    text = _as_said(data, path, said.encoding, flag) if said.encoding else _as_detected(data, path, flag, notes)
-    if "\0" in text:
-        raise _holds_nul(text, path, flag)
-    # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
-    text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.removesuffix("\x1a").removesuffix("\n")
+    text = decoded(data, path, said, notes)
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]  # which starts with an empty line, so that rows keep their numbers
     if not text or text.isspace():
@@ -60,6 +54,17 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
     if text.count("\n") > limits.ROWS and _rows_in(text) > limits.ROWS + PREAMBLE_ROWS:
         raise limits.too_many_rows(path)
     return text.split("\n")
+
+
+def decoded(data: bytes, path: Path, said: TableFormat, notes: list[str]) -> str:
+    """With one kind of line ending, and without the last."""
+    flag = said.flag("encoding")
+    text = _as_said(data, path, said.encoding, flag) if said.encoding else _as_detected(data, path, flag, notes)
+    if "\0" in text:
+        raise _holds_nul(text, path, flag)
+    # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
+    text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\x1a").removesuffix("\n")
 
 
 def _as_said(data: bytes, path: Path, encoding: str, flag: str) -> str:

@@ -1,0 +1,1 @@
+"""Measuring a corpus: shares, dictionary scores, words in context, rows to label and words to add."""

@@ -1,0 +1,112 @@
+"""Which group a row is in: by a column's value, by period, or by both."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from condattn.core.errors import UserError
+from condattn.core.wording import counted, listed
+from condattn.corpus.config import Grouping
+from condattn.corpus.labelled import Labelled
+from condattn.corpus.source import Source
+from condattn.resources.class_names import class_identity, in_order, merge_spellings
+from condattn.resources.files import dates
+from condattn.resources.files.text_stream import Block
+
+BLANK, NO_DATE = "(blank)", "(no date)"
+MOST_VALUES, MOST_GROUPS = 100, 1_000
+
+
+class Group(NamedTuple):
+    value: str | None
+    period: str | None  # a week goes by its Monday
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, self))
+
+
+class Groups:
+    def __init__(self, source: Source, grouping: Grouping) -> None:
+        self._source, self._grouping = source, grouping
+        self.by, self.date = _columns(source, grouping)
+        self.columns = [column for column in (self.by, self.date) if column]
+        self._values: dict[str, str] = {}  # by identity
+        self._periods: dict[str, str] = {}  # by date as typed
+
+    def survey(self, labelled: Labelled) -> None:
+        """Reads the columns once before any model runs, since the last date may be the one that tells their order."""
+        source, values, places = self._source, Counter[str](), dict[str, str]()
+        for block in source.stream if self.columns else ():
+            source.watcher.stage("Reading the groups", block.share)
+            values.update(block.others[self.by] if self.by else ())
+            for number, cell in zip(block.numbers, block.others[self.date], strict=True) if self.date else ():
+                if (typed := dates.without_time(cell)) and typed not in places:
+                    places[typed] = f"Row {number} of {source.name}"
+            if len(set(map(class_identity, values))) > MOST_VALUES:
+                raise UserError(
+                    f"The column {self.by!r} has more than {MOST_VALUES} different values, such as {listed(values, 3)}."
+                    " Give --by a column with fewer, or if these are dates, set --every to a period."
+                )
+        if self.by and not any(values):
+            raise UserError(f"The column {self.by!r} of {source.name} is empty. Give --by another.")
+        names, mergers = merge_spellings(filter(None, values.elements()))
+        self._values = {class_identity(typed): name for typed, name in names.items()} | {"": BLANK}
+        source.note(*mergers)
+        if self.date and self._grouping.every:
+            if not places:
+                raise UserError(f"The column {self.date!r} of {source.name} has no dates. Change --date-column.")
+            for place, own in zip(labelled.places, labelled.cells[self.date], strict=True):
+                if typed := dates.without_time(own or ""):
+                    places.setdefault(typed, place)
+            self._periods = dates.read_periods(places, self._grouping.every, self._grouping.date_order)
+        if (most := max(len(names), 1) * len(set(self._periods.values()))) > MOST_GROUPS:
+            raise UserError(f"That makes up to {counted(most, 'group')}, and the limit is {MOST_GROUPS:,}. Change --every.")
+
+    def of(self, cells: Mapping[str, str]) -> Group:
+        value = period = None
+        if self.by:
+            value = self._values.get(class_identity(cells[self.by]), cells[self.by])
+        if self.date:
+            period = self._periods.get(dates.without_time(cells[self.date]), NO_DATE)
+        return Group(value, period)
+
+    def of_block(self, block: Block) -> list[Group]:
+        return [self.of({name: block.others[name][row] for name in self.columns}) for row in range(len(block.texts))]
+
+    def of_labelled(self, labelled: Labelled, row: int) -> Group | None:
+        """None if its file does not say."""
+        cells = {name: cell for name in self.columns if (cell := labelled.cells[name][row]) is not None}
+        return self.of(cells) if len(cells) == len(self.columns) else None
+
+
+def ordered(groups: set[Group]) -> list[Group]:
+    values = in_order({group.value or "" for group in groups})
+    return sorted(groups, key=lambda each: (values.index(each.value or ""), each.period == NO_DATE, each.period or ""))
+
+
+def date_columns(source: Source) -> list[str]:
+    return [name for name in source.stream.other_columns if dates.are_dates(source.stream.cells(name))]
+
+
+def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None]:
+    stream = source.stream
+
+    def named(name: str | None, flag: str) -> str | None:
+        if name and (name := stream.top.names[stream.top.position(name, flag)]) == stream.text_column:
+            raise UserError(f"{name!r} is the column of texts. Give {flag} another.")
+        return name
+
+    by, date = named(grouping.by, "--by"), named(grouping.date_column, "--date-column")
+    if not grouping.every or date:
+        return None if by == date else by, date
+    found = date_columns(source)
+    if by and dates.are_dates(stream.cells(by), numbers_too=not found):
+        return None, by
+    if len(found) != 1:
+        raise UserError(
+            f"{source.name} has {'several columns' if found else 'no column'} that can be read as dates. Give "
+            f"--date-column one of: {listed(found or stream.top.names, 30)}."
+        )
+    source.note(f"Guessed the column {found[0]!r} as the date.")
+    return by, found[0]

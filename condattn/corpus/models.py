@@ -1,0 +1,202 @@
+"""What predicts the corpus's classes: a stored model, or one fitted to the labelled rows.
+
+Both are sent to workers, so they hold what is large by its name, and each process opens that once.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from condattn import kinds
+from condattn.classify.linear.model import count_terms
+from condattn.core.errors import UserError
+from condattn.core.model_store import find_checkpoint
+from condattn.core.wording import counted
+from condattn.corpus.config import ModelConfig
+from condattn.corpus.labelled import Labelled, identity
+from condattn.corpus.linear import Folds, Inputs, cross_fit, folds_of
+from condattn.corpus.source import Source
+from condattn.resources.catalogue import CATALOGUE
+from condattn.resources.class_names import class_identity
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.files.text_file import read_texts
+from condattn.text.corpus import Corpus
+from condattn.text.features import Features
+from condattn.text.languages import ENGLISH
+from condattn.text.tokenizer import Tokenizer
+from condattn.text.vector_choice import word_vectors
+
+_FOR_ENGLISH = ("vader", "afinn")
+_LEAST_TEXTS = 10
+_SHARED_BY_CHANCE = 0.02  # of the labelled rows. Any two sets of texts have a "thanks" in common
+open_vectors = lru_cache(maxsize=1)(word_vectors)
+
+
+class Predicted(NamedTuple):
+    probabilities: np.ndarray  # [texts, classes]
+    labels: np.ndarray  # -1 for a text with no token
+
+
+@dataclass(frozen=True)
+class Stored:
+    folder: Path
+    version: int  # so that a process does not keep a model that has been replaced
+    classes: tuple[str, ...] = ()  # in the order in which they are given
+
+    @classmethod
+    def named(cls, name: str) -> "Stored":
+        folder = find_checkpoint(name).absolute()
+        found = cls(folder, max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0))
+        if not hasattr(found.predictor, "predict"):
+            raise UserError(f"{name} is no classifier. See: condattn models list")
+        return replace(found, classes=tuple(found.predictor.labels))
+
+    @property
+    def predictor(self) -> Any:
+        return _load(self.folder, self.version)
+
+    def __call__(self, texts: list[str]) -> Predicted:
+        found, even = self.predictor.predict(texts), 1 / len(self.classes)
+        return Predicted(
+            np.array([[each.probabilities.get(name, even) for name in self.classes] for each in found]),
+            np.array([-1 if each.label is None else self.classes.index(each.label) for each in found]),
+        )
+
+    def training_texts(self) -> list[str] | None:
+        """None if they cannot be found. A public dataset that is absent is taken to share none."""
+        from condattn.classify.explain.unseen import training_data
+
+        if not (record := getattr(self.predictor, "record", None)):
+            with suppress(UserError):  # a linear model lies in the folder of the study that made it
+                return read_texts(self.folder.parent.parent / "rows.jsonl", "text").texts
+            return None
+        if data := training_data(record):
+            return [*data.train.texts, *data.validation.texts, *(data.test.texts if record.cross_validated else ())]
+        return [] if record.config.dataset in CATALOGUE else None
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, version: int) -> Any:
+    return kinds.load(folder)
+
+
+@lru_cache(maxsize=1)
+def _encoder(name: str) -> Any:
+    from condattn.resources.encoders import find_encoder
+    from condattn.resources.pooling import read_pooling
+    from condattn.text.sentences import SentenceEncoder
+    from condattn.text.transformer import shared_encoder
+
+    files = find_encoder(name)
+    return SentenceEncoder(shared_encoder(files, "cpu"), read_pooling(files))
+
+
+def mean_vectors(corpus: Corpus, vectors: str) -> np.ndarray:
+    """[texts, dimensions], of unit length."""
+    tokens = sparse.csr_array((np.ones(len(corpus.ids)), corpus.ids, corpus.offsets), (len(corpus.lengths), len(corpus.words)))
+    return np.asarray(normalize(tokens @ open_vectors(vectors).matrix(corpus.words).astype(np.float32)))
+
+
+@dataclass(frozen=True)
+class Reader:
+    """From texts to the linear model's inputs."""
+
+    tokenizer: Tokenizer
+    features: Features
+    vectors: str
+    encoder: str | None = None
+    model: Stored | None = None
+
+    def __call__(self, texts: Sequence[str], terms: list[str] | None = None) -> tuple[Inputs, list[str]]:
+        tokenized = list(map(self.tokenizer, texts))
+        corpus, counts = Corpus.of(tokenized), sparse.csr_array((len(texts), 0))
+        with suppress(ValueError):  # no term is in two texts
+            counts, terms = count_terms(list(corpus.texts()), terms)
+        dense = {"vectors": mean_vectors(corpus, self.vectors)}
+        if self.features.lexicons:
+            rows, ids = self.features.table(corpus.texts())
+            hits = sparse.csr_array((np.ones(len(ids)), ids, corpus.offsets), (len(texts), len(rows)))
+            dense["lexicons"] = hits @ np.hstack([rows, -rows]).clip(min=0) / corpus.lengths.clip(min=1)[:, None] ** 0.5
+        if self.encoder:
+            dense["encoder"] = _encoder(self.encoder).vectors(tokenized)
+        if self.model:
+            dense["model"] = np.log(self.model(list(texts)).probabilities.clip(min=1e-3))
+        return Inputs(counts, dense), terms or []
+
+
+@dataclass(frozen=True)
+class CrossFitted:
+    reader: Reader
+    terms: list[str]
+    folds: Folds
+    unseen: dict[bytes, np.ndarray]  # by identity: a labelled text is predicted by its own fold, wherever it stands
+
+    def __call__(self, texts: list[str]) -> Predicted:
+        probabilities = self.folds.probabilities(self.reader(texts, self.terms)[0]).mean(axis=1)
+        for row, text in enumerate(texts):
+            probabilities[row] = self.unseen.get(identity(text), probabilities[row])
+        return Predicted(probabilities, np.where(list(map(bool, texts)), probabilities.argmax(axis=1), -1))
+
+
+class Fitted(NamedTuple):
+    model: Stored | CrossFitted
+    unseen: Predicted  # for the labelled rows
+    about: str  # for a methods paragraph
+    is_slow: bool
+
+
+def model_for(source: Source, labelled: Labelled, config: ModelConfig, said: LexiconFormat) -> Fitted:
+    """A stored model as it is, if it has these classes. If it has others, its answers are inputs to the linear one."""
+    source.watcher.stage("Fitting the model")
+    stored = Stored.named(config.model) if config.model else None
+    if stored and _has_seen(source, stored, labelled):
+        stored = None
+    own = {class_identity(name): name for name in stored.classes} if stored else {}
+    if stored and set(own) == set(map(class_identity, labelled.classes)):
+        stored = replace(stored, classes=tuple(own[class_identity(name)] for name in labelled.classes))
+        return Fitted(stored, stored(labelled.texts), f"the model {stored.folder.name}", True)
+    if stored:
+        source.note(f"{stored.folder.name} has other classes than the labels, so its answers feed a linear model.")
+    if len(set(map(identity, labelled.texts))) < _LEAST_TEXTS:
+        raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Add rows to --data.")
+
+    names = config.lexicons or (_FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
+    features = Features.of(source.lexicons(names, said), source.tokenizer)
+    reader = Reader(source.tokenizer, features, config.vectors, config.encoder, stored)
+    inputs, terms = reader(labelled.texts)
+    folds, unseen = cross_fit(inputs, terms, labelled.labels, len(labelled.classes), folds_of(labelled.texts))
+    model = CrossFitted(reader, terms, folds, dict(zip(map(identity, labelled.texts), unseen, strict=True)))
+    parts = [
+        "TF-IDF of words and characters",
+        "mean word vectors",
+        *(f"counts from {lexicon.name}" for lexicon in features.lexicons),
+        *([f"sentence vectors from {Path(config.encoder).name}"] if config.encoder else []),
+        *([f"the answers of {stored.folder.name}"] if stored else []),
+    ]
+    about = f"a logistic regression on {', '.join(parts[:-1])} and {parts[-1]}"
+    return Fitted(model, Predicted(unseen, unseen.argmax(axis=1)), about, bool(stored or config.encoder))
+
+
+def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:
+    name = stored.folder.name
+    if (texts := stored.training_texts()) is None:
+        source.warn(
+            f"The texts that {name} was trained on cannot be found. If the labelled rows were among them, these shares "
+            "are wrong and their intervals too narrow: leave out --model then."
+        )
+        return False
+    known = set(map(identity, texts))
+    seen = sum(identity(text) in known for text, fair in zip(labelled.texts, labelled.is_random, strict=True) if fair)
+    if has_seen := seen > _SHARED_BY_CHANCE * labelled.is_random.sum():
+        source.warn(
+            f"{name} was trained on {seen:,} of the {counted(len(labelled.texts), 'labelled row')}, so they cannot show "
+            "its mistakes. A linear model stands in for it, which predicts each row without having seen it."
+        )
+    return bool(has_seen)

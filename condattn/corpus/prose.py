@@ -1,0 +1,85 @@
+"""Shares in sentences, for the report, the page and the terminal."""
+
+from condattn.core.wording import counted, listed
+from condattn.corpus.findings import Difference, Findings, Share
+from condattn.corpus.groups import NO_DATE
+
+_LEAST_GAIN = 1.05
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
+def interval(share: Share) -> str:
+    return f"{100 * share.low:.1f} to {share.high:.1%}"
+
+
+def points(gap: Difference) -> str:
+    return f"{100 * gap.difference:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})".replace("-", "−")
+
+
+def worth(share: Share) -> str:
+    """Rounded, since it is an estimate itself."""
+    return f"{float(f'{share.worth:.2g}'):,.0f}"
+
+
+def grouping(found: Findings) -> str:
+    return " and ".join(filter(None, [found.by, found.every]))
+
+
+def question(found: Findings) -> str:
+    return f"Shares in {found.corpus}" + f", by {grouping(found)}" * bool(grouping(found))
+
+
+def headline(whole: Share) -> str:
+    return f"{percent(whole.share)} of the {whole.rows:,} texts are “{whole.label}” (95% interval: {interval(whole)})."
+
+
+def about_groups(found: Findings, label: str) -> str:
+    if not found.groups(label):
+        return ""
+    gaps = found.differences_in(label)
+    if not gaps:
+        return "No two groups with labelled rows can be compared."
+    if not (clear := [gap for gap in gaps if gap.clear]):
+        return (
+            f"No two groups differ clearly in their share of “{label}”. That does not show them to be alike: more "
+            "labelled rows may tell them apart."
+        )
+    shares, best = {each.group: each.share for each in found.groups(label)}, clear[0]
+    return (
+        f"The clearest difference: “{label}” is {percent(shares[best.first])} for {best.first} and "
+        f"{percent(shares[best.second])} for {best.second}, a gap of {points(best)}. "
+        f"Of {counted(len(gaps), 'pair')} compared, {len(clear)} {'differ' if clear[1:] else 'differs'} clearly."
+    )
+
+
+def about_the_model(whole: Share) -> str:
+    if whole.worth < _LEAST_GAIN * whole.labelled:
+        return f"The model adds next to nothing here: the figure rests on the {counted(whole.labelled, 'labelled row')}."
+    return f"With the model, the {whole.labelled:,} labels are as precise as {worth(whole)} labelled rows would be alone."
+
+
+def about_counting(whole: Share) -> str:
+    fit = "which is within" if whole.low <= whole.counted <= whole.high else "which is outside"
+    return f"Just counting the model's predictions gives {percent(whole.counted)}, {fit} the interval."
+
+
+def about_few_rows(found: Findings) -> list[str]:
+    groups, lines = found.groups(found.overall[0].label), []
+    if few := [str(each.group) for each in groups if each.note and each.labelled]:
+        lines.append(f"Few labelled rows make the interval wide for {listed(few)}. Label more random rows to narrow it.")
+    if none := [str(each.group) for each in groups if not each.labelled]:
+        lines.append(f"No labelled row falls in {listed(none)}, so nothing corrects the model there.")
+    return lines
+
+
+def answer(found: Findings, whole: Share) -> list[str]:
+    about_model = f"{about_the_model(whole)} {about_counting(whole)}"
+    return list(filter(None, [about_groups(found, whole.label), about_model]))
+
+
+def drawn(found: Findings, label: str) -> list[Share]:
+    """The groups that a chart can show."""
+    return [each for each in found.groups(label) if each.labelled and each.period != NO_DATE]

@@ -1,0 +1,39 @@
+"""The shares as one HTML file, which needs no script and no network, and quotes no text."""
+
+from dataclasses import astuple, fields
+from pathlib import Path
+
+from markupsafe import Markup
+
+from condattn.core.errors import UserError
+from condattn.core.storage import atomic, visible_children
+from condattn.corpus import prose
+from condattn.corpus.charts import shares_svg
+from condattn.corpus.findings import SHARES, Findings, Share, write_findings
+from condattn.drawing.reports import rendered
+from condattn.resources.files.sheets import writing_sheet
+
+REPORT, TABLE = "report.html", "shares.csv"
+
+
+def check_folder(folder: Path) -> None:
+    """Earlier shares are replaced, and nothing else is."""
+    names = {each.name for each in visible_children(folder)}
+    if folder.is_file() or (names & {REPORT, TABLE} and SHARES not in names):
+        raise UserError(f"{folder} is a file, or holds a report of another kind. Give --out a new folder.")
+
+
+def write_report(folder: Path, found: Findings) -> Path:
+    page = report_html(found).encode(errors="replace")
+    write_findings(folder, found)
+    with writing_sheet(folder / TABLE) as append:
+        append([each.name for each in fields(Share)])
+        for share in found.shares:
+            append([round(cell, 4) if isinstance(cell, float) else cell for cell in astuple(share)])
+    with atomic(folder / REPORT) as draft:
+        draft.write_bytes(page)
+    return folder / REPORT
+
+
+def report_html(found: Findings) -> str:
+    return rendered(Path(__file__).with_name(REPORT), found=found, prose=prose, chart=lambda *each: Markup(shares_svg(*each)))

@@ -1,0 +1,216 @@
+"""The share of each class in a corpus and in its groups, corrected by a random labelled sample."""
+
+import datetime
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+import numpy as np
+import scipy
+
+import condattn
+from condattn.core import escaping, file_names
+from condattn.core.errors import UserError
+from condattn.core.settings import flags_of
+from condattn.core.statistics import ALPHA, holm
+from condattn.core.wording import counted, listed
+from condattn.corpus import ppi
+from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
+from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share
+from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
+from condattn.corpus.labelled import Labelled, identity, read_labels
+from condattn.corpus.linear import FOLDS
+from condattn.corpus.models import CrossFitted, Fitted, model_for
+from condattn.corpus.source import Source
+from condattn.resources.files.lexicon_layout import LexiconFormat
+
+_MOST_FOR_ALL_PAIRS = 12
+_SUSPICIOUS = 0.001  # the p-value at which a sample is said not to look random
+
+
+@dataclass
+class _Tally:
+    """Of one group's rows."""
+
+    predictions: ppi.Moments
+    counted: np.ndarray  # [classes]
+
+    def __add__(self, other: "_Tally") -> "_Tally":
+        return _Tally(self.predictions + other.predictions, self.counted + other.counted)
+
+
+def measure_shares(
+    source: Source, labels: Labels, said: LabelledFormat, grouping: Grouping, model: ModelConfig, lexicon: LexiconFormat
+) -> Findings:
+    groups = Groups(source, grouping)
+    labelled = read_labels(source, labels, said, groups.columns)
+    if not len(sample := np.flatnonzero(labelled.is_random)):
+        raise UserError("Every labelled row was picked as uncertain, and shares need a random sample. Add one to --data.")
+    groups.survey(labelled)
+    fitted = model_for(source, labelled, model, lexicon)
+    tallies, copies = _tally(source, groups, labelled, fitted)
+    members, inside = _place(source, groups, labelled, copies, set(tallies))
+
+    def estimate(tally: _Tally, rows: list[int], overall: ppi.Estimate | None = None) -> ppi.Estimate:
+        whole, own = tally.predictions, ppi.Moments.of(fitted.unseen.probabilities[[r for r in rows if r in inside]])
+        rest = ppi.Moments(whole.rows - own.rows, whole.sums - own.sums, whole.squares - own.squares)
+        return ppi.estimate(labelled.labels[rows], fitted.unseen.probabilities[rows], rest, overall)
+
+    first, *others = tallies.values()
+    total = sum(others, first)
+    overall = estimate(total, sample.tolist())
+    shares = _shares(None, overall, total, labelled, sample.tolist())
+    estimates = {group: estimate(tallies[group], members[group], overall) for group in ordered(set(tallies)) if group.name}
+    for group, found in estimates.items():
+        shares += _shares(group, found, tallies[group], labelled, members[group])
+    _check_sample(source, fitted.unseen.probabilities[sample], total, tallies, members)
+    sizes = {group: tallies[group].predictions.rows for group in estimates if members[group]}
+    flags = (flag for each in (source.file, labels, said, grouping, model, lexicon) for flag in flags_of(each))
+    return Findings(
+        corpus=source.name,
+        by=groups.by,
+        every=grouping.every,
+        model=fitted.about,
+        folds=FOLDS if isinstance(fitted.model, CrossFitted) else 0,
+        accuracy=float((fitted.unseen.labels == labelled.labels)[sample].mean()),
+        picked=len(labelled.texts) - len(sample),
+        shares=shares,
+        differences=_differences(_pairs(sizes), estimates, labelled.classes),
+        warnings=list(source.warnings),
+        notes=list(source.notes),
+        command=file_names.in_command(escaping.shell(["condattn", "corpus", "shares", *flags, "--out=shares"])),
+        date=datetime.date.today().isoformat(),
+        version=condattn.__version__,
+    )
+
+
+def _tally(
+    source: Source, groups: Groups, labelled: Labelled, fitted: Fitted
+) -> tuple[dict[Group, _Tally], dict[bytes, Counter[Group]]]:
+    """Also gives the groups in which each labelled text stands."""
+    classes, wordless = len(labelled.classes), 0
+    tallies: dict[Group, _Tally] = {}
+    copies = {identity(text): Counter[Group]() for text in labelled.texts}
+    for block, predicted in source.map(fitted.model, "Predicting", fitted.is_slow):
+        rows: dict[Group, list[int]] = defaultdict(list)
+        for row, group in enumerate(groups.of_block(block)):
+            if predicted.labels[row] < 0:
+                wordless += 1
+                continue
+            rows[group].append(row)
+            if (places := copies.get(identity(block.texts[row]))) is not None:
+                places[group] += 1
+        for group, own in rows.items():
+            new = _Tally(ppi.Moments.of(predicted.probabilities[own]), np.bincount(predicted.labels[own], None, classes))
+            tallies[group] = tallies[group] + new if group in tallies else new
+    if not tallies:
+        raise UserError(f"The column {source.stream.text_column!r} of {source.name} has no text. Change --text-column.")
+    if wordless:
+        source.note(f"Left out {counted(wordless, 'row')} of {source.name} without a text.")
+    return tallies, copies
+
+
+def _place(
+    source: Source, groups: Groups, labelled: Labelled, copies: dict[bytes, Counter[Group]], known: set[Group]
+) -> tuple[dict[Group, list[int]], set[int]]:
+    """Each group's rows of the random sample, and those that are in the corpus.
+
+    A row's group is what its own file says, or else that of one of its copies in the corpus, at random.
+    """
+    draw, members, inside = np.random.default_rng(0), defaultdict[Group, list[int]](list), set[int]()
+    sample = np.flatnonzero(labelled.is_random).tolist()
+    for row in sample:
+        places, group = copies[identity(labelled.texts[row])], groups.of_labelled(labelled, row)
+        if group is None and places.total():
+            group = list(places)[draw.choice(len(places), p=np.array(list(places.values())) / places.total())]
+        if group is not None:
+            members[group].append(row)
+            if places[group]:
+                places[group] -= 1
+                inside.add(row)
+    if not any(members[group] for group in known):
+        raise UserError(
+            f"No labelled row belongs to a group of {source.name}. Give the labelled file the same "
+            f"{listed(groups.columns)}, or take its texts from {source.name}."
+        )
+    if strangers := [group.name for group in members if group not in known]:
+        source.warn(f"{source.name} has no text in {listed(strangers)}, whose labelled rows count only for the whole.")
+    if outside := len(sample) - len(inside):
+        unplaced = len(sample) - sum(map(len, members.values()))
+        source.note(
+            f"{source.name} lacks {outside:,} of the {counted(len(sample), 'labelled row')}, so they are taken to be a "
+            "random sample from the same source." + f" {unplaced:,} of them have no group." * bool(unplaced)
+        )
+    return members, inside
+
+
+def _shares(group: Group | None, found: ppi.Estimate, tally: _Tally, labelled: Labelled, rows: list[int]) -> list[Share]:
+    size, note = tally.predictions.rows, ""
+    if not rows:
+        note = "no labelled row, so the model's figure is uncorrected"
+    elif len(rows) < FEW_ROWS:
+        note = f"wide, with only {counted(len(rows), 'labelled row')}"
+    return [
+        Share(
+            group=group.name if group else None,
+            label=label,
+            share=float(found.share[at]),
+            low=float(found.low[at]),
+            high=float(found.high[at]),
+            counted=float(tally.counted[at] / size),
+            rows=size,
+            labelled=len(rows),
+            labels_alone=float(np.mean(labelled.labels[rows] == at)) if rows else None,
+            worth=float(len(rows) / found.ratio[at]),
+            value=group.value if group else None,
+            period=group.period if group else None,
+            note=note,
+        )
+        for at, label in enumerate(labelled.classes)
+    ]
+
+
+def _pairs(sizes: dict[Group, int]) -> list[tuple[Group, Group]]:
+    """All, if there are few. Else each period with the next, or each group with the largest."""
+    groups = [group for group in sizes if group.period != NO_DATE]
+    if len(groups) <= _MOST_FOR_ALL_PAIRS:
+        return list(combinations(groups, 2))
+    if groups[0].period:
+        return [(first, second) for first, second in pairwise(groups) if first.value == second.value]
+    largest = max(groups, key=sizes.__getitem__)
+    return [(group, largest) for group in groups if group != largest]
+
+
+def _differences(
+    pairs: list[tuple[Group, Group]], estimates: dict[Group, ppi.Estimate], classes: tuple[str, ...]
+) -> list[Difference]:
+    gaps, found = [ppi.difference(estimates[first], estimates[second]) for first, second in pairs], []
+    for at, label in enumerate(classes):
+        for (first, second), gap, p in zip(pairs, gaps, holm([gap[3, at] for gap in gaps]), strict=True):
+            size, low, high, _ = gap[:, at].tolist()
+            if size < 0:
+                first, second, size, low, high = second, first, -size, -high, -low
+            found.append(Difference(label, first.name, second.name, size, low, high, bool(p < ALPHA)))
+    return found
+
+
+def _check_sample(
+    source: Source, predicted: np.ndarray, total: _Tally, tallies: dict[Group, _Tally], members: dict[Group, list[int]]
+) -> None:
+    """The correction is only as good as the sample is random, and the commonest faults show."""
+    whole, placed = total.predictions, sum(len(members[group]) for group in tallies)
+    z = (predicted.mean(axis=0) - whole.mean) / np.sqrt(whole.variance / len(predicted) + 1e-12)
+    if 2 * scipy.special.ndtr(-np.abs(z).max()) * len(z) < _SUSPICIOUS:
+        source.warn(
+            "The labelled rows do not look like a random sample: the model's answers for them differ from those for "
+            "the corpus. If they were chosen by class or by keyword, these shares are wrong. Label random rows."
+        )
+    for group, tally in tallies.items():
+        part = tally.predictions.rows / whole.rows
+        if scipy.stats.binomtest(len(members[group]), placed, part).pvalue * len(tallies) < _SUSPICIOUS:
+            source.warn(
+                f"The labelled rows do not look like a random sample: {group.name} has {part:.0%} of the texts and "
+                f"{len(members[group]) / placed:.0%} of the labels. If they are random within each group, the groups' "
+                "shares hold, but not those of the whole."
+            )
+            break

@@ -1,0 +1,110 @@
+"""A corpus on disk, and going through it with a task: here, on every core, or on a cluster."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+import joblib
+
+from condattn.classify.config import Recipe
+from condattn.classify.suitability import unsuited_lexicons, with_language
+from condattn.core.errors import UserError
+from condattn.core.progress import Watcher
+from condattn.core.wording import listed
+from condattn.corpus.config import CorpusFile
+from condattn.jobs.pool import workers
+from condattn.resources.files.grid import folded
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.files.text_stream import Block, TextStream
+from condattn.resources.records import Lexicon
+from condattn.text.entries import noted_lexicons
+from condattn.text.languages import ENGLISH
+from condattn.text.tokenizer import Tokenizer
+
+T = TypeVar("T")
+SMALL_BYTES = 4 * 2**20  # workers would take longer to start than such a file takes to read
+_BLOCKS_A_WORKER = 16
+_CHARACTERS_FOR_A_GUESS = 500
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # tokens hold no cycles
+
+
+class Source:
+    def __init__(self, file: CorpusFile, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None):
+        self.file, self.watcher, self._jobs, self._scheduler = file, watcher, jobs, scheduler
+        self.stream = TextStream(Path(file.path).expanduser(), file.text_column, file)
+        self.name = self.stream.path.name
+        self.notes: list[str] = []
+        self.warnings: list[str] = []
+        self.note(*self.stream.notes)
+
+    def note(self, *notes: str) -> None:
+        for note in (each for each in notes if each not in self.notes):
+            self.notes.append(note)
+            self.watcher.note(note)
+
+    def warn(self, *warnings: str) -> None:
+        for warning in (each for each in warnings if each not in self.warnings):
+            self.warnings.append(warning)
+            self.watcher.warn(warning)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        texts, notes = self.stream.cells(self.stream.text_column), list[str]()
+        language = self.file.language or (ENGLISH if sum(map(len, texts)) < _CHARACTERS_FOR_A_GUESS else None)
+        recipe = with_language(Recipe(language=language, match=self.file.match), texts, notes)
+        self.note(*notes)
+        return recipe.reading.tokenizer
+
+    def lexicons(self, names: Sequence[str], said: LexiconFormat, columns: Sequence[str] = ()) -> list[Lexicon]:
+        """With only these columns, if any are named."""
+        notes: list[str] = []
+        lexicons = noted_lexicons(names, said, self.tokenizer, notes)
+        self.note(*notes)
+        self.warn(*unsuited_lexicons(lexicons, self.tokenizer.language))
+        known = [column for lexicon in lexicons for column in lexicon.columns]
+        if strays := [column for column in columns if folded(column) not in map(folded, known)]:
+            raise UserError(f"No lexicon has the column {strays[0]!r}. Give --column one of: {listed(known, 30)}.")
+        return [each for lexicon in lexicons if (each := only_columns(lexicon, columns)).columns]
+
+    def map(self, task: Callable[[list[str]], T], doing: str, is_slow: bool = False) -> Iterator[tuple[Block, T]]:
+        """Each block with what the task makes of its texts, in the file's order."""
+        self.watcher.stage(doing)
+        is_small = self.stream.size < SMALL_BYTES / (20 if is_slow else 1)
+        jobs = self._jobs or (1 if is_small else joblib.cpu_count())
+        here = ((block, task(block.texts)) for block in self.stream)
+        for block, result in here if jobs == 1 and not self._scheduler else self._in_workers(task, jobs):
+            yield block, result
+            self.watcher.stage(doing, block.share)
+
+    def _in_workers(self, task: Callable[[list[str]], T], jobs: int) -> Iterator[tuple[Block, T]]:
+        """In rounds, since joblib would read on however slowly the results are taken."""
+        blocks, sent, done, due = enumerate(self.stream), dict[int, Block](), dict[int, T](), 0
+
+        def order(position: int, block: Block) -> object:
+            sent[position] = block
+            return joblib.delayed(_numbered)(position, task, block.texts)
+
+        with workers(jobs, self._scheduler) as pool:
+            size = _BLOCKS_A_WORKER * (joblib.effective_n_jobs(-1) if self._scheduler else jobs)
+            for first in blocks:
+                for position, result in pool([order(*each) for each in chain([first], islice(blocks, size - 1))]):
+                    done[position] = result
+                    while due in done:
+                        yield sent.pop(due), done.pop(due)
+                        due += 1
+
+
+def _numbered(position: int, task: Callable[[list[str]], T], texts: list[str]) -> tuple[int, T]:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    return position, task(texts)
+
+
+def only_columns(lexicon: Lexicon, columns: Sequence[str]) -> Lexicon:
+    """Entries of other columns stay, as zeros, so that their phrases still take their words."""
+    wanted = set(map(folded, columns or lexicon.columns))
+    kept = [at for at, column in enumerate(lexicon.columns) if folded(column) in wanted]
+    return replace(lexicon, columns=tuple(lexicon.columns[at] for at in kept), values=lexicon.values[:, kept])

@@ -1,0 +1,79 @@
+"""Writing a table for a spreadsheet, a row at a time. No text in it can run as a formula."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from condattn.core import escaping
+from condattn.core.errors import UserError
+from condattn.core.storage import atomic
+
+Append = Callable[[Sequence[object]], None]
+_WORKBOOK_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,3}[1-9])?", re.ASCII)  # which Excel shows as it was typed
+
+
+def check_sheet_name(path: Path, *inputs: str | Path) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx") or path.is_dir():
+        raise UserError(f"{path.name} must be a file that ends in .csv or .xlsx. Change --out.")
+    if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
+        raise UserError(f"{path.name} is one of the files that are read. Change --out.")
+
+
+def beside(ours: Sequence[str], others: Sequence[str]) -> list[str]:
+    """A header of our columns and then the input's, which give way where a name is taken."""
+    taken = {name.casefold() for name in ours}
+    return [*ours, *(f"{name} (input)" if name.casefold() in taken else name for name in others)]
+
+
+def unescaped_text(cell: str) -> str:
+    """Without the apostrophe that a CSV file of ours puts before a text such as `@united thanks`."""
+    return cell[1:] if cell.startswith("'") and escaping.spreadsheet(cell[1:]) == cell else cell
+
+
+@contextmanager
+def writing_sheet(path: Path) -> Iterator[Append]:
+    with atomic(path) as draft, (_workbook if path.suffix.lower() == ".xlsx" else _csv)(draft) as append:
+        yield append
+
+
+@contextmanager
+def _csv(path: Path) -> Iterator[Append]:
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:  # Excel needs the mark
+        write = csv.writer(file).writerow
+        yield lambda cells: write([escaping.spreadsheet(cell) if isinstance(cell, str) else cell for cell in cells])
+
+
+@contextmanager
+def _workbook(path: Path) -> Iterator[Append]:
+    """A cell says that it is a text, so the text needs no escape."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet, rows = book.create_sheet(), 0
+
+    def cell_of(value: object) -> object:
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        if _PLAIN_NUMBER.fullmatch(value):
+            return float(value)
+        if len(value) > _CELL_CHARACTERS:
+            raise UserError(f"A workbook's cell holds {_CELL_CHARACTERS:,} characters, and a text has more. Use CSV.")
+        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
+        cell.data_type = "s"
+        return cell
+
+    def append(cells: Sequence[object]) -> None:
+        nonlocal rows
+        if (rows := rows + 1) > _WORKBOOK_ROWS:
+            raise UserError(f"A workbook holds {_WORKBOOK_ROWS:,} rows, and there are more. Use CSV.")
+        sheet.append(list(map(cell_of, cells)))
+
+    try:
+        yield append
+    finally:
+        book.save(path)  # which also removes openpyxl's own temporary copy of the texts
