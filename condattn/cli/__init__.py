@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from condattn.cli import aligning, app, captioning, models, predicting, qa, resources, results, study, training
+from condattn.cli import aligning, app, captioning, corpus, models, predicting, qa, resources, results, study, training
 from condattn.core.errors import UserError, plain_message
 
 program = typer.Typer(
@@ -30,6 +30,7 @@ for command in (
     aligning.translate,
 ):
     program.command()(command)
+program.add_typer(corpus.program, name="corpus")
 program.add_typer(qa.program, name="qa")
 program.add_typer(captioning.program, name="caption")
 program.add_typer(resources.program, name="resources")

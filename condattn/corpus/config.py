@@ -8,6 +8,7 @@ from condattn.core.settings import check, setting
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.files.dates import DATE_ORDERS, PERIODS
 from condattn.resources.files.grid import TableFormat
+from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.languages import EXACT, MATCHES
 
 UNCERTAIN, RANDOM = PICKS = ("uncertain", "random")
@@ -98,3 +99,12 @@ class GrowConfig(_Checked):
     top: int = setting(50, "How many words to suggest.", "N", least=1, most=5_000)
     min_count: int = setting(2, "How often a word must occur.", "N", least=1)
     vectors: str = setting(DEFAULT_VECTORS, _VECTORS, "V")
+
+
+SETTINGS: dict[str, tuple[type, ...]] = {
+    "score": (ScoreConfig, LexiconFormat),
+    "find": (FindConfig, LexiconFormat),
+    "shares": (Labels, LabelledFormat, Grouping, ModelConfig, LexiconFormat),
+    "next": (NextConfig, Labels, LabelledFormat, ModelConfig, LexiconFormat),
+    "grow": (GrowConfig, LexiconFormat),
+}

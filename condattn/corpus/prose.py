@@ -1,14 +1,27 @@
-"""Shares in sentences, for the report, the page and the terminal."""
+"""Figures in words, for the report, the page and the terminal."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from condattn.core.wording import counted, listed
 from condattn.corpus.findings import Difference, Findings, Share
 from condattn.corpus.groups import NO_DATE
 
 _LEAST_GAIN = 1.05
+ABOUT_UNCERTAIN = "Uncertain rows train the model, but are no random sample, so they cannot correct shares."
 
 
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
+
+
+def estimate(share: Share) -> str:
+    return percent(share.share) if share.labelled else "unknown"
+
+
+def mean_score(column: Mapping[str, Any]) -> str:
+    """Of a column in `Scoring.summary`."""
+    return "–" if column["mean"] is None else format(column["mean"], ".2%" if column["is_category"] else ".2f")
 
 
 def interval(share: Share) -> str:

@@ -1,0 +1,162 @@
+"""`condattn corpus`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from condattn.cli.options import Command, with_settings
+from condattn.cli.output import Json, bars, emit, emit_json, emit_table, tell
+from condattn.cli.watching import ConsoleWatcher
+from condattn.core import paths
+from condattn.core.wording import counted
+from condattn.corpus.config import SETTINGS, UNCERTAIN, CorpusFile
+
+if TYPE_CHECKING:
+    from condattn.corpus.source import Source
+
+program = typer.Typer(help="Measure many texts: shares, scores and words in context.", no_args_is_help=True)
+Jobs = Annotated[int | None, Option(min=1, help="Workers. Default: one a core, for a large file.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the work to a Dask cluster.")]
+Sheet = Annotated[Path, Option(metavar="FILE.{csv,xlsx}", help="The file to write.")]
+_COLUMNS_SHOWN = 15
+
+
+def _command(task: str) -> Callable[[Command], Command]:
+    return lambda command: program.command(task)(with_settings(CorpusFile, *SETTINGS[task])(command))
+
+
+@contextmanager
+def _opened(flags: dict[str, Any], jobs: int | None, scheduler: str | None) -> Iterator["Source"]:
+    from condattn.corpus.tasks import open_source
+
+    with bars() as progress:
+        yield open_source(flags, ConsoleWatcher(progress), jobs, scheduler)
+
+
+@_command("shares")
+def shares(
+    out: Annotated[Path | None, Option(metavar="DIR", help="The folder for the report.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Each class's share with its interval: a model's estimate, corrected by a random labelled sample.
+
+    Example: condattn corpus shares --input tweets.csv --data labelled.csv --by airline --out shares
+    """
+    from condattn.corpus import prose, tasks
+    from condattn.corpus.report import REPORT
+
+    with _opened(flags, jobs, scheduler) as source:
+        out = out or paths.unused(Path(), f"{paths.slug(source.stream.path.stem)}-shares")
+        found = tasks.shares(source, flags, out)
+    if json:
+        return emit_json(asdict(found) | {"report": out / REPORT})
+    for line in (prose.headline(whole := found.overall[0]), *prose.answer(found, whole), ""):
+        emit(line)
+    rows = (
+        [each.group or "all", each.label, prose.estimate(each), prose.interval(each), prose.percent(each.counted)]
+        + [f"{each.labelled:,}", each.note]
+        for each in found.shares
+    )
+    emit_table(["group", "label", "share", "95% interval", "plain count", "labelled", ""], rows)
+    emit(f"Report: {out / REPORT}")
+
+
+@_command("score")
+def score(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: Json = False, **flags: Any) -> None:
+    """For each text: its words, and each column of a lexicon as a percentage of them or as a mean value.
+
+    Example: condattn corpus score --input tweets.csv --lexicon vader --out scores.xlsx
+    """
+    from condattn.corpus import prose, tasks
+
+    with _opened(flags, jobs, scheduler) as source:
+        scoring = tasks.score(source, flags)
+        for block, scored in scoring.blocks(out):
+            for record in scoring.records(block, scored) if json else ():
+                emit_json(record)
+    if json:
+        return
+    rows = [
+        [each["column"], f"{each['texts']:,}", prose.mean_score(each)]
+        + [", ".join(f"{driver['entry']} {driver['hits']:,}" for driver in each["drivers"][:6])]
+        for each in scoring.summary()[:_COLUMNS_SHOWN]
+    ]
+    if rows:
+        emit_table(["column", "texts", "mean", "driven by (hits)"], rows)
+    emit(f"Wrote {counted(scoring.rows, 'row')} to {out}")
+
+
+@_command("find")
+def find(
+    patterns: Annotated[list[str] | None, Argument(metavar="[PATTERN]...", help="Words or phrases; * is any letters.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Every hit of some words or of a lexicon, with its row and its neighbours.
+
+    Example: condattn corpus find --input tweets.csv "delay*" "on hold"
+    """
+    from condattn.corpus import tasks
+
+    hits = negated = 0
+    with _opened(flags, jobs, scheduler) as source:
+        for hit in tasks.find(source, flags | {"patterns": patterns}):
+            hits, negated = hits + 1, negated + hit.negated
+            if json:
+                emit_json(hit._asdict())
+            else:
+                emit(f"{hit.row:>7} {hit.left:>{flags['width']}} [{hit.match}] {hit.right}" + "  (negated)" * hit.negated)
+    tell(f"{counted(hits, 'hit')}, {negated:,} of them negated.")
+
+
+@_command("next")
+def next_rows(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: Json = False, **flags: Any) -> None:
+    """A sheet of rows to label. Once it is filled, give it with --data.
+
+    Example: condattn corpus next --input tweets.csv --pick random --rows 600 --out to-label.xlsx
+    """
+    from condattn.corpus import prose, tasks
+
+    with _opened(flags, jobs, scheduler) as source:
+        picks = tasks.next_rows(source, flags, out)
+    for pick in picks if json else ():
+        emit_json({"row": pick.row, "text": pick.text, "picked": flags["pick"]})
+    (tell if json else emit)(f"Wrote {counted(len(picks), 'row')} to {out}. Fill in the column 'label'.")
+    if flags["pick"] == UNCERTAIN:
+        tell(f"{prose.ABOUT_UNCERTAIN} For those, set --pick to random.")
+
+
+@_command("grow")
+def grow(
+    out: Sheet,
+    seeds: Annotated[list[str] | None, Argument(metavar="[WORD]...", help="To start from, in place of a lexicon.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """The corpus's own words that belong with yours. They head the lexicon that is written: delete those that do not.
+
+    Example: condattn corpus grow --input tweets.csv rude unhelpful incompetent --out words.xlsx
+    """
+    from condattn.corpus import tasks
+
+    with _opened(flags, jobs, scheduler) as source:
+        found = tasks.grow(source, flags | {"seeds": seeds}, out)
+    if json:
+        for candidate in found:
+            emit_json(candidate._asdict())
+        return
+    rows = ([each.word, each.column, f"{each.value:g}", each.count, each.near, *each.examples[:1]] for each in found)
+    emit_table(["word", "column", "value", "count", "near", "example"], rows)
+    emit(f"Wrote {out}, with these at the top. Delete the rows of those that do not belong.")

@@ -1,0 +1,159 @@
+"""The corpus's own words that belong with a lexicon's.
+
+Opposites lie close in word vectors. So a word goes to the side of a column that it is nearest to, and in English it must
+also lean the way that those entries do, on an axis from bad to good.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from condattn.classify.study.function_words import function_words
+from condattn.core.errors import UserError
+from condattn.corpus.concordance import search_for, word_list
+from condattn.corpus.config import GrowConfig
+from condattn.corpus.models import open_vectors
+from condattn.corpus.source import Source, only_columns
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.files.sheets import writing_sheet
+from condattn.resources.records import Lexicon
+from condattn.resources.typed_entries import TypedEntry
+from condattn.text.features import Features
+from condattn.text.languages import ENGLISH, name_of
+from condattn.text.tokenizer import Tokenizer
+
+# Model-written. The numbers were chosen on tweet_spans, sst5 and phrasebank.
+_GOOD = ("good", "great", "excellent", "wonderful", "pleasant", "happy", "best", "love", "beautiful", "success")
+_BAD = ("bad", "terrible", "awful", "horrible", "unpleasant", "unhappy", "worst", "hate", "ugly", "failure")
+LEAST_LEAN = 0.08  # a list of topics, such as seat, bag and flight, leans less
+_NEIGHBOURS, _LEAN_WEIGHT = 5, 0.5
+_MOST_WORDS, _WORDS_FOR_A_MEAN, _EXAMPLES, _EXAMPLE_WIDTH = 50_000, 200, 3, 40
+
+
+class Candidate(NamedTuple):
+    word: str
+    column: str
+    value: float  # that of the nearest entry
+    count: int  # type: ignore[assignment]
+    near: str  # that entry
+    score: float
+    examples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Vocabulary:
+    tokenizer: Tokenizer
+
+    def __call__(self, texts: list[str]) -> Counter[str]:
+        return Counter(word for text in texts for word in self.tokenizer(text).words if word.isalpha())
+
+
+def lexicon_to_grow(source: Source, config: GrowConfig, said: LexiconFormat) -> Lexicon:
+    if bool((seeds := word_list(config.seeds)).words) == bool(config.lexicon):
+        raise UserError("Give either a few words to start from or --lexicon.")
+    if not config.lexicon:
+        return seeds
+    source.lexicons([config.lexicon], said, config.columns)  # which refuses a column that it lacks
+    return source.lexicons([config.lexicon], said)[0]
+
+
+def suggest(source: Source, lexicon: Lexicon, config: GrowConfig) -> list[Candidate]:
+    lexicon, tokenizer, counts = only_columns(lexicon, config.columns), source.tokenizer, Counter[str]()
+    Features.of([lexicon], tokenizer)  # which refuses an empty one, before the corpus is read
+    for _, found in source.map(_Vocabulary(tokenizer), "Counting words"):
+        counts.update(found)
+    if not open_vectors(config.vectors).suits(tokenizer.language, [word for word, _ in counts.most_common(100)]):
+        source.warn(f"The word vectors were not made for {name_of(tokenizer.language)}. Give --vectors some that were.")
+    if not (best := ranked(counts, lexicon, tokenizer, config)):
+        source.warn(f"No other word occurs {config.min_count} times in {source.name} and belongs with these.")
+    return _with_examples(source, best)
+
+
+def ranked(
+    counts: Counter[str], lexicon: Lexicon, tokenizer: Tokenizer, config: GrowConfig, least_lean: float = LEAST_LEAN
+) -> list[Candidate]:
+    vectors, (known,) = open_vectors(config.vectors), Features.of([lexicon], tokenizer).lexicons
+    dull = function_words(tokenizer.language) | tokenizer.negation.negators
+    words = [
+        word
+        for word, count in counts.most_common(_MOST_WORDS)
+        if count >= config.min_count and len(word) > 2 * word.isascii() and word not in dull
+        and vectors.knows(word) and not known.row(word, tokenizer)
+    ]  # fmt: skip
+    if not words:
+        return []
+    # What all words share says nothing of any. A small corpus does not show what that is.
+    centre = vectors.matrix(words).sum(axis=0, dtype=np.float32) / (len(words) + _WORDS_FOR_A_MEAN)
+
+    def unit(some: Sequence[str]) -> np.ndarray:
+        return np.asarray(normalize(vectors.matrix(some) - centre))
+
+    table, axis = unit(words), normalize([unit(_GOOD).mean(axis=0) - unit(_BAD).mean(axis=0)])[0]
+    spelled = [entry.lower().strip("*") for entry in lexicon.words]
+    usable = np.array([entry.isalpha() and vectors.knows(entry) for entry in spelled])
+    best: dict[str, Candidate] = {}
+    for column, values in zip(lexicon.columns, lexicon.values.T, strict=True):
+        for side in filter(len, (np.flatnonzero(usable & (values > 0)), np.flatnonzero(usable & (values < 0)))):
+            seeds = unit([spelled[at] for at in side])
+            scores, nearest = _closeness(table, seeds)
+            if tokenizer.language == ENGLISH and abs(lean := (seeds @ axis).mean()) >= least_lean:
+                along = np.sign(lean) * table @ axis
+                scores = np.where(along > 0, scores + _LEAN_WEIGHT * along.clip(max=abs(lean)), -np.inf)
+            for at in np.argsort(-scores)[: config.top]:
+                word, entry = words[at], side[nearest[at]]
+                if scores[at] > (best[word].score if word in best else 0):
+                    value, near = float(f"{values[entry]:.6g}"), lexicon.words[entry]
+                    best[word] = Candidate(word, column, value, counts[word], near, float(scores[at]))
+    if not usable[lexicon.values.any(axis=1)].any():
+        raise UserError("No entry is a single word that the vectors know. Add a few such words, or change --vectors.")
+    return sorted(best.values(), key=lambda each: -each.score)[: config.top]
+
+
+def _closeness(table: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's mean cosine with its nearest seeds, and the nearest one."""
+    scores, nearest, most = [], [], min(_NEIGHBOURS, len(seeds))
+    for part in np.array_split(table, 1 + len(table) // 2_000):
+        cosines = part @ seeds.T
+        scores.append(np.partition(cosines, -most, axis=1)[:, -most:].mean(axis=1))
+        nearest.append(cosines.argmax(axis=1))
+    return np.concatenate(scores), np.concatenate(nearest)
+
+
+def _with_examples(source: Source, candidates: list[Candidate]) -> list[Candidate]:
+    found: dict[str, dict[str, None]] = {each.word: {} for each in candidates}
+    wanted = {each.word: min(each.count, _EXAMPLES) for each in candidates}
+    search = search_for(source, list(found), _EXAMPLE_WIDTH)
+    for text in (text for block in source.stream for text in block.texts):
+        if not wanted:
+            break
+        lower = text.lower()
+        for hit in search.hits(0, text) if any(word in lower for word in wanted) else ():
+            if hit.entry in wanted:
+                found[hit.entry][f"{hit.left} [{hit.match}] {hit.right}".strip()] = None
+                wanted[hit.entry] -= 1
+                wanted = {word: left for word, left in wanted.items() if left}
+    return [each._replace(examples=tuple(found[each.word])) for each in candidates]
+
+
+def grown(lexicon: Lexicon, entries: Sequence[Candidate | TypedEntry]) -> Lexicon:
+    """The new words come first. Of two values for one word and column, the later counts."""
+    new = dict.fromkeys(each.word for each in entries)
+    old = dict(zip(lexicon.words, lexicon.values.copy(), strict=True))
+    rows = {word: np.zeros(len(lexicon.columns), np.float32) for word in new} | old
+    for each in entries:
+        rows[each.word][lexicon.columns.index(each.column)] = each.value
+    return replace(lexicon, words=tuple(rows), values=np.stack(list(rows.values())))
+
+
+def write_lexicon(path: Path, lexicon: Lexicon, candidates: Sequence[Candidate] = ()) -> None:
+    """With the candidates' examples, in a column that the readers pass over."""
+    examples = {each.word: " | ".join(each.examples) for each in candidates}
+    with writing_sheet(path) as append:
+        append(["word", *lexicon.columns, *["example"] * bool(examples)])
+        for word, values in zip(lexicon.words, lexicon.values.tolist(), strict=True):
+            append([word, *(float(f"{value:.6g}") for value in values), *[examples.get(word)] * bool(examples)])

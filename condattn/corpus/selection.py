@@ -1,0 +1,115 @@
+"""What to label next: rows that the model is unsure of and that are unlike each other, or random ones."""
+
+import heapq
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from condattn.core.errors import UserError
+from condattn.core.wording import counted
+from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, NextConfig
+from condattn.corpus.labelled import SHEET, Labelled, identity, read_labels
+from condattn.corpus.models import Stored, mean_vectors, model_for
+from condattn.corpus.source import Source
+from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.resources.files.sheets import beside, writing_sheet
+from condattn.resources.files.text_stream import Block
+from condattn.text.corpus import Corpus
+
+POOL = 5  # the uncertain rows that variety is sought among, for each that is picked
+
+
+class Pick(NamedTuple):
+    key: float  # the smallest are kept
+    row: int
+    text: str
+    others: list[str]
+
+
+def pick_rows(
+    source: Source, config: NextConfig, labels: Labels, said: LabelledFormat, model: ModelConfig, lexicon: LexiconFormat
+) -> list[Pick]:
+    """In random order, so that a sheet that is half filled is still a fair part of it."""
+    labelled = read_labels(source, labels, said) if labels.data else None
+    draw = np.random.default_rng(config.seed)
+    if config.pick == RANDOM:
+        picks = heapq.nsmallest(config.rows, _at_random(source, labelled, draw))
+    else:
+        pool = _most_uncertain(source, labelled, model, lexicon, POOL * config.rows)
+        vectors = mean_vectors(Corpus.of(source.tokenizer(each.text) for each in pool), model.vectors) if pool else []
+        picks = [pool[at] for at in draw.permutation(varied(np.asarray(vectors), config.rows, config.seed))]
+    if not picks:
+        raise UserError(f"{source.name} has no text that is not labelled yet. Check --text-column.")
+    if len(picks) < config.rows:
+        source.warn(f"{source.name} has only {counted(len(picks), 'text')} left to label.")
+    return picks
+
+
+def margins(probabilities: np.ndarray) -> np.ndarray:
+    """Between the two likeliest classes."""
+    return np.asarray(np.diff(np.sort(probabilities, axis=1)[:, -2:], axis=1)[:, 0])
+
+
+def varied(vectors: np.ndarray, rows: int, seed: int) -> list[int]:
+    """Of rows that stand the most uncertain first, the first of each cluster."""
+    from sklearn.cluster import KMeans
+
+    if len(vectors) <= rows:
+        return list(range(len(vectors)))
+    with warnings.catch_warnings(action="ignore"):  # that some rows are equal
+        clusters = KMeans(rows, n_init=1, random_state=seed).fit_predict(vectors)
+    firsts = np.unique(clusters, return_index=True)[1].tolist()
+    return list(dict.fromkeys([*firsts, *range(len(vectors))]))[:rows]
+
+
+def _picks(block: Block, keys: Iterable[float]) -> Iterator[Pick]:
+    for key, number, text, *others in zip(keys, block.numbers, block.texts, *block.others.values(), strict=True):
+        if text:
+            yield Pick(key, number, text, others)
+
+
+def _at_random(source: Source, labelled: Labelled | None, draw: np.random.Generator) -> Iterator[Pick]:
+    """Copies and rows that a model has picked keep their chance, or the sample would not be random."""
+    pairs = zip(labelled.texts, labelled.is_random, strict=True) if labelled else ()
+    taken = Counter(identity(text) for text, is_random in pairs if is_random)
+    for block in source.stream:
+        source.watcher.stage("Drawing rows", block.share)
+        for pick in _picks(block, draw.random(len(block.texts)).tolist()):
+            if taken and taken[key := identity(pick.text)]:
+                taken[key] -= 1
+            else:
+                yield pick
+
+
+def _most_uncertain(
+    source: Source, labelled: Labelled | None, config: ModelConfig, lexicon: LexiconFormat, size: int
+) -> list[Pick]:
+    known = set(map(identity, labelled.texts)) if labelled else set()
+    if config.model:
+        stored = Stored.named(config.model)
+        known.update(map(identity, stored.training_texts() or ()))
+        blocks = source.map(stored, "Predicting", is_slow=True)
+    elif labelled:
+        fitted = model_for(source, labelled, config, lexicon)
+        blocks = source.map(fitted.model, "Predicting", fitted.is_slow)
+    else:
+        raise UserError("Only a model can be uncertain. Give --model or --data, or set --pick to random.")
+    pool: dict[bytes, Pick] = {}
+    for block, predicted in blocks:
+        for pick in _picks(block, np.where(predicted.labels < 0, np.inf, margins(predicted.probabilities)).tolist()):
+            if pick.key < np.inf and (key := identity(pick.text)) not in known:
+                pool.setdefault(key, pick)
+        pool = dict(heapq.nsmallest(size, pool.items(), key=lambda item: item[1]))
+    return list(pool.values())
+
+
+def write_sheet(path: Path, source: Source, picks: list[Pick], how: str) -> None:
+    """Without the model's guess, which would sway whoever fills it."""
+    with writing_sheet(path) as append:
+        append(beside(SHEET, source.stream.other_columns))
+        for pick in picks:
+            append([pick.row, pick.text, None, how, *pick.others])

@@ -1,0 +1,89 @@
+"""The five things that are asked of a corpus, from settings by their names.
+
+The command line, `Corpus`, the page and a job all come through here.
+"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from condattn.core.errors import UserError, unknown
+from condattn.core.progress import Watcher
+from condattn.core.settings import built, declared
+from condattn.corpus import config
+from condattn.corpus.concordance import Hit, find_hits
+from condattn.corpus.findings import Findings
+from condattn.corpus.scores import Scoring
+from condattn.corpus.source import Source
+from condattn.resources.files.sheets import check_sheet_name
+from condattn.resources.typed_entries import typed_entry
+
+if TYPE_CHECKING:  # these bring scikit-learn and Matplotlib, which scoring and finding do without
+    from condattn.corpus.growing import Candidate
+    from condattn.corpus.selection import Pick
+
+Settings = Mapping[str, Any]
+
+
+def open_source(values: Settings, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None) -> Source:
+    if not values.get("input"):
+        raise UserError("Give the corpus with --input.")
+    return Source(built(config.CorpusFile, values), watcher, jobs, scheduler)
+
+
+def _parts(task: str, values: Settings) -> list[Any]:
+    classes = config.SETTINGS[task]
+    known = [name for each in (*classes, config.CorpusFile) for name in declared(each)]
+    if strays := [name for name in values if name not in known]:
+        raise unknown("setting", strays[0], known)
+    return [built(each, values) for each in classes]
+
+
+def score(source: Source, values: Settings) -> Scoring:
+    return Scoring(source, *_parts("score", values))
+
+
+def find(source: Source, values: Settings) -> Iterator[Hit]:
+    return find_hits(source, *_parts("find", values))
+
+
+def shares(source: Source, values: Settings, out: Path | None) -> Findings:
+    from condattn.corpus.report import check_folder, write_report
+    from condattn.corpus.shares import measure_shares
+
+    if out:
+        check_folder(out)
+    found = measure_shares(source, *_parts("shares", values))
+    if out:
+        write_report(out, found)
+    return found
+
+
+def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"]:
+    from condattn.corpus.selection import pick_rows, write_sheet
+
+    wanted, labels, *others = _parts("next", values)
+    if out:
+        check_sheet_name(out)
+        if out.exists():
+            raise UserError(f"{out.name} is already there, and may hold labels. Change --out.")
+    picks = pick_rows(source, wanted, labels, *others)
+    if out:
+        write_sheet(out, source, picks, wanted.pick)
+    return picks
+
+
+def grow(source: Source, values: Settings, out: Path | None) -> list["Candidate"]:
+    """Words of the user's own are seeds too. `out` is the lexicon with them and with every candidate."""
+    from condattn.corpus.growing import grown, lexicon_to_grow, suggest, write_lexicon
+
+    wanted, said = _parts("grow", values)
+    if out:
+        check_sheet_name(out, source.file.path, wanted.lexicon or source.file.path)
+    lexicon = lexicon_to_grow(source, wanted, said)
+    lexicon = grown(lexicon, [typed_entry(each, [lexicon]) for each in wanted.add])
+    candidates = suggest(source, lexicon, wanted)
+    if out:
+        write_lexicon(out, grown(lexicon, candidates), candidates)
+        source.warn(*[f"The terms of {lexicon.name} forbid passing {out.name} on."] * (not lexicon.shareable))
+    return candidates
