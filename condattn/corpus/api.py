@@ -96,5 +96,5 @@ def _settings(settings: dict[str, Any], **own: Any) -> dict[str, Any]:
     if (data := values.pop("data", None)) is not None:
         data = list(map(_file, data if isinstance(data, list | tuple) else [data]))
     if "model" in values:  # what `condattn.train` gives knows its folder
-        values["model"] = getattr(values["model"], "folder", values["model"])
+        values["model"] = getattr(values["model"], "checkpoint", values["model"])
     return as_files(None, values) | ({"data": data} if data else {})

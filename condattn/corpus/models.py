@@ -33,7 +33,7 @@ from condattn.text.languages import ENGLISH
 from condattn.text.tokenizer import Tokenizer
 from condattn.text.vector_choice import word_vectors
 
-_FOR_ENGLISH = ("vader", "afinn")
+FOR_ENGLISH = ("vader", "afinn")
 _LEAST_TEXTS = 10
 _SHARED_BY_CHANCE = 0.02  # of the labelled rows. Any two sets of texts have a "thanks" in common
 open_vectors = lru_cache(maxsize=1)(word_vectors)
@@ -167,7 +167,7 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, said: Lex
     if len(set(map(identity, labelled.texts))) < _LEAST_TEXTS:
         raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Add rows to --data.")
 
-    names = config.lexicons or (_FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
+    names = config.lexicons or (FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
     features = Features.of(source.lexicons(names, said), source.tokenizer)
     reader = Reader(source.tokenizer, features, config.vectors, config.encoder, stored)
     inputs, terms = reader(labelled.texts)

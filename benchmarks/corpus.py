@@ -1,0 +1,158 @@
+"""Whether shares' intervals hold, what picked rows and grown lists are worth, and how fast scoring is.
+
+    python -m benchmarks.corpus shares [DRAWS [ENCODER]] | next | grow | speed
+
+They need `airline` in CONDATTN_DATA. No setting was chosen on it.
+"""
+
+import csv
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+from sklearn.metrics import f1_score
+
+from condattn.core import paths
+from condattn.corpus import ppi
+from condattn.corpus.config import GrowConfig
+from condattn.corpus.growing import LEAST_LEAN, ranked
+from condattn.corpus.linear import Inputs, cross_fit, folds_of
+from condattn.corpus.models import FOR_ENGLISH, Reader
+from condattn.corpus.concordance import word_list
+from condattn.corpus.selection import POOL, margins, varied
+from condattn.resources import library
+from condattn.resources.catalogue import DEFAULT_VECTORS
+from condattn.text.features import Features
+from condattn.text.tokenizer import Tokenizer
+
+LABELLED = 600
+
+
+def airline() -> pd.DataFrame:
+    return pd.read_csv(paths.downloads() / "airline" / "tweets.csv")
+
+
+class Tweets:
+    """With the model's inputs worked out once. A fit uses only the terms that its labelled rows have."""
+
+    def __init__(self, encoder: str | None = None) -> None:
+        self.table = airline()
+        self.labels, self.classes = pd.factorize(self.table.airline_sentiment, sort=True)
+        features = Features.of(map(library.load_lexicon, FOR_ENGLISH), Tokenizer())
+        inputs, self.terms = Reader(Tokenizer(), features, DEFAULT_VECTORS, encoder)(list(self.table.text))
+        self.inputs: Inputs = inputs
+
+    def predicted(self, labelled: np.ndarray) -> np.ndarray:
+        folds = folds_of(list(self.table.text[labelled]))
+        model, unseen = cross_fit(self.inputs.rows(labelled), self.terms, self.labels[labelled], 3, folds)
+        probabilities = model.probabilities(self.inputs).mean(axis=1)
+        probabilities[labelled] = unseen
+        return probabilities
+
+    def estimate(self, predicted: np.ndarray, sample: np.ndarray, rows: np.ndarray, overall: ppi.Estimate | None = None) -> ppi.Estimate:
+        own, rest = np.intersect1d(rows, sample), np.setdiff1d(rows, sample)
+        return ppi.estimate(self.labels[own], predicted[own], ppi.Moments.of(predicted[rest]), overall)
+
+
+def shares(draws: str = "200", encoder: str | None = None) -> None:
+    tweets, found = Tweets(encoder), []
+    groups = {"all": np.arange(len(tweets.labels)), **tweets.table.groupby("airline").indices}
+    groups |= tweets.table.groupby(tweets.table.tweet_created.str[:10]).indices
+    for draw in range(int(draws)):
+        sample = np.random.default_rng(draw).choice(len(tweets.labels), LABELLED, replace=False)
+        predicted, overall = tweets.predicted(sample), None
+        for name, rows in groups.items():
+            estimate, own = tweets.estimate(predicted, sample, rows, overall), np.intersect1d(rows, sample)
+            overall = overall or estimate
+            truth, counted, alone = (
+                np.bincount(each, minlength=3) / max(len(each), 1)
+                for each in (tweets.labels[rows], predicted[rows].argmax(axis=1), tweets.labels[own])
+            )
+            low, high = ppi.wilson(alone, len(own)) if len(own) else (np.zeros(3), np.ones(3))
+            columns = {
+                "holds": (estimate.low <= truth) & (truth <= estimate.high),
+                "width": estimate.high - estimate.low,
+                "width, labels alone": high - low,
+                "error": abs(estimate.share - truth),
+                "error, counted": abs(counted - truth),
+            }
+            found.append(pd.DataFrame({"group": "days" if name[0].isdigit() else name, "label": tweets.classes, **columns}))
+    for keys in (["group", "label"], ["group"]):
+        means = pd.concat(found).groupby(keys, sort=False).mean(numeric_only=True)
+        print((100 * means.assign(narrower=1 - means["width"] / means["width, labels alone"])).round(1).to_string())
+
+
+def next_rows(draws: str = "20") -> None:
+    """From 300 random rows, 300 more. Scores are on 4,000 tweets that could not be picked."""
+    tweets, found = Tweets(), []
+    for draw in range(int(draws)):
+        test, first, rest = np.split(np.random.default_rng(draw).permutation(len(tweets.labels)), [4_000, 4_300])
+        distinct = rest[~tweets.table.text[rest].duplicated().to_numpy()]
+        pool = distinct[np.argsort(margins(tweets.predicted(first)[distinct]))[: POOL * 300]]
+        picks = {"random": rest[:300], "uncertain": pool[varied(tweets.inputs.dense["vectors"][pool], 300, 0)]}
+        figures = {}
+        for name, picked in picks.items():
+            predicted = tweets.predicted(both := np.concatenate([first, picked]))
+            estimate = tweets.estimate(predicted, both if name == "random" else first, np.arange(len(predicted)))
+            truth, labels = tweets.labels[test], predicted[test].argmax(axis=1)
+            figures[name] = pd.Series({
+                "macro-F1": f1_score(truth, labels, average="macro"),
+                "accuracy": np.mean(truth == labels),
+                "width of the shares' intervals": np.mean(estimate.high - estimate.low),
+            })  # fmt: skip
+        found.append(pd.concat(figures | {"gain": figures["uncertain"] - figures["random"]}))
+    print((100 * pd.DataFrame(found).agg(["mean", "sem"]).T).round(2).to_string())
+
+
+def grow(draws: str = "100") -> None:
+    """Five random words of one sign from Hu and Liu's lexicon, which then judges the top 20."""
+    tokenizer, full = Tokenizer(), library.load_lexicon("bing_liu")
+    counts = Counter(word for text in airline().text for word in tokenizer(text).words if word.isalpha())
+    signs, found = dict(zip(full.words, np.sign(full.values[:, 0]).tolist(), strict=True)), []
+    for draw in range(int(draws)):
+        sign = 1 - 2 * (draw % 2)
+        common = [word for word, count in counts.items() if count >= 5 and signs.get(word) == sign]
+        seeds = word_list(np.random.default_rng(draw).choice(common, 5, replace=False).tolist())
+        for guard, lean in (("guarded", LEAST_LEAN), ("unguarded", np.inf)):
+            top = [signs.get(each.word, 0) * sign for each in ranked(counts, seeds, tokenizer, GrowConfig(top=20), lean)]
+            found.append({"guard": guard, "sign": sign, "same": top.count(1), "opposite": top.count(-1), "absent": top.count(0)})
+    table = pd.DataFrame(found)
+    print(table.groupby(["guard", "sign"]).mean().round(2), table.drop(columns="sign").groupby("guard").mean().round(2), sep="\n")
+
+
+def speed(rows: str = "1000000", lexicon: str = "vader") -> None:
+    """Real tweets, over and over. Words recur more than in a million different ones, which flatters it a little."""
+    sent17 = library.load_dataset("sent17")
+    texts = [*airline().text, *sent17.train.texts, *sent17.validation.texts, *sent17.test.texts]
+    with tempfile.TemporaryDirectory() as folder:
+        with (file := Path(folder, "tweets.csv")).open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream).writerows([("id", "text"), *enumerate(islice(cycle(texts), int(rows)))])
+        command = [sys.executable, "-m", "condattn", "corpus", "score", f"--input={file}", f"--lexicon={lexicon}"]
+        started, memory, seconds = time.perf_counter(), 0, {}
+        process = psutil.Popen([*command, f"--out={folder}/scores.csv", "--jobs=2"], stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                memory = max(memory, sum(each.memory_info().rss for each in family))
+                seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+            time.sleep(0.25)
+        assert process.returncode == 0
+        print(
+            f"{int(rows):,} tweets ({len(set(texts)):,} different, {file.stat().st_size / 1e6:.0f} MB): "
+            f"{time.perf_counter() - started:.0f} s, {sum(seconds.values()):.0f} s of CPU "
+            f"({max(seconds.values()):.0f} in the busiest process), at most {memory / 1e6:.0f} MB in all processes"
+        )
+
+
+if __name__ == "__main__":
+    benchmarks: dict[str, Callable[..., None]] = {"shares": shares, "next": next_rows, "grow": grow, "speed": speed}
+    benchmarks[sys.argv[1]](*sys.argv[2:])
