@@ -23,11 +23,11 @@ from sklearn.metrics import f1_score
 
 from condattn.core import paths
 from condattn.corpus import ppi
+from condattn.corpus.concordance import word_list
 from condattn.corpus.config import GrowConfig
 from condattn.corpus.growing import LEAST_LEAN, ranked
 from condattn.corpus.linear import Inputs, cross_fit, folds_of
 from condattn.corpus.models import FOR_ENGLISH, Reader
-from condattn.corpus.concordance import word_list
 from condattn.corpus.selection import POOL, margins, varied
 from condattn.resources import library
 from condattn.resources.catalogue import DEFAULT_VECTORS
@@ -58,7 +58,9 @@ class Tweets:
         probabilities[labelled] = unseen
         return probabilities
 
-    def estimate(self, predicted: np.ndarray, sample: np.ndarray, rows: np.ndarray, overall: ppi.Estimate | None = None) -> ppi.Estimate:
+    def estimate(
+        self, predicted: np.ndarray, sample: np.ndarray, rows: np.ndarray, overall: ppi.Estimate | None = None
+    ) -> ppi.Estimate:
         own, rest = np.intersect1d(rows, sample), np.setdiff1d(rows, sample)
         return ppi.estimate(self.labels[own], predicted[own], ppi.Moments.of(predicted[rest]), overall)
 
@@ -85,7 +87,9 @@ def shares(draws: str = "200", encoder: str | None = None) -> None:
                 "error": abs(estimate.share - truth),
                 "error, counted": abs(counted - truth),
             }
-            found.append(pd.DataFrame({"group": "days" if name[0].isdigit() else name, "label": tweets.classes, **columns}))
+            found.append(
+                pd.DataFrame({"group": "days" if name[0].isdigit() else name, "label": tweets.classes, **columns})
+            )
     for keys in (["group", "label"], ["group"]):
         means = pd.concat(found).groupby(keys, sort=False).mean(numeric_only=True)
         print((100 * means.assign(narrower=1 - means["width"] / means["width, labels alone"])).round(1).to_string())
@@ -123,10 +127,18 @@ def grow(draws: str = "100") -> None:
         common = [word for word, count in counts.items() if count >= 5 and signs.get(word) == sign]
         seeds = word_list(np.random.default_rng(draw).choice(common, 5, replace=False).tolist())
         for guard, lean in (("guarded", LEAST_LEAN), ("unguarded", np.inf)):
-            top = [signs.get(each.word, 0) * sign for each in ranked(counts, seeds, tokenizer, GrowConfig(top=20), lean)]
-            found.append({"guard": guard, "sign": sign, "same": top.count(1), "opposite": top.count(-1), "absent": top.count(0)})
+            top = [
+                signs.get(each.word, 0) * sign for each in ranked(counts, seeds, tokenizer, GrowConfig(top=20), lean)
+            ]
+            found.append(
+                {"guard": guard, "sign": sign, "same": top.count(1), "opposite": top.count(-1), "absent": top.count(0)}
+            )
     table = pd.DataFrame(found)
-    print(table.groupby(["guard", "sign"]).mean().round(2), table.drop(columns="sign").groupby("guard").mean().round(2), sep="\n")
+    print(
+        table.groupby(["guard", "sign"]).mean().round(2),
+        table.drop(columns="sign").groupby("guard").mean().round(2),
+        sep="\n",
+    )
 
 
 def speed(rows: str = "1000000", lexicon: str = "vader") -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from condattn.core.errors import UserError, plain_message
 from condattn.core.storage import read_json
+from condattn.corpus import jobs as corpus
 from condattn.jobs.job import ORDER
 from condattn.jobs.reporting import JobWatcher
 from condattn.kinds import KINDS
@@ -13,6 +14,7 @@ if __name__ == "__main__":
     step = Path(sys.argv[1])
     order, watcher = read_json(step / ORDER), JobWatcher(step)
     try:
-        watcher.succeeded(KINDS[order["kind"]].carry_out(order, watcher))
+        execute = corpus.execute if order["kind"] == corpus.CORPUS else KINDS[order["kind"]].carry_out
+        watcher.succeeded(execute(order, watcher))
     except (UserError, OSError) as error:
         sys.exit(plain_message(error))

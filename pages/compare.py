@@ -42,7 +42,7 @@ with main:
             st.info("Add a second model under **Models** to see where attention moves.")
         show_cards([record.config.title for record in records], names, predictions)
 
-    where, why, what_if, many = memory.tabs(["Where it moved", "Why", "What if", "Many texts"], "tab")
+    where, why, what_if = memory.tabs(["Where it moved", "Why", "What if"], "tab")
 
 with where, reported():
     if where.open and has_words:
@@ -53,9 +53,6 @@ with why, reported():
 with what_if, reported():
     if what_if.open and has_words:
         details.what_if(names, stored, predictors, predictions)
-with many, reported():
-    if many.open:
-        details.many_texts(names, predictors)
 
 with side:
     if len(choice.by_rows) > 1 and len(models) == len(choice.models):

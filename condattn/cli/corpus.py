@@ -96,7 +96,9 @@ def score(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: Json
 
 @_command("find")
 def find(
-    patterns: Annotated[list[str] | None, Argument(metavar="[PATTERN]...", help="Words or phrases; * is any letters.")] = None,
+    patterns: Annotated[
+        list[str] | None, Argument(metavar="[PATTERN]...", help="Words or phrases; * is any letters.")
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
@@ -115,7 +117,9 @@ def find(
             if json:
                 emit_json(hit._asdict())
             else:
-                emit(f"{hit.row:>7} {hit.left:>{flags['width']}} [{hit.match}] {hit.right}" + "  (negated)" * hit.negated)
+                emit(
+                    f"{hit.row:>7} {hit.left:>{flags['width']}} [{hit.match}] {hit.right}" + "  (negated)" * hit.negated
+                )
     tell(f"{counted(hits, 'hit')}, {negated:,} of them negated.")
 
 
@@ -139,7 +143,9 @@ def next_rows(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: 
 @_command("grow")
 def grow(
     out: Sheet,
-    seeds: Annotated[list[str] | None, Argument(metavar="[WORD]...", help="To start from, in place of a lexicon.")] = None,
+    seeds: Annotated[
+        list[str] | None, Argument(metavar="[WORD]...", help="To start from, in place of a lexicon.")
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,

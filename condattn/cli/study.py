@@ -64,6 +64,8 @@ def revise(
 ) -> None:
     """Take some of a study's suggestions, and measure them on rows that did not suggest them.
 
+    Any other word is one of your own: rebook, or with a value or a column, rebook=-2 or rebook:anger.
+
     Example: condattn revise reviews-study cheap "ran out" --out words-2.xlsx
     """
     from condattn.classify.study import prose

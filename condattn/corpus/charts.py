@@ -11,10 +11,9 @@ from matplotlib.ticker import PercentFormatter
 
 from condattn.core import escaping
 from condattn.corpus.findings import Share
+from condattn.corpus.prose import COLOURS, CORRECTED, COUNTED
 from condattn.drawing.plots import plot_bytes, without_prologue
 
-CORRECTED, COUNTED = "corrected share, with its 95% interval", "the model's plain count"
-COLOURS = {CORRECTED: "#2f7fc1", COUNTED: "#e69f00"}
 _DOT: dict[str, Any] = {"fmt": "o", "color": COLOURS[CORRECTED], "label": CORRECTED, "markersize": 5, "elinewidth": 2}
 _CROSS: dict[str, Any] = {"marker": "x", "color": COLOURS[COUNTED], "label": COUNTED, "zorder": 3}
 

@@ -2,10 +2,9 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from condattn.core.checkpoint import check_version
-from condattn.core.errors import UserError
-from condattn.core.storage import read_json, write_json
 
 FORMAT_VERSION = 1
 SHARES = "shares.json"
@@ -72,18 +71,12 @@ class Findings:
         found = (each for each in self.differences if each.label == label)
         return sorted(found, key=lambda each: (not each.clear, -each.low))
 
+    def to_json(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, **asdict(self)}
 
-def write_findings(folder: Path, found: Findings) -> None:
-    write_json(folder / SHARES, {"format_version": FORMAT_VERSION, **asdict(found)}, indent=1)
-
-
-def read_findings(folder: Path) -> Findings:
-    try:
-        stored = read_json(folder / SHARES)
-        check_version(folder / SHARES, stored.pop("format_version"), FORMAT_VERSION)
-        stored["shares"] = [Share(**each) for each in stored["shares"]]
-        return Findings(**stored | {"differences": [Difference(**each) for each in stored["differences"]]})
-    except UserError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UserError(f"{SHARES} in {folder.name} is missing or damaged. Measure the shares again.") from error
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Findings":
+        check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
+        own = {name: value for name, value in stored.items() if name != "format_version"}
+        own["shares"] = [Share(**each) for each in own["shares"]]
+        return cls(**own | {"differences": [Difference(**each) for each in own["differences"]]})

@@ -11,7 +11,7 @@ from condattn.corpus.labelled import Labelled
 from condattn.corpus.source import Source
 from condattn.resources.class_names import class_identity, in_order, merge_spellings
 from condattn.resources.files import dates
-from condattn.resources.files.text_stream import Block
+from condattn.resources.files.text_stream import Block, TextStream
 
 BLANK, NO_DATE = "(blank)", "(no date)"
 MOST_VALUES, MOST_GROUPS = 100, 1_000
@@ -61,7 +61,9 @@ class Groups:
                     places.setdefault(typed, place)
             self._periods = dates.read_periods(places, self._grouping.every, self._grouping.date_order)
         if (most := max(len(names), 1) * len(set(self._periods.values()))) > MOST_GROUPS:
-            raise UserError(f"That makes up to {counted(most, 'group')}, and the limit is {MOST_GROUPS:,}. Change --every.")
+            raise UserError(
+                f"That makes up to {counted(most, 'group')}, and the limit is {MOST_GROUPS:,}. Change --every."
+            )
 
     def of(self, cells: Mapping[str, str]) -> Group:
         value = period = None
@@ -85,8 +87,8 @@ def ordered(groups: set[Group]) -> list[Group]:
     return sorted(groups, key=lambda each: (values.index(each.value or ""), each.period == NO_DATE, each.period or ""))
 
 
-def date_columns(source: Source) -> list[str]:
-    return [name for name in source.stream.other_columns if dates.are_dates(source.stream.cells(name))]
+def date_columns(stream: TextStream) -> list[str]:
+    return [name for name in stream.other_columns if dates.are_dates(stream.cells(name))]
 
 
 def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None]:
@@ -100,7 +102,7 @@ def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None
     by, date = named(grouping.by, "--by"), named(grouping.date_column, "--date-column")
     if not grouping.every or date:
         return None if by == date else by, date
-    found = date_columns(source)
+    found = date_columns(stream)
     if by and dates.are_dates(stream.cells(by), numbers_too=not found):
         return None, by
     if len(found) != 1:

@@ -15,11 +15,10 @@ from sklearn.preprocessing import normalize
 
 from condattn.classify.study.function_words import function_words
 from condattn.core.errors import UserError
-from condattn.corpus.concordance import search_for, word_list
+from condattn.corpus.concordance import search_for
 from condattn.corpus.config import GrowConfig
 from condattn.corpus.models import open_vectors
 from condattn.corpus.source import Source, only_columns
-from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.files.sheets import writing_sheet
 from condattn.resources.records import Lexicon
 from condattn.resources.typed_entries import TypedEntry
@@ -51,15 +50,6 @@ class _Vocabulary:
 
     def __call__(self, texts: list[str]) -> Counter[str]:
         return Counter(word for text in texts for word in self.tokenizer(text).words if word.isalpha())
-
-
-def lexicon_to_grow(source: Source, config: GrowConfig, said: LexiconFormat) -> Lexicon:
-    if bool((seeds := word_list(config.seeds)).words) == bool(config.lexicon):
-        raise UserError("Give either a few words to start from or --lexicon.")
-    if not config.lexicon:
-        return seeds
-    source.lexicons([config.lexicon], said, config.columns)  # which refuses a column that it lacks
-    return source.lexicons([config.lexicon], said)[0]
 
 
 def suggest(source: Source, lexicon: Lexicon, config: GrowConfig) -> list[Candidate]:

@@ -100,7 +100,9 @@ def _encoder(name: str) -> Any:
 
 def mean_vectors(corpus: Corpus, vectors: str) -> np.ndarray:
     """[texts, dimensions], of unit length."""
-    tokens = sparse.csr_array((np.ones(len(corpus.ids)), corpus.ids, corpus.offsets), (len(corpus.lengths), len(corpus.words)))
+    tokens = sparse.csr_array(
+        (np.ones(len(corpus.ids)), corpus.ids, corpus.offsets), (len(corpus.lengths), len(corpus.words))
+    )
     return np.asarray(normalize(tokens @ open_vectors(vectors).matrix(corpus.words).astype(np.float32)))
 
 

@@ -7,6 +7,8 @@ from condattn.core.wording import counted, listed
 from condattn.corpus.findings import Difference, Findings, Share
 from condattn.corpus.groups import NO_DATE
 
+CORRECTED, COUNTED = "corrected share, with its 95% interval", "the model's plain count"
+COLOURS = {CORRECTED: "#2f7fc1", COUNTED: "#e69f00"}  # of a chart's legend
 _LEAST_GAIN = 1.05
 ABOUT_UNCERTAIN = "Uncertain rows train the model, but are no random sample, so they cannot correct shares."
 
@@ -68,10 +70,18 @@ def about_groups(found: Findings, label: str) -> str:
     )
 
 
+def about_clear(pairs: int) -> str:
+    return f"Each interval is for its pair alone. “Clear” also allows for looking at {counted(pairs, 'pair')}."
+
+
 def about_the_model(whole: Share) -> str:
     if whole.worth < _LEAST_GAIN * whole.labelled:
-        return f"The model adds next to nothing here: the figure rests on the {counted(whole.labelled, 'labelled row')}."
-    return f"With the model, the {whole.labelled:,} labels are as precise as {worth(whole)} labelled rows would be alone."
+        return (
+            f"The model adds next to nothing here: the figure rests on the {counted(whole.labelled, 'labelled row')}."
+        )
+    return (
+        f"With the model, the {whole.labelled:,} labels are as precise as {worth(whole)} labelled rows would be alone."
+    )
 
 
 def about_counting(whole: Share) -> str:
@@ -82,7 +92,9 @@ def about_counting(whole: Share) -> str:
 def about_few_rows(found: Findings) -> list[str]:
     groups, lines = found.groups(found.overall[0].label), []
     if few := [str(each.group) for each in groups if each.note and each.labelled]:
-        lines.append(f"Few labelled rows make the interval wide for {listed(few)}. Label more random rows to narrow it.")
+        lines.append(
+            f"Few labelled rows make the interval wide for {listed(few)}. Label more random rows to narrow it."
+        )
     if none := [str(each.group) for each in groups if not each.labelled]:
         lines.append(f"No labelled row falls in {listed(none)}, so nothing corrects the model there.")
     return lines

@@ -6,10 +6,10 @@ from pathlib import Path
 from markupsafe import Markup
 
 from condattn.core.errors import UserError
-from condattn.core.storage import atomic, visible_children
+from condattn.core.storage import atomic, visible_children, write_json
 from condattn.corpus import prose
 from condattn.corpus.charts import shares_svg
-from condattn.corpus.findings import SHARES, Findings, Share, write_findings
+from condattn.corpus.findings import SHARES, Findings, Share
 from condattn.drawing.reports import rendered
 from condattn.resources.files.sheets import writing_sheet
 
@@ -25,15 +25,21 @@ def check_folder(folder: Path) -> None:
 
 def write_report(folder: Path, found: Findings) -> Path:
     page = report_html(found).encode(errors="replace")
-    write_findings(folder, found)
-    with writing_sheet(folder / TABLE) as append:
-        append([each.name for each in fields(Share)])
-        for share in found.shares:
-            append([round(cell, 4) if isinstance(cell, float) else cell for cell in astuple(share)])
+    write_json(folder / SHARES, found.to_json(), indent=1)
+    write_table(folder / TABLE, found)
     with atomic(folder / REPORT) as draft:
         draft.write_bytes(page)
     return folder / REPORT
 
 
+def write_table(path: Path, found: Findings) -> None:
+    with writing_sheet(path) as append:
+        append([each.name for each in fields(Share)])
+        for share in found.shares:
+            append([round(cell, 4) if isinstance(cell, float) else cell for cell in astuple(share)])
+
+
 def report_html(found: Findings) -> str:
-    return rendered(Path(__file__).with_name(REPORT), found=found, prose=prose, chart=lambda *each: Markup(shares_svg(*each)))
+    return rendered(
+        Path(__file__).with_name(REPORT), found=found, prose=prose, chart=lambda *each: Markup(shares_svg(*each))
+    )

@@ -45,7 +45,9 @@ def measure_shares(
     groups = Groups(source, grouping)
     labelled = read_labels(source, labels, said, groups.columns)
     if not len(sample := np.flatnonzero(labelled.is_random)):
-        raise UserError("Every labelled row was picked as uncertain, and shares need a random sample. Add one to --data.")
+        raise UserError(
+            "Every labelled row was picked as uncertain, and shares need a random sample. Add one to --data."
+        )
     groups.survey(labelled)
     fitted = model_for(source, labelled, model, lexicon)
     tallies, copies = _tally(source, groups, labelled, fitted)
@@ -60,7 +62,9 @@ def measure_shares(
     total = sum(others, first)
     overall = estimate(total, sample.tolist())
     shares = _shares(None, overall, total, labelled, sample.tolist())
-    estimates = {group: estimate(tallies[group], members[group], overall) for group in ordered(set(tallies)) if group.name}
+    estimates = {
+        group: estimate(tallies[group], members[group], overall) for group in ordered(set(tallies)) if group.name
+    }
     for group, found in estimates.items():
         shares += _shares(group, found, tallies[group], labelled, members[group])
     _check_sample(source, fitted.unseen.probabilities[sample], total, tallies, members)
@@ -101,7 +105,9 @@ def _tally(
             if (places := copies.get(identity(block.texts[row]))) is not None:
                 places[group] += 1
         for group, own in rows.items():
-            new = _Tally(ppi.Moments.of(predicted.probabilities[own]), np.bincount(predicted.labels[own], None, classes))
+            new = _Tally(
+                ppi.Moments.of(predicted.probabilities[own]), np.bincount(predicted.labels[own], None, classes)
+            )
             tallies[group] = tallies[group] + new if group in tallies else new
     if not tallies:
         raise UserError(f"The column {source.stream.text_column!r} of {source.name} has no text. Change --text-column.")
@@ -144,7 +150,9 @@ def _place(
     return members, inside
 
 
-def _shares(group: Group | None, found: ppi.Estimate, tally: _Tally, labelled: Labelled, rows: list[int]) -> list[Share]:
+def _shares(
+    group: Group | None, found: ppi.Estimate, tally: _Tally, labelled: Labelled, rows: list[int]
+) -> list[Share]:
     size, note = tally.predictions.rows, ""
     if not rows:
         note = "no labelled row, so the model's figure is uncorrected"

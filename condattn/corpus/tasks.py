@@ -11,11 +11,13 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.progress import Watcher
 from condattn.core.settings import built, declared
 from condattn.corpus import config
-from condattn.corpus.concordance import Hit, find_hits
+from condattn.corpus.concordance import Hit, find_hits, word_list
 from condattn.corpus.findings import Findings
 from condattn.corpus.scores import Scoring
 from condattn.corpus.source import Source
+from condattn.resources import library
 from condattn.resources.files.sheets import check_sheet_name
+from condattn.resources.records import Lexicon
 from condattn.resources.typed_entries import typed_entry
 
 if TYPE_CHECKING:  # these bring scikit-learn and Matplotlib, which scoring and finding do without
@@ -73,14 +75,22 @@ def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"
     return picks
 
 
+def lexicon_to_grow(values: Settings) -> Lexicon:
+    wanted, said = _parts("grow", values)
+    if bool((seeds := word_list(wanted.seeds)).words) == bool(wanted.lexicon):
+        raise UserError("Give either a few words to start from or --lexicon.")
+    return library.load_lexicon(wanted.lexicon, said) if wanted.lexicon else seeds
+
+
 def grow(source: Source, values: Settings, out: Path | None) -> list["Candidate"]:
     """Words of the user's own are seeds too. `out` is the lexicon with them and with every candidate."""
-    from condattn.corpus.growing import grown, lexicon_to_grow, suggest, write_lexicon
+    from condattn.corpus.growing import grown, suggest, write_lexicon
 
     wanted, said = _parts("grow", values)
     if out:
         check_sheet_name(out, source.file.path, wanted.lexicon or source.file.path)
-    lexicon = lexicon_to_grow(source, wanted, said)
+    lexicon = lexicon_to_grow(values)
+    source.lexicons([wanted.lexicon] if wanted.lexicon else [], said, wanted.columns)  # for its notes and its refusals
     lexicon = grown(lexicon, [typed_entry(each, [lexicon]) for each in wanted.add])
     candidates = suggest(source, lexicon, wanted)
     if out:

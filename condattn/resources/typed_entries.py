@@ -36,7 +36,9 @@ def typed_entry(typed: str, lexicons: Sequence[Lexicon]) -> TypedEntry:
         raise UserError(f"Cannot read {typed!r}. Write a word, and then its value if it has one, like rebook=-2.")
     if len(columns) != 1:
         known = listed(dict.fromkeys(column for lexicon in lexicons for column in lexicon.columns), 30)
-        raise UserError(f"It is unclear which column {word!r} belongs in. Write it like {word}:{example}, with {known}.")
+        raise UserError(
+            f"It is unclear which column {word!r} belongs in. Write it like {word}:{example}, with {known}."
+        )
     lexicon, at = columns[0]
     if value is None and not np.isin(values := lexicon.values[:, at], (0, 1)).all():
         raise UserError(

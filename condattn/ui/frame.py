@@ -16,6 +16,7 @@ _PAGES = {
     "": {
         "compare": "compare",
         "study": "science",
+        "measure": "straighten",
         "train": "play_circle",
         "results": "table_chart",
         "examples": "rule",

@@ -17,10 +17,8 @@ from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
 from condattn.resources.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled, read_test_file
 from condattn.resources.files.delimited import SEPARATORS
-from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import lexicon_columns, read_lexicon
 from condattn.resources.files.lexicon_layout import LAYOUTS, LexiconFormat
-from condattn.resources.files.text_file import Texts, read_texts, unlabelled_table
 from condattn.text.entries import notes_on
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.memory import expander, kept
@@ -200,23 +198,6 @@ def _preview(rows: LabelledRows) -> None:
     classes.dataframe(pd.DataFrame(rows.counts.items(), columns=["class", "rows"]), **_PREVIEW)
     skipped.dataframe(pd.DataFrame(list(rows.skipped), columns=["row", "why"]), **_PREVIEW)
     _show_notes(rows.notes)
-
-
-def upload_texts(key: str) -> tuple[Texts, str] | None:
-    """Also gives what tells this reading of this file from any other."""
-    if not (path := upload("A table, or a .txt file with one text a line", TABLE_TYPES, key)):
-        return None
-    key = f"{key} {path}"
-    format = TableFormat(**_ask_for_format(path, key))
-    names = cached(unlabelled_table, path, None, format).names
-    column = None
-    if len(names) > 1:
-        column = st.selectbox("Text column", names, None, placeholder="Guess", width=420, **kept(f"{key} {format}"))
-    texts: Texts = cached(read_texts, path, column, format)
-    others = {f"{name} ": cells[:50] for name, cells in texts.others.items()}
-    st.dataframe(pd.DataFrame({"text": texts.texts[:50], **others}), **_PREVIEW)
-    _show_notes(texts.notes)
-    return texts, f"{key} {format} {column}"
 
 
 def upload_lexicon(label: str, key: str) -> tuple[Path, LexiconFormat] | None:

@@ -11,13 +11,12 @@ from condattn.classify.study import prose
 from condattn.classify.study.disclosure import disclose
 from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.revision import revised, workbook_bytes
+from condattn.classify.study.revision import own_changes, revised, workbook_bytes
 from condattn.classify.study.revision_gains import revision_gains
 from condattn.classify.study.serialising import to_json
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.storage import atomic
-from condattn.core.wording import listed
 
 
 class Study:
@@ -68,14 +67,14 @@ class Study:
     def revise(self, words: Iterable[str] | None, out: str | Path) -> dict[str, Any]:
         """Takes the audit's suggestions for these words, or with None every clear one, and writes the lexicon.
 
+        Any other word is one of your own, as `rebook`, `rebook=-2` or `rebook:anger`.
         `out` is an .xlsx file, or for several lexicons a folder. Gives the gains on rows that made no suggestion.
         """
         audit, lexicons = self._folder.findings().audit, self._folder.lexicons
         offered = audit.misleading + audit.missing
         wanted = None if words is None else {words} if isinstance(words, str) else set(words)
-        if strays := sorted((wanted or set()) - {each.word for each in offered}):
-            raise UserError(f"The audit suggests nothing for {listed(strays)}. Choose among the words that it lists.")
         changes = [each for each in offered if (each.clear if wanted is None else each.word in wanted)]
+        changes += own_changes(sorted((wanted or set()) - {each.word for each in offered}), lexicons)
         files = [Path(out)] if len(lexicons) == 1 else [Path(out, f"{paths.slug(each.name)}.xlsx") for each in lexicons]
         for file in files:
             if file.exists() or file.suffix != ".xlsx":

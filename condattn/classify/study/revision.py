@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from condattn.classify.study.findings import Suggestion
+from condattn.classify.study.findings import ADD, Suggestion
 from condattn.core import escaping
 from condattn.resources.records import Lexicon
+from condattn.resources.typed_entries import typed_entry
 from condattn.text.languages import EXACT
 from condattn.text.tokenizer import Tokenizer
 
@@ -28,6 +29,19 @@ def revised(lexicon: Lexicon, changes: Sequence[Suggestion], tokenizer: Tokenize
     rows = np.array([[values.get(column, 0) for column in lexicon.columns] for values in added.values()], np.float32)
     values = np.vstack([lexicon.values[kept], rows.reshape(-1, len(lexicon.columns))])
     return replace(lexicon, words=(*(lexicon.words[row] for row in kept), *added), values=values)
+
+
+def own_changes(typed: Sequence[str], lexicons: Sequence[Lexicon]) -> list[Suggestion]:
+    """Words that a user has typed. Each replaces the entry, if there is one."""
+    values: dict[tuple[str, str], dict[str, float]] = {}
+    for entry in (typed_entry(each, lexicons) for each in typed):
+        own = values.setdefault((entry.word.lower(), entry.lexicon), {})
+        own |= {entry.column: entry.value} if entry.value else {}
+    unmeasured: dict[str, Any] = {"points_to": "", "evidence": 0, "texts": 0, "counts": {}, "examples": ()}
+    return [
+        Suggestion(word=word, lexicon=lexicon, change=ADD, new_values=own, **unmeasured)
+        for (word, lexicon), own in values.items()
+    ]
 
 
 def workbook_bytes(lexicon: Lexicon) -> bytes:

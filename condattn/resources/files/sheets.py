@@ -2,6 +2,7 @@
 
 import csv
 import re
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,6 +39,13 @@ def unescaped_text(cell: str) -> str:
 def writing_sheet(path: Path) -> Iterator[Append]:
     with atomic(path) as draft, (_workbook if path.suffix.lower() == ".xlsx" else _csv)(draft) as append:
         yield append
+
+
+def written(name: str, write: Callable[[Path], None]) -> bytes:
+    """What would be in a file of this name, for a download."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(Path(folder, name))
+        return Path(folder, name).read_bytes()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What lies below the cards on Compare: the heatmap, the evidence, what-ifs and batch prediction."""
+"""What lies below the cards on Compare: the heatmap, the evidence and what-ifs."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.batch import csv_lines
 from condattn.classify.checkpoint import Checkpoint
 from condattn.classify.explain.gradients import REFERENCE
 from condattn.classify.explain.measures import (
@@ -26,7 +25,6 @@ from condattn.classify.explain.panels import heatmap_of
 from condattn.classify.explain.tokens import describe
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.prediction import Prediction
-from condattn.classify.predictor import stream_predictions
 from condattn.classify.stored import StoredModel
 from condattn.core import paths
 from condattn.core.wording import counted, listed
@@ -34,11 +32,9 @@ from condattn.drawing.export import MEDIA_TYPES, figure_bytes
 from condattn.text.features import Features
 from condattn.ui.cards import show_cards, show_conclusion
 from condattn.ui.compare.heatmap import show_heatmap
-from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
-from condattn.ui.uploads import upload_texts
-from condattn.ui.visitors import may_explain, read_only
+from condattn.ui.visitors import may_explain
 
 _MEASURES = {
     ATTENTION: "Each token's share of a model's attention.",
@@ -190,24 +186,3 @@ def _undo_edits() -> None:
     for cell in st.session_state.pop("edits"):
         st.session_state.pop(f"edit {' '.join(cell)}", None)
     st.session_state["edit_word"] = None
-
-
-def many_texts(names: list[str], predictors: Sequence[Checkpoint]) -> None:
-    if read_only():
-        st.info("This demo takes no uploads. Run condattn on your own machine to classify a file.")
-        return
-    predictor = predictors[_pick(names, list(range(len(names))), "batch_model")]
-    if not (uploaded := upload_texts("batch_file")):
-        return
-    read, request = uploaded[0], (uploaded[1], predictor.record.identity)
-    if st.button("Classify", type="primary"):
-        lines: list[str] = []
-        with progress_bar("Classifying") as progress:
-            for line in csv_lines(predictor.labels, stream_predictions(predictor, read.texts), read.others):
-                progress(len(lines) / len(read.texts))
-                lines.append(line)
-        # Excel needs the mark to read UTF-8.
-        st.session_state["classified"] = {request: "".join(lines).encode("utf-8-sig", errors="replace")}
-    if data := st.session_state.get("classified", {}).get(request):
-        label = f"Download {counted(len(read.texts), 'prediction')}"
-        st.download_button(label, data, "predictions.csv", "text/csv", on_click="ignore", icon=":material/download:")

@@ -12,10 +12,13 @@ from condattn.classify.study import prose
 from condattn.classify.study.disclosure import Disclosure
 from condattn.classify.study.findings import MISLEADING, MISSING, ColumnEffect, RevisionGains, Suggestion
 from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.revision import revised, workbook_bytes
+from condattn.classify.study.revision import own_changes, revised, workbook_bytes
 from condattn.core import paths
 from condattn.core.storage import fingerprint
-from condattn.ui.messages import plain
+from condattn.ui.frame import go_to
+from condattn.ui.measure.hits import split, state_for
+from condattn.ui.memory import kept
+from condattn.ui.messages import plain, reported
 
 if TYPE_CHECKING:
     from condattn.classify.study.evaluator import Evaluator
@@ -63,6 +66,8 @@ def show_revision(study: StudyFolder, told: Disclosure, may_download: bool) -> N
             column.caption(prose.about_withheld(withheld))
         elif not listed:
             column.caption("None stands out.")
+    ticked += _ask_for_own(study) if may_download else []
+    _offer_contexts(study, [change.word for listed in audit.lists.values() for change in listed])
     with measured:
         if not ticked:
             return
@@ -81,6 +86,21 @@ def show_revision(study: StudyFolder, told: Disclosure, may_download: bool) -> N
                     on_click="ignore",
                     icon=":material/download:",
                 )
+
+
+def _ask_for_own(study: StudyFolder) -> list[Suggestion]:
+    label, about = "Words of your own, with commas between", "With a value or a column: rebook=-2 or rebook:anger."
+    with reported():
+        return own_changes(split(st.text_input(label, help=about, **kept(f"own {study.name}"))), study.lexicons)
+    return []
+
+
+def _offer_contexts(study: StudyFolder, words: list[str]) -> None:
+    if words and (word := st.pills("Read a word in context", dict.fromkeys(words), format_func=plain)):
+        tokenizer = study.config.base.reading.tokenizer
+        rows = {"name": study.name, "input": str(study.rows_file), "numbers": study.rows.numbers}
+        rows["reading"] = {"language": tokenizer.language, "match": tokenizer.match}
+        go_to("measure", None, **state_for(word), **{"measure study": rows})
 
 
 def _ask(place: Any, study: str, told: Disclosure, change: Suggestion) -> bool:

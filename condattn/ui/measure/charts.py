@@ -1,0 +1,59 @@
+"""Shares with their intervals, and the entries that drive a column."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from condattn.corpus.findings import Share
+from condattn.corpus.prose import COLOURS, CORRECTED, COUNTED
+
+CLICK = "click"
+_SIGNS = {"adds to the score": "#2f7fc1", "takes from it": "#d55e00"}
+_PERCENTS = {"share": "share", "low": "from", "high": "to", "counted": "plain count"}
+
+
+def shares_chart(shares: Sequence[Share], title: str) -> Any:
+    """Of classes or of groups, a line each, or of periods."""
+    table = pd.DataFrame(asdict(each) | {"name": each.group or each.label} for each in shares)
+    over_time, scale = bool(shares[0].period), alt.Scale(domain=[0, 1])
+    along, end = (alt.Y, alt.Y2) if over_time else (alt.X, alt.X2)
+    tips = [alt.Tooltip(name, title=shown, format=".1%") for name, shown in _PERCENTS.items()]
+    base = alt.Chart(table).encode(tooltip=[alt.Tooltip("name:N", title="of"), *tips, "labelled:Q"])
+    if over_time:
+        base = base.encode(alt.X("period:O", title=None, axis=alt.Axis(labelAngle=0, labelOverlap=True)))
+    else:
+        base = base.encode(alt.Y("name:N", title=None, sort=list(table.name), axis=alt.Axis(labelLimit=180)))
+
+    def layer(field: str, name: str) -> Any:
+        legend = alt.Legend(orient="top", title=None, labelLimit=300)
+        return base.transform_calculate(what=repr(name)).encode(
+            along(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(format="%", tickCount=5, grid=True)),
+            alt.Color("what:N", scale=alt.Scale(domain=list(COLOURS), range=list(COLOURS.values())), legend=legend),
+        )
+
+    shapes = alt.Shape("what:N", scale=alt.Scale(domain=list(COLOURS), range=["circle", "diamond"]), title=None)
+    chart = alt.layer(
+        layer("low", CORRECTED).mark_rule(strokeWidth=3).encode(end("high:Q")),
+        layer("share", CORRECTED).mark_point(size=110, filled=True, opacity=1).encode(shapes),
+        layer("counted", COUNTED).mark_point(size=80, filled=True, opacity=1).encode(shapes),
+    )
+    return chart.properties(height=330 if over_time else max(330, 110 + 22 * len(table)))
+
+
+def drivers_chart(drivers: Sequence[dict[str, Any]]) -> Any:
+    table = pd.DataFrame(drivers).assign(sign=lambda each: [list(_SIGNS)[value < 0] for value in each["value"]])
+    legend = alt.Legend(orient="top", title=None) if (table["value"] < 0).any() else None
+    return (
+        alt.Chart(table, height=90 + 19 * len(table))
+        .mark_bar(cursor="pointer")
+        .encode(
+            alt.X("hits:Q", title="hits", axis=alt.Axis(tickMinStep=1)),
+            alt.Y("entry:N", title=None, sort=None, axis=alt.Axis(labelOverlap=False)),
+            alt.Color("sign:N", scale=alt.Scale(domain=list(_SIGNS), range=list(_SIGNS.values())), legend=legend),
+            tooltip=["entry:N", "hits:Q", "value:Q"],
+        )
+        .add_params(alt.selection_point(CLICK, fields=["entry"]))
+    )
