@@ -61,8 +61,15 @@ def shares(
     for line in (prose.headline(whole := found.overall[0]), *prose.answer(found, whole), ""):
         emit(line)
     rows = (
-        [each.group or "all", each.label, prose.estimate(each), prose.interval(each), prose.percent(each.counted)]
-        + [f"{each.labelled:,}", each.note]
+        [
+            each.group or "all",
+            each.label,
+            prose.estimate(each),
+            prose.interval(each),
+            prose.percent(each.counted),
+            f"{each.labelled:,}",
+            each.note,
+        ]
         for each in found.shares
     )
     emit_table(["group", "label", "share", "95% interval", "plain count", "labelled", ""], rows)
@@ -85,8 +92,12 @@ def score(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: Json
     if json:
         return
     rows = [
-        [each["column"], f"{each['texts']:,}", prose.mean_score(each)]
-        + [", ".join(f"{driver['entry']} {driver['hits']:,}" for driver in each["drivers"][:6])]
+        [
+            each["column"],
+            f"{each['texts']:,}",
+            prose.mean_score(each),
+            ", ".join(f"{driver['entry']} {driver['hits']:,}" for driver in each["drivers"][:6]),
+        ]
         for each in scoring.summary()[:_COLUMNS_SHOWN]
     ]
     if rows:
@@ -117,9 +128,7 @@ def find(
             if json:
                 emit_json(hit._asdict())
             else:
-                emit(
-                    f"{hit.row:>7} {hit.left:>{flags['width']}} [{hit.match}] {hit.right}" + "  (negated)" * hit.negated
-                )
+                emit(f"{hit.row:>7} {hit.left:>{flags['width']}} {hit.from_match}" + "  (negated)" * hit.negated)
     tell(f"{counted(hits, 'hit')}, {negated:,} of them negated.")
 
 

@@ -26,8 +26,8 @@ class Corpus:
     """Many texts: a file, a data frame, or a list of them.
 
     It and its methods take their commands' flags with underscores, and lexicons as `condattn.train` does. Each method
-    gives a data frame, with shares as fractions, and with `out` also writes what its command would. `row` counts from 1,
-    and in a file as a spreadsheet does.
+    gives a data frame, with shares as fractions, and with `out` also writes what its command would. `row` counts from
+    1, and in a file as a spreadsheet does.
     """
 
     def __init__(self, texts: Any, *, jobs: int | None = None, scheduler: str | None = None, **reading: Any) -> None:

@@ -25,6 +25,11 @@ class Hit(NamedTuple):
     entry: str  # as the lexicon reads it
     columns: tuple[str, ...]
 
+    @property
+    def from_match(self) -> str:
+        """The match in brackets, and what follows it."""
+        return f"[{self.match}]{' ' * (self.right[:1] not in '.,;:!?')}{self.right}"
+
 
 @dataclass(frozen=True)
 class Search:

@@ -50,6 +50,7 @@ class Findings:
     picked: int  # labelled rows that are no random sample
     shares: list[Share]
     differences: list[Difference]
+    compared: str  # which pairs those are
     warnings: list[str]
     notes: list[str]
     command: str

@@ -1,7 +1,7 @@
 """The corpus's own words that belong with a lexicon's.
 
-Opposites lie close in word vectors. So a word goes to the side of a column that it is nearest to, and in English it must
-also lean the way that those entries do, on an axis from bad to good.
+Opposites lie close in word vectors. So a word goes to the side of a column that it is nearest to, and in English it
+must also lean the way that those entries do, on an axis from bad to good.
 """
 
 from collections import Counter
@@ -124,7 +124,7 @@ def _with_examples(source: Source, candidates: list[Candidate]) -> list[Candidat
         lower = text.lower()
         for hit in search.hits(0, text) if any(word in lower for word in wanted) else ():
             if hit.entry in wanted:
-                found[hit.entry][f"{hit.left} [{hit.match}] {hit.right}".strip()] = None
+                found[hit.entry][f"{hit.left} {hit.from_match}".strip()] = None
                 wanted[hit.entry] -= 1
                 wanted = {word: left for word, left in wanted.items() if left}
     return [each._replace(examples=tuple(found[each.word])) for each in candidates]

@@ -198,7 +198,7 @@ def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:
     seen = sum(identity(text) in known for text, fair in zip(labelled.texts, labelled.is_random, strict=True) if fair)
     if has_seen := seen > _SHARED_BY_CHANCE * labelled.is_random.sum():
         source.warn(
-            f"{name} was trained on {seen:,} of the {counted(len(labelled.texts), 'labelled row')}, so they cannot show "
-            "its mistakes. A linear model stands in for it, which predicts each row without having seen it."
+            f"{name} was trained on {seen:,} of the {counted(len(labelled.texts), 'labelled row')}, so they cannot "
+            "show its mistakes. A linear model stands in for it, which predicts each row without having seen it."
         )
     return bool(has_seen)

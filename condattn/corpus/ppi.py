@@ -55,7 +55,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(labels: np.ndarray, predicted: np.ndarray, rest: Moments, overall: Estimate | None = None) -> Estimate:
-    """`labels` [n] and `predicted` [n, classes] are a random sample's. A group also gives the whole corpus's estimate."""
+    """`labels` [n] and `predicted` [n, classes] are a random sample's. A group also gives the corpus's estimate."""
     n, classes = predicted.shape
     if not n:
         return Estimate(rest.mean, np.zeros(classes), *np.ones((3, classes)), 0.0)

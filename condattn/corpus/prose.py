@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from condattn.core.wording import counted, listed
-from condattn.corpus.findings import Difference, Findings, Share
+from condattn.core.wording import counted
+from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share
 from condattn.corpus.groups import NO_DATE
 
 CORRECTED, COUNTED = "corrected share, with its 95% interval", "the model's plain count"
@@ -52,21 +52,18 @@ def headline(whole: Share) -> str:
 
 
 def about_groups(found: Findings, label: str) -> str:
-    if not found.groups(label):
+    if not (groups := found.groups(label)):
         return ""
-    gaps = found.differences_in(label)
-    if not gaps:
+    if not (gaps := found.differences_in(label)):
         return "No two groups with labelled rows can be compared."
+    compared = f"Of {counted(len(gaps), 'pair')} compared ({found.compared})"
     if not (clear := [gap for gap in gaps if gap.clear]):
-        return (
-            f"No two groups differ clearly in their share of “{label}”. That does not show them to be alike: more "
-            "labelled rows may tell them apart."
-        )
-    shares, best = {each.group: each.share for each in found.groups(label)}, clear[0]
+        return f"{compared}, none differs clearly in “{label}”. More labelled rows may yet tell them apart."
+    shares, best = {each.group: each.share for each in groups}, clear[0]
     return (
         f"The clearest difference: “{label}” is {percent(shares[best.first])} for {best.first} and "
         f"{percent(shares[best.second])} for {best.second}, a gap of {points(best)}. "
-        f"Of {counted(len(gaps), 'pair')} compared, {len(clear)} {'differ' if clear[1:] else 'differs'} clearly."
+        f"{compared}, {len(clear)} {'differ' if clear[1:] else 'differs'} clearly."
     )
 
 
@@ -75,13 +72,10 @@ def about_clear(pairs: int) -> str:
 
 
 def about_the_model(whole: Share) -> str:
+    how = f"A model read every text, and {whole.labelled:,} labelled ones corrected it."
     if whole.worth < _LEAST_GAIN * whole.labelled:
-        return (
-            f"The model adds next to nothing here: the figure rests on the {counted(whole.labelled, 'labelled row')}."
-        )
-    return (
-        f"With the model, the {whole.labelled:,} labels are as precise as {worth(whole)} labelled rows would be alone."
-    )
+        return f"{how} That is hardly more precise than those labels alone."
+    return f"{how} That is as precise as {worth(whole)} labelled rows alone."
 
 
 def about_counting(whole: Share) -> str:
@@ -91,12 +85,16 @@ def about_counting(whole: Share) -> str:
 
 def about_few_rows(found: Findings) -> list[str]:
     groups, lines = found.groups(found.overall[0].label), []
-    if few := [str(each.group) for each in groups if each.note and each.labelled]:
+
+    def named(some: list[Share]) -> str:
+        return f"{len(some)} of the {len(groups)} groups" if some[3:] else " and ".join(f"“{s.group}”" for s in some)
+
+    if few := [each for each in groups if each.note and each.labelled]:
         lines.append(
-            f"Few labelled rows make the interval wide for {listed(few)}. Label more random rows to narrow it."
+            f"Fewer than {FEW_ROWS} labelled rows leave wide intervals for {named(few)}. Label more random rows."
         )
-    if none := [str(each.group) for each in groups if not each.labelled]:
-        lines.append(f"No labelled row falls in {listed(none)}, so nothing corrects the model there.")
+    if none := [each for each in groups if not each.labelled]:
+        lines.append(f"No labelled row falls in {named(none)}, so nothing corrects the model there.")
     return lines
 
 

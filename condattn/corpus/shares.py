@@ -3,7 +3,7 @@
 import datetime
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
 import scipy
@@ -68,7 +68,7 @@ def measure_shares(
     for group, found in estimates.items():
         shares += _shares(group, found, tallies[group], labelled, members[group])
     _check_sample(source, fitted.unseen.probabilities[sample], total, tallies, members)
-    sizes = {group: tallies[group].predictions.rows for group in estimates if members[group]}
+    pairs, compared = _pairs({group: tallies[group].predictions.rows for group in estimates if members[group]})
     flags = (flag for each in (source.file, labels, said, grouping, model, lexicon) for flag in flags_of(each))
     return Findings(
         corpus=source.name,
@@ -79,7 +79,8 @@ def measure_shares(
         accuracy=float((fitted.unseen.labels == labelled.labels)[sample].mean()),
         picked=len(labelled.texts) - len(sample),
         shares=shares,
-        differences=_differences(_pairs(sizes), estimates, labelled.classes),
+        differences=_differences(pairs, estimates, labelled.classes),
+        compared=compared,
         warnings=list(source.warnings),
         notes=list(source.notes),
         command=file_names.in_command(escaping.shell(["condattn", "corpus", "shares", *flags, "--out=shares"])),
@@ -178,15 +179,17 @@ def _shares(
     ]
 
 
-def _pairs(sizes: dict[Group, int]) -> list[tuple[Group, Group]]:
-    """All, if there are few. Else each period with the next, or each group with the largest."""
+def _pairs(sizes: dict[Group, int]) -> tuple[list[tuple[Group, Group]], str]:
+    """Not all where there are many, since each one makes it harder for any to count as clear."""
     groups = [group for group in sizes if group.period != NO_DATE]
     if len(groups) <= _MOST_FOR_ALL_PAIRS:
-        return list(combinations(groups, 2))
+        return list(combinations(groups, 2)), "each group with each"
     if groups[0].period:
-        return [(first, second) for first, second in pairwise(groups) if first.value == second.value]
+        runs = [list(run) for _, run in groupby(groups, lambda group: group.value)]
+        pairs = [pair for run in runs for pair in (*pairwise(run), *[(run[0], run[-1])] * (len(run) > 2))]
+        return pairs, "each period with the next, and the first with the last"
     largest = max(groups, key=sizes.__getitem__)
-    return [(group, largest) for group in groups if group != largest]
+    return [(group, largest) for group in groups if group != largest], "each group with the largest"
 
 
 def _differences(

@@ -23,9 +23,13 @@ def shares_chart(shares: Sequence[Share], title: str) -> Any:
     tips = [alt.Tooltip(name, title=shown, format=".1%") for name, shown in _PERCENTS.items()]
     base = alt.Chart(table).encode(tooltip=[alt.Tooltip("name:N", title="of"), *tips, "labelled:Q"])
     if over_time:
-        base = base.encode(alt.X("period:O", title=None, axis=alt.Axis(labelAngle=0, labelOverlap=True)))
+        base = base.encode(
+            alt.X("period:O", title=None, axis=alt.Axis(labelAngle=0, labelOverlap=True, labelFlush=False))
+        )
     else:
-        base = base.encode(alt.Y("name:N", title=None, sort=list(table.name), axis=alt.Axis(labelLimit=180)))
+        base = base.encode(
+            alt.Y("name:N", title=None, sort=list(table.name), axis=alt.Axis(labelLimit=180, labelFlush=False))
+        )
 
     def layer(field: str, name: str) -> Any:
         legend = alt.Legend(orient="top", title=None, labelLimit=300)
@@ -45,13 +49,15 @@ def shares_chart(shares: Sequence[Share], title: str) -> Any:
 
 def drivers_chart(drivers: Sequence[dict[str, Any]]) -> Any:
     table = pd.DataFrame(drivers).assign(sign=lambda each: [list(_SIGNS)[value < 0] for value in each["value"]])
+    table["sum"] = table["hits"] * table["value"]
+    title = "hits" if (table["value"] == 1).all() else "hits × the entry's value"
     legend = alt.Legend(orient="top", title=None) if (table["value"] < 0).any() else None
     return (
         alt.Chart(table, height=90 + 19 * len(table))
         .mark_bar(cursor="pointer")
         .encode(
-            alt.X("hits:Q", title="hits", axis=alt.Axis(tickMinStep=1)),
-            alt.Y("entry:N", title=None, sort=None, axis=alt.Axis(labelOverlap=False)),
+            alt.X("sum:Q", title=title, axis=alt.Axis(tickMinStep=1)),
+            alt.Y("entry:N", title=None, sort=None, axis=alt.Axis(labelOverlap=False, labelFlush=False)),
             alt.Color("sign:N", scale=alt.Scale(domain=list(_SIGNS), range=list(_SIGNS.values())), legend=legend),
             tooltip=["entry:N", "hits:Q", "value:Q"],
         )

@@ -28,7 +28,7 @@ def ask(files: Files) -> None:
     with side:
         about = "Three to ten words that mean much the same."
         words, chosen, versions = ask_for_words(
-            "measure grow", "Start from", "rude, unhelpful" * files.is_example, about
+            "measure grow", "Start from", "rude, unhelpful, careless" * files.is_example, about
         )
     with main:
         if not words and not chosen:
@@ -69,4 +69,11 @@ def show(result: Result) -> None:
         name = f"{paths.slug(lexicon.name)}-grown.xlsx"
         content = partial(written, name, partial(write_lexicon, lexicon=grown(lexicon, new)))
         about = "" if lexicon.shareable else "Its terms forbid passing it on."
-        offer(f"Download with {counted(len(new), 'new word')}", content, name, type="primary", help=about or None)
+        offer(
+            f"Download with {counted(len(new), 'new word')}",
+            content,
+            name,
+            type="primary",
+            help=about or None,
+            disabled=not new,
+        )

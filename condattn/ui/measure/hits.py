@@ -66,7 +66,9 @@ def ask(files: Files) -> None:
         if not words and not lexicons:
             st.info("Type a word, or choose a lexicon, to see each place where it is used.")
             return
-        request = Request("find", files.corpus | (lexicons or {"patterns": words}), "hits.csv", versions)
+        request = Request(
+            "find", files.corpus | (lexicons or {"patterns": words}) | {"width": 50}, "hits.csv", versions
+        )
         if result := result_of(request, "Find the hits", request.is_small):
             show(result, files.row_numbers)
 

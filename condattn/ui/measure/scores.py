@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from condattn.core.wording import counted, listed
+from condattn.core.wording import counted
 from condattn.corpus import prose
 from condattn.corpus.jobs import Request, Result
 from condattn.ui.measure.charts import CLICK, drivers_chart
@@ -40,10 +40,11 @@ def show(result: Result) -> None:
         return
     column, drivers = columns[name], columns[name]["drivers"]
     unit = "of a text's words" if column["is_category"] else "in the texts that have a hit"
+    top = ", ".join(f"“{each['entry']}”" for each in drivers[:3])
     st.info(
         plain(
             f"“{name}” averages {prose.mean_score(column)} {unit}. It is driven most by "
-            f"{listed(each['entry'] for each in drivers[:3])}. Click a bar to read its hits."
+            f"{top}. Click a bar to read its hits."
         )
     )
 
