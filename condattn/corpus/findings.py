@@ -50,7 +50,7 @@ class Findings:
     picked: int  # labelled rows that are no random sample
     shares: list[Share]
     differences: list[Difference]
-    compared: str  # which pairs those are
+    compared: str  # which pairs those are, unless all
     warnings: list[str]
     notes: list[str]
     command: str

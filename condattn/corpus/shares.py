@@ -183,7 +183,7 @@ def _pairs(sizes: dict[Group, int]) -> tuple[list[tuple[Group, Group]], str]:
     """Not all where there are many, since each one makes it harder for any to count as clear."""
     groups = [group for group in sizes if group.period != NO_DATE]
     if len(groups) <= _MOST_FOR_ALL_PAIRS:
-        return list(combinations(groups, 2)), "each group with each"
+        return list(combinations(groups, 2)), ""
     if groups[0].period:
         runs = [list(run) for _, run in groupby(groups, lambda group: group.value)]
         pairs = [pair for run in runs for pair in (*pairwise(run), *[(run[0], run[-1])] * (len(run) > 2))]

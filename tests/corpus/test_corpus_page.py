@@ -5,7 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from conftest import show
+from conftest import show, wait_for
 from playwright.sync_api import expect
 
 from benchmarks.browser import CHROMIUM, chromium, serving
@@ -80,6 +80,17 @@ def test_from_an_upload_to_the_report(home, tmp_path):
         def send(label, path):
             page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
 
+        def choose(label, option):
+            found = page.get_by_role("option", name=option)
+
+            def is_offered():  # the list shuts if the page is still moving
+                page.get_by_role("combobox", name=re.compile(label)).click()
+                page.wait_for_timeout(700)
+                return found.is_visible()
+
+            wait_for(is_offered)
+            found.click()
+
         page.goto(f"{server.url}/measure")
         see("of the 2,000 texts")
         expect(page.get_by_test_id("stVegaLiteChart")).to_be_in_viewport(ratio=1, timeout=60_000)
@@ -92,12 +103,11 @@ def test_from_an_upload_to_the_report(home, tmp_path):
         see("of the 2,000 texts")
         page.get_by_text("Use your own").click()
         send("Your texts", tmp_path / "mine.csv")
-        see("Shares need")
+        see("Only for shares")  # which is visible, since the panel has stayed open
         send("a text and a label", labels)
         see("Measure the shares")
         page.get_by_text("Your texts and labels").click()
-        page.get_by_role("combobox", name=re.compile("By$")).click()
-        page.get_by_role("option", name="hotel").click()
+        choose("By$", "hotel")
         page.wait_for_timeout(500)
         see("Measure the shares")
         page.get_by_role("button", name="Measure the shares").click()
@@ -110,8 +120,7 @@ def test_from_an_upload_to_the_report(home, tmp_path):
         assert "Shares in mine.csv, by hotel" in report and "&lt;img src=x&gt;" in report and str(home) not in report
 
         page.reload()
-        page.get_by_role("combobox", name=re.compile("Earlier results")).click()
-        page.get_by_role("option", name=re.compile("Shares in mine.csv")).click()
+        choose("Earlier results", "Shares in mine.csv")
         see("of the 500 texts")
         page.get_by_role("button", name="Delete…").click()
         page.get_by_role("button", name="Delete", exact=True).click()

@@ -20,7 +20,7 @@ def estimate(labels, predicted, sample, overall=None):
 
 def test_it_agrees_with_ppi_python():
     oracle = pytest.importorskip("ppi_py", reason="ppi-python, of the dev extra, is not installed")
-    labels, predicted = made_up(5_000)
+    labels, predicted = made_up(5_000, skill=1)
     ours, arrays = estimate(labels, predicted, 600), (np.eye(3)[labels[:600]], predicted[:600], predicted[600:])
     low, high = oracle.ppi_mean_ci(*arrays, alpha=0.05)
     assert 0.1 < ours.weight < 1  # so it was tuned, and not clipped

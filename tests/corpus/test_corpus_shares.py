@@ -169,7 +169,7 @@ def test_the_shipped_example_is_what_the_code_gives():
 
 
 def test_the_first_formats_still_open_and_a_newer_one_is_refused():
-    stored = read_result(ROOT / "tests/fixtures/measurement-1").found
+    stored = read_result(ROOT / "tests/fixtures/measurement-format-1").found
     assert "Station Inn" in report_html(Findings.from_json(stored))
     with pytest.raises(UserError, match="Upgrade"):
         Findings.from_json(stored | {"format_version": 2})

@@ -163,7 +163,7 @@ def test_each_word_goes_to_its_own_column():
 
 @pytest.mark.slow
 def test_revise_takes_words_of_ones_own(cli, tmp_path):
-    study = shutil.copytree(ROOT / "tests/fixtures/STUDY", tmp_path / "study")
+    study = shutil.copytree(ROOT / "tests/fixtures/study-format-2", tmp_path / "study")
     assert cli("revise", study, "rebook", "--out", tmp_path / "new.xlsx").refused("'rebook' needs a value")
     assert cli("revise", study, "Rebook=-2", "--out", tmp_path / "new.xlsx", "--json").json["changes"] == 1
     lexicon = read_lexicon(tmp_path / "new.xlsx")

@@ -50,9 +50,9 @@ def choose_files() -> Files | None:
     if read_only():
         st.caption("Texts: model-written reviews of four hotels. Run condattn on your own machine to measure yours.")
         return of_example
-    has_own = "measure texts stored" in state or state.get("measure texts")
+    has_own = bool("measure texts stored" in state or state.get("measure texts"))
     label = "Your texts and labels" if has_own else "Texts: model-written reviews of four hotels. **Use your own**"
-    with memory.expander(label, "measure files"):
+    with memory.expander(label, f"measure files {has_own}", expanded=has_own):  # a new label would shut it
         left, right = st.columns(2, gap="large")
         with left, reported():
             path = upload("Your texts: a table, or a .txt file with one text a line", TABLE_TYPES, "measure texts")
