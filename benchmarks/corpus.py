@@ -1,6 +1,6 @@
 """Whether shares' intervals hold, what picked rows and grown lists are worth, and how fast scoring is.
 
-    python -m benchmarks.corpus shares [DRAWS [ENCODER]] | next | grow | speed
+    python -m benchmarks.corpus shares [DRAWS] | next | grow | speed
 
 They need `airline` in CONDATTN_DATA. No setting was chosen on it.
 """
@@ -44,11 +44,11 @@ def airline() -> pd.DataFrame:
 class Tweets:
     """With the model's inputs worked out once. A fit uses only the terms that its labelled rows have."""
 
-    def __init__(self, encoder: str | None = None) -> None:
+    def __init__(self) -> None:
         self.table = airline()
         self.labels, self.classes = pd.factorize(self.table.airline_sentiment, sort=True)
         features = Features.of(map(library.load_lexicon, FOR_ENGLISH), Tokenizer())
-        inputs, self.terms = Reader(Tokenizer(), features, DEFAULT_VECTORS, encoder)(list(self.table.text))
+        inputs, self.terms = Reader(Tokenizer(), features, DEFAULT_VECTORS)(list(self.table.text))
         self.inputs: Inputs = inputs
 
     def predicted(self, labelled: np.ndarray) -> np.ndarray:
@@ -65,8 +65,8 @@ class Tweets:
         return ppi.estimate(self.labels[own], predicted[own], ppi.Moments.of(predicted[rest]), overall)
 
 
-def shares(draws: str = "200", encoder: str | None = None) -> None:
-    tweets, found = Tweets(encoder), []
+def shares(draws: str = "200") -> None:
+    tweets, found = Tweets(), []
     groups = {"all": np.arange(len(tweets.labels)), **tweets.table.groupby("airline").indices}
     groups |= tweets.table.groupby(tweets.table.tweet_created.str[:10]).indices
     for draw in range(int(draws)):

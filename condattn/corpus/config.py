@@ -51,7 +51,6 @@ class ModelConfig(_Checked):
     model: str | None = setting(None, f"{_MODEL} Default: a linear model of the labelled rows.", "M")
     lexicons: tuple[str, ...] = setting((), "For that linear model. Default for English: vader and afinn.", "L")
     vectors: str = setting(DEFAULT_VECTORS, _VECTORS, "V")
-    encoder: str | None = setting(None, "A sentence encoder for it: narrower intervals, and much slower.", "NAME")
 
 
 @dataclass(frozen=True)

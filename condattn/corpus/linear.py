@@ -1,6 +1,6 @@
 """The model that is fitted to the labelled rows, once for each fold, so that none is predicted by a fit that saw it.
 
-Its settings were chosen on sent17, phrasebank, goemotions and tweet_spans.
+The sizes of vectors and lexicons were chosen on sent17, phrasebank, goemotions and tweet_spans.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from condattn.corpus.labelled import identity
 
 FOLDS = 10
 # How much each kind of input may weigh, where TF-IDF's words and its characters each have 1.
-SIZES = {"vectors": 1.2, "lexicons": 0.7, "model": 1.0, "encoder": 2.0}
+SIZES = {"vectors": 1.2, "lexicons": 0.7, "model": 1.0}
 
 
 class Inputs(NamedTuple):

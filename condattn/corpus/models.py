@@ -87,17 +87,6 @@ def _load(folder: Path, version: int) -> Any:
     return kinds.load(folder)
 
 
-@lru_cache(maxsize=1)
-def _encoder(name: str) -> Any:
-    from condattn.resources.encoders import find_encoder
-    from condattn.resources.pooling import read_pooling
-    from condattn.text.sentences import SentenceEncoder
-    from condattn.text.transformer import shared_encoder
-
-    files = find_encoder(name)
-    return SentenceEncoder(shared_encoder(files, "cpu"), read_pooling(files))
-
-
 def mean_vectors(corpus: Corpus, vectors: str) -> np.ndarray:
     """[texts, dimensions], of unit length."""
     tokens = sparse.csr_array(
@@ -113,12 +102,10 @@ class Reader:
     tokenizer: Tokenizer
     features: Features
     vectors: str
-    encoder: str | None = None
     model: Stored | None = None
 
     def __call__(self, texts: Sequence[str], terms: list[str] | None = None) -> tuple[Inputs, list[str]]:
-        tokenized = list(map(self.tokenizer, texts))
-        corpus, counts = Corpus.of(tokenized), sparse.csr_array((len(texts), 0))
+        corpus, counts = Corpus.of(map(self.tokenizer, texts)), sparse.csr_array((len(texts), 0))
         with suppress(ValueError):  # no term is in two texts
             counts, terms = count_terms(list(corpus.texts()), terms)
         dense = {"vectors": mean_vectors(corpus, self.vectors)}
@@ -126,8 +113,6 @@ class Reader:
             rows, ids = self.features.table(corpus.texts())
             hits = sparse.csr_array((np.ones(len(ids)), ids, corpus.offsets), (len(texts), len(rows)))
             dense["lexicons"] = hits @ np.hstack([rows, -rows]).clip(min=0) / corpus.lengths.clip(min=1)[:, None] ** 0.5
-        if self.encoder:
-            dense["encoder"] = _encoder(self.encoder).vectors(tokenized)
         if self.model:
             dense["model"] = np.log(self.model(list(texts)).probabilities.clip(min=1e-3))
         return Inputs(counts, dense), terms or []
@@ -171,7 +156,7 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, said: Lex
 
     names = config.lexicons or (FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
     features = Features.of(source.lexicons(names, said), source.tokenizer)
-    reader = Reader(source.tokenizer, features, config.vectors, config.encoder, stored)
+    reader = Reader(source.tokenizer, features, config.vectors, stored)
     inputs, terms = reader(labelled.texts)
     folds, unseen = cross_fit(inputs, terms, labelled.labels, len(labelled.classes), folds_of(labelled.texts))
     model = CrossFitted(reader, terms, folds, dict(zip(map(identity, labelled.texts), unseen, strict=True)))
@@ -179,11 +164,10 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, said: Lex
         "TF-IDF of words and characters",
         "mean word vectors",
         *(f"counts from {lexicon.name}" for lexicon in features.lexicons),
-        *([f"sentence vectors from {Path(config.encoder).name}"] if config.encoder else []),
         *([f"the answers of {stored.folder.name}"] if stored else []),
     ]
     about = f"a logistic regression on {', '.join(parts[:-1])} and {parts[-1]}"
-    return Fitted(model, Predicted(unseen, unseen.argmax(axis=1)), about, bool(stored or config.encoder))
+    return Fitted(model, Predicted(unseen, unseen.argmax(axis=1)), about, bool(stored))
 
 
 def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:
