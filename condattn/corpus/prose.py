@@ -56,7 +56,7 @@ def about_groups(found: Findings, label: str) -> str:
         return ""
     if not (gaps := found.differences_in(label)):
         return "No two groups with labelled rows can be compared."
-    compared = f"Of {counted(len(gaps), 'pair')} compared" + f" ({found.compared})" * bool(found.compared)
+    compared = f"Of {counted(len(gaps), 'pair')} of groups compared" + f" ({found.compared})" * bool(found.compared)
     if not (clear := [gap for gap in gaps if gap.clear]):
         return f"{compared}, none differs clearly in “{label}”. More labelled rows may yet tell them apart."
     shares, best = {each.group: each.share for each in groups}, clear[0]
