@@ -50,7 +50,7 @@ class Corpus:
         return pd.DataFrame(rows)
 
     def find(self, *patterns: str | list[str], **settings: Any) -> pd.DataFrame:
-        """A row a hit, of words and phrases with wildcards, or of a `lexicon`."""
+        """A row a hit, of words and phrases with wildcards, or of `lexicons`."""
         words = [word for each in patterns for word in ([each] if isinstance(each, str) else each)]
         hits = tasks.find(self._source(), _settings(settings, patterns=words or None))
         return pd.DataFrame(list(hits), columns=list(Hit._fields))
