@@ -8,27 +8,27 @@ from statistics import fmean
 
 from condattn.classify.config import MAIN
 from condattn.classify.experiments.folder import Experiment
-from condattn.classify.experiments.table import Cell, cells_of, grid, published_cells
+from condattn.classify.experiments.table import VariantCell, cells_of, published_cells
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT
 from condattn.core import paths
 
-Column = dict[str, Cell]  # by variant
+Column = dict[str, VariantCell]  # by variant
 
 
-def column_of(cells: list[Cell], dataset: str) -> Column:
+def column_of(cells: list[VariantCell], dataset: str) -> Column:
     return {cell.variant: cell for cell in cells if (cell.dataset, cell.arm) == (dataset, MAIN)}
 
 
-def chosen(ours: Column) -> Cell:
+def chosen(ours: Column) -> VariantCell:
     return max(ours.values(), key=lambda cell: fmean(record.validation_score for record in cell.records))
 
 
-def gap(ours: Cell, theirs: Cell) -> str:
-    return f"{ours.summary.mean - theirs.summary.mean:+.1f}".replace("-", "−")
+def gap(ours: VariantCell, theirs: VariantCell) -> str:
+    return f"{ours.sample.mean - theirs.sample.mean:+.1f}".replace("-", "−")
 
 
 def deviation(column: Column) -> str:
-    return f"{fmean(column[variant].summary.sd or 0 for variant in (BASELINE, DEFAULT_VARIANT)):.1f}"
+    return f"{fmean(column[variant].sample.sd or 0 for variant in (BASELINE, DEFAULT_VARIANT)):.1f}"
 
 
 ROWS: dict[str, Callable[[Column, Column], str]] = {
@@ -42,7 +42,7 @@ ROWS: dict[str, Callable[[Column, Column], str]] = {
 
 def report() -> str:
     cells = cells_of("defaults", Experiment(paths.BUNDLE / "results" / "defaults").records()[0])
-    datasets, _ = grid(cells)
+    datasets = list(dict.fromkeys(cell.dataset for cell in cells))
     columns = [(column_of(cells, dataset), column_of(published_cells(), dataset)) for dataset in datasets]
     rows = [["", *(f"`{dataset}`" for dataset in datasets)], ["---", *["--:"] * len(datasets)]]
     rows += [[title, *(figure(*pair) for pair in columns)] for title, figure in ROWS.items()]

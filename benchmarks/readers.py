@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from condattn.core.hardware import reproducible, take_over_process
 from condattn.core.progress import Watcher
-from condattn.core.scoreboard import runs_of
-from condattn.qa.config import ENCODERS, QAConfig
+from condattn.qa.config import ENCODERS, READER, QAConfig
 from condattn.qa.data import load_questions
-from condattn.qa.kind import READER
 from condattn.qa.run import fit
+from condattn.runs.scoreboard import runs_of
 
 QUESTIONS, ROUNDS, ANSWERS, WORDS = 640, 2, 30, 200
 

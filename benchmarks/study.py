@@ -18,9 +18,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.made_up import MadeUp, write_files
-from condattn.classify.config import MAIN
-from condattn.classify.experiments.bootstrap import bootstrap
-from condattn.classify.experiments.verdict import judge
+from condattn.classify.scores import jackknife_of
 from condattn.classify.study.audit import Audit
 from condattn.classify.study.config import SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
 from condattn.classify.study.evaluator import Evaluator
@@ -28,6 +26,7 @@ from condattn.classify.study.runner import begin
 from condattn.classify.study.summary import verdict_of
 from condattn.core.progress import Watcher
 from condattn.resources import library
+from condattn.runs.verdict import Sample, judge, lexicon_verdict, on_a_split
 from condattn.text.tokenizer import Tokenizer
 
 ROWS, STUDIES = 800, 40
@@ -85,21 +84,20 @@ def verdicts(folder: Path) -> None:
 
 
 def single_split(folder: Path) -> None:
-    """The same model, judged as `experiment --control` does: one 70/10/20 split, and a bootstrap of its test rows."""
+    """The same model, judged as `experiment --control` does: one 70/10/20 split."""
     answers = Counter[str]()
     for seed in range(STUDIES):
         evaluator = evaluator_for(folder / str(seed), *made_up(seed, relevant=True))
         rest, test = evaluator.rows.split(0, 0, 0)
         training = rest[evaluator.rows.inner_folds(rest, 8) > 0]
         first = evaluator.first_stage(TF_IDF, training, test)
-        predicted = {
-            name: np.array(
-                [evaluator.second_stage(first, evaluator.counts(arm, draw), training, test).labels for draw in range(5)]
-            )
-            for name, arm in ((MAIN, WITH), (WITHOUT, WITHOUT), (SHUFFLED, SHUFFLED))
-        }
-        found = bootstrap(evaluator.rows.labels[test], predicted, "macro_f1", 2)
-        answers[judge(found[WITHOUT], found[SHUFFLED])[0]] += 1
+        samples, truth = {}, evaluator.rows.labels[test]
+        for arm in (WITH, WITHOUT, SHUFFLED):
+            runs = [evaluator.second_stage(first, evaluator.counts(arm, n), training, test).labels for n in range(5)]
+            jackknives = [jackknife_of(truth, run, 2, "macro_f1") for run in runs]
+            samples[arm] = Sample.of([evaluator.rows.score(test, run) for run in runs], jackknives)
+        gaps = (judge(on_a_split(samples[WITH], samples[arm]))[0] for arm in (WITHOUT, SHUFFLED))
+        answers[lexicon_verdict(*gaps)] += 1
     print("Worth six points:", dict(answers))
 
 

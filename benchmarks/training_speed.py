@@ -21,7 +21,7 @@ from condattn.classify.config import Config
 from condattn.classify.data import prepare
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
-from condattn.classify.experiments.runner import carry_out_runs, missing_runs
+from condattn.classify.experiments.runner import execute_runs, missing_runs
 from condattn.classify.references import reference_scores
 from condattn.core.progress import Watcher
 
@@ -33,7 +33,7 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
     usual, plan = UsualRecipe(prepared), Plan((config,), (config.variant,), rounds * cores)
     reference_scores(prepared.dataset, config)
     warm_up = replace(plan, bases=(replace(config, dataset="starter", epochs=1),), seeds=cores)
-    list(carry_out_runs(missing_runs(warm_up, Experiment(folder / "warm-up"), Watcher()), Watcher(), cores))
+    list(execute_runs(missing_runs(warm_up, Experiment(folder / "warm-up"), Watcher()), Watcher(), cores))
 
     tasks, theirs, ours, their_scores = missing_runs(plan, experiment, Watcher()), [], [], []
     for turn in range(rounds):
@@ -41,7 +41,7 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
         their_scores.append(100 * usual.run(replace(config, seed=turn)))
         theirs.append(time.perf_counter() - started)
         started = time.perf_counter()
-        errors = [each.error for each in carry_out_runs(tasks[turn * cores :][:cores], Watcher(), cores) if each.error]
+        errors = [each.error for each in execute_runs(tasks[turn * cores :][:cores], Watcher(), cores) if each.error]
         ours.append((time.perf_counter() - started) / cores)
         assert not errors, errors
 

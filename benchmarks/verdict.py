@@ -3,6 +3,8 @@
 python -m benchmarks.verdict
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import stats
 
@@ -14,12 +16,16 @@ TRIALS, ROWS, ACCURACY = 1000, 2000, 0.65
 NOISE = {"seeds": (0, 0.04), "test rows": (0.5, 0), "both": (0.3, 0.02), "neither": (0, 0)}
 
 
+def _accuracy(right: np.ndarray, rows: np.ndarray) -> float:
+    return np.count_nonzero(right[rows]) / len(rows)
+
+
 def sample(draws: np.random.Generator, difficulty: np.ndarray, seeds: int, noise: str, accuracy: float) -> Sample:
     of_rows, of_seeds = NOISE[noise]
     terms = difficulty + draws.normal(0, of_rows, ROWS) + draws.normal(0, of_seeds, (seeds, 1))
     threshold = stats.norm.ppf(accuracy) * np.linalg.norm([1, of_rows, of_seeds, 0.5])
     right = terms + draws.normal(0, 0.5, (seeds, ROWS)) < threshold
-    return Sample.of(right.mean(axis=1), [jackknife(lambda rows, run=run: run[rows].mean(), ROWS) for run in right])
+    return Sample.of(right.mean(axis=1), [jackknife(partial(_accuracy, run), ROWS) for run in right])
 
 
 def share_found(seeds: int, noise: str, gain: float, trials: int = TRIALS) -> float:

@@ -4,14 +4,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from condattn.align import kind as alignment
+from condattn.align.record import ALIGNMENT
 from condattn.caption import kind as captioner
+from condattn.caption.config import CAPTIONER
 from condattn.classify import kind as classifier
+from condattn.classify.linear import LINEAR
 from condattn.classify.linear import kind as linear
 from condattn.core.checkpoint import CLASSIFIER, kind_of
 from condattn.core.errors import UserError
 from condattn.core.model_store import ModelFolder, ModelSummary, find_checkpoint, model_folders
 from condattn.core.progress import Watcher
 from condattn.qa import kind as reader
+from condattn.qa.config import READER
 
 if TYPE_CHECKING:
     from condattn.classify.conditioning import OwnConditioning
@@ -31,16 +35,16 @@ class Kind(Protocol):
     def words_of_rows(self, folder: Path) -> str | None:
         """What holds words of the training rows in the checkpoint, if anything does."""
 
-    def carry_out(self, order: dict[str, Any], watcher: Watcher) -> Path | None:
+    def execute(self, order: dict[str, Any], watcher: Watcher) -> Path | None:
         """One step of a job. Gives the checkpoint that it made, if it made one."""
 
 
 KINDS: dict[str, Kind] = {
     CLASSIFIER: classifier,
-    linear.LINEAR: linear,
-    alignment.ALIGNMENT: alignment,
-    reader.READER: reader,
-    captioner.CAPTIONER: captioner,
+    LINEAR: linear,
+    ALIGNMENT: alignment,
+    READER: reader,
+    CAPTIONER: captioner,
 }
 
 

@@ -13,6 +13,6 @@ if __name__ == "__main__":
     step = Path(sys.argv[1])
     order, watcher = read_json(step / ORDER), JobWatcher(step)
     try:
-        watcher.succeeded(KINDS[order["kind"]].carry_out(order, watcher))
+        watcher.succeeded(KINDS[order["kind"]].execute(order, watcher))
     except (UserError, OSError) as error:
         sys.exit(plain_message(error))

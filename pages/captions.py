@@ -1,6 +1,6 @@
 import streamlit as st
 
-from condattn.caption.kind import CAPTIONER
+from condattn.caption.config import CAPTIONER
 from condattn.ui import memory
 from condattn.ui.captions.describing import show_captions
 from condattn.ui.captions.form import show_form

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from condattn.qa.kind import READER
+from condattn.qa.config import READER
 from condattn.ui import memory
 from condattn.ui.frame import go_to, heading
 from condattn.ui.questions.asking import show_answers

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from condattn.caption import config as captioning
-from condattn.caption.kind import CAPTIONER
+from condattn.caption.config import CAPTIONER
 from condattn.qa import config as answering
-from condattn.qa.kind import READER
+from condattn.qa.config import READER
 from condattn.ui import memory
 from condattn.ui.frame import heading
 from condattn.ui.results.view import pick_experiments, show_results

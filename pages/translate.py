@@ -24,4 +24,4 @@ with new:
         with left:
             form.show_form()
         with right:
-            form.show_jobs()
+            form.show_alignment_jobs()

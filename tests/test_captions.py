@@ -19,9 +19,9 @@ from condattn.caption.run import train_and_save
 from condattn.caption.vocabulary import END, LONGEST_CAPTION, START, UNKNOWN, bleu
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
-from condattn.core.scoreboard import boards_of, runs_of
 from condattn.resources.files.caption_file import read_captions
 from condattn.resources.files.picture_file import Album, decoded_picture
+from condattn.runs.scoreboard import by_dataset, runs_of, table_of
 
 COLOURS, SHAPES = ["red", "green", "blue"], ["square", "ring", "cross"]
 SIDE, CELL = 4, 8
@@ -231,6 +231,6 @@ def test_the_page_opens_on_two_captions_and_says_what_its_models_know():
 
 
 def test_the_table_counts_a_seed_once_and_judges_five():
-    (board,) = boards_of(runs_of("captioner"))
-    assert [len(line.runs) for line in board.lines] == [5, 5, 5]
-    assert all(gap.verdict != "too few runs" for gap in board.gaps()[1:])
+    (table,) = map(table_of, by_dataset(runs_of("captioner") * 2))
+    assert [cell.sample.n for cell in table.cells] == [5] * 6
+    assert len(table.remarks) == 2 and "is better than" in table.remarks[0] and "Welch" in table.key

@@ -8,7 +8,6 @@ from test_pages import messages, press
 
 import condattn
 from condattn.classify.experiments.folder import Experiment
-from condattn.classify.jobs import is_running, remove
 from condattn.core import paths
 from condattn.core.storage import stored_by_content
 from condattn.jobs.dependants import remove_resource
@@ -83,7 +82,7 @@ def test_an_upload_goes_with_the_last_thing_that_was_made_from_it(upload, files,
     condattn.experiment(**settings, variants="gate", seeds=1, jobs=1)
     cli("resources", "add", "tickets", upload)
     assert "stays, for the experiment reviews, the dataset tickets" in cli("models", "delete", "mine", "--yes").err
-    remove(Experiment(home / "experiments/reviews"))
+    Experiment(home / "experiments/reviews").remove()
     assert upload.exists()
     assert "The upload reviews.csv is deleted too" in cli("resources", "remove", "tickets").err
     assert not [
@@ -118,5 +117,5 @@ def test_a_running_experiment_keeps_its_data_and_once_cancelled_is_not_running(r
     wait_for(lambda: all_jobs()[0].progress())
     assert cli("resources", "remove", "tickets").refused("in use by the job")
     all_jobs()[0].cancel()
-    assert not is_running(experiment)
+    assert not experiment.is_running()
     assert "was stopped" in messages(app.run()) and "tickets is running" not in messages(app)

@@ -232,7 +232,7 @@ def test_the_default_table_has_its_runs_and_verdicts_and_no_labels(cli):
     assert Counter(cell["n"] for cell in cells) == {5: 5 * 4 + 3}
     controlled = [cell["lexicon"] for cell in cells if cell["dataset"] != "sent17"]
     assert all(verdict["seeds"] == 5 and len(verdict["differences"]) == 2 for verdict in controlled)
-    assert "[" not in (ROOT / "results/defaults/verdicts.json").read_text()
+    assert {path.name for path in (ROOT / "results/defaults").iterdir()} == {"experiment.json", "runs"}
 
 
 def test_the_default_table_is_made_with_the_defaults():
@@ -262,8 +262,8 @@ def test_an_experiment_of_format_4_still_opens():
 def test_verdicts_of_format_1_still_open(cli):
     found = cli("results", FORMAT_1.with_name("verdicts-format-1"), "--json").json[0]["lexicon"]
     assert (found["answer"], found["seeds"], found["variant"]) == ("helps", 5, "guided")
-    gap = {"gain": 10.57, "low": 5.93, "high": 15.06}
-    assert found["differences"]["the lexicon shuffled"] == pytest.approx(gap, abs=0.01)
+    gap = found["differences"]["the lexicon shuffled"]  # stored as 5.93 to 15.06, which was too narrow
+    assert (gap["gain"], gap["weighs_rows"]) == (pytest.approx(10.57, abs=0.01), True) and 4.5 < gap["low"] < 5.93
 
 
 def test_an_experiment_of_format_3_still_opens_and_older_ones_stay_english():
@@ -284,29 +284,28 @@ def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experimen
     assert len(bold) == 1 and "TF-IDF" in bold[0]
 
 
-def test_a_verdict_outlasts_the_predictions_but_no_change_to_its_runs(experiment, cli, tmp_path):
+def test_a_verdict_needs_no_predictions_unless_the_records_are_an_earlier_releases(experiment, cli, tmp_path):
     def verdict():
         return cli("results", folder, "--json").json[0]["lexicon"]
 
     folder = tmp_path / "e"
-    assert experiment("--control", "--seeds=6", "--epochs=1").status == 0
-    kept = (folder / "verdicts.json").read_text()
-    (folder / "verdicts.json").write_text(kept[:40])
-    from_predictions = verdict()
-    assert from_predictions["seeds"] == 6 and len(from_predictions["differences"]) == 2
-
-    (folder / "verdicts.json").write_text(kept)
-    shutil.rmtree(folder / "predictions")
-    assert experiment("--control", "--seeds=6", "--epochs=1").status == 0
-    assert verdict() == from_predictions and "[" not in kept
-    next((folder / "runs").glob("*shuffled-seed5.json")).unlink()
-    assert verdict() is None
+    assert experiment("--control", "--seeds=5", "--epochs=1").status == 0
+    (folder / "predictions").rename(tmp_path / "aside")
+    from_records = verdict()
+    assert [gap["weighs_rows"] for gap in from_records["differences"].values()] == [True, True]
+    for path in (folder / "runs").iterdir():
+        path.write_text(
+            json.dumps({key: value for key, value in json.loads(path.read_text()).items() if key != "jackknife"})
+        )
+    assert "Welch's test weighs the seeds alone" in cli("results", folder).out
+    (tmp_path / "aside").rename(folder / "predictions")
+    assert verdict() == from_records
 
 
 @pytest.mark.slow
 def test_a_live_experiment_is_told_from_a_killed_one(files, tmp_path):
     process, folder = start(files, tmp_path / "e", "--jobs=1", "--seeds=500"), Experiment(tmp_path / "e")
-    wait_for(folder.is_at_work)
+    wait_for(folder.is_running)
     process.kill()
     process.wait()
-    assert not folder.is_at_work() and folder.unfinished().planned == 1000
+    assert not folder.is_running() and folder.unfinished().planned == 1000

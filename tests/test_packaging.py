@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from graphlib import TopologicalSorter
 
 import pytest
 from conftest import ROOT
@@ -48,6 +49,19 @@ def imported_by(source):
 def test_every_spelling_of_an_import_is_seen():
     source = "import condattn.ui\nfrom condattn import cli\ndef f():\n    from condattn.nn.epochs import Loss"
     assert list(imported_by(source)) == ["condattn.ui", "condattn.cli", "condattn.nn.epochs.Loss"]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("condattn/**/*.py")}
+    graph = {
+        module: {
+            each for name in imported_by(path.read_text(encoding="utf-8")) for each in (name, name.rpartition(".")[0])
+        }
+        & paths.keys()
+        for module, path in paths.items()
+    }
+    assert "condattn.qa.checkpoint" in graph["condattn.qa.kind"]  # which is imported inside a function
+    TopologicalSorter(graph).prepare()  # raises, and names the circle
 
 
 def test_imports_point_one_way():

@@ -11,7 +11,6 @@ from markdown_it import MarkdownIt
 
 import condattn
 from condattn.classify.experiments.folder import Experiment
-from condattn.classify.jobs import remove
 from condattn.classify.record import read_record
 from condattn.core import model_store
 from condattn.core.model_store import SHIPPED
@@ -235,7 +234,7 @@ def test_a_stopped_experiment_says_so_and_is_resumed_or_removed(train_page, home
     results = show("results")
     assert "stopped after 1 of 2 runs" in messages(results)
     assert {"Resume", "Remove…"} <= {button.label for button in results.button}
-    remove(Experiment(home / "experiments/reviews"))
+    Experiment(home / "experiments/reviews").remove()
     assert not all_jobs() and not list(home.glob("experiments/*"))
 
 

@@ -2,13 +2,11 @@ import html
 import json
 import pickle
 import re
-from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT, show
-from scipy import stats
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -20,15 +18,15 @@ from condattn.classify.study.audit import Audit, audit_split, column_effects
 from condattn.classify.study.config import EFFORTS, MODELS, StudyConfig
 from condattn.classify.study.disclosure import disclose
 from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.findings import CurvePoint, Gap, Suggestion
+from condattn.classify.study.findings import CurvePoint, Difference, Suggestion
 from condattn.classify.study.folder import StudyFolder, Task, shipped_study
-from condattn.classify.study.gaps import gap, verdict_on, worth
 from condattn.classify.study.report import report_html
 from condattn.classify.study.result import Study
 from condattn.classify.study.revision import revised, workbook_bytes
 from condattn.classify.study.revision_gains import revision_gains
 from condattn.classify.study.rows import Rows, intraclass_correlation, read_rows
 from condattn.classify.study.runner import begin
+from condattn.classify.study.worth import worth
 from condattn.core.progress import Watcher
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.records import Lexicon
@@ -43,22 +41,11 @@ def begun(folder, rows, lexicon, **settings):
     return begin(StudyConfig.of({"data": data, "lexicons": [words], **settings}), folder / "study", Watcher())
 
 
-def test_the_gap_is_the_corrected_resampled_t_test():
-    better, other = [0.70, 0.74, 0.69, 0.75, 0.72], [0.66, 0.68, 0.69, 0.70, 0.67]
-    margin = stats.t.ppf(0.975, 4) * (0.00055 * (1 / 5 + 1 / 4)) ** 0.5  # the gains' variance, worked out by hand
-    assert astuple(gap(better, other)) == pytest.approx((0.04, 0.04 - margin, 0.04 + margin))
-    up, flat, down = Gap(0.03, 0.01, 0.05), Gap(0.02, -0.01, 0.05), Gap(-0.03, -0.05, -0.01)
-    assert [verdict_on(*pair) for pair in ((up, up), (up, flat), (flat, up), (down, flat))] == [
-        "helps",
-        "unclear",
-        "unclear",
-        "hurts",
-    ]
-
-
 def curve_of(*gains):
     sizes = zip((200, 400, 800, 1600), (0.5, 0.6, 0.7, 0.8), gains, strict=True)
-    return [CurvePoint(rows, score, score + gain, Gap(gain, gain - 0.05, gain + 0.05)) for rows, score, gain in sizes]
+    return [
+        CurvePoint(rows, score, score + gain, Difference(gain, gain - 0.05, gain + 0.05)) for rows, score, gain in sizes
+    ]
 
 
 @pytest.mark.parametrize(

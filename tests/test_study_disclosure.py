@@ -47,7 +47,7 @@ def study(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def home(study, monkeypatch):
-    monkeypatch.setenv("CONDATTN_HOME", str(study.path.parent.parent))
+    monkeypatch.setenv("CONDATTN_HOME", str(study.folder.parent.parent))
     monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(repeats=1, curve_repeats=1))
 
 
@@ -103,7 +103,7 @@ def test_a_study_that_has_no_scores_yet_names_its_lexicons(study, monkeypatch):
 def test_checkpoints_hold_the_scores_that_the_study_shows(study):
     found = study.findings()
     shown = [each.mean for each in found.models if each.key == "network"]
-    files = [study.path / "checkpoints" / name / "run.json" for name in found.compare]
+    files = [study.folder / "checkpoints" / name / "run.json" for name in found.compare]
     assert [read_record(file).score for file in files] == shown
     assert [json.loads(file.read_text())["test"]["macro_f1"] for file in files] == shown
 

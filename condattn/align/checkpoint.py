@@ -9,8 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from condattn.align.alignment import Alignment, Side, as_bytes
-from condattn.align.kind import ALIGNMENT
-from condattn.align.record import FORMAT_VERSION, AlignRecord
+from condattn.align.record import ALIGNMENT, FORMAT_VERSION, AlignRecord
 from condattn.core.checkpoint import CONFIG, checked_config, damaged, kind_of, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.storage import read_json, write_json

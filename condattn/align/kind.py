@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from condattn.align.config import AlignConfig
-from condattn.align.record import FORMAT_VERSION, read_align_record
+from condattn.align.record import ALIGNMENT, FORMAT_VERSION, read_align_record
 from condattn.core.checkpoint import RECORD
 from condattn.core.hardware import take_over_process
 from condattn.core.model_store import ModelSummary
@@ -15,8 +15,7 @@ from condattn.jobs.job import Job, start_once
 if TYPE_CHECKING:
     from condattn.align.alignment import Alignment
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
-ALIGNMENT = "alignment"
+__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
 
 
 def load(folder: Path) -> "Alignment":
@@ -39,7 +38,7 @@ def words_of_rows(folder: Path) -> str | None:
     return None
 
 
-def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
+def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.align.run import align_and_save
 
     take_over_process("cpu", "fp32")

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from condattn.align.config import AlignConfig
-from condattn.core.checkpoint import check_version
-from condattn.core.errors import UserError
-from condattn.core.storage import read_json
+from condattn.runs.record import reading
 
+ALIGNMENT = "alignment"
 FORMAT_VERSION = 1  # of the checkpoint and its record
 
 
@@ -53,15 +52,9 @@ class AlignRecord:
 
 
 def read_align_record(path: Path) -> AlignRecord:
-    try:
-        stored = read_json(path)
-        check_version(path, stored.pop("format_version"), FORMAT_VERSION)
+    with reading(path, FORMAT_VERSION) as stored:
         del stored["command"]
-        record = AlignRecord(**stored | {"config": AlignConfig(**stored["config"])})
+        record = AlignRecord(config=AlignConfig(**stored.pop("config")), **stored)
         if not (record.score_text and record.verdict):  # found now, not on some page
             raise ValueError(record)
         return record
-    except UserError:
-        raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(f"{path} is missing or damaged. Copy it again, or delete it and align again.") from error

@@ -7,15 +7,15 @@ from typing import Any
 from safetensors.numpy import load_file, save
 
 from condattn.caption.captioner import Captioner
+from condattn.caption.config import CAPTIONER, FORMAT_VERSION
 from condattn.caption.familiar import Familiar
-from condattn.caption.kind import CAPTIONER, FORMAT_VERSION
 from condattn.caption.model import Shape, new_decoder
 from condattn.caption.regions import shared_region_encoder
 from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
-from condattn.core.scored_run import ScoredRun
 from condattn.core.storage import read_json, write_json
 from condattn.nn.weights import fitting_together, save_weights, with_weights
+from condattn.runs.record import ScoredRun
 
 _WORDS, _FAMILIAR = "words.json", "familiar.safetensors"
 

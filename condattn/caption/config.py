@@ -12,6 +12,8 @@ from condattn.resources.files.caption_file import CaptionFormat
 UCM = "ucm"
 DINO = "facebook/dinov2-small"
 ENCODERS = {DINO: "DINOv2", "microsoft/resnet-50": "ResNet-50"}
+CAPTIONER = "captioner"
+FORMAT_VERSION = 1  # of checkpoints
 DECODERS = {"rnn": "RNN", "transformer": "Transformer"}
 HEADS = 4
 BEAM, WIDEST_BEAM = 3, 20

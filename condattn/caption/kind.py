@@ -3,18 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from condattn.caption.config import CaptionConfig
+from condattn.caption.config import FORMAT_VERSION, CaptionConfig
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
-from condattn.core.scored_run import summary
 from condattn.resources.catalogue import terms_of
+from condattn.runs.record import summary
 
 if TYPE_CHECKING:
     from condattn.caption.captioner import Captioner
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
-CAPTIONER = "captioner"
-FORMAT_VERSION = 1  # of checkpoints
+__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
 
 
 def load(folder: Path) -> "Captioner":
@@ -31,7 +29,7 @@ def words_of_rows(folder: Path) -> str | None:
     return "its vocabulary, from your captions" if summary(folder).terms == terms_of(None) else None
 
 
-def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
+def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.caption.run import train_and_save
 
     config = CaptionConfig(**order["config"])

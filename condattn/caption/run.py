@@ -1,6 +1,7 @@
 """Training one captioner and scoring it."""
 
 from collections import Counter
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -20,12 +21,13 @@ from condattn.caption.vocabulary import PAD, bleu, numbered, vocabulary_of, word
 from condattn.core import model_store, paths
 from condattn.core.hardware import choose_hardware, reproducible
 from condattn.core.progress import EpochReport, Watcher
-from condattn.core.scored_run import ScoredRun
 from condattn.nn.epochs import Loss, Validation
 from condattn.nn.resumable import train_resumably
 from condattn.nn.weights import round_as_saved
 from condattn.resources.catalogue import terms_of
 from condattn.resources.encoders import find_encoder
+from condattn.runs.record import ScoredRun
+from condattn.runs.verdict import jackknife
 
 _CAPTIONS_PER_STEP = 5  # of one picture
 _SAMPLED_PICTURES = 256
@@ -93,7 +95,7 @@ def _padded(pictures: list[list[list[int]]]) -> torch.Tensor:
     return torch.from_numpy(padded)
 
 
-def yardsticks(train: Seen, test: Seen, encoder_name: str) -> dict[str, dict[str, float]]:
+def reference_scores(train: Seen, test: Seen, encoder_name: str) -> dict[str, dict[str, float]]:
     """Of the nearest picture's captions, the one that is commonest in training counts."""
     spelled = [[" ".join(words_of(caption)) for caption in each] for each in train.captions]
     counts = Counter(caption for each in spelled for caption in each)
@@ -103,6 +105,10 @@ def yardsticks(train: Seen, test: Seen, encoder_name: str) -> dict[str, dict[str
         "the commonest caption": bleu([counts.most_common(1)[0][0]] * len(nearest), test.captions),
         f"the nearest training picture's, by {encoder_name}": bleu(borrowed, test.captions),
     }
+
+
+def _bleu_of_rows(given: list[str], references: list[list[str]], rows: np.ndarray) -> float:
+    return bleu([given[row] for row in rows], [references[row] for row in rows])["bleu_4"]
 
 
 def seen_by(encoder: RegionEncoder, data: PictureSet, split: str, watcher: Watcher) -> Seen:
@@ -137,7 +143,9 @@ def train_and_save(config: CaptionConfig, out: Path | None, watcher: Watcher) ->
             curves=curves,
             hardware=hardware,
             warnings=data.warnings,
-            yardsticks=yardsticks(train, test, config.encoder_name),
+            references=reference_scores(train, test, config.encoder_name),
+            date=date.today().isoformat(),
+            jackknife=jackknife(partial(_bleu_of_rows, given, test.captions), len(given)),
         )
         name = paths.slug(f"caption-{data.name}-{config.decoder}")
         return model_store.keep(partial(save_captioner, captioner, record), out, name, watcher), record

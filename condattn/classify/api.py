@@ -10,20 +10,15 @@ and lexicon rows [..., C] to what attention scores [..., H].
 
 from collections.abc import Sequence
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from condattn.classify.conditioning import OwnConditioning, name_of
 from condattn.classify.config import Config
-from condattn.classify.experiments import formats
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.experiments.results import Results
 from condattn.classify.experiments.runner import run_all
-from condattn.classify.experiments.table import cells_of
-from condattn.classify.experiments.verdict import verdicts
 from condattn.classify.in_memory import as_files
 from condattn.classify.run import Trained, train_and_save
 from condattn.classify.study.config import StudyConfig
@@ -61,28 +56,6 @@ def study(
     return Study(folder)
 
 
-class Results:
-    """An experiment's table. In a notebook it draws itself."""
-
-    def __init__(self, experiment: Experiment) -> None:
-        self.folder: Path = experiment.folder
-        self._cells = cells_of(experiment.name, experiment.records()[0])
-        self._verdicts = verdicts(experiment, self._cells)
-        self.verdicts: dict[str, str] = {each.dataset: each.answer for each in self._verdicts}  # after `control`
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row a cell, as `condattn results --json` gives them, in percent."""
-        return pd.DataFrame(cell.to_json() for cell in self._cells)
-
-    def __repr__(self) -> str:
-        return formats.as_markdown({self.folder.name: self._cells}, {self.folder.name: self._verdicts})
-
-    def _repr_html_(self) -> str:
-        header, *rows = ([f"{each.text} {each.mark}" for each in row] for row in formats.entries(self._cells))
-        remarks = [*map(str, self._verdicts), formats.KEY.replace("The highest score is bold. ", "")]
-        return str(pd.DataFrame(rows, columns=header).to_html(index=False)) + f"<p>{escape(' '.join(remarks))}</p>"
-
-
 def experiment(
     dataset: Any = None,
     *,
@@ -107,4 +80,4 @@ def experiment(
     bases = [replace(base, conditioning=own) for base in folder.completed(bases, set(given[0]))]
     plan = Plan(tuple(bases), tuple(variants), seeds, bool(control), bool(ablate))
     run_all(plan, folder, PythonWatcher(), jobs, scheduler, conditioning)
-    return Results(folder)
+    return Results.of(folder.folder, folder.records()[0])

@@ -7,10 +7,9 @@ from typing import Any
 
 from condattn.classify.conditioning import OwnConditioning, module_for
 from condattn.classify.ensemble import Model, joined, members_of
-from condattn.classify.kind import FORMAT_VERSION
 from condattn.classify.model import Classifier, Shape, likeliest
 from condattn.classify.predictor import Predictor
-from condattn.classify.record import RunRecord, read_record
+from condattn.classify.record import FORMAT_VERSION, RunRecord, read_record
 from condattn.core.checkpoint import CLASSIFIER, RECORD, checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.model_store import find_checkpoint

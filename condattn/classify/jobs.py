@@ -13,7 +13,6 @@ from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
-from condattn.jobs.dependants import delete_for_good
 from condattn.jobs.job import Job, all_jobs, running_for, start, starting
 from condattn.resources.records import Dataset
 
@@ -35,21 +34,12 @@ def start_plan(plan: Plan, dataset: Dataset) -> Job:
         return start(title, _orders_for(plan, folder), runs, dataset.metric, folder.name, request)
 
 
-def jobs_of(experiment: Experiment) -> list[Job]:
-    is_own = experiment.folder.parent == paths.home() / "experiments"
-    return [job for job in all_jobs() if is_own and job.experiment == experiment.folder.name]
-
-
-def is_running(experiment: Experiment) -> bool:
-    return experiment.is_at_work() or any(job.state() == "running" for job in jobs_of(experiment))
-
-
 def resume(experiment: Experiment) -> None:
     """The new job takes the place of the one that stopped."""
     with starting():
-        if is_running(experiment):
+        if experiment.is_running():
             return
-        stopped, left = jobs_of(experiment), experiment.unfinished()
+        stopped, left = experiment.jobs(), experiment.unfinished()
         if left:
             orders, runs = _orders_for(left.plan, experiment.folder), left.planned - left.done
         elif stopped and stopped[0].orders():  # it was stopped before it had written down its plan
@@ -60,16 +50,6 @@ def resume(experiment: Experiment) -> None:
         title = stopped[0].title if stopped else experiment.name
         start(title, orders, runs, next(iter(metrics), "macro_f1"), experiment.folder.name)
         for job in stopped:
-            job.forget()
-
-
-def remove(experiment: Experiment) -> None:
-    with starting():
-        if is_running(experiment):
-            raise UserError(f"{experiment.name} is still running. Cancel it first.")
-        if experiment.folder.exists():
-            delete_for_good(experiment.folder)
-        for job in jobs_of(experiment):
             job.forget()
 
 
@@ -85,35 +65,16 @@ def start_study(config: StudyConfig) -> StudyFolder:
         return study
 
 
-def jobs_of_study(study: StudyFolder) -> list[Job]:
-    return [job for job in all_jobs() if job.study and paths.home() / "studies" / job.study == study.path]
-
-
-def study_is_running(study: StudyFolder) -> bool:
-    if any(job.state() == "running" for job in jobs_of_study(study)):
-        return True
-    return not study.has("findings") and study.is_at_work()
-
-
 def resume_study(study: StudyFolder) -> None:
     with starting():
-        if not study_is_running(study):
+        if not study.is_running():
             _start_on(study, "")
 
 
-def remove_study(study: StudyFolder) -> None:
-    with starting():
-        if study_is_running(study):
-            raise UserError(f"{study.name} is still running. Cancel it first.")
-        delete_for_good(study.path)
-        for job in jobs_of_study(study):
-            job.forget()
-
-
 def _start_on(study: StudyFolder, request: str) -> None:
-    for stopped in jobs_of_study(study):
+    for stopped in study.jobs():
         stopped.forget()
-    orders = [{"kind": CLASSIFIER, "study": str(study.path)}]
+    orders = [{"kind": CLASSIFIER, "study": str(study.folder)}]
     start(study.name, orders, len(study.tasks()), study.rows.metric, request=request, study=study.name)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from condattn.classify.config import Config
+from condattn.classify.record import FORMAT_VERSION
 from condattn.classify.stored import current_record
 from condattn.core.checkpoint import RECORD
 from condattn.core.hardware import take_over_process
@@ -16,8 +17,7 @@ from condattn.text.held_words import in_vectors as words_of_rows
 if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
-FORMAT_VERSION = 4  # of checkpoints
+__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
 
 
 def load(folder: Path) -> "Checkpoint":
@@ -32,7 +32,7 @@ def summary(folder: Path) -> ModelSummary:
     return ModelSummary(record.config.variant, record.metric, record.score, record.score_text, record.lexicons, terms)
 
 
-def carry_out(order: dict[str, Any], watcher: Watcher) -> Path | None:
+def execute(order: dict[str, Any], watcher: Watcher) -> Path | None:
     from condattn.classify.experiments.folder import Experiment
     from condattn.classify.experiments.plan import Plan
     from condattn.classify.experiments.runner import run_all

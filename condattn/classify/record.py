@@ -6,16 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from condattn.classify.config import Config
-from condattn.classify.scores import METRIC_NAMES, Scores
-from condattn.core.checkpoint import check_version
-from condattn.core.errors import UserError
-from condattn.core.hardware import Hardware
-from condattn.core.progress import EpochReport
-from condattn.core.storage import fingerprint, read_json
+from condattn.classify.scores import Scores
+from condattn.core.storage import fingerprint
+from condattn.runs.record import METRIC_NAMES, Record, reading
 from condattn.runs.verdict import Sample
 from condattn.text.word_vectors import portable
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 4  # of checkpoints and their records
 
 
 @dataclass(frozen=True)
@@ -35,41 +32,31 @@ class MemberRecord:
     attention_on_lexicon_words: float | None
 
 
-@dataclass(frozen=True)
-class RunRecord:
+@dataclass(frozen=True, kw_only=True)
+class RunRecord(Record):
     config: Config
-    command: str
-    dataset: str
     labels: list[str]
-    metric: str
-    rows: dict[str, int]
-    lexicons: list[str]  # the names of those that the model reads
     fingerprints: dict[str, str]
-    versions: dict[str, str]
-    hardware: Hardware
-    parameters: int
-    curves: list[EpochReport]
     best_epoch: int
     test: Scores
     references: dict[str, float]  # simple classifiers' test scores in `metric`, by name
     seconds: float
-    lexicon_words: LexiconWords | None = None  # these are from format 2
-    warnings: list[str] = field(default_factory=list)
-    date: str = ""
+    lexicon_words: LexiconWords | None = None  # from format 2
     cross_validated: bool = False  # a study's model: it learned from every row, and `test` is from its folds
     fold_mean: float | None = None  # the study's score for it, which differs a little from that of the pooled `test`
     members: list[MemberRecord] = field(default_factory=list)  # from format 4; `curves` are then the first's
     correct: str = ""  # from format 4: a bit for each test row, set if its label was right, in hexadecimal
-    jackknife: list[float] = field(default_factory=list)  # from format 4; see `runs.verdict`
 
     @cached_property
     def identity(self) -> str:
         """The same after a model is renamed or copied, and another for each time that one is trained."""
         return fingerprint([self.dataset, self.seconds, [list(vars(report).values()) for report in self.curves]])[:8]
 
-    @property
-    def score(self) -> float:
-        return self.test[self.metric] if self.fold_mean is None else self.fold_mean
+    def score_in(self, metric: str) -> float:
+        return self.test[metric] if self.fold_mean is None else self.fold_mean
+
+    def references_in(self, metric: str) -> dict[str, float]:
+        return self.references
 
     @property
     def sample(self) -> Sample:
@@ -99,13 +86,9 @@ class RunRecord:
 
 
 def read_record(path: Path) -> RunRecord:
-    try:
-        stored = read_json(path)
-        check_version(path, stored.pop("format_version"), FORMAT_VERSION)
+    with reading(path, FORMAT_VERSION) as stored:
         stored["config"] = Config.from_json(stored["config"])
         stored["fingerprints"] = {name: portable(value) for name, value in stored["fingerprints"].items()}
-        stored["hardware"] = Hardware(**stored["hardware"])
-        stored["curves"] = [EpochReport(**report) for report in stored["curves"]]
         stored["test"] = Scores(stored["test"]["confusion"])
         if words := stored.get("lexicon_words"):
             stored["lexicon_words"] = LexiconWords(**words)
@@ -115,7 +98,3 @@ def read_record(path: Path) -> RunRecord:
         if not (record.score_text and 0 <= record.validation_score <= 1):
             raise ValueError(record.score)
         return record
-    except UserError:
-        raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(f"{path} is missing or damaged. Copy it again, or delete it and train again.") from error

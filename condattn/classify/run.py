@@ -26,8 +26,8 @@ from condattn.classify.scores import Scores, jackknife_of
 from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.progress import Watcher
-from condattn.core.scored_run import software_versions
 from condattn.nn.weights import round_as_saved
+from condattn.runs.record import software_versions
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
 from condattn.text.features import Features

@@ -7,7 +7,6 @@ import numpy as np
 
 from condattn.runs.verdict import jackknife
 
-METRIC_NAMES = {"accuracy": "accuracy", "macro_f1": "macro-F1"}
 Labels = Sequence[int] | np.ndarray
 
 
@@ -23,7 +22,12 @@ class Scores:
         return cls(cells.reshape(classes, classes).tolist())
 
     def __getitem__(self, metric: str) -> float:
-        return float(metric_of(metric, np.array(self.confusion)))
+        """Agrees with scikit-learn."""
+        matrix = np.array(self.confusion)
+        hits, seen = matrix.diagonal(), matrix.sum(axis=1) + matrix.sum(axis=0)
+        if metric == "accuracy":
+            return float(hits.sum() / matrix.sum())
+        return float((2 * hits / np.maximum(seen, 1)).sum() / (seen > 0).sum())
 
     def by_class(self) -> dict[str, list[float]]:
         matrix = np.array(self.confusion)
@@ -36,7 +40,7 @@ class Scores:
         }
 
     def summary(self, labels: Sequence[str]) -> dict[str, float]:
-        summary = {metric: self[metric] for metric in METRIC_NAMES}
+        summary = {metric: self[metric] for metric in ("accuracy", "macro_f1")}
         if tuple(labels) == ("negative", "neutral", "positive"):  # SemEval-2017's own measures
             classes = self.by_class()
             summary["average_recall"] = sum(classes["recall"]) / 3
@@ -47,12 +51,3 @@ class Scores:
 def jackknife_of(truth: Labels, predicted: Labels, classes: int, metric: str) -> list[float]:
     both = np.array([truth, predicted])
     return jackknife(lambda rows: Scores.of(both[0, rows], both[1, rows], classes)[metric], len(truth))
-
-
-def metric_of(metric: str, confusions: np.ndarray) -> np.ndarray:
-    """Over any stack of confusion matrices at once, which the bootstrap needs. Agrees with scikit-learn."""
-    hits = np.diagonal(confusions, axis1=-2, axis2=-1)
-    if metric == "accuracy":
-        return hits.sum(axis=-1) / confusions.sum(axis=(-2, -1))
-    seen = confusions.sum(axis=-1) + confusions.sum(axis=-2)
-    return (2 * hits / np.maximum(seen, 1)).sum(axis=-1) / (seen > 0).sum(axis=-1)

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from condattn.caption.config import BEAM, PUBLISHED, WIDEST_BEAM, CaptionConfig
-from condattn.caption.kind import CAPTIONER
+from condattn.caption.config import BEAM, CAPTIONER, PUBLISHED, WIDEST_BEAM, CaptionConfig
 from condattn.cli.options import Checkpoint, with_settings
 from condattn.cli.output import Json, emit, emit_json, tell
 from condattn.cli.scored_runs import Out, results_command, train_and_tell

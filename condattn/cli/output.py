@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
@@ -14,6 +14,9 @@ from rich.table import Table
 from rich.text import Text
 
 from condattn.core import escaping
+
+if TYPE_CHECKING:
+    from condattn.runs.table import Table as ScoreTable
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON to stdout.")]
 _UNWRAPPED_WIDTH = 200
@@ -51,3 +54,14 @@ def bar(doing: str) -> Iterator[Callable[[float], None]]:
     with bars() as progress:
         task = progress.add_task(escaping.terminal(doing), total=1)
         yield lambda share: progress.update(task, completed=share)
+
+
+def emit_scores(tables: "Sequence[ScoreTable]") -> None:
+    from condattn.runs.formats import entries, lines_under  # which loads NumPy
+
+    for table in tables:
+        header, *rows = ([f"{e.in_full} {e.mark}{'*' * e.bold}".strip() for e in row] for row in entries(table))
+        emit(f"{table.title} (* marks the highest score)")
+        emit_table(header, rows)
+        for line in (*lines_under(table), ""):
+            emit(line)

@@ -11,8 +11,7 @@ from condattn.cli.output import Json, emit, emit_json, tell
 from condattn.cli.scored_runs import Out, results_command, train_and_tell
 from condattn.core.errors import UserError
 from condattn.core.settings import built
-from condattn.qa.config import PUBLISHED, QAConfig
-from condattn.qa.kind import READER
+from condattn.qa.config import PUBLISHED, READER, QAConfig
 from condattn.resources.files.question_file import Question, QuestionFormat, read_questions
 
 program = Typer(help="Answer questions about a passage.", no_args_is_help=True)

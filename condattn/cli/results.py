@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from condattn.cli import options
-from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
+from condattn.cli.output import Json, bar, emit, emit_json, emit_scores, emit_table, tell
 from condattn.core.errors import unknown
 from condattn.resources.files.dataset_file import DataFile, columns_of
 
@@ -33,41 +33,22 @@ def results(
 
 
 def show_results(experiments: list["Experiment"], format: str, published: bool = False) -> None:
-    from condattn.classify.experiments.formats import FORMATS, KEY, entries
-    from condattn.classify.experiments.table import PUBLISHED, cells_of, published_cells, warnings_of
-    from condattn.classify.experiments.verdict import verdicts
+    from condattn.classify.experiments.results import FORMATS, Results
+    from condattn.classify.experiments.table import published_cells
 
-    tables, answers = {}, {}
+    found = []
     for experiment in experiments:
         records, problems = experiment.records()
         for problem in problems if records or problems else [f"{experiment.name} has no finished run yet."]:
             tell(problem)
-        if records:
-            tables[experiment.name] = cells_of(experiment.name, records)
-            answers[experiment.name] = verdicts(experiment, tables[experiment.name])
-    if published:
-        tables[PUBLISHED] = published_cells()
-
+        found += [Results.of(experiment.folder, records)] if records else []
+    found += [Results.published(published_cells())] if published else []
     if format == "json":
-        helps = {(name, verdict.dataset): asdict(verdict) for name, found in answers.items() for verdict in found}
-        cells = (cell for table in tables.values() for cell in table)
-        return emit_json([cell.to_json() | {"lexicon": helps.get((cell.experiment, cell.dataset))} for cell in cells])
-    if format in FORMATS:
-        return print(FORMATS[format](tables, answers), end="")
-    for name, table in tables.items():
-        header, *rows = ([f"{e.text} {e.mark}{'*' * e.bold}".strip() for e in row] for row in entries(table))
-        emit(name)
-        emit_table(header, rows)
-        for verdict in answers.get(name, ()):
-            emit(f"The lexicon on {verdict.dataset}: {verdict.answer}. {verdict.reason}")
-            for other, difference in verdict.differences.items():
-                emit(f"  against {other}: {difference}")
-            emit(f"  {verdict.provenance}")
-        for warning in warnings_of(table):
-            emit(f"Warning: {warning}")
-        emit("")
-    if tables:
-        emit(KEY.replace("is bold", "has a *"))
+        emit_json([cell for each in found for cell in each.to_json()])
+    elif format in FORMATS:
+        print(FORMATS[format](found), end="")
+    else:
+        emit_scores([each.table for each in found])
 
 
 @options.with_settings(DataFile, without=(*options.TEST_FILE, "split_column"))

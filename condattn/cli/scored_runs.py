@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from condattn.cli.output import Json, bars, emit, emit_json, emit_table, tell
+from condattn.cli.output import Json, bars, emit, emit_json, emit_scores, tell
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
-from condattn.core.scored_run import ScoredRun
+from condattn.runs.record import ScoredRun
 
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder to make.")]
 
@@ -21,11 +21,11 @@ def train_and_tell(train: Callable[[Watcher], tuple[Path, ScoredRun]], device: s
     with bars() as progress:
         folder, run = train(ConsoleWatcher(progress))
     if json:
-        return emit_json({"checkpoint": folder, "rows": run.rows, "test": run.scores, "yardsticks": run.yardsticks})
+        return emit_json({"checkpoint": folder, "rows": run.rows, "test": run.scores, "yardsticks": run.references})
     emit(f"Saved as {folder}")
     emit(f"Test: {run.score_text}")
-    for name, scores in run.yardsticks.items():
-        emit(f"For comparison, {name}: {100 * scores[run.metric]:.1f}")
+    for name, score in run.references_in(run.metric).items():
+        emit(f"For comparison, {name}: {100 * score:.1f}")
 
 
 def results_command(kind: str, remark: str) -> Callable[..., None]:
@@ -33,15 +33,14 @@ def results_command(kind: str, remark: str) -> Callable[..., None]:
         markdown: Annotated[bool, Option("--markdown", help="As Markdown.")] = False, json: Json = False
     ) -> None:
         """The scores of the shipped runs and of your own, and which gaps are real."""
-        from condattn.core.scoreboard import KEY, boards_of, runs_of
+        from condattn.runs.formats import as_markdown
+        from condattn.runs.scoreboard import by_dataset, runs_of, table_of, to_json
 
-        boards = boards_of(runs_of(kind))
+        datasets = by_dataset(runs_of(kind))
         if json:
-            return emit_json([board.to_json() for board in boards])
-        for board in boards:
-            emit(board.title)
-            header, *rows = board.table()
-            print(f"\n{board.markdown()}\n") if markdown else emit_table(header, rows)
-        tell(f"{KEY} {remark}")
+            return emit_json(list(map(to_json, datasets)))
+        tables = list(map(table_of, datasets))
+        print(as_markdown(tables), end="") if markdown else emit_scores(tables)
+        tell(remark)
 
     return results

@@ -80,8 +80,7 @@ def experiment(
     said = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
     plan = Plan(folder.completed(bases, said), tuple(variant or ()), seeds, control, ablate)
     check_files(plan.bases[0], plan.all_variants != [BASELINE])
-    from condattn.classify.experiments.runner import carry_out_runs, missing_runs
-    from condattn.classify.experiments.verdict import keep_verdicts
+    from condattn.classify.experiments.runner import execute_runs, missing_runs
     from condattn.cli.watching import ConsoleWatcher
     from condattn.core.progress import Watcher
 
@@ -91,13 +90,10 @@ def experiment(
     tell(f"{counted(len(runs), 'run')} to do.")
     with bars() as progress:
         bar = progress.add_task("Runs", total=len(runs))
-        for done, outcome in enumerate(carry_out_runs(runs, Watcher(), jobs, scheduler), 1):
+        for done, outcome in enumerate(execute_runs(runs, Watcher(), jobs, scheduler), 1):
             failures += bool(outcome.error)
-            tell(
-                f"[{done}/{len(runs)}] {outcome.planned.name}" + (f" failed: {outcome.error}" if outcome.error else "")
-            )
+            tell(f"[{done}/{len(runs)}] {outcome.name}" + (f" failed: {outcome.error}" if outcome.error else ""))
             progress.advance(bar)
-    keep_verdicts(folder)
     show_results([folder], "json" if json else "table")
     if failures:
         tell(f"{failures} of {len(runs)} runs failed. Run the same command to try those again.")

@@ -9,8 +9,10 @@ from collections.abc import Iterable
 
 import regex
 
-# Marks that are special anywhere, those that open a list, and the dot or bracket of a list's number.
-_MARKDOWN = regex.compile(r"[\\`*_{}\[\]<>#!|$~&:@]|^[-+=]|(?<=^\d+)[.)](?= |$)|(?<=www)\.")
+_MARKDOWN = regex.compile(
+    r"[\\`*{}\[\]<>#!|$~&@]|:(?! )|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])"  # special wherever they are
+    r"|^[-+=]|(?<=^\d+)[.)](?= |$)|(?<=www)\."  # these open a list, or make a link
+)
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: "{" + character + "}" for character in "[]*"},  # special after a row's closing \\

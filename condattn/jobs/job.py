@@ -54,6 +54,12 @@ class Job:
     study: str | None = None  # its folder's name, if the job is a study
 
     @property
+    def works_on(self) -> Path | None:
+        """Its experiment's or study's folder."""
+        name = self.experiment or self.study
+        return paths.home() / ("experiments" if self.experiment else "studies") / name if name else None
+
+    @property
     def steps(self) -> list[Path]:
         return [self.folder / f"step{index}" for index in range(len(self.processes))]
 
@@ -79,14 +85,8 @@ class Job:
 
     def records(self) -> dict[str, Path]:
         """Of the models that it made, by the names that they were given, whatever has become of them since."""
-        found = {}
-        for step in self.steps:
-            if folder := self._outcome(step).get("checkpoint"):
-                # The first release kept no copy, and its model's place may by now hold a later one.
-                file = step / RECORD if (step / RECORD).exists() else Path(folder, RECORD)
-                if file.exists() and file.stat().st_mtime <= (step / "outcome.json").stat().st_mtime:
-                    found[Path(folder).name] = file
-        return found
+        made = ((self._outcome(step).get("checkpoint"), step / RECORD) for step in self.steps)
+        return {Path(folder).name: file for folder, file in made if folder and file.exists()}
 
     def progress(self) -> list[RunProgress]:
         runs = []

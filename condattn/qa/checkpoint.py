@@ -8,15 +8,15 @@ from typing import Any
 from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.model_store import find_checkpoint
-from condattn.core.scored_run import ScoredRun
 from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.qa.answers import Reader
+from condattn.qa.config import FORMAT_VERSION, READER
 from condattn.qa.encoding import knowledge_size
-from condattn.qa.kind import FORMAT_VERSION, READER
 from condattn.qa.model import BiDAF, Shape
 from condattn.qa.reader import FlowReader
 from condattn.qa.ready import ReadyReader
 from condattn.resources.encoders import find_encoder, names_pretrained
+from condattn.runs.record import ScoredRun
 from condattn.text.embedders import stored_embedder
 from condattn.text.features import Features, read_lexicons, write_lexicons
 from condattn.text.tokenizer import stored_tokenizer

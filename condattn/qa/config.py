@@ -10,6 +10,8 @@ from condattn.core.settings import setting
 from condattn.resources.files.question_file import QuestionFormat
 from condattn.text.languages import ENGLISH, code_of
 
+READER = "reader"
+FORMAT_VERSION = 1  # of checkpoints, and of the rules in `words.py`
 BASELINE, CONDITIONED, READY = VARIANTS = ("baseline", "conditioned", "ready")
 ENCODERS = {"lstm": "LSTM", "conv": "convolutions"}  # any other is a pretrained Transformer
 SQUAD = "squad"

@@ -5,17 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
-from condattn.core.scored_run import summary
-from condattn.qa.config import QAConfig
+from condattn.qa.config import FORMAT_VERSION, QAConfig
+from condattn.runs.record import summary
 from condattn.text.features import export_warning
 from condattn.text.held_words import in_vectors as words_of_rows
 
 if TYPE_CHECKING:
     from condattn.qa.answers import Reader
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
-READER = "reader"
-FORMAT_VERSION = 1  # of checkpoints, and of the rules in `words.py`
+__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
 
 
 def load(folder: Path) -> "Reader":
@@ -24,7 +22,7 @@ def load(folder: Path) -> "Reader":
     return load_reader(folder)
 
 
-def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
+def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.qa.run import train_and_save
 
     config = QAConfig(**order["config"])

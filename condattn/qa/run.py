@@ -1,5 +1,6 @@
 """Training one reader and scoring it."""
 
+from datetime import date
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,6 @@ from condattn.core import model_store, paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware, reproducible
 from condattn.core.progress import EpochReport, Watcher
-from condattn.core.scored_run import ScoredRun
 from condattn.nn.epochs import Loss, Validation
 from condattn.nn.resumable import train_resumably
 from condattn.nn.weights import round_as_saved
@@ -28,6 +28,8 @@ from condattn.qa.words import WORDS, tokens_under
 from condattn.resources.catalogue import terms_of
 from condattn.resources.encoders import find_encoder
 from condattn.resources.files.question_file import Question
+from condattn.runs.record import ScoredRun
+from condattn.runs.verdict import jackknife
 from condattn.text.embedders import open_embedder
 from condattn.text.entries import noted_lexicons
 from condattn.text.features import Features
@@ -107,6 +109,7 @@ def train_and_save(config: QAConfig, out: Path | None, watcher: Watcher) -> tupl
             for answered in reader.read_all(_pairs(test)):
                 given.append(answered.answer.text)
                 watcher.stage("Answering the test questions", len(given) / len(test))
+        f1 = np.array([squad_scores([text], [each.answers])["f1"] for text, each in zip(given, test, strict=True)])
         record = ScoredRun(
             model=config.model_name,
             recipe=config.recipe,
@@ -122,6 +125,8 @@ def train_and_save(config: QAConfig, out: Path | None, watcher: Watcher) -> tupl
             curves=curves,
             hardware=hardware,
             warnings=data.warnings,
+            date=date.today().isoformat(),
+            jackknife=jackknife(lambda rows: float(f1[rows].mean()), len(test)),
             lexicons=[Path(lexicon).stem for lexicon in config.lexicons],
         )
         texts = {text for split in data.splits.values() for pair in _pairs(split) for text in pair}

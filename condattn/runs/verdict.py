@@ -27,6 +27,10 @@ class Difference:
     weighs_rows: bool = True  # or else the seeds alone, which is Welch's test
 
     @property
+    def is_clear(self) -> bool:
+        return self.verdict in (BETTER, WORSE)
+
+    @property
     def verdict(self) -> str:
         if self.runs < LEAST_RUNS_FOR_A_VERDICT:
             return TOO_FEW

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import Any
 
 import altair as alt
 import pandas as pd
 import streamlit as st
 
 from condattn.classify.config import MAIN, model_name
-from condattn.classify.experiments.table import Cell
+from condattn.classify.experiments.table import VariantCell
 from condattn.classify.record import RunRecord
-from condattn.classify.scores import METRIC_NAMES, Scores
+from condattn.classify.scores import Scores
 from condattn.classify.variants import VARIANTS
 from condattn.core.progress import EpochReport
-from condattn.core.scored_run import SCORE_NAMES
+from condattn.runs.record import METRIC_NAMES
+from condattn.runs.table import Cell
 
 # Okabe and Ito's colours: grey for the baseline, and the attention's orange for the paper's best model.
 _COLOURS = ("#8a8f98", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#2f7fc1", "#b8a900")
@@ -50,7 +52,7 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
     score = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
         alt.Y(
             "validation_score:Q",
-            title=f"validation {(METRIC_NAMES | SCORE_NAMES)[metric]}",
+            title=f"validation {METRIC_NAMES[metric]}",
             scale=free,
             axis=alt.Axis(format="~%"),
         ),
@@ -69,9 +71,17 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
     st.html(f'<div style="display:flex;flex-wrap:wrap;gap:2px 16px;font-size:.85rem">{items}</div>')
 
 
+def objective_curve(objectives: Sequence[float]) -> alt.Chart:
+    table = pd.DataFrame(enumerate(objectives, 1), columns=["step", "objective"])
+    steps = alt.X("step:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False))
+    closeness = alt.Y("objective:Q", title="objective", scale=alt.Scale(zero=False), axis=TRIMMED)
+    chart: alt.Chart = alt.Chart(table, height=230).mark_line(color="#e69f00").encode(steps, closeness)
+    return chart
+
+
 def learning_curve(names: Sequence[str], by_rows: Sequence[Sequence[RunRecord]], rows: int) -> alt.LayerChart:
     """Each model's test score at each number of training rows, in even steps as on a slider. `rows` is marked."""
-    values = [
+    values: list[dict[str, Any]] = [
         {"model": name, "rows": f"{run.rows['train']:,}", "score": round(100 * run.score, 1)}
         for runs in by_rows
         for name, run in zip(names, runs, strict=True)
@@ -93,7 +103,7 @@ def learning_curve(names: Sequence[str], by_rows: Sequence[Sequence[RunRecord]],
     return (here.encode(along) + lines).properties(height=185)
 
 
-def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
+def seed_dots(cells: Sequence[VariantCell]) -> alt.LayerChart:
     table = pd.DataFrame(
         {"model": cell.model, "seed": run.config.seed, "score": 100 * run.score}
         for cell in cells
@@ -114,10 +124,10 @@ def seed_dots(cells: Sequence[Cell]) -> alt.LayerChart:
 def gains(cells: Sequence[Cell], published: Sequence[Cell]) -> alt.LayerChart:
     models = [cell.model for cell in cells]
     table = pd.DataFrame(
-        {"model": cell.model, "source": source, **vars(cell.gap)}
+        {"model": cell.model, "source": source, "verdict": cell.verdict, **vars(cell.gap)}
         for source, column in ((_OURS, cells), (_PUBLISHED, published))
         for cell in column
-        if cell.gap and cell.model in models
+        if cell.gap and cell.gap.runs > 1 and cell.model in models
     )
     sources = alt.Scale(domain=[_OURS, _PUBLISHED], range=["#2f7fc1", "#8a8f98"])
     base = alt.Chart(table).encode(

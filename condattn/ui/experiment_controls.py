@@ -1,11 +1,9 @@
 """Whether an experiment still runs, and resuming or removing one that does not."""
 
-from functools import partial
-
 import streamlit as st
 
 from condattn.classify.experiments.folder import Experiment
-from condattn.classify.jobs import is_running, jobs_of, remove, resume
+from condattn.classify.jobs import resume
 from condattn.jobs.dependants import consequences_of_deleting
 from condattn.ui.messages import confirm, plain, reported
 from condattn.ui.resources import confirm_deletion
@@ -15,7 +13,7 @@ from condattn.ui.visitors import read_only
 def show_state(experiment: Experiment) -> None:
     left = experiment.unfinished()
     progress = f"{left.done} of {left.planned} runs" if left else "some of its runs"
-    if is_running(experiment):
+    if experiment.is_running():
         st.info(plain(f"{experiment.name} is running, with {progress} done."), icon=":material/hourglass_top:")
     elif is_stopped(experiment):
         st.warning(
@@ -26,11 +24,11 @@ def show_state(experiment: Experiment) -> None:
 def is_stopped(experiment: Experiment) -> bool:
     if experiment.unfinished():
         return True
-    return not experiment.records()[0] or any(job.state() != "done" for job in jobs_of(experiment)[:1])
+    return not experiment.records()[0] or any(job.state() != "done" for job in experiment.jobs()[:1])
 
 
 def show_buttons(experiment: Experiment) -> None:
-    if read_only() or is_running(experiment):
+    if read_only() or experiment.is_running():
         return
     name = experiment.name
     if is_stopped(experiment) and st.button("Resume", key=f"resume {name}", icon=":material/play_arrow:"):
@@ -38,6 +36,4 @@ def show_buttons(experiment: Experiment) -> None:
             resume(experiment)
             confirm(f"Resumed {name}. The Train page follows it.")
     if st.button("Remove…", key=f"remove experiment {name}", help="Deletes this experiment's records and models."):
-        confirm_deletion(
-            f"the experiment {name}", partial(remove, experiment), consequences_of_deleting(experiment.folder)
-        )
+        confirm_deletion(f"the experiment {name}", experiment.remove, consequences_of_deleting(experiment.folder))

@@ -1,6 +1,6 @@
 """Choosing stored models by task, and keeping a few of them loaded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ import streamlit as st
 
 from condattn.classify.config import MAIN
 from condattn.classify.experiments.folder import Experiment
-from condattn.classify.experiments.table import Cell
+from condattn.classify.experiments.table import VariantCell
 from condattn.classify.stored import StoredModel, other_seed, stored_models
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.core.storage import fingerprint
@@ -144,7 +144,7 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
     st.warning("Those models have been renamed or deleted. Choose them on the Compare page.")
 
 
-def models_of(experiment: Experiment, cells: list[Cell]) -> tuple[list[StoredModel], list[str]]:
+def models_of(experiment: Experiment, cells: Sequence[VariantCell]) -> tuple[list[StoredModel], list[str]]:
     """Each cell's first run, as `followed` gives them."""
     firsts = (cell.records[0] for cell in cells)
     return followed({f"{experiment.name}/{experiment.checkpoint_of(run).name}": run.identity for run in firsts})

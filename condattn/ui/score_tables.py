@@ -1,110 +1,66 @@
-"""An experiment's table and verdict."""
+"""A table of scores, and an experiment's verdicts."""
 
 from collections.abc import Sequence
 from html import escape
-from pathlib import Path
 
 import streamlit as st
 
-from condattn.classify.experiments.bootstrap import Difference
-from condattn.classify.experiments.folder import Experiment
-from condattn.classify.experiments.formats import MARKS
-from condattn.classify.experiments.table import (
-    STATE_OF_THE_ART,
-    Cell,
-    grid,
-    is_best_reference,
-    references_of,
-    warnings_of,
-)
-from condattn.classify.experiments.verdict import HELPS, HURTS, UNCLEAR, Verdict, verdicts
-from condattn.classify.scores import METRIC_NAMES
+from condattn.classify.experiments.verdict import Verdict
+from condattn.runs.formats import entries
+from condattn.runs.record import METRIC_NAMES
+from condattn.runs.table import MARKS, Cell, Table, warnings_of
+from condattn.runs.verdict import HELPS, HURTS, UNCLEAR, Difference
 from condattn.ui.messages import plain, warn
 from condattn.ui.tables import faint, show_rows
 
-_ANSWERS = {
-    HELPS: (st.success, "The lexicon helps."),
-    HURTS: (st.error, "The lexicon hurts."),
-    UNCLEAR: (st.warning, "No clear difference."),
-}
+_BOXES = {HELPS: st.success, HURTS: st.error, UNCLEAR: st.warning}
 _TINTS = {HELPS: "#009e7344", HURTS: "#d55e0044"}
 
 
-def show_table(cells: list[Cell], published: Sequence[Cell] = ()) -> None:
-    datasets, models = grid(cells)
-    papers = {(cell.model, cell.dataset): cell for cell in published}
-    metrics = {cell.dataset: METRIC_NAMES[cell.metric] for cell in cells}
-    rows = [["", *(f"<b>{escape(dataset)}</b> {faint(metrics[dataset])}" for dataset in datasets)]]
-    for model, row in models.items():
-        beside = (papers.get((model, dataset)) for dataset in datasets)
-        rows.append([escape(model), *(_figures(*pair) for pair in zip(row, beside, strict=True))])
-    for name, scores in references_of(cells).items():
-        figures = {dataset: f"{scores[dataset]:.1f}" for dataset in datasets}
-        best = [dataset for dataset in datasets if is_best_reference(cells, dataset, scores[dataset])]
-        rows.append([faint(name), *(f"<b>{text}</b>" if d in best else faint(text) for d, text in figures.items())])
-    best_known = [papers.get((STATE_OF_THE_ART, dataset)) for dataset in datasets]
-    if any(best_known):
-        rows.append([faint(STATE_OF_THE_ART), *(_figures(None, cell) for cell in best_known)])
+def show_table(table: Table, published: Sequence[Cell] = ()) -> None:
+    """A published figure stands under ours, where there is one."""
+    warn(warnings_of(table.cells))
+    papers = {(cell.model, cell.column): cell for cell in published}
+    rows = [["", *(f"<b>{escape(dataset)}</b> {faint(METRIC_NAMES[metric])}" for dataset, metric in table.columns)]]
+    for name, *row in entries(table)[1:]:
+        shown = escape if name.text in table.rows else faint
+        rows.append([shown(name.text)])
+        for column, entry in zip(table.columns, row, strict=True):
+            figures = f"{entry.mark} {entry.text}"
+            text = (f"<b>{figures}</b>" if entry.bold else shown(figures)) + f" {faint(entry.runs)}"
+            if paper := papers.get((name.text, column)):
+                text += "<br>" + faint(f"published {MARKS.get(paper.verdict, '')} {paper.figures}".replace("  ", " "))
+            rows[-1].append(text)
     show_rows(rows)
+    st.caption(table.key + " A published figure's mark is from Welch's test." * bool(published))
 
 
-def _figures(ours: Cell | None, paper: Cell | None) -> str:
-    def marked(cell: Cell) -> str:
-        return f"{MARKS.get(cell.verdict, '')} {cell.figures}".strip()
-
-    parts = []
-    if ours:
-        parts.append(f"<b>{marked(ours)}</b>" if ours.best else marked(ours))
-        parts[0] += f" {faint(f'n={ours.summary.n}')}" if ours.records else ""
-    if paper:
-        parts.append(faint(f"published {marked(paper)}"))
-    return "<br>".join(parts)
-
-
-def show_verdicts(experiment: Experiment, cells: list[Cell]) -> None:
-    warn(warnings_of(cells))
-    found = verdicts_of(experiment, cells)
-    about = "The intervals allow for the luck of the test rows too, whereas the marks ▲ ▼ weigh seeds alone."
-    if len(found) > 1:
-        _show_together(found)
-        models, lexicons = ", ".join(dict.fromkeys(each.variant for each in found)), ", ".join(found[0].lexicons)
-        about = plain(f"Model: {models}. Lexicon: {lexicons}. Gains in points, with 95% intervals. {about}")
+def show_verdicts(found: Sequence[Verdict]) -> None:
+    if len(found) == 1:
+        (verdict,) = found
+        headline = f"The lexicon {verdict.answer}" if verdict.answer in _TINTS else verdict.headline.capitalize()
+        gaps = "".join(f"\n- {plain(gap)}" for gap in verdict.gaps)
+        _BOXES.get(verdict.answer, st.info)(f"**{headline}.** {verdict.reason}\n{gaps}\n\n{plain(verdict.provenance)}")
     elif found:
-        _show_alone(found[0])
-    if any(verdict.differences for verdict in found):
-        st.caption(about)
+        _show_together(found)
 
 
-def _show_alone(verdict: Verdict) -> None:
-    box, answer = _ANSWERS.get(verdict.answer, (st.info, "No verdict yet."))
-    gaps = "".join(f"\n- Against {plain(other)}: {plain(gap)}" for other, gap in verdict.differences.items())
-    box(f"**{answer}** {verdict.reason}\n{gaps}\n\n{plain(verdict.provenance)}")
-
-
-def _show_together(found: list[Verdict]) -> None:
+def _show_together(found: Sequence[Verdict]) -> None:
     def answer(verdict: Verdict) -> str:
         about, tint = escape(f"{verdict.reason} {verdict.provenance}"), _TINTS.get(verdict.answer, "#8882")
-        style = f"background:{tint};padding:2px 8px;border-radius:6px"
-        return f'<span title="{about}" style="{style}">{verdict.answer}</span>'
+        style = f"background:{tint};padding:2px 8px;border-radius:6px;display:inline-block;white-space:normal"
+        return f'<span title="{about}" style="{style}">{verdict.headline}</span>'
 
-    def gain(gap: Difference | None) -> str:
-        return f"{gap.gain:+.1f} {faint(f'{gap.low:+.1f} to {gap.high:+.1f}')}" if gap else ""
+    def gain(gap: Difference) -> str:
+        return f"{MARKS.get(gap.verdict, '')} {gap.gain:+.1f} {faint(f'{gap.low:+.1f} to {gap.high:+.1f}')}"
 
-    others = dict.fromkeys(other for verdict in found for other in verdict.differences)
-    show_rows(
-        [
-            ["<b>Does the lexicon help?</b>", *(f"<b>{escape(verdict.dataset)}</b>" for verdict in found)],
-            [f"verdict {faint('point at it for why')}", *map(answer, found)],
-            *([f"against {escape(other)}", *(gain(each.differences.get(other)) for each in found)] for other in others),
-            [faint("seeds"), *(faint(str(verdict.seeds)) for verdict in found)],
-        ]
+    models = plain(", ".join(dict.fromkeys(each.variant for each in found)))
+    st.markdown(
+        f"**Does the lexicon help?** To count, {models} must beat both no lexicon and a shuffled copy of it. Gains are "
+        "in points, with 95% intervals."
     )
-
-
-def verdicts_of(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:
-    return _verdicts(str(experiment.folder), [record.identity for cell in cells for record in cell.records], cells)
-
-
-@st.cache_resource(max_entries=32, show_spinner="Resampling…")
-def _verdicts(folder: str, stamp: object, _cells: list[Cell]) -> list[Verdict]:
-    return verdicts(Experiment(Path(folder)), _cells)
+    rows = [["", *(f"<b>{escape(each.dataset)}</b>" for each in found)], ["verdict", *map(answer, found)]]
+    for other in dict.fromkeys(other for each in found for other in each.differences):
+        gaps = (each.differences.get(other) for each in found)
+        rows.append([f"against {escape(other)}", *(gain(gap) if gap else "" for gap in gaps)])
+    show_rows(rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,18 @@ from typing import Any
 import streamlit as st
 
 from condattn import kinds
-from condattn.core import file_names
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind, identity_of
 from condattn.core.progress import Watcher
-from condattn.core.scoreboard import KEY, Board, boards_of, runs_of
-from condattn.core.scored_run import SCORE_NAMES, read_scored_run
-from condattn.jobs.job import Job, all_jobs, start_once
+from condattn.jobs.job import Job, start_once
+from condattn.runs.record import METRIC_NAMES, read_scored_run
+from condattn.runs.scoreboard import by_dataset, runs_of, table_of
 from condattn.ui import choices
-from condattn.ui.job_parts import follow, show_curves, show_title
+from condattn.ui.job_parts import show_jobs
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported, said, warn
-from condattn.ui.tables import faint, show_rows
+from condattn.ui.score_tables import show_table
+from condattn.ui.tables import faint
 from condattn.ui.visitors import read_only
 
 
@@ -64,7 +65,7 @@ def _load(folder: str, modified: int) -> Any:
 def title_html(name: str, folder: Path, stacked: bool = False) -> str:
     run = read_scored_run(folder / RECORD)
     about = escape(f"One run, measured on {run.rows['test']:,} test rows of {run.dataset}: {run.score_text}.")
-    score = f"{name} · test {SCORE_NAMES[run.metric]} {100 * run.scores[run.metric]:.1f}"
+    score = f"{name} · test {METRIC_NAMES[run.metric]} {100 * run.scores[run.metric]:.1f}"
     style = f"display:flex;flex-flow:{'column' if stacked else 'wrap'};justify-content:space-between;gap:0 12px"
     return f'<div title="{about}" style="{style}"><b>{escape(run.model)}</b>{faint(score)}</div>'
 
@@ -94,45 +95,21 @@ def show_training(kind: str, show_form: Callable[[], None], how_long: str, show:
     with left, reported():
         show_form()
     with right:
-        _show_jobs(kind, how_long, show)
+        how = f"Press **Start**, and the learning curves appear here. {how_long}"
+        show_jobs(kind, how, partial(_show_outcome, show))
 
 
-def _show_jobs(kind: str, how_long: str, show: Callable[[list[str]], None]) -> None:
-    if not (jobs := [job for job in all_jobs() if job.kind == kind]):
-        st.info(
-            f"Press **Start**, and the learning curves appear here. {how_long} Training goes on if you close this tab.",
-            icon=":material/show_chart:",
-        )
-    for job in jobs:
-        with st.container(border=True), reported():
-            follow(job) if job.state() == "running" else _show_ended(job, show)
-
-
-def _show_ended(job: Job, show: Callable[[list[str]], None]) -> None:
-    show_title(job, state := job.state())
+def _show_outcome(show: Callable[[list[str]], None], job: Job) -> None:
     runs = {name: read_scored_run(file) for name, file in job.records().items()}
-    for board in boards_of(runs.values()):
-        _show_board(board)
-    here = models_made_by(job)
+    for models in by_dataset(runs.values()):
+        show_table(table_of(models))
+    here = [name for name in runs if name in folders_of_kind(job.kind)]
     if here and st.button("Try them" if len(here) > 1 else "Try it", key=f"try {job.folder.name}", type="primary"):
         show(here[:2])
-    if state != "done" and st.button("Resume", key=f"resume {job.folder.name}"):
-        start_once(job.title, job.unfinished_orders(), job.metric)
-        st.rerun()
-    show_curves(job, job.progress())
 
 
 def show_scores(kind: str, published: str) -> None:
-    for board in boards_of(replace(run, recipe=file_names.in_settings(run.recipe)) for run in runs_of(kind)):
-        st.markdown(f"**{plain(board.title)}**")
-        _show_board(board)
-    st.caption(f"{KEY} It takes five runs of each.")
+    for table in map(table_of, by_dataset(runs_of(kind))):
+        st.markdown(f"**{plain(table.title)}**" + "".join(f"\n- {plain(sentence)}" for sentence in table.remarks))
+        show_table(table)
     st.caption(plain(published))
-
-
-def _show_board(board: Board) -> None:
-    warn(board.warnings)
-    header, *rows = board.table()
-    ours, yardsticks = rows[: len(board.lines)], rows[len(board.lines) :]
-    cells = [list(map(escape, row)) for row in ours] + [list(map(faint, row)) for row in yardsticks]
-    show_rows([[f"<b>{name}</b>" for name in header], *cells])

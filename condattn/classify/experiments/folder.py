@@ -1,24 +1,22 @@
-"""An experiment on disk. A run is done when, and only when, its record is there."""
+"""An experiment on disk."""
 
-import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, fields, replace
-from datetime import date
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import BaseFileLock, FileLock
-
 from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.experiments.migrations import migrated
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.record import RunRecord
 from condattn.classify.stored import current_record
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
-from condattn.core.storage import is_held, read_json, visible_children, write_json
+from condattn.core.storage import read_json, visible_children, write_json
 from condattn.resources.encoders import LSTM
+from condattn.runs.folder import RunFolder
 from condattn.text.word_vectors import portable
 
 FORMAT_VERSION = 4
@@ -32,28 +30,8 @@ class Unfinished(NamedTuple):
     planned: int
 
 
-@dataclass(frozen=True)
-class Experiment:
-    folder: Path
-
-    @property
-    def name(self) -> str:
-        return self.folder.resolve().name
-
-    @property
-    def manifest(self) -> Path:
-        return self.folder / "experiment.json"
-
-    def lock(self, name: str) -> BaseFileLock:
-        return FileLock(self.folder / "locks" / name)
-
-    @contextmanager
-    def at_work(self) -> Iterator[None]:
-        with self.lock(f"process-{uuid.uuid4().hex}"):
-            yield
-
-    def is_at_work(self) -> bool:
-        return any(is_held(self.lock(path.name)) for path in (self.folder / "locks").glob("process-*"))
+class Experiment(RunFolder):
+    MANIFEST, RUNS, OWN = "experiment.json", "runs", "experiments"
 
     def remember(self, plan: Plan, runs: list[str]) -> None:
         write_json(self.folder / "plan.json", {"plan": asdict(plan), "runs": runs})
@@ -62,12 +40,9 @@ class Experiment:
         """What the latest command meant to do, if some of that is still missing."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = read_json(self.folder / "plan.json")
-            if (done := sum(map(self.has, stored["runs"]))) < len(stored["runs"]):
+            if (done := sum(map(self.is_done, stored["runs"]))) < len(stored["runs"]):
                 return Unfinished(Plan.from_json(stored["plan"]), done, len(stored["runs"]))
         return None
-
-    def date_of(self, record: RunRecord) -> str:
-        return record.date or date.fromtimestamp(self._file("runs", record).stat().st_mtime).isoformat()
 
     def claim(self, settings: dict[str, Any]) -> None:
         """Refuses settings that differ from the folder's. Only a dataset, a first module or first lexicons may join."""
@@ -113,19 +88,17 @@ class Experiment:
         settings.pop("text pipeline", None)  # format 1's name for `pipeline`, which was always 1
         return EARLIER_SETTINGS | {"encoder": LSTM} | settings | {EMBEDDER: portable(settings.get(EMBEDDER, ""))}
 
-    def has(self, name: str) -> bool:
-        return (self.folder / "runs" / f"{name}.json").exists()
-
     def store(self, record: RunRecord, truth: Sequence[int], predicted: list[int]) -> None:
-        write_json(self._file("predictions", record), {"truth": truth, "predicted": predicted})
-        write_json(self._file("runs", record), replace(record, correct="").to_json())  # the predictions say it
+        name = record.config.run_name(record.dataset)
+        write_json(self.folder / "predictions" / f"{name}.json", {"truth": truth, "predicted": predicted})
+        write_json(self.file_of(name), replace(record, correct="").to_json())  # the predictions say it
 
     def records(self) -> tuple[list[RunRecord], list[str]]:
         """The records, and what is wrong with each file that cannot be read."""
         records, problems = [], []
-        for path in visible_children(self.folder / "runs"):
+        for path in visible_children(self.folder / self.RUNS):
             try:
-                records.append(current_record(path))
+                records.append(migrated(current_record(path), path))
             except UserError as error:
                 problems.append(str(error))
         return sorted(records, key=lambda record: record.config.seed), problems
@@ -133,31 +106,14 @@ class Experiment:
     def checkpoint_of(self, record: RunRecord) -> Path:
         return self.folder / "checkpoints" / record.config.run_name(record.dataset)
 
-    def predictions_of(self, record: RunRecord) -> dict[str, list[int]] | None:
-        try:
-            return dict(read_json(self._file("predictions", record)))
-        except (FileNotFoundError, ValueError):
-            return None
-
-    def _file(self, kind: str, record: RunRecord) -> Path:
-        return self.folder / kind / f"{record.config.run_name(record.dataset)}.json"
-
-
-def _experiments_in(folder: Path) -> list[Experiment]:
-    return [each for each in map(Experiment, visible_children(folder)) if each.manifest.exists()]
-
 
 def shipped_experiments() -> list[Experiment]:
-    return _experiments_in(paths.BUNDLE / "results")
-
-
-def own_experiments() -> list[Experiment]:
-    return _experiments_in(paths.home() / "experiments")
+    return Experiment.all_in(paths.BUNDLE / "results")
 
 
 def experiments_at(folder: Path) -> list[Experiment]:
     """The experiment in a folder, or those in its subfolders."""
     found = [Experiment(folder)] if (folder / "runs").is_dir() or Experiment(folder).manifest.exists() else []
-    if not (found := found or _experiments_in(folder)):
+    if not (found := found or Experiment.all_in(folder)):
         raise UserError(f"{folder} holds no experiment. Give the folder that `condattn experiment --out` made.")
     return found

@@ -1,13 +1,9 @@
 """Running what an experiment still lacks, on this machine's cores or on a Dask cluster."""
 
 import shutil
-import traceback
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
-
-import joblib
-from filelock import Timeout
 
 from condattn.classify.checkpoint import save_checkpoint
 from condattn.classify.conditioning import OwnConditioning, module_for
@@ -15,13 +11,12 @@ from condattn.classify.config import REVISION, Config
 from condattn.classify.data import Prepared, prepare, with_absolute_paths
 from condattn.classify.experiments.folder import DATASET, EMBEDDER, LEXICONS, OWN_MODULE, Experiment
 from condattn.classify.experiments.plan import Plan
-from condattn.classify.experiments.verdict import keep_verdicts
 from condattn.classify.run import run
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
-from condattn.jobs.pool import this_process, workers
+from condattn.runs.executing import Outcome, execute
 
 _SEEDS_WITH_CHECKPOINTS = 2
 # These tell runs apart, are compared by fingerprint, or depend on the machine, which never blocks a resume.
@@ -40,13 +35,6 @@ class PlannedRun:
     config: Config
     fingerprints: tuple[tuple[str, str], ...]
     conditioning: OwnConditioning
-
-
-@dataclass(frozen=True)
-class Outcome:
-    planned: PlannedRun
-    error: str | None = None
-    busy: bool = False  # another process is at it
 
 
 def missing_runs(
@@ -74,7 +62,7 @@ def missing_runs(
     ]
     if len({planned.name for planned in runs}) < len(runs):
         raise UserError("Two lexicons' names differ only in case or punctuation. Rename one of the files.")
-    missing = [planned for planned in runs if not experiment.has(planned.name)]
+    missing = [planned for planned in runs if not experiment.is_done(planned.name)]
     if missing and plan.bases[0].revision != REVISION:
         raise UserError(
             f"{experiment.folder} was made by an earlier condattn, which trained otherwise, so new runs would not "
@@ -90,51 +78,24 @@ def missing_runs(
     return missing
 
 
-def carry_out_runs(
+def execute_runs(
     runs: list[PlannedRun], watcher: Watcher, jobs: int | None, scheduler: str | None = None
 ) -> Iterator[Outcome]:
-    """Yields each run as it ends. Those that another process holds come last, and are waited for."""
-    if not runs:
-        return
-    caller = this_process()
-    with runs[0].experiment.at_work(), workers(min(jobs or joblib.cpu_count(), len(runs)), scheduler) as parallel:
-        for wait in (False, True):
-            outcomes, runs = (
-                parallel(joblib.delayed(_attempt)(planned, watcher, wait, caller) for planned in list(runs)),
-                [],
-            )
-            for outcome in outcomes:
-                if outcome.busy:
-                    runs.append(outcome.planned)
-                else:
-                    yield outcome
+    if runs:
+        set_up = partial(take_over_process, runs[0].config.device, runs[0].config.precision)
+        by_name = {planned.name: partial(_train_and_store, planned, watcher) for planned in runs}
+        yield from execute(runs[0].experiment, by_name, set_up, jobs, scheduler)
 
 
 def _train_and_store(planned: PlannedRun, watcher: Watcher) -> None:
-    prepared = _prepared(planned.base, planned.fingerprints)
-    checkpoint, predicted = run(planned.config, prepared, watcher, planned.conditioning)
+    with watcher.running(planned.config.model_name, planned.config.seed):
+        prepared = _prepared(planned.base, planned.fingerprints)
+        checkpoint, predicted = run(planned.config, prepared, watcher, planned.conditioning)
     if planned.config.seed < _SEEDS_WITH_CHECKPOINTS:
         folder = planned.experiment.checkpoint_of(checkpoint.record)
         shutil.rmtree(folder, ignore_errors=True)  # of a run killed just before its record
         save_checkpoint(checkpoint, folder, prepared.word_counts)
     planned.experiment.store(checkpoint.record, prepared.dataset.test.labels, predicted)
-
-
-def _attempt(planned: PlannedRun, watcher: Watcher, wait: bool, caller: tuple[str, int]) -> Outcome:
-    try:
-        if this_process() != caller:
-            take_over_process(planned.config.device, planned.config.precision)
-        with planned.experiment.lock(planned.name).acquire(blocking=wait):
-            if not planned.experiment.has(planned.name):
-                with watcher.running(planned.config.model_name, planned.config.seed):
-                    _train_and_store(planned, watcher)
-    except Timeout:
-        return Outcome(planned, busy=True)
-    except (UserError, OSError) as error:
-        return Outcome(planned, str(error))
-    except Exception:  # one failed run must not stop the rest
-        return Outcome(planned, traceback.format_exc())
-    return Outcome(planned)
 
 
 @lru_cache(maxsize=8)
@@ -154,8 +115,7 @@ def run_all(
     conditioning: OwnConditioning = None,
 ) -> None:
     """Raises at the end if some run failed."""
-    outcomes = carry_out_runs(missing_runs(plan, experiment, watcher, conditioning), watcher, jobs, scheduler)
-    failures = [f"{each.planned.name}: {each.error}" for each in outcomes if each.error]
-    keep_verdicts(experiment)
+    outcomes = execute_runs(missing_runs(plan, experiment, watcher, conditioning), watcher, jobs, scheduler)
+    failures = [f"{each.name}: {each.error}" for each in outcomes if each.error]
     if failures:
         raise UserError("\n".join(failures))

@@ -1,19 +1,19 @@
-"""Run records as a table of cells, and the paper's table in the same form."""
+"""An experiment's records as cells of a table, and the paper's table in the same form."""
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean, stdev
 from typing import Any
 
 from condattn.classify.config import MAIN, model_name
 from condattn.classify.record import RunRecord
 from condattn.classify.variants import ALL_VARIANTS, BASELINE
-from condattn.core.statistics import TOO_FEW, Gap, Summary, gaps
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import LSTM
+from condattn.runs.table import Cell, compared, sample_of
+from condattn.runs.verdict import Sample
 
 PUBLISHED = "published (Margatina et al. 2019)"
 STATE_OF_THE_ART = "state of the art (2019)"
@@ -32,109 +32,78 @@ DIFFERENCES_FROM_THE_PAPER = (
 )
 
 
-@dataclass(frozen=True)
-class Cell:
+@dataclass(frozen=True, kw_only=True)
+class VariantCell(Cell):
     experiment: str
-    dataset: str
     encoder: str
     variant: str
     arm: str
-    metric: str
-    summary: Summary  # in percent
-    records: tuple[RunRecord, ...] = ()  # none for a published cell
-    gap: Gap | None = None  # to the baseline
-    best: bool = False  # the highest score on its dataset, the simple references' included
-
-    @property
-    def model(self) -> str:
-        return model_name(self.variant, self.arm)
-
-    @property
-    def is_baseline(self) -> bool:
-        return self.variant == BASELINE
-
-    @property
-    def verdict(self) -> str:
-        if self.gap:
-            return self.gap.verdict
-        return TOO_FEW if self.records and not self.is_baseline and self.summary.n == 1 else ""
-
-    @property
-    def figures(self) -> str:
-        mean, sd, _ = self.summary
-        return f"{mean:.1f}" if sd is None else f"{mean:.1f} ({sd:.1f})"
+    records: Sequence[RunRecord] = ()
 
     def to_json(self) -> dict[str, Any]:
         names = {name: getattr(self, name) for name in ("experiment", "dataset", "encoder", "variant", "arm", "metric")}
-        gap = {name: getattr(self.gap, name, None) for name in ("p_adjusted", "gain", "low", "high")}
-        return {**names, **self.summary._asdict(), **gap, "verdict": self.verdict or None}
+        scores = {name: getattr(self.sample, name) for name in ("mean", "sd", "n")}
+        measured = self.gap if self.gap and self.gap.runs > 1 else None
+        gap = {name: getattr(measured, name, None) for name in ("p_adjusted", "gain", "low", "high", "weighs_rows")}
+        return {**names, **scores, **gap, "verdict": self.verdict or None}
 
 
-def cells_of(experiment: str, records: Iterable[RunRecord]) -> list[Cell]:
+def cells_of(experiment: str, records: Iterable[RunRecord]) -> list[VariantCell]:
     groups = defaultdict(list)
     for record in records:
         groups[record.dataset, record.config.variant, record.config.arm].append(record)
-    cells = []
-    for (dataset, variant, arm), runs in groups.items():
-        scores = [100 * run.score for run in runs]
-        summary = Summary(fmean(scores), stdev(scores) if len(scores) > 1 else None, len(scores))
-        cells.append(Cell(experiment, dataset, runs[0].config.encoder, variant, arm, runs[0].metric, summary, (*runs,)))
-    return _compared(cells)
+    return _compared(
+        VariantCell(
+            experiment=experiment,
+            model=model_name(variant, arm),
+            dataset=dataset,
+            metric=runs[0].metric,
+            sample=sample_of(runs, runs[0].metric),
+            records=runs,
+            encoder=runs[0].config.encoder,
+            variant=variant,
+            arm=arm,
+        )
+        for (dataset, variant, arm), runs in groups.items()
+    )
 
 
-def published_cells() -> list[Cell]:
-    cells = []
+def published_cells() -> list[VariantCell]:
     with Path(__file__).with_name("published.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            summary = Summary(float(row["mean"]), *((float(row["sd"]), 10) if row["sd"] else (None, 1)))
-            metric = "accuracy" if row["dataset"] == "sst5" else "macro_f1"
-            cells.append(Cell(PUBLISHED, row["dataset"], LSTM, row["model"], MAIN, metric, summary))
-    return _compared(cells)
+        return _compared(
+            VariantCell(
+                experiment=PUBLISHED,
+                model=row["model"],
+                dataset=row["dataset"],
+                metric="accuracy" if row["dataset"] == "sst5" else "macro_f1",
+                sample=Sample(float(row["mean"]), *((float(row["sd"]), 10) if row["sd"] else (None, 1))),
+                encoder=LSTM,
+                variant=row["model"],
+                arm=MAIN,
+            )
+            for row in csv.DictReader(file)
+        )
 
 
-def _place_in_column(cell: Cell) -> tuple[bool, int, str]:
-    return cell.arm != MAIN, [*ALL_VARIANTS, STATE_OF_THE_ART].index(cell.variant), cell.arm
+def on_the_same_data(cells: Sequence[VariantCell]) -> list[VariantCell]:
+    """The published cells. A user's file that happens to be called sst5.csv is not the paper's dataset."""
+    named = {cell.dataset for cell in cells if cell.records and cell.records[0].config.dataset}
+    return [cell for cell in published_cells() if cell.dataset in named]
 
 
-def _compared(cells: list[Cell]) -> list[Cell]:
-    datasets = [*CATALOGUE, *sorted({cell.dataset for cell in cells})]
-    result = []
-    for dataset in sorted({cell.dataset for cell in cells}, key=datasets.index):
-        column = [cell for cell in cells if cell.dataset == dataset]
-        column.sort(key=_place_in_column)
-        found: list[Gap | None] = [None] * len(column)
-        if column[0].is_baseline:
-            found[1:] = gaps(column[0].summary, [cell.summary for cell in column[1:]])
-        top = max(cell.summary.mean for cell in column if cell.variant in ALL_VARIANTS)
-        top = max([top, *(scores[dataset] for scores in references_of(column).values())])
-        result += [
-            replace(cell, gap=gap, best=cell.summary.mean == top) for cell, gap in zip(column, found, strict=True)
-        ]
-    return result
-
-
-def grid(cells: list[Cell]) -> tuple[list[str], dict[str, list[Cell | None]]]:
-    """The datasets, and for each model its cell on each."""
-    datasets = list(dict.fromkeys(cell.dataset for cell in cells))
-    by_place = {(cell.model, cell.dataset): cell for cell in cells}
-    models = dict.fromkeys(cell.model for cell in sorted(cells, key=_place_in_column))
-    return datasets, {model: [by_place.get((model, dataset)) for dataset in datasets] for model in models}
-
-
-def references_of(cells: list[Cell]) -> dict[str, dict[str, float]]:
-    """For each simple classifier, its score in percent on each dataset."""
-    references: dict[str, dict[str, float]] = defaultdict(dict)
+def _compared(cells: Iterable[VariantCell]) -> list[VariantCell]:
+    """In the table's order. A dataset's variants are judged together, and apart from its controls."""
+    columns: dict[str, list[VariantCell]] = defaultdict(list)
     for cell in cells:
-        for name, score in cell.records[0].references.items() if cell.records else ():
-            references[name][cell.dataset] = 100 * score
-    return references
-
-
-def is_best_reference(cells: list[Cell], dataset: str, score: float) -> bool:
-    column = [cell for cell in cells if cell.dataset == dataset]
-    best = max(scores[dataset] for scores in references_of(column).values())
-    return score == best >= max(cell.summary.mean for cell in column)
-
-
-def warnings_of(cells: list[Cell]) -> list[str]:
-    return list(dict.fromkeys(warning for cell in cells for record in cell.records for warning in record.warnings))
+        columns[cell.dataset].append(cell)
+    found = []
+    for column in columns.values():
+        if not (baseline := next((cell for cell in column if cell.variant == BASELINE), None)):
+            found += column
+            continue
+        found += [cell for cell in column if cell.variant in (BASELINE, STATE_OF_THE_ART)]
+        others = [cell for cell in column if cell.variant not in (BASELINE, STATE_OF_THE_ART)]
+        for is_main in (True, False):
+            found += compared(baseline, [cell for cell in others if (cell.arm == MAIN) == is_main])
+    variants, datasets = [*ALL_VARIANTS, STATE_OF_THE_ART], [*CATALOGUE, *sorted(columns)]
+    return sorted(found, key=lambda c: (c.arm != MAIN, variants.index(c.variant), c.arm, datasets.index(c.dataset)))

@@ -1,23 +1,17 @@
 """Does this lexicon help? It must beat both no lexicon and the same lexicon shuffled."""
 
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, usual_epochs
-from condattn.classify.experiments.bootstrap import Difference, bootstrap
-from condattn.classify.experiments.folder import Experiment
-from condattn.classify.experiments.table import Cell, cells_of
+from condattn.classify.experiments.table import VariantCell
 from condattn.classify.record import RunRecord
 from condattn.classify.variants import BASELINE
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
-from condattn.core.storage import fingerprint, read_json, write_json
+from condattn.runs.verdict import BETTER, HELPS, HURTS, WORSE, Difference, judge, lexicon_verdict, on_a_split
 
-HELPS, HURTS, UNCLEAR, PENDING = "helps", "hurts", "no clear difference", "no verdict yet"
-_NO_LEXICON = "none"  # the baseline, as an arm
-_FILE, _FORMAT_VERSION = "verdicts.json", 1
+PENDING = "no verdict yet"
+NO_LEXICON, _SHUFFLED = "no lexicon", "the lexicon shuffled"
 
 
 @dataclass(frozen=True)
@@ -32,112 +26,51 @@ class Verdict:
     date: str  # of the latest run
 
     @property
+    def headline(self) -> str:
+        """`answer`, with the half that is clear where the other is not."""
+        if self.answer != HELPS and self.differences and self.differences[NO_LEXICON].verdict == BETTER:
+            return "better, but not clearly for what it knows"
+        return self.answer
+
+    @property
+    def gaps(self) -> list[str]:
+        return [
+            f"Against {other}: {gap.verdict}, {gap.gain:+.1f} points (95% interval {gap.low:+.1f} to {gap.high:+.1f})."
+            for other, gap in self.differences.items()
+        ]
+
+    @property
     def provenance(self) -> str:
         return (
             f"Lexicon: {', '.join(self.lexicons)}. Model: {self.variant}. Data: {self.dataset}. Trained on {self.date}."
         )
 
     def __str__(self) -> str:
-        gaps = "".join(f" Against {other}: {gap}." for other, gap in self.differences.items())
-        return f"The lexicon on {self.dataset}: {self.answer}. {self.reason}{gaps} {self.provenance}"
+        return " ".join([f"The lexicon on {self.dataset}: {self.headline}.", self.reason, *self.gaps, self.provenance])
 
 
-class _Measured(NamedTuple):
-    """What a verdict needs of the test predictions. It holds no label, so it may be passed on."""
-
-    seeds: int
-    differences: dict[str, Difference]  # by arm; none until there are enough seeds
-
-
-Arms = dict[str, Cell]
+def verdicts(cells: Sequence[VariantCell]) -> list[Verdict]:
+    """One for each dataset that has a shuffled control. Of two controls, the later counts: guided's."""
+    controls = {cell.dataset: cell for cell in cells if cell.arm == SHUFFLED}
+    return [_verdict(each, [cell for cell in cells if cell.dataset == dataset]) for dataset, each in controls.items()]
 
 
-def verdicts(experiment: Experiment, cells: list[Cell]) -> list[Verdict]:
-    """One for each dataset that has a shuffled control, if it was kept or the test predictions were."""
-    kept = _kept(experiment)
-    return [
-        _verdict(experiment, arms, measured)
-        for key, arms in _judged(cells).items()
-        if (measured := kept.get(key) or _measure(experiment, arms))
-    ]
-
-
-def keep_verdicts(experiment: Experiment) -> None:
-    kept, found = _kept(experiment), {}
-    for key, arms in _judged(cells_of(experiment.name, experiment.records()[0])).items():
-        if (measured := kept.get(key) or _measure(experiment, arms)) and measured.differences:
-            found[key] = measured
-    if found.keys() - kept.keys():
-        stored = {
-            key: {"seeds": seeds, "differences": {arm: asdict(each) for arm, each in differences.items()}}
-            for key, (seeds, differences) in found.items()
-        }
-        write_json(experiment.folder / _FILE, {"format_version": _FORMAT_VERSION, "verdicts": stored}, indent=2)
-
-
-def _kept(experiment: Experiment) -> dict[str, _Measured]:
-    """A file that cannot be read is as none: the predictions give it again."""
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        if (stored := read_json(experiment.folder / _FILE))["format_version"] == _FORMAT_VERSION:
-            return {
-                key: _Measured(each["seeds"], {arm: Difference(**gap) for arm, gap in each["differences"].items()})
-                for key, each in stored["verdicts"].items()
-            }
-    return {}
-
-
-def _judged(cells: list[Cell]) -> dict[str, Arms]:
-    """Each dataset's arms, under a key that changes with any of their runs."""
-    judged = {}
-    variants = {cell.dataset: cell.variant for cell in cells if cell.arm == SHUFFLED}  # of two, the later: guided
-    for dataset, variant in variants.items():
-        own = [cell for cell in cells if cell.dataset == dataset and cell.variant in (BASELINE, variant)]
-        runs = fingerprint([record.identity for cell in own for record in cell.records])
-        judged[f"{dataset} {runs}"] = {_NO_LEXICON if cell.is_baseline else cell.arm: cell for cell in own}
-    return judged
-
-
-def _measure(experiment: Experiment, arms: Arms) -> _Measured | None:
-    by_seed = {arm: _predictions_by_seed(experiment, cell) for arm, cell in arms.items()}
-    if not any(by_seed.values()):
-        return None
-    seeds = sorted(set(by_seed.get(MAIN, ())) & set(by_seed.get(_NO_LEXICON, ())) & set(by_seed[SHUFFLED]))
-    if len(seeds) < LEAST_RUNS_FOR_A_VERDICT:
-        return _Measured(len(seeds), {})
-    complete = {arm: runs for arm, runs in by_seed.items() if runs.keys() >= set(seeds)}
-    predicted = {arm: np.array([runs[seed]["predicted"] for seed in seeds]) for arm, runs in complete.items()}
-    truth, control = np.array(by_seed[MAIN][seeds[0]]["truth"]), arms[SHUFFLED].records[0]
-    return _Measured(len(seeds), bootstrap(truth, predicted, control.metric, len(control.labels)))
-
-
-def _verdict(experiment: Experiment, arms: Arms, measured: _Measured) -> Verdict:
-    records, control = [record for cell in arms.values() for record in cell.records], arms[SHUFFLED].records[0]
-    seeds, differences = measured
-    if differences:
-        cut_short = 2 * sum(map(_was_cut_short, records)) >= len(records)
-        answer, reason = judge(differences[_NO_LEXICON], differences[SHUFFLED], cut_short)
-    else:
-        answer = PENDING
-        reason = f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models. Done so far: {seeds} of each."
-    return Verdict(
-        dataset=control.dataset,
-        variant=control.config.variant,
-        answer=answer,
-        reason=reason,
-        seeds=seeds,
-        differences={_described(arm): difference for arm, difference in differences.items()},
-        lexicons=control.lexicons,
-        date=max(map(experiment.date_of, records)),
-    )
-
-
-def _predictions_by_seed(experiment: Experiment, cell: Cell) -> dict[int, dict[str, list[int]]]:
-    return {record.config.seed: kept for record in cell.records if (kept := experiment.predictions_of(record))}
-
-
-def _described(arm: str) -> str:
-    names = {_NO_LEXICON: "no lexicon", SHUFFLED: "the lexicon shuffled"}
-    return names.get(arm) or f"all but {arm.removeprefix(WITHOUT)}"
+def _verdict(control: VariantCell, column: list[VariantCell]) -> Verdict:
+    arms = {cell.arm: cell for cell in column if cell.variant == control.variant}
+    records = [record for cell in column if cell.variant in (BASELINE, control.variant) for record in cell.records]
+    main, differences = arms.pop(MAIN, None), {}
+    seeds = min(main.gap.runs, control.sample.n) if main and main.gap else 0
+    answer = PENDING
+    reason = f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models. Done so far: {seeds} of each."
+    if main and main.gap and seeds >= LEAST_RUNS_FOR_A_VERDICT:
+        differences[NO_LEXICON] = main.gap  # the one that the table marks
+        for arm, cell in arms.items():
+            name = _SHUFFLED if arm == SHUFFLED else f"all but {arm.removeprefix(WITHOUT)}"
+            (differences[name],) = judge(on_a_split(main.sample, cell.sample))
+        answer = lexicon_verdict(main.gap, differences[_SHUFFLED])
+        reason = reason_for(main.gap, differences[_SHUFFLED], 2 * sum(map(_was_cut_short, records)) >= len(records))
+    lexicons, date = control.records[0].lexicons, max(record.date for record in records)
+    return Verdict(control.dataset, control.variant, answer, reason, seeds, differences, lexicons, date)
 
 
 def _was_cut_short(record: RunRecord) -> bool:
@@ -149,20 +82,20 @@ def _was_cut_short(record: RunRecord) -> bool:
     )
 
 
-def judge(over_baseline: Difference, over_shuffled: Difference, cut_short: bool = False) -> tuple[str, str]:
-    if over_baseline.low > 0 and over_shuffled.low > 0:
-        return HELPS, "It beats both no lexicon and a shuffled copy, so the gain comes from what the lexicon knows."
-    if over_baseline.high < 0 and over_shuffled.high < 0:
-        return HURTS, "The model does worse with the lexicon than without it, and worse than with a shuffled copy."
-    if over_baseline.high < 0:
-        return HURTS, "It loses to no lexicon but not clearly to a shuffled copy, so the model's shape may be to blame."
+def reason_for(over_none: Difference, over_shuffled: Difference, cut_short: bool = False) -> str:
+    if (answer := lexicon_verdict(over_none, over_shuffled)) == HELPS:
+        return "It beats both no lexicon and a shuffled copy, so the gain comes from what the lexicon knows."
+    if answer == HURTS and over_shuffled.verdict == WORSE:
+        return "The model does worse with the lexicon than without it, and worse than with a shuffled copy."
+    if answer == HURTS:
+        return "It loses to no lexicon but not clearly to a shuffled copy, so the model's shape may be to blame."
+    if over_none.verdict == BETTER:
+        return "It beats no lexicon but not clearly a shuffled copy, so the gain may come from a larger model."
     if cut_short:
-        return UNCLEAR, "Most runs reached their limit on epochs while still improving. Allow more, and ask again."
-    if over_shuffled.low == over_shuffled.high == 0:
-        return UNCLEAR, (
+        return "Most runs reached their limit on epochs while still improving. Allow more, and ask again."
+    if abs(over_shuffled.high - over_shuffled.low) < 1e-9 and not over_shuffled.is_clear:
+        return (
             "Shuffling the lexicon changed no score, so the models gained nothing from what it knows. It may match "
             "too few words, or training may have been too short to learn them."
         )
-    if over_baseline.low > 0:
-        return UNCLEAR, "It beats no lexicon but not clearly a shuffled copy, so the gain may come from a larger model."
-    return UNCLEAR, "The gap to no lexicon is within the noise of seeds and test rows. More test rows would narrow it."
+    return "The gap to no lexicon is within the noise of seeds and test rows. More test rows would narrow it."

@@ -5,6 +5,7 @@ from itertools import compress, zip_longest
 
 from condattn.classify.explain.movement import moved, within_spread
 from condattn.classify.prediction import Member, Prediction
+from condattn.core.wording import in_words
 
 Mark = Callable[[str], str]
 
@@ -16,14 +17,14 @@ def conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lex
     opening = f"{'With the lexicon, the' if adds_lexicon else 'The'} answer {answer}"
     known = list(map(any, zip_longest(*(each.in_lexicon for each in predictions))))
     if not any(known):
-        shares = _joined([mark(f"{moved(first, each):.0%}") for each in others])
+        shares = in_words([mark(f"{moved(first, each):.0%}") for each in others])
         return f"{opening}; no lexicon knows these words, and {shares} of the attention moves."
 
     def share(reading: Prediction | Member) -> float:
         return sum(compress(reading.attention, known))
 
     before, *after = (mark(f"{share(each):.0%}") for each in predictions)
-    opening += f", and attention on the lexicon's words goes from {before} to {_joined(after)}"
+    opening += f", and attention on the lexicon's words goes from {before} to {in_words(after)}"
     if not all(each.members for each in predictions):
         return f"{opening}; with a model of one seed, that may be chance."
     of_first, *of_others = (list(map(share, each.members)) for each in predictions)
@@ -31,7 +32,7 @@ def conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lex
     if len(clear) == len(others):
         return f"{opening}; every seed agrees on {'that' if len(others) == 1 else 'each'} shift."
     if clear:
-        return f"{opening}; every seed agrees on the shift only in {_joined(list(map(mark, clear)))}."
+        return f"{opening}; every seed agrees on the shift only in {in_words(list(map(mark, clear)))}."
     return f"{opening}; the seeds differ by as much."
 
 
@@ -43,10 +44,6 @@ def _answer(first: Prediction, others: dict[str, Prediction], mark: Mark) -> str
     if not changed:
         return f"stays {mark(first.label or '')}"
     ends = [
-        f"to {mark(label)}" + f" in {_joined(names)}" * (len(names) < len(others)) for label, names in changed.items()
+        f"to {mark(label)}" + f" in {in_words(names)}" * (len(names) < len(others)) for label, names in changed.items()
     ]
-    return f"changes from {mark(first.label or '')} {_joined(ends)}"
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"changes from {mark(first.label or '')} {in_words(ends)}"

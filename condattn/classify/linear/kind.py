@@ -3,19 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from condattn.classify.kind import carry_out, export_warning
-from condattn.classify.scores import METRIC_NAMES
+from condattn.classify.kind import execute, export_warning
+from condattn.classify.linear import FORMAT_VERSION, TERMS
 from condattn.core.checkpoint import RECORD, damaged
 from condattn.core.model_store import ModelSummary
 from condattn.core.storage import read_json
+from condattn.runs.record import METRIC_NAMES
 
 if TYPE_CHECKING:
     from condattn.classify.linear.predictor import LinearPredictor
 
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
-LINEAR = "linear"
-FORMAT_VERSION = 2
-TERMS = "terms.json"
+__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
 
 
 def load(folder: Path) -> "LinearPredictor":

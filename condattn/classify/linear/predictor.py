@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 
 from condattn.classify.calibration import Decision
 from condattn.classify.guidance import lexicon_counts
-from condattn.classify.linear.kind import FORMAT_VERSION, LINEAR, TERMS
+from condattn.classify.linear import FORMAT_VERSION, LINEAR, TERMS
 from condattn.classify.linear.model import Head, count_terms, tf_idf
 from condattn.classify.logistic import Affine
 from condattn.classify.prediction import Prediction

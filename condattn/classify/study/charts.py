@@ -11,9 +11,9 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.study.config import MAJORITY, MODELS, TF_IDF
 from condattn.classify.study.findings import CurvePoint, Findings, ModelScore, pairs_of
+from condattn.runs.record import METRIC_NAMES
 
 _WITHOUT, _WITH = "#8a8f98", "#e69f00"
 _DRAWING = threading.Lock()  # Matplotlib's settings are the whole process's

@@ -58,12 +58,12 @@ class Disclosure:
 
 def setup_of(study: StudyFolder) -> Setup:
     encoder, rows = study.read("encoder") or {}, study.rows
-    caveats = [*study.manifest["warnings"], *([encoder["problem"]] if "problem" in encoder else [])]
+    caveats = [*study.settings["warnings"], *([encoder["problem"]] if "problem" in encoder else [])]
     if encoder.get("language", ENGLISH) != ENGLISH:  # only a study from before `--language` has one there
         caveats.append("The texts do not look English, but the rules for negation and the default word vectors are.")
     return Setup(
         dataset=rows.name,
-        lexicons=tuple(name for name, _ in study.manifest["lexicons"]),
+        lexicons=tuple(name for name, _ in study.settings["lexicons"]),
         metric=rows.metric,
         class_sizes=dict(zip(rows.classes, np.bincount(rows.labels).tolist(), strict=True)),
         group_column=study.config.group_column,
@@ -87,7 +87,7 @@ def disclose(study: StudyFolder, texts: bool, private_lexicons: bool = True) -> 
     shown = {
         row: Row(rows.numbers[row], rows.classes[rows.labels[row]], rows.texts[row] if texts else None) for row in named
     }
-    notes = study.manifest["notes"] if texts and private_lexicons else ()
+    notes = study.settings["notes"] if texts and private_lexicons else ()
     return Disclosure(setup_of(study), found, shown, tuple(notes), texts)
 
 

@@ -4,31 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from condattn.classify.study.serialising import INLINE, stored_as
+from condattn.runs.verdict import Difference
 
-HELPS, HURTS, UNCLEAR = "helps", "hurts", "unclear"
+UNCLEAR = "unclear"  # as a study stores "no clear difference"
 ADD, FLIP, REMOVE = "add", "flip", "remove"
 MISLEADING, MISSING = "misleading", "missing"
-
-
-@dataclass(frozen=True)
-class Gap:
-    """With its 95% interval."""
-
-    gain: float
-    low: float
-    high: float
-
-    @property
-    def is_clear(self) -> bool:
-        return self.low > 0 or self.high < 0
 
 
 @dataclass(frozen=True)
 class Verdict:
     answer: str = field(metadata=stored_as("verdict"))
     judged: str  # the model's name
-    over_none: Gap
-    over_shuffled: Gap
+    over_none: Difference
+    over_shuffled: Difference
 
 
 @dataclass(frozen=True)
@@ -39,10 +27,12 @@ class ModelScore:
     key: str = field(metadata=stored_as("rung"))  # in `config.MODELS`
     linear: bool
     folds: int
-    gap: Gap | None = field(default=None, metadata=stored_as(INLINE))  # with the lexicon: over the same model without
+    gap: Difference | None = field(
+        default=None, metadata=stored_as(INLINE)
+    )  # with the lexicon: over the same model without
 
 
-def pairs_of(models: Sequence[ModelScore]) -> list[tuple[ModelScore, ModelScore, Gap]]:
+def pairs_of(models: Sequence[ModelScore]) -> list[tuple[ModelScore, ModelScore, Difference]]:
     """Each model without the lexicon and with it, and the gap between the two."""
     without = {model.key: model for model in models if not model.lexicon}
     return [(without[model.key], model, model.gap) for model in models if model.gap]
@@ -53,7 +43,7 @@ class CurvePoint:
     rows: int
     without: float
     with_lexicon: float = field(metadata=stored_as("with"))
-    gap: Gap = field(metadata=stored_as(INLINE))
+    gap: Difference = field(metadata=stored_as(INLINE))
 
 
 @dataclass(frozen=True)
@@ -71,8 +61,8 @@ class ColumnEffect:
     high: float
 
     @property
-    def gap(self) -> Gap:
-        return Gap(self.effect, self.low, self.high)
+    def gap(self) -> Difference:
+        return Difference(self.effect, self.low, self.high)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +86,7 @@ class Suggestion:
 @dataclass(frozen=True)
 class ModelGain:
     name: str
-    gap: Gap = field(metadata=stored_as(INLINE))
+    gap: Difference = field(metadata=stored_as(INLINE))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
-"""A study on disk. It has its own copy of the rows and lexicons. A task is done when its file is there."""
+"""A study on disk. It has its own copy of the rows and lexicons."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from filelock import BaseFileLock, FileLock
 
 from condattn.classify.config import EARLIER_SETTINGS
 from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
@@ -17,11 +16,12 @@ from condattn.classify.study.serialising import from_json
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
-from condattn.core.storage import atomic, fingerprint, is_held, read_json, visible_children, write_json
+from condattn.core.storage import atomic, fingerprint, read_json, visible_children, write_json
 from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
 from condattn.resources.licences import corrected
 from condattn.resources.records import Lexicon
+from condattn.runs.folder import RunFolder
 
 FORMAT_VERSION = 2
 CURVE = "curve"
@@ -38,37 +38,33 @@ class Task(NamedTuple):
         return f"{self.model}-{self.repeat}-{self.fold}"
 
 
-@dataclass(frozen=True)
-class StudyFolder:
-    path: Path
-
-    @property
-    def name(self) -> str:
-        return self.path.name
+class StudyFolder(RunFolder):
+    # Format 1's tasks lie directly in that folder. Their models were fitted otherwise, so they are made again.
+    MANIFEST, RUNS, OWN = "study.json", f"pieces/{FORMAT_VERSION}", "studies"
 
     @property
     def report(self) -> Path:
-        return self.path / "report.html"
+        return self.folder / "report.html"
 
     @property
     def rows_file(self) -> Path:
-        return self.path / "rows.jsonl"
+        return self.folder / "rows.jsonl"
 
     @cached_property
-    def manifest(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
         if (stored := self.read("study")) is None:
-            raise UserError(f"{self.path} holds no study. Give the folder that `condattn study --out` made.")
-        check_version(self.path, stored["format_version"], FORMAT_VERSION)
+            raise UserError(f"{self.folder} holds no study. Give the folder that `condattn study --out` made.")
+        check_version(self.folder, stored["format_version"], FORMAT_VERSION)
         return dict(stored)
 
     @cached_property
     def config(self) -> StudyConfig:
-        return StudyConfig.from_json(self.manifest["config"])
+        return StudyConfig.from_json(self.settings["config"])
 
     @cached_property
     def rows(self) -> Rows:
         stored = [json.loads(line) for line in self.rows_file.read_bytes().splitlines()]
-        name, metric, classes = (self.manifest[key] for key in ("dataset", "metric", "classes"))
+        name, metric, classes = (self.settings[key] for key in ("dataset", "metric", "classes"))
         labels, groups = [classes.index(row["label"]) for row in stored], [row["group"] for row in stored]
         texts, numbers = [row["text"] for row in stored], [row["row"] for row in stored]
         return Rows(name, metric, classes, texts, np.array(labels), np.array(groups), numbers)
@@ -76,14 +72,14 @@ class StudyFolder:
     @cached_property
     def lexicons(self) -> list[Lexicon]:
         return [
-            corrected(replace(lexicon_in(self.path / "lexicons" / str(position), name), shareable=shareable))
-            for position, (name, shareable) in enumerate(self.manifest["lexicons"])
+            corrected(replace(lexicon_in(self.folder / "lexicons" / str(position), name), shareable=shareable))
+            for position, (name, shareable) in enumerate(self.settings["lexicons"])
         ]
 
     @property
     def private_lexicons(self) -> set[str]:
         """The names of the user's own, and of those that may not be passed on."""
-        return {name for name, _ in self.manifest["lexicons"]} - set(self.manifest.get("public_lexicons", ()))
+        return {name for name, _ in self.settings["lexicons"]} - set(self.settings.get("public_lexicons", ()))
 
     def findings(self) -> Findings:
         try:
@@ -106,16 +102,18 @@ class StudyFolder:
         if earlier := self.read("study"):
             was = EARLIER_SETTINGS | earlier["fixed"]
             if changed := [name for name, value in fixed.items() if was.get(name) != value]:
-                raise UserError(f"{self.path} holds a study with other {' and '.join(changed)}. Choose another --out.")
-        elif strays := [path for path in visible_children(self.path) if path.name not in ("rows.jsonl", "lexicons")]:
+                raise UserError(
+                    f"{self.folder} holds a study with other {' and '.join(changed)}. Choose another --out."
+                )
+        elif strays := [path for path in visible_children(self.folder) if path.name not in ("rows.jsonl", "lexicons")]:
             raise UserError(
-                f"{self.path} already holds {strays[0].name}, and nothing is overwritten. Choose another --out."
+                f"{self.folder} already holds {strays[0].name}, and nothing is overwritten. Choose another --out."
             )
         else:
             with atomic(self.rows_file) as draft:
                 draft.write_bytes("".join(json.dumps(row) + "\n" for row in stored).encode())
             for position, lexicon in enumerate(lexicons):
-                store_lexicon(self.path / "lexicons" / str(position), lexicon)
+                store_lexicon(self.folder / "lexicons" / str(position), lexicon)
         about: dict[str, Any] = {
             "dataset": rows.name,
             "metric": rows.metric,
@@ -150,8 +148,7 @@ class StudyFolder:
         return self._file(name).exists()
 
     def _file(self, name: object) -> Path:
-        # Format 1's tasks lie directly in that folder. Their models were fitted otherwise, so they are made again.
-        return self.path / (f"pieces/{FORMAT_VERSION}" if isinstance(name, Task) else "") / f"{name}.json"
+        return self.file_of(name) if isinstance(name, Task) else self.folder / f"{name}.json"
 
     def models(self) -> list[ModelSpec]:
         """Those on a sentence encoder drop out once it is known that there is none."""
@@ -167,18 +164,6 @@ class StudyFolder:
         return sorted(
             tasks, key=lambda task: (task != (ENCODER, 0, 0), task.model != self.config.judge, task.model == ENCODER)
         )
-
-    def lock(self) -> BaseFileLock:
-        return FileLock(self.path / ".lock")
-
-    def is_at_work(self) -> bool:
-        return is_held(self.lock())
-
-
-def own_studies() -> list[StudyFolder]:
-    """The newest first."""
-    found = [each for each in map(StudyFolder, visible_children(paths.home() / "studies")) if each.has("study")]
-    return sorted(found, key=lambda study: -study.rows_file.stat().st_mtime)
 
 
 def shipped_study() -> StudyFolder:

@@ -2,20 +2,16 @@
 
 from collections.abc import Sequence
 
-from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.study.config import COUNTING
 from condattn.classify.study.disclosure import Setup
 from condattn.classify.study.findings import (
     ADD,
     FLIP,
-    HELPS,
-    HURTS,
     MISLEADING,
     MISSING,
     AuditFindings,
     ChangedRows,
     Findings,
-    Gap,
     ModelScore,
     RevisionGains,
     Suggestion,
@@ -24,6 +20,8 @@ from condattn.classify.study.findings import (
     pairs_of,
 )
 from condattn.core.wording import counted
+from condattn.runs.record import METRIC_NAMES
+from condattn.runs.verdict import HELPS, HURTS, Difference
 
 _NAMED = 5  # of the audit's words in one sentence
 
@@ -36,7 +34,7 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
-def points(gap: Gap, interval: str = "") -> str:
+def points(gap: Difference, interval: str = "") -> str:
     gain, low, high = (f"{100 * each:+z.1f}".replace("-", "−") for each in (gap.gain, gap.low, gap.high))
     return f"{gain} points ({interval}{low} to {high})"
 

@@ -28,7 +28,7 @@ def checkpoint_name(model: ModelScore) -> str:
 
 
 def refit(evaluator: Evaluator, model: ModelScore) -> None:
-    folder = evaluator.study.path / "checkpoints" / checkpoint_name(model)
+    folder = evaluator.study.folder / "checkpoints" / checkpoint_name(model)
     if not folder.exists():
         (_refit_linear if model.linear else _refit_network)(
             evaluator, model, WITH if model.lexicon else WITHOUT, folder
@@ -82,7 +82,7 @@ def _refit_network(evaluator: Evaluator, model: ModelScore, arm: str, folder: Pa
         test=Scores.of(truth, predicted, len(rows.classes)),
         references={},
         seconds=round(time.perf_counter() - started, 1),
-        warnings=evaluator.study.manifest["warnings"],
+        warnings=evaluator.study.settings["warnings"],
         date=date.today().isoformat(),
         cross_validated=True,
         fold_mean=model.mean,

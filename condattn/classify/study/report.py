@@ -6,7 +6,6 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.study import prose
 from condattn.classify.study.charts import charts_of, drawn, inline_svg
 from condattn.classify.study.config import FOLDS, WITH, WITHOUT
@@ -16,6 +15,7 @@ from condattn.classify.study.folder import StudyFolder
 from condattn.core.storage import atomic
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
+from condattn.runs.record import METRIC_NAMES
 
 _CHART_FILES = {"scores": "ladder.pdf", "curve": "curve.pdf"}
 _MARK = "background:#e69f0055;color:inherit;border-radius:4px;padding:0 3px;text-decoration:underline"
@@ -25,7 +25,7 @@ def write_report(study: StudyFolder) -> None:
     told = disclose(study, study.config.texts)
     files = {study.report: report_html(told).encode(errors="replace")}
     for name, chart in charts_of(told.findings, told.setup.metric).items():
-        files[study.path / _CHART_FILES[name]] = drawn(chart, "pdf")
+        files[study.folder / _CHART_FILES[name]] = drawn(chart, "pdf")
     for path, content in files.items():
         with atomic(path) as draft:
             draft.write_bytes(content)

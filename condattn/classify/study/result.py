@@ -28,7 +28,7 @@ class Study:
         self._found = self._told.findings
         self.verdict: str = self._found.verdict.answer
         self.report: Path = folder.report
-        self.checkpoint: Path = folder.path / "checkpoints" / self._found.checkpoint
+        self.checkpoint: Path = folder.folder / "checkpoints" / self._found.checkpoint
 
     def __repr__(self) -> str:
         return "\n".join([prose.headline(self._found.verdict), *prose.answer(self._told.setup, self._found)])
@@ -102,7 +102,7 @@ class Study:
             "audit": found["audit"] | lists,
             "disputed": [each | shown(each["row"]) for each in found["disputed"]],
             "checkpoint": str(self.checkpoint),
-            "compare": [str(self._folder.path / "checkpoints" / name) for name in found["compare"]],
+            "compare": [str(self._folder.folder / "checkpoints" / name) for name in found["compare"]],
             "report": str(self.report),
             "warnings": list(self._told.setup.caveats),
         }

@@ -2,30 +2,36 @@
 
 from collections.abc import Sequence
 
-from condattn.classify.config import MAIN
+import numpy as np
+
 from condattn.classify.data import features_of
-from condattn.classify.experiments.bootstrap import bootstrap
 from condattn.classify.study.audit import audit_split
 from condattn.classify.study.config import COUNTING, MODELS, TF_IDF, WITH
 from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.findings import Gap, ModelGain, RevisionGains, Suggestion
+from condattn.classify.study.findings import ModelGain, RevisionGains, Suggestion
 from condattn.classify.study.revision import revised
+from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
+from condattn.runs.verdict import Sample, jackknife, judge, on_a_split
 
 
 def revision_gains(evaluator: Evaluator, changes: Sequence[Suggestion]) -> RevisionGains:
-    """For counting and for TF-IDF, as fractions, with 95% intervals from resampling the held-out rows."""
+    """For counting and for TF-IDF, as fractions."""
     training, held = audit_split(evaluator)
     lexicons = [revised(lexicon, changes, evaluator.base.reading.tokenizer) for lexicon in evaluator.study.lexicons]
-    counts = {"before": evaluator.counts(WITH), MAIN: evaluator.counts_with(features_of(lexicons, evaluator.base))}
-    # The bootstrap takes rows to be independent, which those of one group are not.
+    counts = evaluator.counts_with(features_of(lexicons, evaluator.base)), evaluator.counts(WITH)
     rows, gains = evaluator.rows, []
-    widening = (len(held) / float(rows.evidence_weights(held).sum())) ** 0.5
+    names, groups = np.unique(rows.groups[held], return_inverse=True)
+
+    def sample(predicted: np.ndarray) -> Sample:
+        def score_of(kept: np.ndarray) -> float:  # of whole groups, since their rows are alike
+            is_kept = np.isin(groups, kept)
+            return rows.score(held[is_kept], predicted[is_kept])
+
+        return Sample.of([rows.score(held, predicted)], [jackknife(score_of, len(names))])
+
     for model in (COUNTING, TF_IDF):
         first = evaluator.first_stage(model, training, held)
-        predicted = {
-            arm: evaluator.second_stage(first, each, training, held).labels[None] for arm, each in counts.items()
-        }
-        found = bootstrap(rows.labels[held], predicted, rows.metric, len(rows.classes))["before"]
-        low, high = (found.gain + widening * (end - found.gain) for end in (found.low, found.high))
-        gains.append(ModelGain(MODELS[model].name, Gap(found.gain / 100, low / 100, high / 100)))
+        found = on_a_split(*(sample(evaluator.second_stage(first, each, training, held).labels) for each in counts))
+        # A linear model has no seed, so one run is as good as many.
+        gains.append(ModelGain(MODELS[model].name, *judge(found._replace(runs=LEAST_RUNS_FOR_A_VERDICT))))
     return RevisionGains(len(changes), len(held), tuple(gains))

@@ -1,15 +1,12 @@
 """Beginning a study, and doing whatever it still lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from datetime import date
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
-import joblib
 import numpy as np
-from filelock import Timeout
 from threadpoolctl import threadpool_limits
 
 import condattn
@@ -20,12 +17,12 @@ from condattn.classify.study.config import ENCODER, NO_ENCODER, WITH, StudyConfi
 from condattn.classify.study.evaluator import Evaluator, training_size
 from condattn.classify.study.findings import AuditFindings, Findings
 from condattn.classify.study.folder import StudyFolder, Task
-from condattn.classify.study.gaps import worth
 from condattn.classify.study.refit import checkpoint_name, refit
 from condattn.classify.study.report import write_report
 from condattn.classify.study.revision_gains import revision_gains
 from condattn.classify.study.rows import read_rows
-from condattn.classify.study.serialising import to_json
+from condattn.classify.study.serialising import from_json, to_json
+from condattn.classify.study.worth import worth
 from condattn.classify.suitability import (
     MULTILINGUAL,
     matches_any,
@@ -39,13 +36,15 @@ from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware, take_over_process
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
-from condattn.jobs.pool import this_process, workers
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import find_encoder
 from condattn.resources.pooling import read_pooling
+from condattn.runs.executing import execute
 from condattn.text.languages import ENGLISH
 from condattn.text.vector_choice import word_vectors
 
+Work = Callable[[Evaluator], object]
+_AUDIT = Task("audit", 0, 0)
 _FOR_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -78,14 +77,11 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
 
 
 def finish(study: StudyFolder, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None) -> None:
-    try:
-        with study.lock().acquire(timeout=5):  # a page that looks whether it runs holds the lock for a moment
-            if not study.has("findings"):
-                _choose_encoder(study, watcher)
-                _work(study, watcher, jobs or joblib.cpu_count(), scheduler)
-            write_report(study)
-    except Timeout as error:
-        raise UserError(f"Another process is at work on {study.path}. Wait for it to end.") from error
+    with study.at_work():
+        if not study.has("findings"):
+            _choose_encoder(study, watcher)
+            _work(study, watcher, jobs, scheduler)
+        write_report(study)
 
 
 def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
@@ -104,24 +100,25 @@ def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
         watcher.note(study.read("encoder")["problem"])
 
 
-def _work(study: StudyFolder, watcher: Watcher, jobs: int, scheduler: str | None) -> None:
-    call = partial(
-        joblib.delayed(_in_worker), study.path, study.manifest["fixed"], this_process(), watcher.for_workers()
-    )
-    tasks = study.tasks()
-    missing = [task for task in tasks if not study.has(task)]
-    with workers(jobs, scheduler) as parallel:
-        for done, _ in enumerate(parallel(call(_run_task, task) for task in missing), len(tasks) - len(missing) + 1):
-            watcher.stage("Cross-validating", done / len(tasks))
+def _work(study: StudyFolder, watcher: Watcher, jobs: int | None, scheduler: str | None) -> None:
+    run = partial(_run, study.folder, fingerprint(study.settings["fixed"]), watcher.for_workers())
+    set_up = partial(take_over_process, study.config.base.device, "fp32")
 
-        models, verdict = summary.model_scores(study), summary.verdict_of(study)
-        assert verdict, "every task is done"
-        best = summary.best_of(models)
-        network = summary.best_of(each for each in models if each.lexicon and not each.linear)
-        compared = [each for each in models if each.key == network.key]
-        watcher.stage("Auditing the lexicon, and refitting on all rows")
-        refits = (call(refit, model) for model in dict.fromkeys([best, *compared]))
-        (audit,) = filter(None, list(parallel([call(_audit), *refits])))
+    def do(stage: str, work: Mapping[Task, Work]) -> None:
+        missing = {str(task): partial(run, task, each) for task, each in work.items() if not study.is_done(task)}
+        for done, outcome in enumerate(execute(study, missing, set_up, jobs, scheduler), len(work) - len(missing) + 1):
+            if outcome.error:
+                raise UserError(outcome.error)
+            watcher.stage(stage, done / len(work))
+
+    do("Cross-validating", {task: partial(Evaluator.run, task=task) for task in study.tasks()})
+    models, verdict = summary.model_scores(study), summary.verdict_of(study)
+    assert verdict, "every task is done"
+    best = summary.best_of(models)
+    network = summary.best_of(each for each in models if each.lexicon and not each.linear)
+    compared = [each for each in models if each.key == network.key]
+    refits = {Task(checkpoint_name(model), 0, 0): partial(refit, model=model) for model in (best, *compared)}
+    do("Auditing the lexicon, and refitting on all rows", {_AUDIT: _audit, **refits})
 
     curve = summary.learning_curve(study, training_size(study.rows))
     found = Findings(
@@ -132,7 +129,7 @@ def _work(study: StudyFolder, watcher: Watcher, jobs: int, scheduler: str | None
         compare=tuple(map(checkpoint_name, compared)),
         curve=curve,
         worth=worth(curve),
-        audit=audit,
+        audit=from_json(AuditFindings, study.read(_AUDIT)),
         disputed=summary.disputed(study),
         changed=summary.changed_rows(study),
         date=date.today().isoformat(),
@@ -141,28 +138,15 @@ def _work(study: StudyFolder, watcher: Watcher, jobs: int, scheduler: str | None
     study.write("findings", to_json(found))
 
 
-def _in_worker(
-    path: Path,
-    fixed: dict[str, Any],
-    caller: tuple[str, int],
-    watcher: Watcher,
-    function: Callable[..., Any],
-    *arguments: Any,
-) -> Any:
-    evaluator = _evaluator(path, fingerprint(fixed))
-    if this_process() != caller:
-        take_over_process(evaluator.base.device, "fp32")
-    with watcher.running(function.__name__, evaluator.base.seed), threadpool_limits(1):
-        return function(evaluator, *arguments)
+def _run(folder: Path, version: str, watcher: Watcher, task: Task, work: Work) -> None:
+    evaluator = _evaluator(folder, version)
+    with watcher.running(task.model, evaluator.base.seed), threadpool_limits(1):
+        evaluator.study.write(task, to_json(work(evaluator)))
 
 
 @lru_cache(maxsize=1)
 def _evaluator(path: Path, version: str) -> Evaluator:
     return Evaluator(StudyFolder(path))
-
-
-def _run_task(evaluator: Evaluator, task: Task) -> None:
-    evaluator.study.write(task, evaluator.run(task))
 
 
 def _audit(evaluator: Evaluator) -> AuditFindings:

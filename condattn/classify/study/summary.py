@@ -1,6 +1,6 @@
 """From the results of a study's folds to its findings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from condattn.classify.study.config import COUNTING, FOLDS, MAJORITY, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT
 from condattn.classify.study.findings import (
+    UNCLEAR,
     ChangedRow,
     ChangedRows,
     CurvePoint,
@@ -17,18 +18,22 @@ from condattn.classify.study.findings import (
     Verdict,
 )
 from condattn.classify.study.folder import CURVE, StudyFolder
-from condattn.classify.study.gaps import gap, verdict_on
 from condattn.classify.study.serialising import from_json
+from condattn.runs.verdict import HELPS, HURTS, Difference, judge, lexicon_verdict, over_folds
 
 _DISPUTED = 30
 _SURE = 0.75  # the mean probability of another class, from which a label counts as disputed
 _EXAMPLES = 3  # of rows fixed, and as many of rows broken
 
 
+def gap(ours: Sequence[float], theirs: Sequence[float]) -> Difference:
+    return judge(over_folds(ours, theirs, FOLDS))[0]
+
+
 def results_of(study: StudyFolder, model: str) -> list[dict[str, Any]]:
     """Of all of a model's folds, or of none while some are missing."""
     tasks = sorted(task for task in study.tasks() if task.model == model)
-    return list(map(study.read, tasks)) if all(map(study.has, tasks)) else []
+    return list(map(study.read, tasks)) if all(map(study.is_done, tasks)) else []
 
 
 def _fold_scores(study: StudyFolder, model: str) -> dict[str, list[float]]:
@@ -55,7 +60,8 @@ def verdict_of(study: StudyFolder) -> Verdict | None:
     if not (scores := _fold_scores(study, study.config.judge)):
         return None
     gaps = gap(scores[WITH], scores[WITHOUT]), gap(scores[WITH], scores[SHUFFLED])
-    return Verdict(verdict_on(*gaps), MODELS[study.config.judge].name, *gaps)
+    answer = lexicon_verdict(*gaps)
+    return Verdict(answer if answer in (HELPS, HURTS) else UNCLEAR, MODELS[study.config.judge].name, *gaps)
 
 
 def best_of(models: Iterable[ModelScore]) -> ModelScore:

@@ -7,15 +7,14 @@ import streamlit as st
 from PIL import Image
 
 from condattn.caption.captioner import STRANGE, Description
-from condattn.caption.config import UCM
-from condattn.caption.kind import CAPTIONER
+from condattn.caption.config import CAPTIONER, UCM
 from condattn.caption.regions import EXAMPLES
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind
-from condattn.core.scored_run import read_scored_run
 from condattn.core.storage import fingerprint
 from condattn.drawing.pictures import fitted, lit, strip
 from condattn.resources.files.picture_file import SUFFIXES, decoded_picture, picture_bytes
+from condattn.runs.record import read_scored_run
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported, warn
 from condattn.ui.scored_runs import opened, pick_models, title_html

@@ -4,9 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from condattn.caption.config import DECODERS, ENCODERS, UCM, CaptionConfig
+from condattn.caption.config import CAPTIONER, DECODERS, ENCODERS, UCM, CaptionConfig
 from condattn.caption.data import load_pictures
-from condattn.caption.kind import CAPTIONER
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import require_transformers
 from condattn.ui.inputs import ask_for_budget, wants_own_file

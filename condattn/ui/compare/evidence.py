@@ -8,9 +8,9 @@ import streamlit as st
 
 from condattn.classify.explain.movement import within_spread
 from condattn.classify.record import RunRecord
-from condattn.classify.scores import METRIC_NAMES
 from condattn.classify.stored import StoredModel
-from condattn.runs.verdict import TOO_FEW, UNCLEAR, judge, on_a_split
+from condattn.runs.record import METRIC_NAMES
+from condattn.runs.verdict import TOO_FEW, judge, on_a_split
 from condattn.ui import charts
 
 _SMALL = "font-size:.85rem;line-height:1.4"
@@ -60,7 +60,7 @@ def _figures(record: RunRecord, first: RunRecord) -> list[str]:
     lines = [f"{METRIC_NAMES[record.metric]} {record.score:.1%}"]
     if is_compared:
         (gap,) = judge(on_a_split(record.sample, first.sample))
-        lines[-1] += _gap(gap.gain, 1, None if gap.verdict == TOO_FEW else gap.verdict != UNCLEAR)
+        lines[-1] += _gap(gap.gain, 1, None if gap.verdict == TOO_FEW else gap.is_clear)
         if counts := record.fixes_and_breaks(first):
             lines.append("fixes {:,} texts and breaks {:,}".format(*counts))
     if words := record.lexicon_words:

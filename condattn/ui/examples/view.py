@@ -9,10 +9,10 @@ import streamlit as st
 from condattn.classify.explain import faithfulness
 from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison
 from condattn.classify.explain.movement import mean_moved, moved_between_seeds
-from condattn.core.statistics import ALPHA
 from condattn.core.wording import counted
 from condattn.drawing.markup import marked_html
 from condattn.resources.rationales import spans_of
+from condattn.runs.verdict import ALPHA
 from condattn.ui.cards import show_cards
 from condattn.ui.examples.form import Choice
 from condattn.ui.frame import progress_bar

@@ -12,8 +12,7 @@ from condattn.drawing.answers import passage_html, passage_legend_html
 from condattn.drawing.markup import colour
 from condattn.qa.answers import Answered, Reader
 from condattn.qa.checkpoint import open_reader
-from condattn.qa.config import SUGGESTED_READER
-from condattn.qa.kind import READER
+from condattn.qa.config import READER, SUGGESTED_READER
 from condattn.qa.words import tokens_under
 from condattn.ui.frame import show_wide
 from condattn.ui.memory import kept

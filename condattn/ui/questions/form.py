@@ -5,9 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from condattn.qa.config import BASELINE, CONDITIONED, ENCODERS, SQUAD, QAConfig
+from condattn.qa.config import BASELINE, CONDITIONED, ENCODERS, READER, SQUAD, QAConfig
 from condattn.qa.data import load_questions
-from condattn.qa.kind import READER
 from condattn.resources import library
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import SUGGESTED

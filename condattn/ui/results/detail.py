@@ -7,21 +7,21 @@ import pandas as pd
 import streamlit as st
 
 from condattn.classify.experiments.folder import Experiment, shipped_experiments
-from condattn.classify.experiments.table import Cell
-from condattn.classify.scores import METRIC_NAMES, Scores
+from condattn.classify.experiments.table import VariantCell
+from condattn.classify.scores import Scores
+from condattn.runs.record import METRIC_NAMES
 from condattn.ui import charts, memory
 from condattn.ui.messages import plain
 from condattn.ui.models import models_of, open_in_compare
 from condattn.ui.tables import show_scores_by_class
 
 
-def show_gaps(cells: list[Cell], published: list[Cell]) -> None:
-    """`cells` are one dataset's."""
-    published = [cell for cell in published if cell.dataset == cells[0].dataset]
+def show_gaps(cells: list[VariantCell], published: list[VariantCell]) -> None:
+    """Both are one dataset's."""
     left, right = st.columns(2, gap="large")
     left.markdown("**Every seed.** The bar is the mean.")
     left.altair_chart(charts.seed_dots(cells))
-    if not any(cell.gap for cell in cells):
+    if not any(cell.gap and cell.gap.runs > 1 for cell in cells):
         right.info("Gaps need the baseline and another variant, with two runs or more of each.")
         return
     right.markdown("**Gain over the baseline,** with its 95% interval.")
@@ -33,15 +33,15 @@ def show_gaps(cells: list[Cell], published: list[Cell]) -> None:
             "against the baseline": cell.verdict,
             "gain (95% interval)": f"{cell.gap.gain:+.1f} ({cell.gap.low:+.1f} to {cell.gap.high:+.1f})",
             "corrected p": f"{cell.gap.p_adjusted:.2g}",
-            **({"the same test on the published figures": papers.get(cell.model, "")} if papers else {}),
+            **({"Welch's test on the published figures": papers.get(cell.model, "")} if papers else {}),
         }
         for cell in cells
-        if cell.gap
+        if cell.gap and cell.gap.runs > 1
     )
     st.dataframe(table, hide_index=True)
 
 
-def show_cell(experiment: Experiment, cell: Cell, baseline: Cell | None) -> None:
+def show_cell(experiment: Experiment, cell: VariantCell, baseline: VariantCell | None) -> None:
     first = cell.records[0]
     st.caption(plain(f"{first.parameters:,} trained parameters. Lexicons: {', '.join(first.lexicons) or 'none'}."))
     runs, curves, classes, settings = memory.tabs(["Runs", "Curves", "Classes", "Settings"], "cell_tab")

@@ -66,7 +66,7 @@ def show_revision(study: StudyFolder, told: Disclosure, may_download: bool) -> N
     with measured:
         if not ticked:
             return
-        st.info(plain(prose.about_revision(_gains(str(study.path), study.manifest["fixed"], ticked))))
+        st.info(plain(prose.about_revision(_gains(str(study.folder), study.settings["fixed"], ticked))))
         for lexicon in study.lexicons if may_download else ():
             if any(change.lexicon == lexicon.name for change in ticked):
                 new = revised(lexicon, ticked, study.config.base.reading.tokenizer)

@@ -6,16 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.jobs import jobs_of_study, remove_study, resume_study, study_is_running
+from condattn.classify.jobs import resume_study
 from condattn.classify.study import prose, summary
 from condattn.classify.study.charts import INK, Chart, ScoresChart, charts_of, drawn, inline_svg
 from condattn.classify.study.config import MODELS
 from condattn.classify.study.disclosure import Disclosure, disclose, setup_of
-from condattn.classify.study.findings import HELPS, HURTS, Verdict
-from condattn.classify.study.folder import StudyFolder, own_studies, shipped_study
+from condattn.classify.study.findings import Verdict
+from condattn.classify.study.folder import StudyFolder, shipped_study
 from condattn.classify.study.report import changed_row_html, report_html
 from condattn.core.wording import counted
 from condattn.jobs.dependants import consequences_of_deleting
+from condattn.runs.verdict import HELPS, HURTS
 from condattn.ui import memory
 from condattn.ui.memory import kept
 from condattn.ui.messages import in_page_words, plain, reported, said
@@ -30,7 +31,7 @@ _INKS = f"<style>svg {{color: {INK}}} @media (prefers-color-scheme: dark) {{svg 
 
 
 def show_studies() -> None:
-    studies = {each.name: each for each in own_studies()} | {_SHIPPED: shipped_study()}
+    studies = {each.name: each for each in StudyFolder.own()} | {_SHIPPED: shipped_study()}
     wanted = st.session_state.get("study") or st.query_params.get("study")
     st.session_state["study"] = wanted if wanted in studies else next(iter(studies))
     row = st.container(horizontal=True, vertical_alignment="center")
@@ -40,7 +41,7 @@ def show_studies() -> None:
         st.query_params["study"] = name
     if wanted and wanted not in studies:
         st.warning(plain(f"The study {wanted} is not here any more, so this is {name}."))
-    if study_is_running(study):
+    if study.is_running():
         return _follow(study)
     may_quote, may_export = (not is_own or may_share(what) for what in ("ROWS", "MODELS"))
     told = disclose(study, may_quote, private_lexicons=may_export) if study.has("findings") else None
@@ -53,11 +54,11 @@ def show_studies() -> None:
             resume_study(study)
             st.rerun()
         if is_own and not read_only() and st.button("Remove…", type="tertiary"):
-            confirm_deletion(f"the study {name}", partial(remove_study, study), consequences_of_deleting(study.path))
+            confirm_deletion(f"the study {name}", study.remove, consequences_of_deleting(study.folder))
     if told:
         return _show_findings(study, told, may_export)
     st.warning("This study was stopped before it was finished. What is done is kept.", icon=":material/pause:")
-    for job in jobs_of_study(study)[:1]:
+    for job in study.jobs()[:1]:
         if job.state() == "failed" and job.log() and not read_only():
             st.code(in_page_words(job.log()), None, height=120, wrap_lines=True)
     _show_so_far(study)
@@ -65,10 +66,10 @@ def show_studies() -> None:
 
 @st.fragment(run_every=2)
 def _follow(study: StudyFolder) -> None:
-    if not study_is_running(study):
+    if not study.is_running():
         st.rerun()
     tasks = study.tasks()
-    done = sum(map(study.has, tasks))
+    done = sum(map(study.is_done, tasks))
     doing = (
         "Getting ready, and fetching a sentence encoder the first time"
         if not done
@@ -79,7 +80,7 @@ def _follow(study: StudyFolder) -> None:
             0.9 * done / len(tasks),
             doing if done < len(tasks) else "Auditing the lexicon, and saving the best models",
         )
-        for job in jobs_of_study(study)[:1] if not read_only() else ():
+        for job in study.jobs()[:1] if not read_only() else ():
             st.button("Cancel", on_click=job.cancel)
     st.caption("It goes on if you close this tab. Results appear here as they come.")
     _show_so_far(study)
@@ -130,7 +131,7 @@ def _offer_compare(study: StudyFolder, told: Disclosure) -> None:
     if st.button("Open in Compare", icon=":material/compare:", help="The best network, beside its baseline."):
         fixed = told.findings.changed.fixed.shown
         text = " ".join(study.rows.texts[fixed[0].row].split()) if fixed else None
-        open_in_compare([study.path / "checkpoints" / name for name in told.findings.compare], text)
+        open_in_compare([study.folder / "checkpoints" / name for name in told.findings.compare], text)
 
 
 def _show_findings(study: StudyFolder, told: Disclosure, may_export: bool) -> None:

@@ -7,8 +7,7 @@ import streamlit as st
 
 from condattn.align.alignment import Alignment
 from condattn.align.checkpoint import load_alignment
-from condattn.align.kind import ALIGNMENT
-from condattn.align.record import AlignRecord, read_align_record
+from condattn.align.record import ALIGNMENT, AlignRecord, read_align_record
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind
 from condattn.text.languages import name_of

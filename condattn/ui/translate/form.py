@@ -2,22 +2,19 @@
 
 from typing import Any
 
-import altair as alt
-import pandas as pd
 import streamlit as st
 
 from condattn.align.config import IDENTICAL, UNSUPERVISED, AlignConfig
-from condattn.align.kind import ALIGNMENT, start_alignment
-from condattn.align.record import read_align_record
+from condattn.align.kind import start_alignment
+from condattn.align.record import ALIGNMENT, read_align_record
 from condattn.align.run import read_inputs
 from condattn.core.progress import Watcher
-from condattn.jobs.job import Job, all_jobs
+from condattn.jobs.job import Job
 from condattn.resources import library
 from condattn.resources.catalogue import PIECE_VECTORS
 from condattn.ui import choices
-from condattn.ui.charts import TRIMMED
 from condattn.ui.frame import go_to
-from condattn.ui.job_parts import show_title
+from condattn.ui.job_parts import show_jobs
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported, said
 from condattn.ui.scored_runs import models_made_by
@@ -58,28 +55,11 @@ def show_form() -> None:
             start_alignment(config)
 
 
-def show_jobs() -> None:
-    if not (jobs := [job for job in all_jobs() if job.kind == ALIGNMENT]):
-        st.info(
-            "Press **Align**, and its curve appears here. It takes a few minutes, and goes on if you close this tab.",
-            icon=":material/show_chart:",
-        )
-    for job in jobs:
-        with st.container(border=True), reported():
-            (_follow if job.state() == "running" else _show_ended)(job)
+def show_alignment_jobs() -> None:
+    show_jobs(ALIGNMENT, "Press **Align**, and its curve appears here. That takes a few minutes.", _show_outcome)
 
 
-@st.fragment(run_every=1.5)
-def _follow(job: Job) -> None:
-    if job.state() != "running":
-        st.rerun()
-    show_title(job, "running")
-    st.caption(plain(next((run.doing for run in job.progress()), "Getting ready") + "…"))
-    _show_curve(job)
-
-
-def _show_ended(job: Job) -> None:
-    show_title(job, job.state())
+def _show_outcome(job: Job) -> None:
     for file in job.records().values():
         record = read_align_record(file)
         scored = f" Test: {record.score_text}." * (record.precision_at_1 is not None)
@@ -87,12 +67,3 @@ def _show_ended(job: Job) -> None:
     for name in models_made_by(job):
         if st.button(plain(f"Open {name}"), key=f"open {job.folder.name}", type="primary"):
             go_to("translate", alignment=name, translate_tab="Look up a word")
-    _show_curve(job)
-
-
-def _show_curve(job: Job) -> None:
-    if objectives := [each for run in job.progress() for each in run.objectives]:
-        table = pd.DataFrame(enumerate(objectives, 1), columns=["step", "objective"])
-        steps = alt.X("step:Q", axis=alt.Axis(tickMinStep=1, format="d"), scale=alt.Scale(domainMin=1, nice=False))
-        closeness = alt.Y("objective:Q", title="objective", scale=alt.Scale(zero=False), axis=TRIMMED)
-        st.altair_chart(alt.Chart(table, height=230).mark_line(color="#e69f00").encode(steps, closeness))

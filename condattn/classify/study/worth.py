@@ -1,30 +1,11 @@
-"""Whether a gap between two cross-validated models is real, and what it is worth in rows."""
+"""What a lexicon is worth in labelled rows."""
 
 import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy import stats
 
-from condattn.classify.study.config import FOLDS
-from condattn.classify.study.findings import HELPS, HURTS, UNCLEAR, CurvePoint, Gap
-
-
-def gap(better: Sequence[float], other: Sequence[float]) -> Gap:
-    """The mean gain over folds and its 95% interval, by Nadeau and Bengio's (2003) corrected resampled t-test.
-
-    Folds share training rows, and repeats share test rows, so their scores vary less than new data would.
-    """
-    gains = np.subtract(better, other)
-    error = gains.std(ddof=1) * math.sqrt(1 / len(gains) + 1 / (FOLDS - 1))
-    gain, margin = float(gains.mean()), float(stats.t.ppf(0.975, len(gains) - 1) * error)
-    return Gap(gain, gain - margin, gain + margin)
-
-
-def verdict_on(over_none: Gap, over_shuffled: Gap) -> str:
-    if over_none.low > 0 and over_shuffled.low > 0:
-        return HELPS
-    return HURTS if over_none.high < 0 else UNCLEAR
+from condattn.classify.study.findings import CurvePoint
 
 
 def worth(curve: Sequence[CurvePoint]) -> str:

@@ -1,0 +1,125 @@
+"""What an experiment found: its table, what that says in words, and the verdicts on its lexicons."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from condattn.classify.config import MAIN, REVISION
+from condattn.classify.experiments.table import PUBLISHED, VariantCell, cells_of, on_the_same_data
+from condattn.classify.experiments.verdict import verdicts
+from condattn.classify.record import RunRecord
+from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
+from condattn.core import escaping, file_names
+from condattn.core.wording import in_words
+from condattn.resources.encoders import OWN_ENCODERS
+from condattn.runs import formats
+from condattn.runs.table import Table, warnings_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Results:
+    """An experiment's table. In a notebook it draws itself."""
+
+    def __init__(self, folder: Path, cells: Sequence[VariantCell]) -> None:
+        self.folder, self.cells = folder, cells
+        self.on_lexicons = verdicts(cells)
+        self.verdicts = {each.dataset: each.answer for each in self.on_lexicons}  # after `control`
+        table = Table(cells[0].experiment, cells)
+        self.conclusion = _conclusion(table, cells)
+        self.table = replace(table, remarks=[*self.conclusion, *map(str, self.on_lexicons)])
+
+    @classmethod
+    def of(cls, folder: Path, records: Sequence[RunRecord]) -> "Results":
+        return cls(folder, cells_of(folder.resolve().name, records))
+
+    @classmethod
+    def published(cls, cells: Sequence[VariantCell]) -> "Results":
+        return cls(Path(PUBLISHED), cells)
+
+    @property
+    def about(self) -> str:
+        """What was trained, in a line."""
+        config = self.cells[0].records[0].config
+        model = f"{'Fine-tuned' if config.fine_tune else 'Frozen'} {file_names.of(config.encoder)}"
+        if own := OWN_ENCODERS.get(config.encoder):
+            model = f"{own} on the vectors {file_names.of(config.vectors)}"
+        lexicons = max((cell.records[0].lexicons for cell in self.cells), key=len)
+        earlier = " An earlier condattn trained it, so the same settings now give other scores."
+        return f"{model}, with {in_words(lexicons or ['no lexicon'])}." + earlier * (config.revision < REVISION)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        found = {each.dataset: asdict(each) for each in self.on_lexicons}
+        return [cell.to_json() | {"lexicon": found.get(cell.dataset)} for cell in self._by_dataset()]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row a cell, as `condattn results --json` gives them, in percent."""
+        import pandas as pd
+
+        return pd.DataFrame(cell.to_json() for cell in self._by_dataset())
+
+    def csv_rows(self) -> list[dict[str, Any]]:
+        """What holds for a whole dataset stands in the last columns of each of its rows."""
+        rows, found = [], {each.dataset: each for each in self.on_lexicons}
+        for cell in self._by_dataset():
+            row = cell.to_json() | {name: scores.get(cell.column) for name, scores in self.table.references.items()}
+            if verdict := found.get(cell.dataset):
+                row |= {"lexicon_verdict": verdict.answer, "lexicon_details": str(verdict)}
+            rows.append(row | ({"warnings": " ".join(said)} if (said := warnings_of([cell])) else {}))
+        return rows
+
+    def _by_dataset(self) -> list[VariantCell]:
+        return sorted(self.cells, key=lambda cell: self.table.columns.index(cell.column))
+
+    def __repr__(self) -> str:
+        return formats.as_markdown([self.table])
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        header, *rows = ([f"{each.in_full} {each.mark}" for each in row] for row in formats.entries(self.table))
+        remarks = escape(" ".join(formats.lines_under(self.table)))
+        return str(pd.DataFrame(rows, columns=header).to_html(index=False)) + f"<p>{remarks}</p>"
+
+
+def _conclusion(table: Table, cells: Sequence[VariantCell]) -> list[str]:
+    """The paper's variant, then how it stands to its published figures, then ours, then any others that differ."""
+    variants = {cell.variant: cell.model for cell in cells if cell.arm == MAIN and cell.gap and cell.gap.runs > 1}
+    clear = [cell.variant for cell in cells if cell.arm == MAIN and cell.gap and cell.gap.is_clear]
+    told = [each for each in dict.fromkeys([DEFAULT_VARIANT, GUIDED, *clear]) if each in variants]
+    sentences = [table.sentence_on(variants[each]) for each in told]
+    if rest := [model for variant, model in variants.items() if variant not in told]:
+        sentences.append(f"No clear difference is found for {in_words(rest)}.")
+    sentences.insert(DEFAULT_VARIANT in told, _against_the_paper(cells))
+    return list(filter(None, sentences))
+
+
+def _against_the_paper(cells: Sequence[VariantCell]) -> str:
+    published = {cell.dataset: cell for cell in on_the_same_data(cells) if cell.variant == DEFAULT_VARIANT}
+    ours = (cell for cell in cells if cell.model == DEFAULT_VARIANT and cell.dataset in published)
+    if not (gaps := {cell.dataset: cell.sample.mean - published[cell.dataset].sample.mean for cell in ours}):
+        return ""
+    parts = []
+    if reached := [dataset for dataset, gap in gaps.items() if gap >= 0]:
+        parts.append(f"reaches the paper's published figure on {in_words(reached)}")
+    if short := {dataset: f"{-gap:.1f}" for dataset, gap in gaps.items() if gap < 0}:
+        span = " to ".join(dict.fromkeys(extreme(short.values(), key=float) for extreme in (min, max)))
+        where = "on the rest" if reached else f"of the paper's published figure on {in_words(list(short))}"
+        parts.append(f"is {span} points short {where}")
+    return f"Our {DEFAULT_VARIANT} {', and '.join(parts)}."
+
+
+def _as_csv(results: Sequence[Results]) -> str:
+    rows = [row for each in results for row in each.csv_rows()]
+    header = list(dict.fromkeys(column for row in rows for column in row))
+    return "".join(map(escaping.csv_line, [header, *(map(row.get, header) for row in rows)])) if rows else ""
+
+
+FORMATS: dict[str, Callable[[Sequence[Results]], str]] = {
+    "csv": _as_csv,
+    "markdown": lambda results: formats.as_markdown([each.table for each in results]),
+    "latex": lambda results: formats.as_latex([each.table for each in results]),
+}

@@ -1,0 +1,74 @@
+"""A table of results as text to take away."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from condattn.core import escaping
+from condattn.runs.table import MARKS, Cell, Table, title_of, warnings_of
+
+
+class Entry(NamedTuple):
+    text: str
+    bold: bool = False  # the highest score in its column
+    mark: str = ""
+    runs: str = ""
+
+    @property
+    def in_full(self) -> str:
+        return ", ".join(filter(None, [self.text, self.runs]))
+
+
+def entries(table: Table) -> list[list[Entry]]:
+    """The header and the rows that every layout shows: a row a model, then the simple references."""
+    best = {column: table.best(column) for column in table.columns}
+
+    def of_cell(cell: Cell) -> Entry:
+        runs = f"n={cell.sample.n}" * bool(cell.records)
+        return Entry(cell.figures, cell.sample.mean == best[cell.column], MARKS.get(cell.verdict, ""), runs)
+
+    rows = {model: {column: of_cell(cell) for column, cell in row.items()} for model, row in table.rows.items()}
+    for name, scores in table.references.items():
+        rows[name] = {column: Entry(f"{score:.1f}", score == best[column]) for column, score in scores.items()}
+    body = ([Entry(name), *(row.get(column, Entry("")) for column in best)] for name, row in rows.items())
+    return [[Entry("model"), *(Entry(title_of(column)) for column in best)], *body]
+
+
+def lines_under(table: Table) -> list[str]:
+    return [table.key, *table.remarks, *(f"Warning: {warning}" for warning in warnings_of(table.cells))]
+
+
+def as_markdown(tables: Sequence[Table]) -> str:
+    def written(entry: Entry) -> str:
+        text = escaping.markdown(entry.in_full)
+        return f"{f'**{text}**' if entry.bold else text} {entry.mark}".strip()
+
+    parts = []
+    for table in tables:
+        header, *rows = ("| " + " | ".join(map(written, row)) + " |" for row in entries(table))
+        rule = "|---" + "|--:" * len(table.columns) + "|"
+        parts.append("\n".join([f"**{escaping.markdown(table.title)}**\n", header, rule, *rows]))
+        parts += map(escaping.markdown, lines_under(table))
+    return "\n\n".join(parts) + "\n"
+
+
+def as_latex(tables: Sequence[Table]) -> str:
+    def marked(text: str) -> str:
+        return text.replace("▲", r"$\uparrow$").replace("▼", r"$\downarrow$")
+
+    def written(entry: Entry) -> str:
+        text = escaping.latex(entry.in_full)
+        return (rf"\textbf{{{text}}}" if entry.bold else text) + marked(entry.mark)
+
+    parts = [r"% Needs \usepackage{booktabs}"]
+    for table in tables:
+        header, *rows = (" & ".join(map(written, row)) + r" \\" for row in entries(table))
+        caption = " ".join([f"{table.title}.", *lines_under(table)])
+        parts += [
+            r"\begin{table}\centering\small",
+            rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
+            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}",
+            rf"\caption{{{marked(escaping.latex(caption))}}}",
+            r"\end{table}",
+        ]
+    return "\n".join(parts) + "\n"
