@@ -11,13 +11,14 @@ import psutil
 import pytest
 from conftest import ROOT, flags_for, wait_for
 
-from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.config import Config
 from condattn.classify.experiments import runner
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.record import read_record
 from condattn.classify.shuffling import shuffled
 from condattn.cli import main
+from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
 

@@ -100,7 +100,7 @@ def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_
     script = (
         "import sys; sys.modules.update(streamlit=None, transformers=None, distributed=None)\n"
         "from condattn import cli; from condattn.core import paths; assert paths.BUNDLE.name == 'bundle'\n"
-        "cli.main(['predict', 'checkpoints/sst5-baseline', 'A wonderful film', '--json'])"
+        "cli.main(['predict', 'sst5-baseline', 'A wonderful film', '--json'])"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)

@@ -159,9 +159,15 @@ def test_one_damaged_lexicon_leaves_the_others_and_can_be_fetched_again(served, 
     assert library.load_lexicon("bing_liu").words == ("fine", "naïve")
 
 
-def test_a_users_own_resource_keeps_a_name_that_the_catalogue_has_since_taken(files, cli, no_downloads):
-    assert cli("resources", "add", "phrasebank", files["data"]).status == 0
+def test_a_users_own_resource_keeps_a_name_that_the_catalogue_has_since_taken(files, cli, no_downloads, monkeypatch):
+    assert cli("resources", "add", "phrasebank", files["data"]).refused("belongs to a built-in dataset")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(library, "CATALOGUE", {})
+        assert cli("resources", "add", "phrasebank", files["data"]).status == 0
     assert library.load_dataset("phrasebank").labels == ("negative", "positive")
+    assert not library.is_public("dataset", "phrasebank")
+    assert library.load_dataset(library.rename("phrasebank", "mine")).labels == ("negative", "positive")
+    assert not library.is_public("dataset", "phrasebank")  # its models still know it by that name
 
 
 def test_list_says_what_is_here_and_how_to_get_the_rest(no_downloads, cli):

@@ -1,8 +1,8 @@
 """`condattn.train`, `condattn.experiment` and `condattn.study`.
 
-Each takes a dataset's name, a file or a data frame, and its command's flags with underscores. A lexicon is a name, a
-file, a data frame, a set of words, or a dict: of words to scores, to categories or to dicts of scores, or of categories
-to their words.
+Each takes a dataset's name, a file or a data frame, and its command's flags with underscores; one that can be repeated
+is in the plural. A lexicon is a name, a file, a data frame, a set of words, or a dict: of words to scores, to
+categories or to dicts of scores, or of categories to their words.
 
 `conditioning` is the class of a module of your own. Made as `Class(hidden_size, feature_size)`, it maps states [..., H]
 and lexicon rows [..., C] to what attention scores [..., H].
@@ -28,6 +28,7 @@ from condattn.classify.in_memory import as_files
 from condattn.classify.run import Trained, train_and_save
 from condattn.classify.study.config import StudyConfig
 from condattn.core import paths
+from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
 from condattn.core.settings import plain
 
@@ -97,12 +98,14 @@ def experiment(
     **settings: Any,
 ) -> Results:
     """Trains several variants over several seeds. `dataset` may be a list of names. With the same `out`, it resumes."""
+    if "variant" in settings:  # which `Config` would take, and the plan then overwrite
+        raise UserError(f"An experiment has no setting 'variant'. Give variants={settings['variant']!r}.")
     seeds = plain("seeds", seeds, int)
     given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
     bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
     folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))
-    variants = [variants] if isinstance(variants, str) else [*variants, *([bases[0].variant] * ("variant" in settings))]
+    variants = [variants] if isinstance(variants, str) else variants
     own = None if conditioning is None else name_of(conditioning)
     bases = [replace(base, conditioning=own) for base in folder.completed(bases, set(given[0]))]
     plan = Plan(tuple(bases), tuple(variants), seeds, bool(control), bool(ablate))

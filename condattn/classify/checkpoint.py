@@ -11,12 +11,11 @@ from condattn.classify.kind import FORMAT_VERSION
 from condattn.classify.model import Classifier, Shape, likeliest
 from condattn.classify.predictor import Predictor
 from condattn.classify.record import RunRecord, read_record
+from condattn.core import migrations
 from condattn.core.checkpoint import CLASSIFIER, RECORD, checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.model_store import find_checkpoint
-from condattn.nn.encoders import PROJECTION
 from condattn.nn.weights import fitting_together, save_weights, with_weights
-from condattn.resources.encoders import LSTM
 from condattn.text.corpus import Reading
 from condattn.text.embedders import stored_embedder
 from condattn.text.features import Features, read_lexicons, write_lexicons
@@ -52,12 +51,11 @@ def load_checkpoint(folder: Path, conditioning: OwnConditioning = None) -> Check
     config = checked_config(folder, FORMAT_VERSION)
     record = read_record(folder / RECORD)
     with fitting_together(folder):
-        if config["format_version"] == 1:
-            config = _from_format_1(config)
+        config = migrations.classifier_config(config)
         tokenizer = stored_tokenizer(folder, config)
         features = Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"]))
         shape = Shape(**config["shape"])
-        if (members := config.get("members", 1)) != record.config.members:  # whose size is limited
+        if (members := config["members"]) != record.config.members:  # whose size is limited
             raise ValueError(members)
         model = _stored_model(folder, shape, record, conditioning)
         embedder = stored_embedder(folder, config["embedder"])
@@ -95,9 +93,3 @@ def load_classifier(name: str | Path, conditioning: OwnConditioning = None) -> C
             f"{name} is a model of the kind {kind!r}, and no classifier with attention. See: condattn models list"
         )
     return load_checkpoint(folder, conditioning)
-
-
-def _from_format_1(config: dict[str, Any]) -> dict[str, Any]:
-    shape = dict(config["shape"])
-    shape["encoder"] = LSTM if shape.pop("recurrent") else PROJECTION
-    return config | {"shape": shape, "lexicon_scale": 1}

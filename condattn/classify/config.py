@@ -8,6 +8,7 @@ from typing import Any, Self
 from condattn.classify.variants import ALL_VARIANTS, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, variant_named
 from condattn.core import escaping, paths, settings
 from condattn.core.errors import UserError, unknown
+from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.core.settings import setting
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
@@ -29,27 +30,6 @@ _USUAL = next(iter(SUGGESTED))
 TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
     part: {"tune": part, "tuned_layers": layers, "encoder_rate": rate, "tuning_epochs": 3, "warm_up": 0.1}
     for part, layers, rate in ((TOP, 2, 2e-4), (LORA, None, 5e-4), (ALL, None, 2e-5))
-}
-
-# What a stored run or experiment means by lacking a setting: how things were before the setting existed.
-EARLIER_SETTINGS: dict[str, Any] = {
-    "revision": 1,
-    "members": 1,
-    "conditioning": None,
-    "max_rows": None,
-    "word_dropout": 0.0,
-    "lexicon_dropout": 0.0,
-    "lexicon_scale": 1.0,
-    "weight_decay": 0.0,
-    "gate_rate": 1.0,
-    "average_weights": False,
-    "pipeline": 1,
-    "phrases": False,
-    "lexicon_format": None,
-    "language": ENGLISH,
-    "match": EXACT,
-    "fine_tune": False,
-    **dict.fromkeys(["tune", "tuned_layers", "encoder_rate", "tuning_epochs", "warm_up"]),
 }
 
 

@@ -18,8 +18,6 @@ _SINGLE = (str, PathLike, Mapping, set, frozenset)
 def as_files(source: Any, settings: dict[str, Any], folder: Path | None = None) -> dict[str, Any]:
     """`source` is a function's first argument: a dataset's name, a path or a data frame."""
     values = dict(settings)
-    if "lexicon" in values:
-        values["lexicons"] = values.pop("lexicon")
     if source is not None:
         is_file = not isinstance(source, str) or (not library.is_named("dataset", source) and Path(source).is_file())
         values["data" if is_file else "dataset"] = source

@@ -10,10 +10,10 @@ from condattn.classify.scores import METRIC_NAMES, Scores
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware
+from condattn.core.migrations import portable
 from condattn.core.progress import EpochReport
 from condattn.core.storage import fingerprint, read_json
 from condattn.runs.verdict import Sample
-from condattn.text.word_vectors import portable
 
 FORMAT_VERSION = 4
 

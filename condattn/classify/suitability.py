@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from condattn.classify.config import Recipe
 from condattn.core.errors import missing_extra
+from condattn.core.migrations import text_rules
 from condattn.core.wording import listed
 from condattn.resources.records import Lexicon
 from condattn.text.corpus import Reading
@@ -23,7 +24,7 @@ def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> 
     """Guesses it, unless it was said."""
     if recipe.language:
         return recipe
-    language = (recipe.pipeline > 1 and guess_language(texts)) or ENGLISH  # the first rules knew no other
+    language = (text_rules(recipe.pipeline).language_guess and guess_language(texts)) or ENGLISH
     if lacks_splitter(language):
         notes.append(str(missing_extra(f"The texts look {name_of(language)}. Splitting them into words", "languages")))
         return replace(recipe, language=ENGLISH)

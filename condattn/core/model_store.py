@@ -80,11 +80,11 @@ def identity_of(record: Path) -> str:
 
 
 def find_checkpoint(value: str | Path) -> Path:
-    """A folder, or from any working folder a stored model's name, with or without `checkpoints/` before it."""
+    """A folder, or from any working folder a stored model's name."""
     path = Path(value).expanduser()
     if path.is_dir():
         return path
-    name = path.as_posix().removeprefix("checkpoints/")
+    name = path.as_posix()
     folders = {model.name: model.folder for model in model_folders()}
     if name not in folders:
         raise UserError(f"{str(value)!r} is neither a folder nor a stored model. See: condattn models list")

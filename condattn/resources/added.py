@@ -10,7 +10,7 @@ from typing import Any
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from condattn.core import paths
+from condattn.core import migrations, paths
 from condattn.core.errors import UserError
 from condattn.core.storage import atomic, read_json, visible_children, write_json
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
@@ -30,11 +30,10 @@ def all_added() -> dict[str, Resource]:
         try:
             stored = _about(folder)
             if stored["format_version"] <= FORMAT_VERSION:
-                # The first release added this to the terms of a translated Empath.
-                terms = stored.get("terms", "").replace("MIT; not to be passed on", "MIT") or "your own"
                 resources[stored["name"]] = Resource(
-                    stored["name"], stored["kind"], f"From {stored['file']}", "you", terms, "added",
-                    shareable=stored["shareable"], added=stored["added"], earlier_names=tuple(stored["earlier_names"]),
+                    stored["name"], stored["kind"], f"From {stored['file']}", "you", stored["terms"] or "your own",
+                    "added", shareable=stored["shareable"], added=stored["added"],
+                    earlier_names=tuple(stored["earlier_names"]),
                 )  # fmt: skip
         except (OSError, ValueError, KeyError, TypeError):
             continue  # a stray or damaged folder must not hide the other resources
@@ -43,7 +42,7 @@ def all_added() -> dict[str, Resource]:
 
 def _about(folder: Path) -> dict[str, Any]:
     file = folder / _ABOUT
-    return {"added": file.stat().st_mtime_ns, "earlier_names": []} | dict(read_json(file))
+    return migrations.added_resource(dict(read_json(file)), file.stat().st_mtime_ns)
 
 
 def named(name: str) -> Resource:

@@ -18,7 +18,6 @@ class Resource:
     source: Literal["included", "download", "manual", "added"]
     where: str = ""  # for a manual one: where its makers hand it out
     shareable: bool = True  # whether a model that carries it may be passed on
-    reserved: bool = True  # False for names that the first release left free: a user's own resource of that name wins
     added: int = 0  # when, in nanoseconds
     earlier_names: tuple[str, ...] = ()
 
@@ -49,16 +48,15 @@ CATALOGUE = {resource.name: resource for resource in (
              "Lukin and Walker 2013; split by Felbo et al. 2017", "cite the makers", "download"),
     Resource("scv2", "dataset", "Debate posts, sarcastic or not",
              "Oraby et al. 2016; split by Felbo et al. 2017", "cite the makers", "download"),
-    Resource("phrasebank", "dataset", "Financial news, 3 sentiments", "Malo et al. 2014", "CC BY-NC-SA 3.0", "download",
-             reserved=False),
+    Resource("phrasebank", "dataset", "Financial news, 3 sentiments", "Malo et al. 2014", "CC BY-NC-SA 3.0", "download"),
     Resource("tweets_de", "dataset", "German tweets, 3 sentiments",
-             "Cieliebak et al. 2017; split by Barbieri et al. 2022", _UNSTATED, "download", reserved=False),
+             "Cieliebak et al. 2017; split by Barbieri et al. 2022", _UNSTATED, "download"),
     Resource("tweet_spans", "dataset", "Tweets, 3 sentiments, with the words that people marked",
-             "Kaggle's Tweet Sentiment Extraction, 2020", _UNSTATED, "download", reserved=False),
+             "Kaggle's Tweet Sentiment Extraction, 2020", _UNSTATED, "download"),
     Resource("squad", "questions", "29,700 questions to train on, and SQuAD's dev set",
-             "Rajpurkar et al. 2016; Miller et al. 2020", "CC BY-SA 4.0", "download", reserved=False),
+             "Rajpurkar et al. 2016; Miller et al. 2020", "CC BY-SA 4.0", "download"),
     Resource("ucm", "captions", "Five captions for each of 1,680 aerial photographs",
-             "Qu et al. 2016; pictures by Yang and Newsam 2010", _UNSTATED, "download", reserved=False),
+             "Qu et al. 2016; pictures by Yang and Newsam 2010", _UNSTATED, "download"),
     Resource("afinn", "lexicon", "Valence of 2,477 words", "Nielsen 2011", "open (ODbL)", "included"),
     Resource("vader", "lexicon", "Valence of 7,506 words and emoticons", "Hutto and Gilbert 2014", "MIT", "included"),
     Resource("empath", "lexicon", "194 topics and feelings", "Fast et al. 2016", "MIT", "included"),
@@ -70,10 +68,9 @@ CATALOGUE = {resource.name: resource for resource in (
              "the word-level file at saifmohammad.com/WebPages/NRC-Emotion-Lexicon.htm", shareable=False),
     Resource("liwc", "lexicon", "Psycholinguistic categories", "Tausczik and Pennebaker 2010", "proprietary", "manual",
              "your own licensed LIWC .dic or .dicx file", shareable=False),
-    Resource("sentiws", "lexicon", "Valence of German words", "Remus et al. 2010", "non-commercial", "download",
-             reserved=False),
+    Resource("sentiws", "lexicon", "Valence of German words", "Remus et al. 2010", "non-commercial", "download"),
     Resource("loughran_mcdonald", "lexicon", "Sentiment and uncertainty in finance", "Loughran and McDonald 2011",
-             "for research", "manual", "the master dictionary at sraf.nd.edu", shareable=False, reserved=False),
+             "for research", "manual", "the master dictionary at sraf.nd.edu", shareable=False),
     Resource(DEFAULT_VECTORS, "vectors", "256 dimensions, for any English word",
              "from RoBERTa (Liu et al. 2019), all-mpnet-base-v2 and spaCy's vectors", "MIT, Apache-2.0 and CC0",
              "included"),

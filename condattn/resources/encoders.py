@@ -70,7 +70,7 @@ def names_pretrained(value: str) -> bool:
     """Whether it is a Hugging Face model's folder or name, and none of our checkpoints."""
     if (folder := Path(value).expanduser()).is_dir():
         return any(folder.glob("model*.safetensors"))
-    is_ours = value.startswith("checkpoints/") or value in {model.name for model in model_folders()}
+    is_ours = value in {model.name for model in model_folders()}
     return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+", value)) and not is_ours and not folder.parent.is_dir()
 
 

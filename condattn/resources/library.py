@@ -7,6 +7,7 @@ from typing import cast
 
 from condattn.core import paths
 from condattn.core.errors import UserError, unknown
+from condattn.core.migrations import ONCE_FREE_NAMES
 from condattn.core.progress import Progress, no_progress
 from condattn.resources import added, downloads
 from condattn.resources.catalogue import CATALOGUE, DEFAULT_VECTORS, Kind, Resource
@@ -36,6 +37,7 @@ _MAKERS_FILES = {
 
 
 def resources(kind: Kind | None = None) -> list[Resource]:
+    """An added one keeps its name, even if the catalogue has since taken that."""
     own = {name: resource for name, resource in added.all_added().items() if not _is_awaited(name, resource.kind)}
     return [resource for resource in (CATALOGUE | own).values() if kind in (None, resource.kind)]
 
@@ -87,7 +89,7 @@ def is_public(kind: Kind, value: str) -> bool:
     """Whether anybody can have it: it comes with condattn, or condattn downloads it."""
     if value not in CATALOGUE or not (resource := find(kind, value)) or resource.source not in ("included", "download"):
         return False
-    return resource.reserved or location(resource) is not None  # else the name may have been one of the user's
+    return value not in ONCE_FREE_NAMES or location(resource) is not None
 
 
 def _locate(kind: Kind, value: str) -> Path:
@@ -193,7 +195,7 @@ def _checked_name(name: str, kind: Kind | None) -> tuple[str, Kind | None]:
     slug = paths.slug(name)
     if not name.strip():
         raise UserError("The name is empty. Give the resource a name.")
-    if slug not in CATALOGUE or not CATALOGUE[slug].reserved:
+    if slug not in CATALOGUE:
         return name.strip(), kind
     if not _is_awaited(slug, kind):
         raise UserError(f"The name {name!r} belongs to a built-in {CATALOGUE[slug].kind}. Choose another.")

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from condattn.core.errors import UserError
+from condattn.core.migrations import portable
 from condattn.core.progress import Progress, no_progress
 from condattn.resources.encoders import OWN_ENCODERS, find_encoder
 from condattn.text.embedder import Embedder
@@ -11,7 +12,7 @@ from condattn.text.piece_vectors import included_vectors
 from condattn.text.transformer import shared_encoder
 from condattn.text.tuning import stored_encoder
 from condattn.text.vector_choice import word_vectors
-from condattn.text.word_vectors import TableVectors, portable
+from condattn.text.word_vectors import TableVectors
 
 
 def open_embedder(encoder: str, vectors: str, device: str, progress: Progress = no_progress) -> Embedder:

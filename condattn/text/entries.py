@@ -82,8 +82,8 @@ def noted_lexicons(
 
 
 def _keys(entry: str, wildcards: bool, tokenizer: Tokenizer) -> list[str]:
-    if tokenizer.pipeline < 3:
-        return [(_one_word_key if tokenizer.pipeline == 1 else _key)(entry, wildcards, tokenizer)]
+    if not tokenizer.rules.patterns:
+        return [(_key if tokenizer.rules.phrases else _one_word_key)(entry, wildcards, tokenizer)]
     if rule := _CONTEXT.fullmatch(entry):
         context, key = (_key(part, wildcards, tokenizer) for part in rule.groups())
         return ["".join(f"({word}) " for word in context.split(" ")) + key] if context and key else []
@@ -94,7 +94,7 @@ def _keys(entry: str, wildcards: bool, tokenizer: Tokenizer) -> list[str]:
 def _key(entry: str, wildcards: bool, tokenizer: Tokenizer) -> str:
     """The entry's tokens with spaces between, or nothing if it cannot match."""
     words: list[str] = []
-    for at, part in enumerate(_GLOB.split(entry) if wildcards and tokenizer.pipeline > 2 else [entry]):
+    for at, part in enumerate(_GLOB.split(entry) if wildcards and tokenizer.rules.patterns else [entry]):
         if at % 2:
             words.append(tokenizer.lower(part).replace("*", ANY_ENDING))
             continue

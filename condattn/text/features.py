@@ -52,7 +52,7 @@ class Features:
     @property
     def _marks_negation(self) -> bool:
         """Whether each lexicon's columns are followed by one that is 1 on its negated matches."""
-        return self.tokenizer.pipeline > 1
+        return self.tokenizer.rules.negation
 
     @property
     def words(self) -> set[str]:

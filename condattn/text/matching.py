@@ -48,7 +48,7 @@ class TokenLexicon:
         """For a word on its own, or a phrase as the lexicon spells it."""
         if word in self.rows:
             return self.rows[word]
-        if tokenizer.pipeline > 1 and not word.isascii() and (toneless := word.translate(_SKIN_TONES)) in self.rows:
+        if not word.isascii() and tokenizer.rules.skin_tones and (toneless := word.translate(_SKIN_TONES)) in self.rows:
             return self.rows[toneless]
         for prefix in _beginnings(word) if self.prefixes and " " not in word else ():
             if prefix in self.prefixes:

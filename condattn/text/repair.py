@@ -1,20 +1,17 @@
 """Undoing what web pages, typesetters and wrong encodings leave in a text, and keeping where each character was."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
+from condattn.core.migrations import html_repairs, text_rules
+
 _BREAK = r"(?i:(?:<|&lt;)/?(?:br|p) ?/?(?:>|&gt;))"
 _INVISIBLE = str.maketrans("", "", "\u00ad\u2060\ufeff")  # soft hyphens and word joiners
 # Word by word, since aligning a whole text with its repair takes quadratic time. A broken "à" ends in a space.
 _PIECE = re.compile(rf"(?P<gap>{_BREAK})|(?:(?!{_BREAK})[^ \t\r\n]){{1,200}} ?")
-_DEBRIS_OF_PIPELINE_2 = re.compile(
-    rf"(?P<gap>{_BREAK})|&(?:amp;){{0,3}}(?:#\d{{1,7}}|#[xX][\da-fA-F]{{1,6}}|[a-zA-Z][a-zA-Z\d]{{1,30}});"
-    r"|[\u00ad\u2060\ufeff]"
-)
 Change = tuple[int, int, str]  # what stands in place of a typed span
 
 
@@ -27,12 +24,13 @@ class Repaired(NamedTuple):
 
 
 def repair(text: str, pipeline: int) -> Repaired:
-    if pipeline == 1 or (text.isascii() and "&" not in text and "<" not in text):
+    rules = text_rules(pipeline)
+    if not rules.repair or (text.isascii() and "&" not in text and "<" not in text):
         return Repaired(text, range(len(text) + 1))
     parts: list[str] = []
     origins: list[int] = []
     done = 0
-    for start, end, meant in (_changes_of_pipeline_2 if pipeline == 2 else _changes)(text):
+    for start, end, meant in (_changes if rules.ftfy else html_repairs)(text):
         parts += [text[done:start], meant]
         origins += [*range(done, start), *(start + at * (end - start) // len(meant) for at in range(len(meant)))]
         done = end
@@ -55,11 +53,3 @@ def _fixes(typed: str) -> list[Change]:
     meant = ftfy.fix_text(typed, unescape_html=True, remove_control_chars=False).translate(_INVISIBLE)
     steps = SequenceMatcher(None, typed, meant, autojunk=False).get_opcodes() if meant != typed else []
     return [(start, end, meant[first:last]) for step, start, end, first, last in steps if step != "equal"]
-
-
-def _changes_of_pipeline_2(text: str) -> Iterator[Change]:
-    for found in _DEBRIS_OF_PIPELINE_2.finditer(text):
-        escaped_once = re.sub("^&(?:amp;)+(?=.)", "&", found[0])
-        meant = " " if found["gap"] else html.unescape(escaped_once).translate(_INVISIBLE)
-        if len(meant) <= 1:  # else no entity after all, as in "R&D;"
-            yield *found.span(), meant

@@ -20,6 +20,7 @@ from ekphrasis.dicts.emoticons import emoticons
 from condattn.core import limits
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.migrations import TextRules, text_rules
 from condattn.text.languages import (
     DOTLESS_I,
     ELIDING,
@@ -36,9 +37,7 @@ from condattn.text.repair import repair
 from condattn.text.spelling import segment, shorten
 from condattn.text.tokens import Token, Tokenized
 
-# Stored models depend on these exact rules. A change needs a new version, and the old rules kept for old checkpoints.
-# Version 2 repairs the text first, and matches phrases and negation.
-# Version 3 repairs it with ftfy, marks line breaks, knows idioms and Turkish capitals, and matches globs and contexts.
+# Stored models depend on these exact rules. A change needs a new version, and the old rules kept in `migrations`.
 PIPELINE_VERSION = 3
 
 _PLACEHOLDER_KINDS = ("url", "email", "percent", "money", "phone", "user", "time", "date", "number")
@@ -119,9 +118,13 @@ class Tokenizer:
         return _ENGLISH_NAME if self.language == ENGLISH else self.language
 
     @property
+    def rules(self) -> TextRules:
+        return text_rules(self.pipeline)
+
+    @property
     def negation(self) -> Negation:
-        negation = negation_in(self.language) if self.pipeline > 1 else Negation()
-        return negation if self.pipeline > 2 else negation._replace(idioms=())
+        negation = negation_in(self.language) if self.rules.negation else Negation()
+        return negation if self.rules.idioms else negation._replace(idioms=())
 
     def __call__(self, text: str) -> Tokenized:
         return _tokenize(text, self.pipeline, self.language)
@@ -160,9 +163,9 @@ def _tokenize(text: str, pipeline: int, language: str) -> Tokenized:
         raise UserError(f"A text has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}. Split it.")
     tokens: list[Token] = []
     shouted: list[Token] = []
-    repaired, done = repair(text, pipeline), 0
-    has_lines = pipeline > 2 and _LINE_END.search(repaired.text)
-    if pipeline < 3 and language in DOTLESS_I:
+    rules, repaired, done = text_rules(pipeline), repair(text, pipeline), 0
+    has_lines = rules.line_breaks and _LINE_END.search(repaired.text)
+    if not rules.dotless_i and language in DOTLESS_I:
         language = UNDETERMINED
     for kind, start, piece in _scan(repaired.text.translate(_APOSTROPHES)):
         in_capitals = piece.isupper() and kind in ("word", "censored") and not any(map(str.isdigit, piece))

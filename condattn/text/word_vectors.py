@@ -19,13 +19,6 @@ from condattn.text.tokens import Tokenized
 
 _MOST_FREQUENT_CARRIED = 50_000
 _WORDS, _VECTORS = "words.json", "vectors.safetensors"  # in a checkpoint
-# The first release stored this for wordllama on Windows, whose wheel has CRLF in its tokenizer file.
-_WORDLLAMA_ON_WINDOWS = {"f5ceef8a54e74d9d": "1c339932f991afb9"}
-
-
-def portable(stored: str) -> str:
-    """A stored fingerprint of vectors, as every platform now gives it."""
-    return _WORDLLAMA_ON_WINDOWS.get(stored, stored)
 
 
 class WordVectors(Embedder):

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 from filelock import BaseFileLock, FileLock
 
-from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.config import Config
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.record import RunRecord
 from condattn.classify.stored import current_record
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.migrations import EARLIER_SETTINGS, portable
 from condattn.core.storage import is_held, read_json, visible_children, write_json
 from condattn.resources.encoders import LSTM
-from condattn.text.word_vectors import portable
 
 FORMAT_VERSION = 4
 DATASET, LEXICONS, OWN_MODULE = _MAY_JOIN = "dataset ", "lexicons", "own module"  # what a later command may add

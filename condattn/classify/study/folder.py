@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from filelock import BaseFileLock, FileLock
 
-from condattn.classify.config import EARLIER_SETTINGS
 from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
 from condattn.classify.study.findings import Findings
 from condattn.classify.study.rows import Rows
@@ -17,6 +16,7 @@ from condattn.classify.study.serialising import from_json
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.core.storage import atomic, fingerprint, is_held, read_json, visible_children, write_json
 from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
