@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from condattn.caption.model import Decoder, Shape, new_decoder
 from condattn.caption.regions import RegionEncoder
 from condattn.caption.vocabulary import PAD, bleu, numbered, vocabulary_of, words_of
 from condattn.core import model_store, paths
+from condattn.core.errors import missing_extra
 from condattn.core.hardware import choose_hardware, reproducible
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.scored_run import ScoredRun
@@ -112,6 +114,8 @@ def seen_by(encoder: RegionEncoder, data: PictureSet, split: str, watcher: Watch
 
 
 def train_and_save(config: CaptionConfig, out: Path | None, watcher: Watcher) -> tuple[Path, ScoredRun]:
+    if find_spec("sacrebleu") is None:  # now, and not after the pictures are encoded
+        raise missing_extra("Training a captioner", "transformers")
     out, hardware = model_store.checked_out(out), choose_hardware(config.device, "fp32")
     with watcher.running(config.model_name, config.seed):
         data = load_pictures(config, watcher)

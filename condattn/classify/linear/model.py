@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse, special
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
-from sklearn.preprocessing import normalize
 
 from condattn.classify.calibration import Decision, Objective
 from condattn.classify.logistic import Affine, fit_logistic
@@ -68,17 +67,16 @@ def _terms_of(words: Sequence[str]) -> list[str]:
 
 def fit_idf(counts: sparse.csr_array, terms: list[str]) -> np.ndarray:
     """[2, terms]: inverse document frequencies, of the words and of the characters. Too rare a term gets 0."""
-    texts_with = np.bincount(counts.indices, minlength=counts.shape[1])
-    idf = (1 + np.log((1 + counts.shape[0]) / (1 + texts_with))) * (texts_with >= _LEAST_TEXTS)
+    idf = TfidfTransformer().fit(counts.astype(np.float64)).idf_ * ((counts > 0).sum(axis=0) >= _LEAST_TEXTS)
     is_characters = np.array([term[0] == _CHARACTERS for term in terms])
     return np.stack([idf * ~is_characters, idf * is_characters]).astype(np.float32)
 
 
 def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     """Words and characters each get unit length, so that the many characters do not drown the words."""
-    damped = sparse.csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape)
-    words, characters = (normalize(damped @ sparse.diags_array(part)) for part in idf)
-    return sparse.csr_array(words + characters)
+    words, characters = TfidfTransformer(sublinear_tf=True), TfidfTransformer(sublinear_tf=True)
+    words.idf_, characters.idf_ = idf
+    return sparse.csr_array(words.transform(counts) + characters.transform(counts))
 
 
 def fit_scorer(inputs: Any, rows: Targets) -> tuple[Affine, np.ndarray]:

@@ -26,6 +26,7 @@ from condattn.text.tokenizer import stored_tokenizer
 from condattn.text.tokens import Tokenized
 
 _WEIGHTS = "weights.safetensors"
+_IDF = "rarity"  # its key in that file
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +80,7 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
         parts = {"scorer": predictor.scorer._asdict(), "head": head._asdict(), "decision": decision._asdict()}
         arrays = {f"{name}.{key}": array for name, part in parts.items() for key, array in part.items()}
         arrays = {
-            name: np.ascontiguousarray(each, np.float32) for name, each in (arrays | {"rarity": predictor.idf}).items()
+            name: np.ascontiguousarray(each, np.float32) for name, each in (arrays | {_IDF: predictor.idf}).items()
         }
         (draft / _WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
         write_json(draft / TERMS, predictor.terms)
@@ -110,7 +111,7 @@ def load_linear(folder: Path) -> LinearPredictor:
             scorer=Affine(arrays["scorer.weights"], arrays["scorer.bias"]),
             head=Head(Affine(arrays["head.weights"], arrays["head.bias"]), decision),
             terms=read_json(folder / TERMS),
-            idf=arrays["rarity"],
+            idf=arrays[_IDF],
             encoder=encoder and SentenceEncoder.from_json(encoder),
         )
     except UserError:
