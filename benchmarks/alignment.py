@@ -1,15 +1,15 @@
 """The tables of docs/languages.md.
 
 python -m benchmarks.alignment                  from the records in results/alignments
-python -m benchmarks.alignment ALIGNMENT HALF   carried VADER's signs against SentiWS's; HALF is tuning or report
+python -m benchmarks.alignment ALIGNMENT HALF   translated VADER's signs against SentiWS's; HALF is tuning or report
 """
 
 import sys
 import zlib
 from collections.abc import Iterable
 
-from condattn.align.carrying import LEAST_CONFIDENCE, carry
 from condattn.align.record import read_align_record
+from condattn.align.translation import LEAST_CONFIDENCE, translate_lexicon
 from condattn.core import paths
 from condattn.kinds import load
 from condattn.resources.library import load_lexicon
@@ -51,9 +51,9 @@ def print_flips(name: str, half: str) -> None:
 
     best = zip(alignment.translate(vader.words, 1), vader.values[:, 0], strict=True)
     print_row("each entry's best translation", ((found[0], value) for found, value in best if found))
-    carried = carry(alignment, vader)
+    translated = translate_lexicon(alignment, vader)
     for least in (0, LEAST_CONFIDENCE, 0.7):
-        kept = carried.above(least)
+        kept = translated.above(least)
         print_row(f"confidence from {least}", zip(kept.words, kept.values[:, 0], strict=True))
 
 

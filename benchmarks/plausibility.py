@@ -45,12 +45,12 @@ def print_few_rows(dataset: Dataset, texts: list[str]) -> None:
         means = []
         for seed in range(SEEDS):
             rows = np.random.default_rng(seed).permutation(len(dataset.train))[:FEW_ROWS]
-            taught = Split.of((dataset.train.texts[row], dataset.train.labels[row]) for row in rows)
+            training = Split.of((dataset.train.texts[row], dataset.train.labels[row]) for row in rows)
             found = (
                 agreement(
                     each.spans, spans_of(dataset.rationales[each.text], each.text), np.argsort(each.attention)[::-1]
                 )
-                for each in fit(taught.texts, taught.labels, Recipe(variant=variant, seed=seed)).predict(texts)
+                for each in fit(training.texts, training.labels, Recipe(variant=variant, seed=seed)).predict(texts)
             )
             means.append(fmean(each.average_precision for each in found if each))
         print(f"{variant}, {FEW_ROWS} rows, average precision by seed:", np.round(means, 2))

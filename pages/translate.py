@@ -8,9 +8,9 @@ from condattn.ui.translate.lookup import show_lookup
 from condattn.ui.translate.review import show_review
 from condattn.ui.visitors import read_only
 
-heading("Translate", "Most word lists are English. Put two languages' words in one space, and carry a list across.")
+heading("Translate", "Most word lists are English. Put two languages' words in one space, and translate a list.")
 lookup, review, new = memory.tabs(
-    ["Look up a word", "Carry a lexicon", "Align your own"], "translate_tab", in_address=True
+    ["Look up a word", "Translate a lexicon", "Align your own"], "translate_tab", in_address=True
 )
 for tab, show in ((lookup, show_lookup), (review, show_review)):
     with tab, reported():

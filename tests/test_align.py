@@ -9,10 +9,10 @@ from conftest import ROOT, show, wait_for
 
 import condattn
 from condattn.align import vecmap
-from condattn.align.carrying import carry
 from condattn.align.config import AlignConfig
 from condattn.align.run import align
 from condattn.align.spaces import Space, crowding, nearest, normalised
+from condattn.align.translation import translate_lexicon
 from condattn.core.progress import Watcher
 from condattn.core.storage import size_on_disk
 from condattn.jobs.job import all_jobs
@@ -138,7 +138,7 @@ def test_a_dictionary_reads_alike_however_it_is_saved(tmp_path, text):
     assert read_dictionary(tmp_path / "d.txt")[0] == [("cat", "Katze"), ("house", "Häuser")]
 
 
-def test_a_carried_lexicon_reads_back_with_its_columns_and_terms(aligned, tmp_path, cli):
+def test_a_translated_lexicon_reads_back_with_its_columns_and_terms(aligned, tmp_path, cli):
     (tmp_path / "own.csv").write_text("word,confidence,joy\ns100,2,0\ns101,0,-1.5\n=),1,1\nunknown,1,1\n")
     assert cli("translate", aligned, "--lexicon", tmp_path / "own.csv", "--out", tmp_path / "t.csv").status == 0
     header, *rows = csv.reader((tmp_path / "t.csv").read_text().splitlines())
@@ -163,18 +163,20 @@ def test_neighbours_that_disagree_lower_the_confidence():
 
     def confidence(wonderful):
         values = np.array([[2], [2], [wonderful], [wonderful]], np.float32)
-        carried = carry(alignment, Lexicon("mine", ("v",), ("fantastic", "great", "wonderful", "awesome"), values))
-        return carried.confidences[carried.words.index("tolle")]
+        translated = translate_lexicon(
+            alignment, Lexicon("mine", ("v",), ("fantastic", "great", "wonderful", "awesome"), values)
+        )
+        return translated.confidences[translated.words.index("tolle")]
 
     assert confidence(2) > confidence(0) > confidence(-2)
 
 
-def test_the_shipped_alignment_is_small_and_carries_vader():
+def test_the_shipped_alignment_is_small_and_translates_vader():
     alignment = condattn.load("align-en-de")
     assert size_on_disk(ROOT / "checkpoints" / "align-en-de") < 10_000_000
     assert alignment.translate(["water", "Fear"], 1) == [["wasser"], ["angst"]]
-    carried = carry(alignment, library.load_lexicon("vader")).above(0.4)
-    valences = dict(zip(carried.words, carried.values[:, 0], strict=True))
+    translated = translate_lexicon(alignment, library.load_lexicon("vader")).above(0.4)
+    valences = dict(zip(translated.words, translated.values[:, 0], strict=True))
     assert valences["wunderbar"] > 0 > valences["schrecklich"] and valences["krieg"] < 0
     assert not {"die", "war", "er", "ihn"} & valences.keys()
 
@@ -195,10 +197,10 @@ def test_an_alignment_of_format_1_still_opens(home):
 
 
 def test_the_page_keeps_a_review_and_adds_the_lexicon_with_its_terms():
-    page = show("translate", translate_tab="Carry a lexicon", **{"carried lexicon": "afinn"})
+    page = show("translate", translate_tab="Translate a lexicon", **{"translated lexicon": "afinn"})
     (edits,) = (value for key, value in page.session_state.items() if key.startswith("edits "))
     edits |= {"krieg": {"keep": False}, "angst": {"0": -4.5}}
-    page.session_state["translate_tab"] = "Carry a lexicon"
+    page.session_state["translate_tab"] = "Translate a lexicon"
     next(button for button in page.button if button.label == "Add to the library").click().run()
     added = library.load_lexicon("afinn-de")
     valences = dict(zip(added.words, added.values[:, 0], strict=True))

@@ -70,13 +70,13 @@ def test_every_page_says_what_became_of_its_resources(visit, resources, home):
                 choose(page, "Word vectors", "mini")
         go(page, "Translate", "Align your own")
         choose(page, "Vectors in the texts", "mini")
-        press(page, "Carry a lexicon", "tab")
+        press(page, "Translate a lexicon", "tab")
         choose(page, "^(Selected.*)?Lexicon$", "moods")
 
         rename(page, "Datasets", "tickets", "calls")
         rename(page, "Lexicons", "moods", "feelings")
         rename(page, "Vectors", "mini", "small")
-        for name, tab in [*forms, ("Translate", "Carry a lexicon")]:
+        for name, tab in [*forms, ("Translate", "Translate a lexicon")]:
             go(page, name, tab)
             says(page, "moods has been renamed to feelings")
             says(page, *["tickets has been renamed to calls"] * (name in ("Train", "Study")))
@@ -97,7 +97,7 @@ def test_every_page_says_what_became_of_its_resources(visit, resources, home):
             expect(page.get_by_role("button", name=start or "Start", disabled=False)).to_have_count(0)
         go(page, "Translate", "Align your own")
         says(page, "The set of vectors small has been deleted")
-        press(page, "Carry a lexicon", "tab")
+        press(page, "Translate a lexicon", "tab")
         says(page, "The lexicon feelings has been deleted, so this is vader")
         go(page, "Examples")
         says(page, "has been moved or replaced")
@@ -154,9 +154,9 @@ def test_the_other_tools_say_what_became_of_their_models(name, fixture, visit, h
         says(page, "better has been deleted")
 
 
-def test_edits_to_a_carried_lexicon_outlast_a_reload(visit, resources):
+def test_edits_to_a_translated_lexicon_outlast_a_reload(visit, resources):
     with visit("translate") as page:
-        press(page, "Carry a lexicon", "tab")
+        press(page, "Translate a lexicon", "tab")
         choose(page, "^(Selected.*)?Lexicon$", "afinn")
         page.get_by_test_id("stDataFrame").click(position={"x": 25, "y": 52})  # the first word, on a canvas
         for key in ("ArrowRight", "Enter"):  # its tick

@@ -94,7 +94,7 @@ def test_a_decoder_learns_the_captions_and_a_shapes_word_attends_to_it(decoder, 
     assert np.mean(hits) > 0.6 and np.mean(shares) > 0.4  # by chance a sixteenth, or a third among the shapes
 
     Image.new("RGB", (50, 50), "black").save(tmp_path / "night.png")
-    assert captioner.describe(tmp_path / "night.png")[0].is_strange
+    assert captioner.describe(tmp_path / "night.png")[0].far_from_training
 
 
 def untrained(decoder):

@@ -75,8 +75,8 @@ def test_an_estimator_saves_it(files):
     fitted = condattn.LexiconClassifier(files["lexicons"], conditioning=Unusual, **TINY).fit(rows.text, rows.label)
     loaded = condattn.load(fitted.save(), conditioning=Unusual)
     assert loaded.model.attention.conditioning.norm.running_mean.any()
-    chances = [list(each.probabilities.values()) for each in loaded.predict(TEXTS)]
-    assert fitted.predict_proba(TEXTS) == pytest.approx(np.array(chances), abs=1e-5)
+    probabilities = [list(each.probabilities.values()) for each in loaded.predict(TEXTS)]
+    assert fitted.predict_proba(TEXTS) == pytest.approx(np.array(probabilities), abs=1e-5)
 
 
 def test_a_model_opens_with_no_other_class(trained, tiny):

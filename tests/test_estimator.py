@@ -81,13 +81,13 @@ def test_a_value_of_the_wrong_type_is_named(classifier, rows, name, value):
 
 
 def test_random_state_is_as_in_scikit_learn(classifier, rows):
-    def chances(state):
+    def probabilities(state):
         return classifier.set_params(random_state=state, epochs=1).fit(*rows).predict_proba(TEXTS).tolist()
 
     state = np.random.RandomState(5)
-    assert chances(state) == chances(np.random.RandomState(5)) != chances(state)
-    assert chances(None) != chances(None)
-    assert chances(7) == chances(7) and classifier.predictor_.recipe.seed == 7
+    assert probabilities(state) == probabilities(np.random.RandomState(5)) != probabilities(state)
+    assert probabilities(None) != probabilities(None)
+    assert probabilities(7) == probabilities(7) and classifier.predictor_.recipe.seed == 7
 
 
 def test_a_missing_label_is_no_class(classifier, rows):

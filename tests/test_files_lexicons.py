@@ -260,12 +260,12 @@ def test_empath_is_not_emolex(tmp_path, save):
     # As the first release stored a translation: in its file, as a resource, in a model and in a study.
     terms, ones = "empath (Fast et al. 2016): MIT", [1] * len(empath.columns)
     rows = [[word, *ones, word, 0.9, f"{terms}; not to be passed on"] for word in ("good", "dull")]
-    path = save([["word", *empath.columns, "source", "confidence", "terms"], *rows], "carried.csv")
+    path = save([["word", *empath.columns, "source", "confidence", "terms"], *rows], "translated.csv")
     marked = replace(read_lexicon(path), shareable=False, terms=rows[0][-1])
     with added.adding("kept", "lexicon", path, False, marked.terms) as folder:
         added.store_lexicon(folder, marked)
     added.store_lexicon(tmp_path / "lexicons" / "0", marked)
-    (study := StudyFolder(tmp_path)).write("study", {"format_version": 1, "lexicons": [["carried", False]]})
+    (study := StudyFolder(tmp_path)).write("study", {"format_version": 1, "lexicons": [["translated", False]]})
     for lexicon in (read_lexicon(path), library.load_lexicon("kept"), *study.lexicons):
         assert (lexicon.shareable, lexicon.terms) == (True, terms)
     assert library.resources("lexicon")[-1].terms == terms

@@ -28,7 +28,7 @@ TABS = {
     "results": ("results_tab", ["Classifiers", "Questions", "Captions"]),
     "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
     "library": ("library_tab", ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
-    "translate": ("translate_tab", ["Look up a word", "Carry a lexicon", "Align your own"]),
+    "translate": ("translate_tab", ["Look up a word", "Translate a lexicon", "Align your own"]),
     "questions": ("questions_tab", ["Ask", "Train your own"]),
     "captions": ("captions_tab", ["Describe", "Train your own"]),
 }

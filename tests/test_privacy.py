@@ -90,7 +90,7 @@ VIEWS = [
     *(("examples", {"task": task}) for task in ("reviews", "starter")),
     ("compare", comparing("What if", edit_word="wonderful")),
     ("library", LOOKING_UP),
-    ("translate", {"translate_tab": "Carry a lexicon", "carried lexicon": "inhouse"}),
+    ("translate", {"translate_tab": "Translate a lexicon", "translated lexicon": "inhouse"}),
 ]
 
 

@@ -284,9 +284,9 @@ def test_the_estimator_and_a_study_fine_tune(bert, files, tmp_path):
     classifier = condattn.LexiconClassifier(
         files["lexicons"], encoder=bert, fine_tune=True, epochs=1, settings={"precision": "bf16"}
     )
-    chances = classifier.fit(rows.texts, rows.labels).predict_proba(["so good"])
+    probabilities = classifier.fit(rows.texts, rows.labels).predict_proba(["so good"])
     assert isinstance(classifier.predictor_.embedder, TunedEncoder)
-    assert pickle.loads(pickle.dumps(classifier)).predict_proba(["so good"]) == pytest.approx(chances, abs=1e-2)
+    assert pickle.loads(pickle.dumps(classifier)).predict_proba(["so good"]) == pytest.approx(probabilities, abs=1e-2)
 
     config = StudyConfig.of(files | {"effort": "thorough", "fine_tune": True, "sentence_encoder": bert})
     study = begin(config, tmp_path / "s", Watcher())

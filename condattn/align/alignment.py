@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from condattn.align.spaces import Space, crowding, folded_word, nearest
+from condattn.align.spaces import Space, folded_word, hubness, nearest
 
 
 class Neighbour(NamedTuple):
@@ -18,7 +18,7 @@ class Neighbour(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Side(Space):
-    crowding: Tensor  # [words], among the other side's
+    hubness: Tensor  # [words], among the other side's
     before: Tensor  # [some of the first words, 2]: where they lay before the mapping, seen along the two main axes
 
 
@@ -43,7 +43,7 @@ def neighbours_of(alignment: Alignment, words: Sequence[str], count: int) -> lis
     words = list(map(folded_word, [words] if isinstance(words, str) else words))
     known = [word for word in words if word in source.rows]
     queries = source.vectors[[source.rows[word] for word in known]]
-    best = nearest(queries, target.vectors, target.crowding, min(count, len(target.words)))
+    best = nearest(queries, target.vectors, target.hubness, min(count, len(target.words)))
     found = {
         word: list(map(Neighbour, [target.words[row] for row in rows], (target.vectors[rows] @ query).tolist()))
         for word, query, rows in zip(known, queries, best.tolist(), strict=True)
@@ -60,5 +60,5 @@ def aligned(spaces: Sequence[Space], maps: Sequence[Tensor], before: Sequence[Te
     """With the vectors rounded as they are saved."""
     x, z = (normalize(as_bytes(space.vectors @ each).float()) for space, each in zip(spaces, maps, strict=True))
     return Alignment(
-        Side(spaces[0].words, x, crowding(x, z), before[0]), Side(spaces[1].words, z, crowding(z, x), before[1])
+        Side(spaces[0].words, x, hubness(x, z), before[0]), Side(spaces[1].words, z, hubness(z, x), before[1])
     )

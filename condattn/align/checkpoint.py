@@ -23,7 +23,7 @@ def save_alignment(alignment: Alignment, record: AlignRecord, folder: Path) -> N
     def fill(draft: Path) -> dict[str, Any]:
         sides, tensors = {name: getattr(alignment, name) for name in _SIDES}, dict[str, Tensor]()
         for name, side in sides.items():
-            parts = {"vectors": as_bytes(side.vectors), "crowding": side.crowding, "before": side.before}
+            parts = {"vectors": as_bytes(side.vectors), "crowding": side.hubness, "before": side.before}
             tensors |= {f"{name}.{part}": tensor.clone() for part, tensor in parts.items()}
         (draft / _VECTORS).write_bytes(safetensors.torch.save(tensors))
         write_json(draft / _WORDS, {name: side.words for name, side in sides.items()})
@@ -40,10 +40,10 @@ def load_alignment(folder: Path) -> Alignment:
         words, tensors = read_json(folder / _WORDS), safetensors.torch.load((folder / _VECTORS).read_bytes())
         sides = []
         for name in _SIDES:
-            vectors, crowding, before = (tensors[f"{name}.{part}"] for part in ("vectors", "crowding", "before"))
-            if not len(words[name]) == len(vectors) == len(crowding):
+            vectors, hubness, before = (tensors[f"{name}.{part}"] for part in ("vectors", "crowding", "before"))
+            if not len(words[name]) == len(vectors) == len(hubness):
                 raise ValueError(name)
-            sides.append(Side(words[name], normalize(vectors.float()), crowding, before))
+            sides.append(Side(words[name], normalize(vectors.float()), hubness, before))
         return Alignment(*sides)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise damaged(folder, "its files do not fit together") from error

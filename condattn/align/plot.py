@@ -32,7 +32,7 @@ def plotted_pairs(alignment: Alignment, count: int, word: str) -> list[PlottedPa
     rows = torch.linspace(0, len(source.before) - 1, min(count, len(source.before))).long()
     if source.rows.get(word, PLOTTED_WORDS) < len(source.before):
         rows = torch.cat([rows, torch.tensor([source.rows[word]])]).unique()
-    others = nearest(source.vectors[rows], target.vectors[:shown], target.crowding[:shown])[:, 0]
+    others = nearest(source.vectors[rows], target.vectors[:shown], target.hubness[:shown])[:, 0]
     return [
         PlottedPair(
             (source.words[row], target.words[other]),

@@ -64,12 +64,12 @@ def largest(blocks: Iterable[Tensor]) -> Tensor:
     return torch.cat([torch.tensor(np.partition(block.numpy(), -NEIGHBOURS)[:, -NEIGHBOURS:]) for block in blocks])
 
 
-def crowding(queries: Tensor, others: Tensor) -> Tensor:
+def hubness(queries: Tensor, others: Tensor) -> Tensor:
     """[queries]: the mean similarity to the nearest others. CSLS takes it off, so that hubs do not always win."""
     return largest(similarities(queries, others)).mean(dim=1)
 
 
-def nearest(queries: Tensor, others: Tensor, crowding_of_others: Tensor, count: int = 1) -> Tensor:
+def nearest(queries: Tensor, others: Tensor, hubness_of_others: Tensor, count: int = 1) -> Tensor:
     """[queries, count]: rows of `others`, the best by CSLS first."""
-    half = crowding_of_others / 2  # the query's own crowding changes no order
+    half = hubness_of_others / 2  # the query's own hubness changes no order
     return torch.cat([block.sub_(half).topk(count).indices for block in similarities(queries, others)])

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from condattn.align.spaces import crowding, largest, nearest, normalised, similarities
+from condattn.align.spaces import hubness, largest, nearest, normalised, similarities
 
 FIRST_WORDS = 4_000
 _LEAST_GAIN = 1e-6
@@ -115,7 +115,7 @@ def stability(x: Tensor, z: Tensor, dictionary: Tensor, random: torch.Generator)
     halves = pairs[torch.randperm(len(pairs), generator=random)].tensor_split(2)
     for fitted, held in (halves, halves[::-1]):
         mapped = x @ rotation(x, z, fitted)
-        found += int((nearest(mapped[held[:, 0]], z, crowding(z, mapped))[:, 0] == held[:, 1]).sum())
+        found += int((nearest(mapped[held[:, 0]], z, hubness(z, mapped))[:, 0] == held[:, 1]).sum())
     return found / len(pairs)
 
 

@@ -19,9 +19,9 @@ def beam_search(model: Decoder, h: Tensor, beam: int) -> list[list[int]]:
         if (ended := (words == END).any(dim=2)).all():
             break
         logits, _, state = model(h, words[:, :, -1:], state)
-        chances = logits[:, :, 0].log_softmax(dim=2)  # [P, beams, V]
-        chances[:, :, [PAD, START, UNKNOWN, *([] if step else [END])]] = -math.inf
-        totals = (scores.unsqueeze(2) + torch.where(ended.unsqueeze(2), after_the_end, chances)).flatten(1)
+        log_probabilities = logits[:, :, 0].log_softmax(dim=2)  # [P, beams, V]
+        log_probabilities[:, :, [PAD, START, UNKNOWN, *([] if step else [END])]] = -math.inf
+        totals = (scores.unsqueeze(2) + torch.where(ended.unsqueeze(2), after_the_end, log_probabilities)).flatten(1)
         scores, chosen = totals.topk(min(beam, totals.shape[1]))
         parents, following = chosen // model.shape.words, chosen % model.shape.words
         words, state = torch.cat([words[pictures, parents], following.unsqueeze(2)], dim=2), state[pictures, parents]

@@ -9,14 +9,14 @@ import torch
 
 from condattn.caption.beam import beam_search
 from condattn.caption.config import BEAM, WIDEST_BEAM
-from condattn.caption.familiar import Familiar
 from condattn.caption.model import Decoder
+from condattn.caption.novelty import NoveltyDetector
 from condattn.caption.regions import RegionEncoder
 from condattn.caption.vocabulary import START
 from condattn.core.errors import UserError
 from condattn.resources.files.picture_file import picture_bytes
 
-STRANGE = "This picture is far from all that the model was trained on, so expect a wrong caption."
+FAR_FROM_TRAINING = "This picture is far from all that the model was trained on, so expect a wrong caption."
 _PICTURES_AT_ONCE = 32
 
 
@@ -24,7 +24,7 @@ _PICTURES_AT_ONCE = 32
 class Description:
     tokens: list[str]
     attention: np.ndarray  # [tokens, side, side], row by row from the top; each grid sums to 1
-    is_strange: bool  # whether the picture is far from those that the model was trained on
+    far_from_training: bool
 
     @property
     def caption(self) -> str:
@@ -36,7 +36,7 @@ class Captioner:
     model: Decoder
     encoder: RegionEncoder
     words: list[str]
-    familiar: Familiar
+    novelty: NoveltyDetector
 
     def describe(self, pictures: Iterable[str | Path] | str | Path, beam: int = BEAM) -> list[Description]:
         """One for each file."""
@@ -52,11 +52,11 @@ class Captioner:
         for start in range(0, len(grids), _PICTURES_AT_ONCE):
             batch = np.array(grids[start : start + _PICTURES_AT_ONCE])
             h = model.see(torch.from_numpy(batch).to(model.centre.device))
-            for regions, found, strange in zip(
-                h, beam_search(model, h, beam), self.familiar.strange(batch), strict=True
+            for regions, found, is_novel in zip(
+                h, beam_search(model, h, beam), self.novelty.is_novel(batch), strict=True
             ):
                 before = torch.tensor(
                     [[[START, *found[:-1]]]], device=h.device
                 )  # a word is chosen from those before it
                 attention = model(regions.unsqueeze(0), before).attention.view(-1, side, side).cpu().numpy()
-                yield Description([self.words[word] for word in found], attention, strange)
+                yield Description([self.words[word] for word in found], attention, is_novel)

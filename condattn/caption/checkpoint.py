@@ -7,9 +7,9 @@ from typing import Any
 from safetensors.numpy import load_file, save
 
 from condattn.caption.captioner import Captioner
-from condattn.caption.familiar import Familiar
 from condattn.caption.kind import CAPTIONER, FORMAT_VERSION
 from condattn.caption.model import Shape, new_decoder
+from condattn.caption.novelty import NoveltyDetector
 from condattn.caption.regions import shared_region_encoder
 from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
@@ -17,16 +17,20 @@ from condattn.core.scored_run import ScoredRun
 from condattn.core.storage import read_json, write_json
 from condattn.nn.weights import fitting_together, save_weights, with_weights
 
-_WORDS, _FAMILIAR = "words.json", "familiar.safetensors"
+_WORDS, _NOVELTY = "words.json", "familiar.safetensors"
 
 
 def save_captioner(captioner: Captioner, record: ScoredRun, folder: Path) -> None:
     def fill(draft: Path) -> dict[str, Any]:
         save_weights(captioner.model, draft)
         write_json(draft / _WORDS, captioner.words)
-        (draft / _FAMILIAR).write_bytes(save({"gists": captioner.familiar.kept}))
+        (draft / _NOVELTY).write_bytes(save({"gists": captioner.novelty.vectors}))
         encoder = {"name": captioner.encoder.name, "revision": captioner.encoder.revision}
-        return {"shape": asdict(captioner.model.shape), "encoder": encoder, "least_likeness": captioner.familiar.least}
+        return {
+            "shape": asdict(captioner.model.shape),
+            "encoder": encoder,
+            "least_likeness": captioner.novelty.threshold,
+        }
 
     write_checkpoint(folder, CAPTIONER, FORMAT_VERSION, record.to_json(), fill)
 
@@ -37,8 +41,8 @@ def load_captioner(folder: Path) -> Captioner:
     config = checked_config(folder, FORMAT_VERSION)
     with fitting_together(folder):
         shape, words = Shape(**config["shape"]), read_json(folder / _WORDS)
-        familiar = Familiar(load_file(folder / _FAMILIAR)["gists"], float(config["least_likeness"]))
-        if (len(words), familiar.kept.shape[1:]) != (shape.words, (shape.region_size,)):
+        novelty = NoveltyDetector(load_file(folder / _NOVELTY)["gists"], float(config["least_likeness"]))
+        if (len(words), novelty.vectors.shape[1:]) != (shape.words, (shape.region_size,)):
             raise ValueError(shape)
         encoder = shared_region_encoder(config["encoder"]["name"], config["encoder"]["revision"])
-        return Captioner(with_weights(lambda: new_decoder(shape), folder), encoder, words, familiar)
+        return Captioner(with_weights(lambda: new_decoder(shape), folder), encoder, words, novelty)

@@ -14,8 +14,8 @@ from condattn.caption.captioner import Captioner
 from condattn.caption.checkpoint import save_captioner
 from condattn.caption.config import CaptionConfig
 from condattn.caption.data import PictureSet, load_pictures
-from condattn.caption.familiar import Familiar, gists, likeness
 from condattn.caption.model import Decoder, Shape, new_decoder
+from condattn.caption.novelty import NoveltyDetector, cosines, mean_pooled
 from condattn.caption.regions import RegionEncoder
 from condattn.caption.vocabulary import PAD, bleu, numbered, vocabulary_of, words_of
 from condattn.core import model_store, paths
@@ -33,7 +33,7 @@ _CAPTIONS_PER_STEP = 5  # of one picture
 _SAMPLED_PICTURES = 256
 
 
-class Seen(NamedTuple):
+class EncodedSplit(NamedTuple):
     """Pictures as a decoder gets them."""
 
     grids: np.ndarray  # [pictures, side, side, width]
@@ -41,13 +41,16 @@ class Seen(NamedTuple):
 
 
 def fit(
-    config: CaptionConfig, train: Seen, validation: Seen, encoder: RegionEncoder, key: object, watcher: Watcher
+    config: CaptionConfig,
+    train: EncodedSplit,
+    validation: EncodedSplit,
+    encoder: RegionEncoder,
+    key: object,
+    watcher: Watcher,
 ) -> tuple[Captioner, list[EpochReport]]:
     words = vocabulary_of(caption for each in train.captions for caption in each)
-    numbers, familiar = (
-        {word: at for at, word in enumerate(words)},
-        Familiar.of(gists(train.grids), gists(validation.grids)),
-    )
+    numbers = {word: at for at, word in enumerate(words)}
+    novelty = NoveltyDetector.of(mean_pooled(train.grids), mean_pooled(validation.grids))
     shape = Shape(config.decoder, train.grids.shape[1], train.grids.shape[3], config.hidden_size, len(words))
     model = new_decoder(shape, config.dropout)
     sample = torch.from_numpy(train.grids[:_SAMPLED_PICTURES].astype(np.float32)).flatten(0, 2)
@@ -57,9 +60,9 @@ def fit(
         sample.var(dim=0, correction=0).mean().sqrt().clamp(min=1e-3).repeat(shape.region_size),
     )
 
-    def loss_of(decoder: Decoder, seen: Seen, rows: np.ndarray) -> Loss:
-        targets = _padded([[numbered(caption, numbers) for caption in _some(seen.captions[row])] for row in rows])
-        targets, grids = targets.to(encoder.device), torch.from_numpy(seen.grids[rows]).to(encoder.device)
+    def loss_of(decoder: Decoder, split: EncodedSplit, rows: np.ndarray) -> Loss:
+        targets = _padded([[numbered(caption, numbers) for caption in _some(split.captions[row])] for row in rows])
+        targets, grids = targets.to(encoder.device), torch.from_numpy(split.grids[rows]).to(encoder.device)
         logits, following = decoder(decoder.see(grids), targets[:, :, :-1]).logits, targets[:, :, 1:].flatten()
         total = cross_entropy(logits.flatten(0, 2), following, ignore_index=PAD, reduction="sum")
         return Loss(total, int((following != PAD).sum()))
@@ -67,7 +70,7 @@ def fit(
     @torch.no_grad()
     def validate(scored: Decoder) -> Validation:
         given = [
-            each.caption for each in Captioner(scored, encoder, words, familiar).describe_grids(validation.grids, 1)
+            each.caption for each in Captioner(scored, encoder, words, novelty).describe_grids(validation.grids, 1)
         ]
         batches = np.array_split(np.arange(len(given)), -(-len(given) // config.batch_size))
         totals, items = zip(*(loss_of(scored, validation, rows) for rows in batches), strict=True)
@@ -76,7 +79,7 @@ def fit(
     lengths = np.array([max(len(words_of(caption)) for caption in each) for each in train.captions])
     step = partial(loss_of, model.to(encoder.device), train)
     curves = train_resumably(model, lengths, step, validate, config, key, watcher)
-    return Captioner(round_as_saved(model).requires_grad_(False), encoder, words, familiar), curves
+    return Captioner(round_as_saved(model).requires_grad_(False), encoder, words, novelty), curves
 
 
 def _some(captions: list[str]) -> list[str]:
@@ -95,11 +98,11 @@ def _padded(pictures: list[list[list[int]]]) -> torch.Tensor:
     return torch.from_numpy(padded)
 
 
-def yardsticks(train: Seen, test: Seen, encoder_name: str) -> dict[str, dict[str, float]]:
+def yardsticks(train: EncodedSplit, test: EncodedSplit, encoder_name: str) -> dict[str, dict[str, float]]:
     """Of the nearest picture's captions, the one that is commonest in training counts."""
     spelled = [[" ".join(words_of(caption)) for caption in each] for each in train.captions]
     counts = Counter(caption for each in spelled for caption in each)
-    nearest = likeness(gists(test.grids), gists(train.grids)).argmax(axis=1)
+    nearest = cosines(mean_pooled(test.grids), mean_pooled(train.grids)).argmax(axis=1)
     borrowed = [max(spelled[row], key=counts.__getitem__) for row in nearest]
     return {
         "the commonest caption": bleu([counts.most_common(1)[0][0]] * len(nearest), test.captions),
@@ -107,10 +110,10 @@ def yardsticks(train: Seen, test: Seen, encoder_name: str) -> dict[str, dict[str
     }
 
 
-def seen_by(encoder: RegionEncoder, data: PictureSet, split: str, watcher: Watcher) -> Seen:
+def encode_split(encoder: RegionEncoder, data: PictureSet, split: str, watcher: Watcher) -> EncodedSplit:
     progress = partial(watcher.stage, f"Encoding the {split} pictures")
     pictures = data.splits[split]
-    return Seen(encoder.of_dataset(data.album, pictures, progress), [each.captions for each in pictures])
+    return EncodedSplit(encoder.of_dataset(data.album, pictures, progress), [each.captions for each in pictures])
 
 
 def train_and_save(config: CaptionConfig, out: Path | None, watcher: Watcher) -> tuple[Path, ScoredRun]:
@@ -121,7 +124,7 @@ def train_and_save(config: CaptionConfig, out: Path | None, watcher: Watcher) ->
         data = load_pictures(config, watcher)
         files = find_encoder(config.encoder, progress=partial(watcher.stage, "Loading"))
         encoder = RegionEncoder(files.name, files.revision, hardware.device)
-        train, validation, test = (seen_by(encoder, data, split, watcher) for split in data.splits)
+        train, validation, test = (encode_split(encoder, data, split, watcher) for split in data.splits)
         with reproducible(config.seed, hardware.device):
             captioner, curves = fit(config, train, validation, encoder, [data.fingerprint, files.revision], watcher)
             watcher.stage("Describing the test pictures")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from condattn.classify.model import Classifier, Deciding, Packed
+from condattn.classify.model import BaseClassifier, Classifier, Packed
 
 
-class Ensemble(Deciding):
+class Ensemble(BaseClassifier):
     """It is called as a `Classifier` is."""
 
     def __init__(self, members: Sequence[Classifier]) -> None:

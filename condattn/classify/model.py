@@ -38,7 +38,7 @@ class Packed(NamedTuple):
     members: tuple["Packed", ...] = ()  # of an ensemble
 
 
-class Deciding(nn.Module):
+class BaseClassifier(nn.Module):
     decision: Tensor  # [2, classes]: a `Decision`
 
     def __init__(self, shape: Shape) -> None:
@@ -54,7 +54,7 @@ class Deciding(nn.Module):
         self.decision.copy_(torch.from_numpy(np.stack(decision)))
 
 
-class Classifier(Deciding):
+class Classifier(BaseClassifier):
     centre: Tensor
     spread: Tensor
     direct_weights: Tensor

@@ -1,4 +1,4 @@
-"""The control: the same lexicon rows, dealt to other words."""
+"""The control: the same lexicon rows, assigned to other words."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,11 +23,11 @@ def shuffled(features: Features, counts: Mapping[str, int], seed: int) -> Featur
         ring = [band[index] for index in random.permutation(len(band))]
         donors.update(zip(ring, ring[1:] + ring[:1], strict=True))  # so that no word keeps its own row
 
-    def dealt(lexicon: TokenLexicon) -> TokenLexicon:
+    def permuted(lexicon: TokenLexicon) -> TokenLexicon:
         rows = {entry: row for entry, donor in donors.items() if (row := lexicon.row(donor, features.tokenizer))}
         return lexicon.emptied().with_rows(rows)
 
-    return replace(features, lexicons=tuple(map(dealt, features.lexicons)))
+    return replace(features, lexicons=tuple(map(permuted, features.lexicons)))
 
 
 def phrase_counts(features: Features, texts: Iterable[Sequence[str]]) -> Counter[str]:

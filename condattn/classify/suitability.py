@@ -35,15 +35,15 @@ def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> 
 
 
 def unsuited_lexicons(lexicons: Sequence[Lexicon], language: str) -> list[str]:
-    strangers: dict[str, list[str]] = defaultdict(list)
+    foreign: dict[str, list[str]] = defaultdict(list)
     for lexicon in lexicons:
         if (its := language_of_words(lexicon.words)) and its != language:
-            strangers[its].append(lexicon.name)
+            foreign[its].append(lexicon.name)
     ready = {"de": "sentiws", ENGLISH: "afinn or vader"}.get(language, f"a lexicon in {name_of(language)}")
     return [
         f"The texts are {name_of(language)}, but {listed(names)} {'look' if names[1:] else 'looks'} {name_of(its)}, so "
-        f"most matches are accidents of spelling. Use {ready}, or carry one across with condattn translate."
-        for its, names in strangers.items()
+        f"most matches are accidents of spelling. Use {ready}, or translate one with condattn translate."
+        for its, names in foreign.items()
     ]
 
 

@@ -50,8 +50,8 @@ def align(
 def translate(
     alignment: Annotated[str, Argument(help="An alignment's folder, or a name from `condattn models list`.")],
     words: Annotated[list[str] | None, Argument(metavar="[WORD]...", help="Words to look up.")] = None,
-    lexicon: Annotated[str | None, Option(metavar="NAME|FILE", help="A lexicon to carry across.")] = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="The carried lexicon to write.")] = None,
+    lexicon: Annotated[str | None, Option(metavar="NAME|FILE", help="A lexicon to translate.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE.csv", help="The translated lexicon to write.")] = None,
     confidence: Annotated[
         float | None, Option(min=0, max=1, help="Leave out entries below this. Default: 0.4.")
     ] = None,
@@ -60,7 +60,7 @@ def translate(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Look words up in the other language, or carry a whole lexicon across.
+    """Look words up in the other language, or translate a whole lexicon.
 
     Example: condattn translate align-en-de --lexicon vader --out vader-de.csv
     """
@@ -68,7 +68,7 @@ def translate(
         raise UserError("Give either words, or --lexicon with --out FILE.csv.")
     if out and (out.exists() or out.suffix.lower() != ".csv"):
         raise UserError(f"{out} must be a new file that ends in .csv; nothing is overwritten. Choose another --out.")
-    from condattn.align import carrying
+    from condattn.align import translation
     from condattn.align.checkpoint import load_alignment
     from condattn.align.record import read_align_record
     from condattn.core.checkpoint import RECORD
@@ -86,11 +86,11 @@ def translate(
             tell(f"The alignment has no word {word!r}. Give single words of its {'target' if reverse else 'source'}.")
         emit_json({"word": word, "translations": found}) if json else emit(f"{word}: {', '.join(found)}")
     if lexicon and out:
-        carried = carrying.carry(loaded, library.load_lexicon(lexicon, built(LexiconFormat, flags)))
-        carried = carried.above(carrying.LEAST_CONFIDENCE if confidence is None else confidence)
+        translated = translation.translate_lexicon(loaded, library.load_lexicon(lexicon, built(LexiconFormat, flags)))
+        translated = translated.above(translation.LEAST_CONFIDENCE if confidence is None else confidence)
         with atomic(out) as draft:
-            draft.write_bytes(carried.csv_bytes())
-        for warning in carrying.warnings_on(carried.lexicon, record.languages[reverse]):
+            draft.write_bytes(translated.csv_bytes())
+        for warning in translation.warnings_on(translated.lexicon, record.languages[reverse]):
             tell(f"Warning: {warning}")
-        summary = {"lexicon": out, "entries": len(carried.words), "terms": carried.terms}
-        emit_json(summary) if json else emit(f"Wrote {out}. {carried.summary} Its terms: {carried.terms}.")
+        summary = {"lexicon": out, "entries": len(translated.words), "terms": translated.terms}
+        emit_json(summary) if json else emit(f"Wrote {out}. {translated.summary} Its terms: {translated.terms}.")

@@ -49,7 +49,7 @@ def describe(
     """
     if figure and (len(pictures) > 1 or figure.exists() or figure.suffix.lower() not in (".png", ".pdf")):
         raise UserError("--figure takes one picture, and a new file that ends in .png or .pdf; nothing is overwritten.")
-    from condattn.caption.captioner import STRANGE
+    from condattn.caption.captioner import FAR_FROM_TRAINING
     from condattn.caption.checkpoint import load_captioner
     from condattn.core.model_store import find_checkpoint
     from condattn.core.storage import atomic
@@ -65,11 +65,11 @@ def describe(
                 raise
             tell(f"Warning: {error}")
             continue
-        if found.is_strange:
-            tell(f"Warning: {file.name}: {STRANGE}")
+        if found.far_from_training:
+            tell(f"Warning: {file.name}: {FAR_FROM_TRAINING}")
         if json:
             shown = {"caption": found.caption, "tokens": found.tokens, "attention": found.attention.tolist()}
-            emit_json({"picture": file, **shown, "far_from_training": found.is_strange})
+            emit_json({"picture": file, **shown, "far_from_training": found.far_from_training})
         else:
             emit(f"{file}: {found.caption}" if len(pictures) > 1 else found.caption)
         if figure:

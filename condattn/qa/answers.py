@@ -42,13 +42,13 @@ class Answered:
         """The likeliest spans, of which no two overlap."""
         ends = np.lib.stride_tricks.sliding_window_view(np.pad(self.end, (0, LONGEST_ANSWER - 1)), LONGEST_ANSWER)
         firsts, extras = np.indices(ends.shape)
-        chances = np.where(firsts + extras < len(ends), self.start[:, None] * ends, -1)  # [tokens, LONGEST_ANSWER]
+        joint = np.where(firsts + extras < len(ends), self.start[:, None] * ends, -1)  # [tokens, LONGEST_ANSWER]
         found: list[Answer] = []
-        while len(found) < count and chances.max() >= 0:
-            first, extra = divmod(int(chances.argmax()), LONGEST_ANSWER)
+        while len(found) < count and joint.max() >= 0:
+            first, extra = divmod(int(joint.argmax()), LONGEST_ANSWER)
             start, end = self.tokens[first].start, self.tokens[first + extra].end
-            found.append(Answer(self.passage[start:end], start, end, float(chances[first, extra])))
-            chances[(firsts <= first + extra) & (firsts + extras >= first)] = -1
+            found.append(Answer(self.passage[start:end], start, end, float(joint[first, extra])))
+            joint[(firsts <= first + extra) & (firsts + extras >= first)] = -1
         return found
 
 

@@ -17,7 +17,7 @@ class Resource:
     terms: str
     source: Literal["included", "download", "manual", "added"]
     where: str = ""  # for a manual one: where its makers hand it out
-    shareable: bool = True  # whether a model that carries it may be passed on
+    shareable: bool = True  # whether a model that holds it may be passed on
     added: int = 0  # when, in nanoseconds
     earlier_names: tuple[str, ...] = ()
 
@@ -48,7 +48,8 @@ CATALOGUE = {resource.name: resource for resource in (
              "Lukin and Walker 2013; split by Felbo et al. 2017", "cite the makers", "download"),
     Resource("scv2", "dataset", "Debate posts, sarcastic or not",
              "Oraby et al. 2016; split by Felbo et al. 2017", "cite the makers", "download"),
-    Resource("phrasebank", "dataset", "Financial news, 3 sentiments", "Malo et al. 2014", "CC BY-NC-SA 3.0", "download"),
+    Resource("phrasebank", "dataset", "Financial news, 3 sentiments",
+             "Malo et al. 2014", "CC BY-NC-SA 3.0", "download"),
     Resource("tweets_de", "dataset", "German tweets, 3 sentiments",
              "Cieliebak et al. 2017; split by Barbieri et al. 2022", _UNSTATED, "download"),
     Resource("tweet_spans", "dataset", "Tweets, 3 sentiments, with the words that people marked",

@@ -1,4 +1,4 @@
-"""A person's edits to a carried lexicon, kept until they are undone or the lexicon is deleted."""
+"""A person's edits to a translated lexicon, kept until they are undone or the lexicon is deleted."""
 
 import shutil
 from contextlib import suppress

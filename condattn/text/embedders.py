@@ -26,7 +26,7 @@ def stored_embedder(folder: Path, saved: dict[str, Any]) -> Embedder:
         files = find_encoder(saved["name"], saved["revision"])
         return stored_encoder(folder, files, saved["tuning"]) if "tuning" in saved else shared_encoder(files, "cpu")
     if saved["kind"] == "carried":
-        return TableVectors.carried_by(folder, saved["fingerprint"])
+        return TableVectors.stored_in(folder, saved["fingerprint"])
     vectors = included_vectors(saved["kind"])
     if vectors.fingerprint != portable(saved["fingerprint"]):
         raise UserError(f"{folder} was trained on other {vectors.name} vectors than these. Install condattn again.")

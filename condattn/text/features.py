@@ -122,7 +122,7 @@ def read_lexicons(folder: Path) -> tuple[TokenLexicon, ...]:
 
 
 def export_warning(folder: Path) -> str | None:
-    """For a checkpoint that carries lexicons."""
+    """For a checkpoint that holds lexicons."""
     restricted = [
         lexicon.name
         for lexicon in read_lexicons(folder)
@@ -130,6 +130,4 @@ def export_warning(folder: Path) -> str | None:
     ]
     if not restricted:
         return None
-    return (
-        f"This model carries {', '.join(restricted)}, whose terms forbid passing it on. Keep the zip for your own use."
-    )
+    return f"This model holds {', '.join(restricted)}, whose terms forbid passing it on. Keep the zip for your own use."

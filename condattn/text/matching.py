@@ -35,7 +35,7 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class TokenLexicon:
-    """A lexicon keyed by tokens, as a checkpoint carries it."""
+    """A lexicon keyed by tokens, as a checkpoint stores it."""
 
     name: str
     scales: Mapping[str, float]  # each column's largest absolute value

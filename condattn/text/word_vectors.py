@@ -17,7 +17,7 @@ from condattn.text.embedder import Embedder
 from condattn.text.languages import language_of_words
 from condattn.text.tokens import Tokenized
 
-_MOST_FREQUENT_CARRIED = 50_000
+_MOST_FREQUENT_STORED = 50_000
 _WORDS, _VECTORS = "words.json", "vectors.safetensors"  # in a checkpoint
 
 
@@ -74,11 +74,11 @@ class TableVectors(WordVectors):
         return matrix
 
     def save(self, folder: Path, words: set[str]) -> dict[str, str]:
-        carried = sorted(filter(self.knows, {*words, *islice(self._rows, _MOST_FREQUENT_CARRIED)}))
-        write_json(folder / _WORDS, carried)
-        (folder / _VECTORS).write_bytes(save({"vectors": self.matrix(carried)}))
+        stored = sorted(filter(self.knows, {*words, *islice(self._rows, _MOST_FREQUENT_STORED)}))
+        write_json(folder / _WORDS, stored)
+        (folder / _VECTORS).write_bytes(save({"vectors": self.matrix(stored)}))
         return {"kind": "carried", "fingerprint": self.fingerprint}
 
     @classmethod
-    def carried_by(cls, folder: Path, fingerprint: str) -> "TableVectors":
+    def stored_in(cls, folder: Path, fingerprint: str) -> "TableVectors":
         return cls(VectorTable(read_json(folder / _WORDS), load_file(folder / _VECTORS)["vectors"], fingerprint))

@@ -23,7 +23,7 @@ TOP_PERCENTS = (1, 5, 10, 20, 50)  # as in DeYoung et al. (2020)
 RANDOM, IN_LEXICON = "Random order", "Lexicon words first"
 
 
-class Judged(NamedTuple):
+class RankingScores(NamedTuple):
     """One way to rank tokens. A figure is None where no text gives one."""
 
     comprehensiveness: float
@@ -37,7 +37,7 @@ class Judged(NamedTuple):
 class Faithfulness:
     texts: int
     marked_texts: int  # of which people marked some words, and not all
-    measures: dict[str, Judged]  # and the yardsticks
+    measures: dict[str, RankingScores]  # and the two baseline rankings
     attention_on_lexicon_words: float
     share_of_lexicon_words: float
 
@@ -83,7 +83,7 @@ def faithfulness(
     return Faithfulness(
         texts=len(found),
         marked_texts=sum(each.marked_texts for each in found),
-        measures={name: Judged(*map(mean, columns)) for name, columns in by_measure.items()},
+        measures={name: RankingScores(*map(mean, columns)) for name, columns in by_measure.items()},
         attention_on_lexicon_words=fmean(each.attention_on_lexicon_words for each in found),
         share_of_lexicon_words=fmean(each.share_of_lexicon_words for each in found),
     )
@@ -102,19 +102,19 @@ def _of_one_text(measured: Measured, features: Features, marks: Spans, random: n
     # One call for all the distinct sets, since the model is quicker on a batch.
     removals = list(dict.fromkeys(each for sets in tops.values() for top in sets for each in (top, everything - top)))
     fallen = dict(zip(removals, drops(measured.predictor, text, removals).tolist(), strict=True))
-    judged = {}
+    scores = {}
     for name, order in orders.items():
         tau = (
             scipy.stats.kendalltau(abs(weights[name]), abs(weights[LEAVE_ONE_OUT])).statistic if size > 1 else math.nan
         )
-        judged[name] = Judged(
+        scores[name] = RankingScores(
             fmean(fallen[top] for top in tops[name]),
             fmean(fallen[everything - top] for top in tops[name]),
             None if math.isnan(tau) else float(tau),
             *(agreement(measured.prediction.spans, marks, order) or ()),
         )
-    is_marked = judged[RANDOM].token_f1 is not None
-    return Faithfulness(1, is_marked, judged, float(weights[ATTENTION][in_lexicon].sum()), float(in_lexicon.mean()))
+    is_marked = scores[RANDOM].token_f1 is not None
+    return Faithfulness(1, is_marked, scores, float(weights[ATTENTION][in_lexicon].sum()), float(in_lexicon.mean()))
 
 
 def lexicons_of(predictors: Sequence[Predictor]) -> Features:

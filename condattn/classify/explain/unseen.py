@@ -95,8 +95,8 @@ def _is_lost(record: RunRecord, dataset: Dataset | None) -> bool:
 
 def _numbered(rows: list[tuple[str, str]], labels: list[str], tokenizer: Tokenizer) -> Split:
     positions = {class_identity(label): position for position, label in enumerate(labels)}
-    if strangers := sorted({name for _, name in rows if class_identity(name) not in positions}):
-        raise UserError(f"The model has no class {strangers[0]!r}. Use only these: {', '.join(labels)}.")
+    if unknown_classes := sorted({name for _, name in rows if class_identity(name) not in positions}):
+        raise UserError(f"The model has no class {unknown_classes[0]!r}. Use only these: {', '.join(labels)}.")
     split = Split.of((text, positions[class_identity(name)]) for text, name in rows if tokenizer.finds_any(text))
     if not split:
         raise UserError("These texts hold no words. Check --text-column.")

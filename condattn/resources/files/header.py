@@ -17,7 +17,7 @@ class Start(NamedTuple):
     is_sure: bool = True
 
 
-def find_start(top: list[Row], familiar: Callable[[str], bool]) -> Start:
+def find_start(top: list[Row], is_known_name: Callable[[str], bool]) -> Start:
     """`top` is the first filled rows of a table of several columns."""
     least = 2 if 10 * sum(row.filled > 1 for row in top) > len(top) else 1
     wide = [index for index, row in enumerate(top[:PREAMBLE_ROWS]) if row.filled >= least] or [0]
@@ -36,8 +36,10 @@ def find_start(top: list[Row], familiar: Callable[[str], bool]) -> Start:
 
     def names_known(index: int) -> int:
         cells, fits = top[index].cells, conforms(index)
-        known = sum(familiar(cell) and not fit for cell, fit in zip(cells, fits + [False] * len(cells), strict=False))
-        # One familiar word may be a short text or an entry, unless it opens the table, as in `text,spam`.
+        known = sum(
+            is_known_name(cell) and not fit for cell, fit in zip(cells, fits + [False] * len(cells), strict=False)
+        )
+        # One known name may be a short text or an entry, unless it opens the table, as in `text,spam`.
         is_doubtful = any(map(is_number, cells)) or (index != wide[0] and (any(fits) or index == len(top) - 1))
         return 0 if sum(other < index for other in data) > 3 or (known == 1 and is_doubtful) else known
 
@@ -70,7 +72,7 @@ def _names_the_texts(row: Row, below: list[Row]) -> bool:
 
 
 def _stands_apart(row: Row, below: list[Row]) -> bool:
-    """Whether a row of unfamiliar words is a header all the same."""
+    """Whether a row without known names is a header all the same."""
     if any(map(is_number, row.cells)):
         return False
     is_short = all(len(name.split()) <= 3 and name[-1] not in ".!" for name in row.cells if name)

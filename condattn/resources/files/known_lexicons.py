@@ -9,11 +9,7 @@ from condattn.resources.files.lexicon_entries import Entries
 from condattn.resources.files.numerals import number
 from condattn.resources.files.table import Table
 
-CARRIED_COLUMNS = (
-    "source",
-    "confidence",
-    "terms",
-)  # what describes an entry in the file that `condattn translate` writes
+PROVENANCE_COLUMNS = ("source", "confidence", "terms")  # of an entry, in the file that `condattn translate` writes
 NOT_TO_PASS_ON = "not to be passed on"
 _WORD_AND_CLASS = re.compile(r"([^|]+)\|[A-Z]+")
 _FINANCIAL = re.compile(
@@ -23,9 +19,9 @@ _MODALS = {1: "Strong modal", 2: "Moderate modal", 3: "Weak modal"}
 
 
 def provenance_of(table: Table) -> dict[str, int]:
-    """Where the columns of `CARRIED_COLUMNS` are, if this is a carried lexicon. Its own may be so named too."""
+    """Where the columns of `PROVENANCE_COLUMNS` are, if this is a translated lexicon. Its own may be so named too."""
     last = {folded(name): column for column, name in enumerate(table.header.cells if table.header else ())}
-    return {name: last[name] for name in CARRIED_COLUMNS} if last.keys() >= {"word", *CARRIED_COLUMNS} else {}
+    return {name: last[name] for name in PROVENANCE_COLUMNS} if last.keys() >= {"word", *PROVENANCE_COLUMNS} else {}
 
 
 def without_columns(table: Table, dropped: Collection[int]) -> Table:

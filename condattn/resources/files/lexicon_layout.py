@@ -204,8 +204,8 @@ def _category_columns(table: Table, word: int, textual: list[int], scored: bool,
             f"{name} may hold a word and its category in each row, or a list in each column or row, or words alone. "
             "Set --lexicon-layout to categories, lists, lists-across or words."
         )
-    is_familiar = any(column_names.suggests(each, column_names.WORD + column_names.LABEL) for each in names)
-    if table.header and not is_familiar and said.header_row is None:
+    has_known_name = any(column_names.suggests(each, column_names.WORD + column_names.LABEL) for each in names)
+    if table.header and not has_known_name and said.header_row is None:
         raise UserError(
             f"Row {table.header.number} of {name} may be a header, or the only entry of its category. "
             f"Set --lexicon-header-row to {table.header.number}, or to 0 for none."

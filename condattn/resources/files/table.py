@@ -155,7 +155,7 @@ def table_of(
 
 
 def _start(top: list[Row], path: Path, said: TableFormat, wanted: set[str], known: tuple[str, ...]) -> Start:
-    def familiar(cell: str) -> bool:
+    def is_known_name(cell: str) -> bool:
         return folded(cell) in wanted or column_names.is_exactly(cell, known)
 
     numbers, flag = [row.number for row in top], said.flag("header-row")
@@ -166,11 +166,11 @@ def _start(top: list[Row], path: Path, said: TableFormat, wanted: set[str], know
     if any(row.cell(0).startswith('{"ImportId"') for row in top[1:3]):
         return Start(0, True)
     if any(row.filled > 1 for row in top):
-        return find_start(top, familiar)
+        return find_start(top, is_known_name)
     # In a single column any row could be a text, so a header has to come first, or after a title and a gap.
     for index, row in enumerate(top[:4]):
         name = "".join(row.cells)
-        if familiar(name) and (index == 0 or row.number > numbers[index - 1] + 1):
+        if is_known_name(name) and (index == 0 or row.number > numbers[index - 1] + 1):
             if index and folded(name) not in {*wanted, known[0]}:
                 raise UserError(
                     f"Row {row.number} of {path.name}, {name!r}, may be a header under a title, or a row like the "

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 from PIL import Image
 
-from condattn.caption.captioner import STRANGE, Description
+from condattn.caption.captioner import FAR_FROM_TRAINING, Description
 from condattn.caption.config import UCM
 from condattn.caption.kind import CAPTIONER
 from condattn.caption.regions import EXAMPLES
@@ -67,7 +67,7 @@ def _show_card(name: str, found: Description, picture: Image.Image, key: str) ->
         format_func=lambda at: plain(words[at]), **kept(f"word {key} {words}"),
     )  # fmt: skip
     image.image(lit(fitted(picture, _SHOWN_PIXELS), found.attention[chosen]))
-    warn([STRANGE] * found.is_strange)
+    warn([FAR_FROM_TRAINING] * found.far_from_training)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for file_type in ("png", "pdf"):
             figure = partial(strip, picture, words, found.attention, file_type)

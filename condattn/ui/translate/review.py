@@ -1,4 +1,4 @@
-"""Carrying a lexicon across, reviewing it, and keeping it."""
+"""Translating a lexicon, reviewing it, and keeping it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from condattn.align.carrying import LEAST_CONFIDENCE, Carried, carry, warnings_on
+from condattn.align.translation import LEAST_CONFIDENCE, TranslatedLexicon, translate_lexicon, warnings_on
 from condattn.core import paths
 from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
@@ -25,48 +25,48 @@ _KEEP = "keep"
 
 
 def show_review(chosen: Chosen) -> None:
-    # A carried lexicon gives away the one that it came from.
+    # A translated lexicon gives away the one that it came from.
     offered = [each.name for each in library.resources("lexicon") if may_share("MODELS") or each.source == "included"]
     here = {name: identity for name, identity in library.identities_here("lexicon").items() if name in offered}
-    warn(choices.one_for_view("carried lexicon", here, "lexicon", "vader"))
+    warn(choices.one_for_view("translated lexicon", here, "lexicon", "vader"))
     left, right = st.columns([1, 3], gap="medium")
-    name = left.selectbox("Lexicon", list(here), help="Add your own in the Library.", **kept("carried lexicon"))
+    name = left.selectbox("Lexicon", list(here), help="Add your own in the Library.", **kept("translated lexicon"))
     about = "How far a word's nearest words in the other language agree. Higher gives fewer and safer entries."
     least = left.slider(
         "Least confidence", 0.0, 1.0, LEAST_CONFIDENCE, 0.05, help=about, bind="query-params", **kept("confidence")
     )
     key = f"{chosen.identity} {name} {version_of(name)}"
-    carried, warnings = _carried(key, name, chosen)
+    translated, warnings = _translated(key, name, chosen)
     with right:
         warn(warnings)
-        carried = _reviewed(carried.above(least), reviews.file_of(here[name], chosen.identity))
-    left.caption(plain(f"{carried.summary} Its terms: {carried.terms}."))
-    suggested = f"{name}-{chosen.languages[1] or 'carried'}"
+        translated = _reviewed(translated.above(least), reviews.file_of(here[name], chosen.identity))
+    left.caption(plain(f"{translated.summary} Its terms: {translated.terms}."))
+    suggested = f"{name}-{chosen.languages[1] or 'translated'}"
     if not read_only():
         new_name = left.text_input("Name", suggested, **kept(f"name of {key}"))
         if left.button("Add to the library", type="primary", width="stretch"):
-            file = stored_by_content(paths.uploads(), f"{paths.slug(new_name)}.csv", carried.csv_bytes())
+            file = stored_by_content(paths.uploads(), f"{paths.slug(new_name)}.csv", translated.csv_bytes())
             library.add(new_name, DataFile(str(file)), LexiconFormat(), "lexicon")
             confirm(f"Added the lexicon {new_name.strip()}. Try it on the Study page.")
     download: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:", "width": "stretch"}
-    left.download_button("CSV", carried.csv_bytes, f"{paths.slug(suggested)}.csv", "text/csv", **download)
+    left.download_button("CSV", translated.csv_bytes, f"{paths.slug(suggested)}.csv", "text/csv", **download)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Asking each word's neighbours…")
-def _carried(key: str, name: str, _chosen: Chosen) -> tuple[Carried, list[str]]:
+def _translated(key: str, name: str, _chosen: Chosen) -> tuple[TranslatedLexicon, list[str]]:
     lexicon = library.load_lexicon(name)
-    return carry(_chosen.alignment, lexicon), warnings_on(lexicon, _chosen.languages[0])
+    return translate_lexicon(_chosen.alignment, lexicon), warnings_on(lexicon, _chosen.languages[0])
 
 
-def _reviewed(carried: Carried, file: Path) -> Carried:
+def _reviewed(translated: TranslatedLexicon, file: Path) -> TranslatedLexicon:
     """Edits are kept by word, so that they outlast another confidence and a search. A visitor's are never stored."""
     state, key = st.session_state, f"{file.parent.name} {file.stem}"
     edits: reviews.Edits = state.setdefault(f"edits {key}", {} if read_only() else reviews.read(file))
-    columns = [str(position) for position in range(len(carried.lexicon.columns))]  # their names may be ours too
-    table = pd.DataFrame(carried.values.astype(float).round(6), pd.Index(carried.words, name="word"), columns)
-    for name, cells in (("confidence", carried.confidences), ("source", carried.sources), (_KEEP, True)):
+    columns = [str(position) for position in range(len(translated.lexicon.columns))]  # their names may be ours too
+    table = pd.DataFrame(translated.values.astype(float).round(6), pd.Index(translated.words, name="word"), columns)
+    for name, cells in (("confidence", translated.confidences), ("source", translated.sources), (_KEEP, True)):
         table.insert(0, name, cells)
-    for word in edits.keys() & set(carried.words):
+    for word in edits.keys() & set(translated.words):
         for column, value in edits[word].items():
             table.loc[word, column] = value if column == _KEEP else value or 0.0
 
@@ -85,7 +85,7 @@ def _reviewed(carried: Carried, file: Path) -> Carried:
     box: dict[str, Any] = {"type": "search", "live": True, "label_visibility": "collapsed", "width": 220}
     sought = row.text_input("Find", placeholder="Find a word", **box, **kept("find")).strip().lower()
     shown = table[
-        [sought in word or sought in source for word, source in zip(carried.words, carried.sources, strict=True)]
+        [sought in word or sought in source for word, source in zip(translated.words, translated.sources, strict=True)]
     ]
     editor = f"editor {key} {sought} {len(table)} {state.get('undoings')}"
 
@@ -96,8 +96,8 @@ def _reviewed(carried: Carried, file: Path) -> Carried:
         if not read_only():
             reviews.add(file, changes)
 
-    config: dict[str, Any] = dict(zip(columns, carried.lexicon.columns, strict=True))
+    config: dict[str, Any] = dict(zip(columns, translated.lexicon.columns, strict=True))
     config["confidence"] = st.column_config.ProgressColumn(format="%.2f", max_value=1, color="#e69f00")
     locked = ["_index", "source", "confidence"]
     st.data_editor(shown, height=420, column_config=config, disabled=locked, key=editor, on_change=remember)
-    return replace(carried, values=table[columns].to_numpy()).only(table[_KEEP].to_numpy(bool))
+    return replace(translated, values=table[columns].to_numpy()).only(table[_KEEP].to_numpy(bool))
