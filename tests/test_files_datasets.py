@@ -278,7 +278,7 @@ def test_two_sheets_of_like_size_are_asked_about(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "both", "said", "first"),
+    ("content", "both", "options", "first"),
     [
         ("one,x;a\ntwo,y;b\n", "';' or ','", {"separator": "semicolon"}, ("one,x", "a")),
         (
@@ -289,10 +289,10 @@ def test_two_sheets_of_like_size_are_asked_about(tmp_path):
         ),
     ],
 )
-def test_two_plausible_readings_are_both_named(save, content, both, said, first):
+def test_two_plausible_readings_are_both_named(save, content, both, options, first):
     with pytest.raises(UserError, match=both):
         read_labelled(DataFile(str(save(content))))
-    assert pairs(DataFile(str(save(content)), **said))[0] == first
+    assert pairs(DataFile(str(save(content)), **options))[0] == first
 
 
 def test_a_text_that_might_be_a_header_is_asked_about(save, cli):

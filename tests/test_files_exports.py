@@ -58,7 +58,7 @@ def test_another_script_is_refused_until_its_encoding_is_named(save, encoding, t
     path = save(as_csv([HEADER, *labelled([text] * 4)]).encode(encoding))
     with pytest.raises(UserError, match="--encoding"):
         read_texts(path)
-    assert read_texts(path, said=TableFormat(encoding=encoding)).texts == [text] * 4
+    assert read_texts(path, options=TableFormat(encoding=encoding)).texts == [text] * 4
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,9 @@ from condattn.text.tokenizer import Tokenizer
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, **said):
+    def read(text, **options):
         (tmp_path / "mine.txt").write_bytes(text.encode())
-        return read_lexicon(tmp_path / "mine.txt", LexiconFormat(**said))
+        return read_lexicon(tmp_path / "mine.txt", LexiconFormat(**options))
 
     return read
 

@@ -1,1 +1,1 @@
-"""A kind of model: two languages' word vectors in one space, and lexicons translated across it."""
+"""A kind of model: two languages' word vectors in one space, and lexicons translated through it."""

@@ -78,9 +78,9 @@ def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
     return Inputs((source, target), [table.fingerprint for table in tables], first, test)
 
 
-def _read_pairs(file: str, said: TableFormat, source: Space, target: Space, watcher: Watcher) -> Pairs:
+def _read_pairs(file: str, options: TableFormat, source: Space, target: Space, watcher: Watcher) -> Pairs:
     path = Path(file).expanduser()
-    read, notes = read_dictionary(path, said)
+    read, notes = read_dictionary(path, options)
     for note in notes:
         watcher.note(f"{path.name}: {note}")
     pairs = list(dict.fromkeys((folded_word(one), folded_word(other)) for one, other in read))

@@ -67,9 +67,9 @@ def load_pictures(config: CaptionConfig, watcher: Watcher) -> PictureSet:
     return PictureSet(name, album, {"train": train, "validation": validation, "test": test}, warnings)
 
 
-def _read(path: Path, said: CaptionFormat, album: Album, watcher: Watcher, warnings: list[str]) -> list[Captioned]:
+def _read(path: Path, options: CaptionFormat, album: Album, watcher: Watcher, warnings: list[str]) -> list[Captioned]:
     """Copies of a picture become one, with all their captions."""
-    by_picture, notes, of_file = read_captions(path.expanduser(), said)
+    by_picture, notes, of_file = read_captions(path.expanduser(), options)
     for note in notes:
         watcher.note(note)
     found: dict[str, Captioned] = {}

@@ -116,8 +116,8 @@ class Recipe:
         epochs = max(usual_epochs(rows), self.tuning_epochs or 0)
         found = {"embedding_dropout": round(vectors, 2), "word_dropout": round(words, 2), "epochs": epochs}
         found |= {"hidden_size": 64 if rows < 20_000 else 128, "learning_rate": 0.007 if rows < 20_000 else 0.005}
-        unsaid: dict[str, Any] = {name: value for name, value in found.items() if getattr(self, name) is None}
-        return replace(self, revision=REVISION, **unsaid)
+        unset: dict[str, Any] = {name: value for name, value in found.items() if getattr(self, name) is None}
+        return replace(self, revision=REVISION, **unset)
 
     @property
     def reading(self) -> Reading:
@@ -176,11 +176,9 @@ class Config(Recipe):
         names = [name for part in (DataFile, cls, LexiconFormat) for name in settings.declared(part)]
         if strays := sorted(values.keys() - names):
             raise unknown("setting", strays[0], names)
-        data, said = (
-            settings.built(DataFile, values) if values.get("data") else None,
-            settings.built(LexiconFormat, values),
-        )
-        return settings.built(cls, values, data=data, lexicon_format=None if said == LexiconFormat() else said)
+        data = settings.built(DataFile, values) if values.get("data") else None
+        options = settings.built(LexiconFormat, values)
+        return settings.built(cls, values, data=data, lexicon_format=None if options == LexiconFormat() else options)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":

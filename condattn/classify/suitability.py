@@ -21,7 +21,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> AnyRecipe:
-    """Guesses it, unless it was said."""
+    """Guesses it, unless it was given."""
     if recipe.language:
         return recipe
     language = (text_rules(recipe.pipeline).language_guess and guess_language(texts)) or ENGLISH

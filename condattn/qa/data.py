@@ -34,8 +34,8 @@ class QuestionSet:
 def load_questions(config: QAConfig, watcher: Watcher) -> QuestionSet:
     warnings: list[str] = []
 
-    def read(path: Path, said: QuestionFormat | None) -> list[Question]:
-        found = read_questions(path.expanduser(), said)
+    def read(path: Path, options: QuestionFormat | None) -> list[Question]:
+        found = read_questions(path.expanduser(), options)
         for note in found.notes:
             watcher.note(note)
         warnings.extend(found.warnings)

@@ -129,11 +129,11 @@ def with_phrases(sst5: Dataset) -> Dataset:
     return replace(sst5, train=Split(sentences.texts + phrases.texts, sentences.labels + phrases.labels))
 
 
-def load_lexicon(value: str, said: LexiconFormat | None = None) -> Lexicon:
-    """`said` applies to a file, and not to a lexicon that is known by name."""
+def load_lexicon(value: str, options: LexiconFormat | None = None) -> Lexicon:
+    """`options` apply to a file, and not to a lexicon that is known by name."""
     place, named = _locate("lexicon", value), find("lexicon", value)
     if not named:
-        lexicon = read_lexicon(place, said)
+        lexicon = read_lexicon(place, options)
     elif place.is_file():
         lexicon = replace(read_lexicon(place), name=value)
     else:
@@ -162,16 +162,16 @@ def get(name: str, progress: Progress = no_progress) -> Path:
 
 
 def add(
-    name: str, file: DataFile, said: LexiconFormat, kind: Kind | None = None, progress: Progress = no_progress
+    name: str, file: DataFile, options: LexiconFormat, kind: Kind | None = None, progress: Progress = no_progress
 ) -> tuple[Kind, tuple[str, ...]]:
-    """Keeps what a file holds under a name, reading a dataset by `file` and a lexicon by `said`. Also gives notes."""
+    """Keeps what a file holds under a name: a dataset read by `file`, or a lexicon by `options`. Also gives notes."""
     name, kind = _checked_name(name, kind)
     if not (path := Path(file.path).expanduser()).exists():
         raise UserError(f"{path} does not exist. Check the path.")
-    kind = kind or _guess_kind(file, said)
+    kind = kind or _guess_kind(file, options)
     files = [path, *(Path(each) for each in (file.labels_path, file.test_path, file.test_labels_path) if each)]
     if kind == "lexicon":
-        lexicon = read_lexicon(path, said)
+        lexicon = read_lexicon(path, options)
         with added.adding(name, kind, files, not is_restricted(lexicon), lexicon.terms) as folder:
             added.store_lexicon(folder, lexicon)
         return kind, lexicon.notes
@@ -202,11 +202,11 @@ def _checked_name(name: str, kind: Kind | None) -> tuple[str, Kind | None]:
     return slug, cast(Kind, CATALOGUE[slug].kind)
 
 
-def _guess_kind(file: DataFile, said: LexiconFormat) -> Kind:
+def _guess_kind(file: DataFile, options: LexiconFormat) -> Kind:
     path = Path(file.path).expanduser()
     if path.suffix.lower() in (".vec", ".bin", ".gz", ".zip") or is_spacy_model(path):
         return "vectors"
-    if said.layout or said.columns or said.word_column:
+    if options.layout or options.columns or options.word_column:
         return "lexicon"
     if file.labels_path or file.test_path:
         return "dataset"

@@ -71,10 +71,10 @@ def notes_on(lexicon: Lexicon, tokenizer: Tokenizer) -> list[str]:
 
 
 def noted_lexicons(
-    values: Sequence[str], said: LexiconFormat | None, tokenizer: Tokenizer, notes: list[str]
+    values: Sequence[str], options: LexiconFormat | None, tokenizer: Tokenizer, notes: list[str]
 ) -> list[Lexicon]:
     """By name or from files. What there is to say about a file is added to `notes`."""
-    lexicons = [library.load_lexicon(value, said) for value in values]
+    lexicons = [library.load_lexicon(value, options) for value in values]
     for value, lexicon in zip(values, lexicons, strict=True):
         if not library.is_named("lexicon", value):
             notes += [f"{Path(value).name}: {note}" for note in notes_on(lexicon, tokenizer)]

@@ -81,12 +81,14 @@ def name_of(language: str) -> str:
     return NAMES.get(language, repr(language))
 
 
-def code_of(said: str) -> str:
+def code_of(name_or_code: str) -> str:
     """From a code, a tag such as de-AT, or a name."""
-    code = {name.lower(): code for code, name in NAMES.items()}.get(said.strip().lower())
-    code = code or re.split("[-_]", said.strip().lower())[0]
+    code = {name.lower(): code for code, name in NAMES.items()}.get(name_or_code.strip().lower())
+    code = code or re.split("[-_]", name_or_code.strip().lower())[0]
     if code not in NAMES and code not in _identifier().labels:
-        raise UserError(f"Unknown language {said!r}. Give --language a two-letter code, such as en, de, es or zh.")
+        raise UserError(
+            f"Unknown language {name_or_code!r}. Give --language a two-letter code, such as en, de, es or zh."
+        )
     return code
 
 

@@ -41,14 +41,14 @@ class Captions(NamedTuple):
     warnings: list[str]
 
 
-def read_captions(path: Path, said: CaptionFormat | None = None) -> Captions:
-    said, notes, pairs = said or CaptionFormat(), list[str](), None
-    if not (said.file_column or said.caption_column or said.header_row or is_workbook(path)):
-        records = json_records_at(path, said, [])
-        pairs = _from_coco(records[0], path) if records else _from_lines(read_lines(path, said, notes))
+def read_captions(path: Path, options: CaptionFormat | None = None) -> Captions:
+    options, notes, pairs = options or CaptionFormat(), list[str](), None
+    if not (options.file_column or options.caption_column or options.header_row or is_workbook(path)):
+        records = json_records_at(path, options, [])
+        pairs = _from_coco(records[0], path) if records else _from_lines(read_lines(path, options, notes))
     if pairs is None:
         table, columns = read_table(
-            path, said, {role: (getattr(said, f"{role}_column"), _NAMES[role]) for role in _NAMES}
+            path, options, {role: (getattr(options, f"{role}_column"), _NAMES[role]) for role in _NAMES}
         )
         file, caption = (columns[role] or 0 for role in _NAMES)
         table = unescaped(table, caption)

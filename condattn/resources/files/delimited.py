@@ -16,11 +16,11 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": 
 _LABEL_AFTER_AT = re.compile(r"[^\t]*[^\s,;|]@(\w+)\s*")  # as in the Financial PhraseBank
 
 
-def separator_of(lines: list[str], path: Path, said: TableFormat) -> str:
-    if said.separator:
-        separator = SEPARATORS.get(said.separator.lower(), said.separator.replace("\\t", "\t"))
+def separator_of(lines: list[str], path: Path, options: TableFormat) -> str:
+    if options.separator:
+        separator = SEPARATORS.get(options.separator.lower(), options.separator.replace("\\t", "\t"))
         if len(separator) > 1 or separator in '"\r\n':
-            raise UserError(f"Set {said.flag('separator')} to one character, or one of: {', '.join(SEPARATORS)}.")
+            raise UserError(f"Set {options.flag('separator')} to one character, or one of: {', '.join(SEPARATORS)}.")
         return separator
     if declared := _declared(lines):
         return declared
@@ -38,7 +38,7 @@ def separator_of(lines: list[str], path: Path, said: TableFormat) -> str:
         bare = [each for each in (best, second) if _is_bare(each, filled)]
         if len(bare) == 2:
             raise UserError(
-                f"The separator of {path.name} may be {best!r} or {second!r}. Set {said.flag('separator')}."
+                f"The separator of {path.name} may be {best!r} or {second!r}. Set {options.flag('separator')}."
             )
         return (bare or [best])[0]
     return best if fits[best] else ONE_COLUMN

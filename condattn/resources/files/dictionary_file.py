@@ -10,9 +10,9 @@ from condattn.resources.files.numerals import is_number
 from condattn.resources.files.table import read_grid
 
 
-def read_dictionary(path: Path, said: TableFormat | None = None) -> tuple[list[tuple[str, str]], list[str]]:
+def read_dictionary(path: Path, options: TableFormat | None = None) -> tuple[list[tuple[str, str]], list[str]]:
     """From the first two columns that hold words, with notes. A header is one more pair, and seldom a known one."""
-    grid = read_grid(path, said or TableFormat())
+    grid = read_grid(path, options or TableFormat())
     rows = [row for row in grid.rows if row.filled]
     filled = Counter(at for row in rows for at, cell in enumerate(row.cells) if cell and not is_number(cell))
     columns = sorted(column for column, count in filled.items() if 2 * count >= len(rows))

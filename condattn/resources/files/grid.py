@@ -16,7 +16,7 @@ SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|NAME\?|(DIV/0|VALUE|REF|NUM|NULL|SPILL
 
 @dataclass(frozen=True, kw_only=True)
 class TableFormat:
-    """What a person has said about a file. What is left at None is guessed."""
+    """How to read a file. What is left at None is guessed."""
 
     PREFIX: ClassVar[str] = ""
 

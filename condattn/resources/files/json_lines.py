@@ -52,9 +52,9 @@ def _rows(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     return enumerate(inside, 1) if inside else chain(first, records)
 
 
-def json_records_at(path: Path, said: TableFormat, notes: list[str]) -> list[Any]:
+def json_records_at(path: Path, options: TableFormat, notes: list[str]) -> list[Any]:
     """With all that is nested in them. None, if the file is in another format."""
-    if is_workbook(path) or not is_json(lines := read_lines(path, said, notes), path):
+    if is_workbook(path) or not is_json(lines := read_lines(path, options, notes), path):
         return []
     return [record for _, record in _records("\n".join(lines), path)]
 

@@ -42,20 +42,20 @@ class _Lines(NamedTuple):
     read: Callable[[list[str], Entries], None]
 
 
-def read_lexicon(path: Path, said: LexiconFormat | None = None) -> Lexicon:
-    said = said or LexiconFormat()
-    source, entries = _source(path, said)
+def read_lexicon(path: Path, options: LexiconFormat | None = None) -> Lexicon:
+    options = options or LexiconFormat()
+    source, entries = _source(path, options)
     is_liwcs = folded(source.names[0]) == "dicterm" if isinstance(source, Table) else source.read is read_liwc
     terms = ""
     if isinstance(source, Table) and (provenance := known_lexicons.provenance_of(source)):
         terms = source.columns.get(provenance["terms"], [""])[0]
-        source = source if said.columns else known_lexicons.without_columns(source, provenance.values())
+        source = source if options.columns else known_lexicons.without_columns(source, provenance.values())
     if isinstance(source, Table):
-        _read_table(source, said, entries)
+        _read_table(source, options, entries)
     else:
         source.read(source.lines, entries)
     _refuse_sentences(entries)
-    lexicon = entries.lexicon(_guess_wildcards(entries) if said.wildcards is None else said.wildcards)
+    lexicon = entries.lexicon(_guess_wildcards(entries) if options.wildcards is None else options.wildcards)
     is_shareable = not is_liwcs and known_lexicons.NOT_TO_PASS_ON not in terms
     return corrected(replace(lexicon, shareable=is_shareable, terms=terms))
 
@@ -70,46 +70,53 @@ def _guess_wildcards(entries: Entries) -> bool:
     return bool(sure)
 
 
-def lexicon_columns(path: Path, said: LexiconFormat) -> tuple[str, ...]:
-    source, _ = _source(path, said)
+def lexicon_columns(path: Path, options: LexiconFormat) -> tuple[str, ...]:
+    source, _ = _source(path, options)
     return source.names if isinstance(source, Table) else ()
 
 
-def _source(path: Path, said: LexiconFormat) -> tuple[Table | _Lines, Entries]:
-    workbook = read_workbook(path, said) if is_workbook(path) else None
+def _source(path: Path, options: LexiconFormat) -> tuple[Table | _Lines, Entries]:
+    workbook = read_workbook(path, options) if is_workbook(path) else None
     notes = workbook.notes if workbook else []
-    lines = ["\t".join(row.cells) for row in workbook.rows] if workbook else read_lines(path, said, notes)
-    if not (workbook or said.layout) and is_yaml(lines, path):
+    lines = ["\t".join(row.cells) for row in workbook.rows] if workbook else read_lines(path, options, notes)
+    if not (workbook or options.layout) and is_yaml(lines, path):
         return _Lines(lines, read_yaml), Entries(path, notes)
     if is_json(lines, path):
         raise UserError(f"{path.name} is JSON. Save the lexicon as CSV, with a word and its score in each row.")
-    comments = {index for index, line in enumerate(lines) if _COMMENT.fullmatch(line) and index + 1 != said.header_row}
+    comments = {
+        index for index, line in enumerate(lines) if _COMMENT.fullmatch(line) and index + 1 != options.header_row
+    }
     if remarks := sum(any(map(str.isalnum, lines[index])) for index in comments):
         notes.append(f"Skipped {counted(remarks, 'comment line')}.")
     lines = ["" if index in comments else line for index, line in enumerate(lines)]
     if not any(map(str.strip, lines)):
         raise UserError(f"{path.name} has no entries. Write one word a line.")
-    if said.layout == "liwc" or (not said.layout and is_liwc(lines)):
+    if options.layout == "liwc" or (not options.layout and is_liwc(lines)):
         return _Lines(lines, read_liwc), Entries(path, notes)
-    if not (workbook or said.layout) and is_wordstat(lines, path):
+    if not (workbook or options.layout) and is_wordstat(lines, path):
         return _Lines(lines, read_wordstat), Entries(path, notes)
     if workbook:
         grid = Grid([Row(row.number, []) if row.number - 1 in comments else row for row in workbook.rows], notes)
     else:
-        grid = _cut(lines, path, said, notes)
-    if said.header_row is None:
+        grid = _cut(lines, path, options, notes)
+    if options.header_row is None:
         grid = _without_title(grid)
-        said = replace(said, header_row=0) if said.layout == "lists-across" else said
-    table = table_of(grid, path, said, (said.word_column, *said.columns), column_names.WORD, ragged=True)
-    if not table.header and (said.layout == "lists" or (not said.layout and has_a_list_per_column(table))):
+        options = replace(options, header_row=0) if options.layout == "lists-across" else options
+    table = table_of(grid, path, options, (options.word_column, *options.columns), column_names.WORD, ragged=True)
+    if not table.header and (options.layout == "lists" or (not options.layout and has_a_list_per_column(table))):
         first = next(row.number for row in table.rows if row.filled)
-        table = table_of(grid, path, replace(said, header_row=first), (), ())
+        table = table_of(grid, path, replace(options, header_row=first), (), ())
     return table, Entries(path, table.notes)
 
 
-def _cut(lines: list[str], path: Path, said: LexiconFormat, notes: list[str]) -> Grid:
-    separator = separator_of(lines, path, said)
-    if not said.separator and said.layout != "words" and separator in (ONE_COLUMN, ",") and _has_spaced_scores(lines):
+def _cut(lines: list[str], path: Path, options: LexiconFormat, notes: list[str]) -> Grid:
+    separator = separator_of(lines, path, options)
+    if (
+        not options.separator
+        and options.layout != "words"
+        and separator in (ONE_COLUMN, ",")
+        and _has_spaced_scores(lines)
+    ):
         return Grid([Row(row, _cut_at_spaces(line)) for row, line in enumerate(lines, 1)], notes, " ")
     if separator != ONE_COLUMN:
         return cut(lines, separator, path, notes)
@@ -150,7 +157,7 @@ def _without_title(grid: Grid) -> Grid:
     return replace(grid, rows=rows, notes=[*grid.notes, f"Skipped the title {quoted(title)}."])
 
 
-def _read_table(table: Table, said: LexiconFormat, entries: Entries) -> None:
+def _read_table(table: Table, options: LexiconFormat, entries: Entries) -> None:
     rows = [row for row in table.rows if row.filled and not table.repeats_header(row)]
     if not rows:
         raise UserError(f"{table.path.name} has a header and no entries. Write one word a line below it.")
@@ -159,24 +166,28 @@ def _read_table(table: Table, said: LexiconFormat, entries: Entries) -> None:
             f"Line {long.number} of {table.path.name} has more cells than the header. Put quotes around a word "
             "or a number that holds the separator, or write decimal points."
         )
-    chosen = [table.position(name, "--lexicon-column") for name in said.columns]
+    chosen = [table.position(name, "--lexicon-column") for name in options.columns]
     is_one_line = len(rows) == 1 and rows[0].filled > 2 and not any(map(is_number, rows[0].cells))  # good, great, fine
-    if not table.header and not said.word_column and (said.layout == "words" or (not said.layout and is_one_line)):
+    if (
+        not table.header
+        and not options.word_column
+        and (options.layout == "words" or (not options.layout and is_one_line))
+    ):
         _read_lists([("listed", [row.cells[c] for c in chosen] if chosen else row.cells) for row in rows], entries)
-    elif said.layout == "lists-across":
+    elif options.layout == "lists-across":
         _read_lists([(row.cell(0), row.cells[1:]) for row in rows if row.cell(0)], entries)
-    elif said.layout == "lists" or (not said.layout and has_a_list_per_column(table)):
+    elif options.layout == "lists" or (not options.layout and has_a_list_per_column(table)):
         heads = enumerate(table.header.cells if table.header else ())
         columns = chosen or [c for c, name in heads if name and not column_names.suggests(name, column_names.REMARK)]
         _read_lists([(table.names[column], [row.cell(column) for row in rows]) for column in columns], entries)
         entries.notes.append(f"Read a list from each of {listed(table.names[column] for column in columns)}.")
-    elif not said.layout and known_lexicons.is_sentiws(table):
+    elif not options.layout and known_lexicons.is_sentiws(table):
         known_lexicons.read_sentiws(table, entries)
-    elif not said.layout and known_lexicons.is_loughran_mcdonald(table):
+    elif not options.layout and known_lexicons.is_loughran_mcdonald(table):
         known_lexicons.read_loughran_mcdonald(table, chosen, entries)
     else:
-        roles = roles_of(table, said)
-        if not (table.header or said.layout or said.columns or said.separator):
+        roles = roles_of(table, options)
+        if not (table.header or options.layout or options.columns or options.separator):
             _refuse_split_decimals(table, roles)
         _read_rows(table, rows, roles, entries)
 

@@ -57,13 +57,13 @@ def has_a_list_per_column(table: Table) -> bool:
     return sum(not _COMMON_CATEGORIES.isdisjoint(re.split(r"[\W_]+", head.casefold())) for head in heads) > 1
 
 
-def roles_of(table: Table, said: LexiconFormat) -> Roles:
-    columns, chosen = table.columns, [table.position(name, "--lexicon-column") for name in said.columns]
+def roles_of(table: Table, options: LexiconFormat) -> Roles:
+    columns, chosen = table.columns, [table.position(name, "--lexicon-column") for name in options.columns]
     numeric = [column for column, cells in columns.items() if is_numeric(cells)]
     textual = [column for column in columns if column not in numeric + chosen]
     english, translations = _languages(table, textual)
-    if said.word_column:
-        word = table.position(said.word_column, "--lexicon-word-column")
+    if options.word_column:
+        word = table.position(options.word_column, "--lexicon-word-column")
     elif len(translations) > 1:
         raise UserError(
             f"{table.path.name} has its words in several languages. Give --lexicon-word-column one of: "
@@ -75,24 +75,24 @@ def roles_of(table: Table, said: LexiconFormat) -> Roles:
     others = [
         column for column in chosen or columns if column in columns and column not in (word, *english, *translations)
     ]
-    if said.layout == "words":
+    if options.layout == "words":
         return Roles(word, [], [])
-    scores = [column for column in others if column in numeric or (chosen and said.layout == "scores")]
+    scores = [column for column in others if column in numeric or (chosen and options.layout == "scores")]
     textual = [column for column in others if column not in scores]
     if not chosen:
         scores = [column for column in scores if not _is_bookkeeping(table, column, word, len(scores))]
-        scores = scores if table.header or said.layout else _without_counts(table, scores)
+        scores = scores if table.header or options.layout else _without_counts(table, scores)
         textual = [column for column in textual if not column_names.suggests(table.names[column], column_names.ASIDE)]
         if not table.header and any(columns[column][0].startswith("[") for column in textual):
             # VADER: the mean, then the deviation and the single ratings, which describe the raters and not the word.
             scores, textual = scores[:1], []
-    if said.layout == "categories" and not textual:  # numbers that name categories
+    if options.layout == "categories" and not textual:  # numbers that name categories
         scores, textual = scores[1:], scores[:1]
-    if said.layout == "scores" or (len(scores) > 1 and not chosen and not said.layout):
+    if options.layout == "scores" or (len(scores) > 1 and not chosen and not options.layout):
         textual = []
     elif not chosen:
-        textual = _category_columns(table, word, textual, bool(scores), said)
-    if (said.layout and not (scores or textual)) or (textual and len(scores) > 1):
+        textual = _category_columns(table, word, textual, bool(scores), options)
+    if (options.layout and not (scores or textual)) or (textual and len(scores) > 1):
         raise UserError(
             f"{table.path.name} does not hold either scores, or categories with at most one score. Change "
             "--lexicon-layout or --lexicon-column."
@@ -185,19 +185,19 @@ def _word_column(table: Table, textual: list[int]) -> int:
     return min(textual, key=looks_like_categories)
 
 
-def _category_columns(table: Table, word: int, textual: list[int], scored: bool, said: LexiconFormat) -> list[int]:
+def _category_columns(table: Table, word: int, textual: list[int], scored: bool, options: LexiconFormat) -> list[int]:
     columns, names, name = table.columns, table.names, table.path.name
     named = [column for column in textual if column_names.suggests(names[column], column_names.LABEL)]
     if scored:
         # With one row a word, an extra column is a remark unless its name says otherwise.
         words = [row.cell(word) for row in table.rows if row.filled]
-        if table.header and len(set(words)) == len(words) and not said.layout:
+        if table.header and len(set(words)) == len(words) and not options.layout:
             return named[:1]
         return (named or [column for column in textual if len(words) <= 20 or _recurs(columns[column])])[:1]
     if not textual:
         return []
     has_word_header = column_names.suggests(names[word], column_names.WORD)
-    likely = named or [c for c in textual if _recurs(columns[c]) or _are_common(columns[c]) or said.layout][:1]
+    likely = named or [c for c in textual if _recurs(columns[c]) or _are_common(columns[c]) or options.layout][:1]
     likely = likely or [column for column in textual if has_word_header and len(columns[column]) <= 20][:1]
     if not likely and not has_word_header:
         raise UserError(
@@ -205,7 +205,7 @@ def _category_columns(table: Table, word: int, textual: list[int], scored: bool,
             "Set --lexicon-layout to categories, lists, lists-across or words."
         )
     has_known_name = any(column_names.suggests(each, column_names.WORD + column_names.LABEL) for each in names)
-    if table.header and not has_known_name and said.header_row is None:
+    if table.header and not has_known_name and options.header_row is None:
         raise UserError(
             f"Row {table.header.number} of {name} may be a header, or the only entry of its category. "
             f"Set --lexicon-header-row to {table.header.number}, or to 0 for none."

@@ -41,13 +41,13 @@ def opened(path: Path, most_bytes: int) -> Iterator[BinaryIO]:
         yield stream
 
 
-def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
+def read_lines(path: Path, options: TableFormat, notes: list[str]) -> list[str]:
     with opened(path, limits.FILE_BYTES) as stream:
         data = stream.read()
     if data.startswith(_GZIP):
         data = _unpacked(data, path)
-    flag = said.flag("encoding")
-    text = _as_said(data, path, said.encoding, flag) if said.encoding else _as_detected(data, path, flag, notes)
+    flag = options.flag("encoding")
+    text = _as_given(data, path, options.encoding, flag) if options.encoding else _as_detected(data, path, flag, notes)
     if "\0" in text:
         raise _holds_nul(text, path, flag)
     # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
@@ -62,7 +62,7 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
     return text.split("\n")
 
 
-def _as_said(data: bytes, path: Path, encoding: str, flag: str) -> str:
+def _as_given(data: bytes, path: Path, encoding: str, flag: str) -> str:
     try:
         return data.decode(encoding)
     except UnicodeError as error:

@@ -56,13 +56,13 @@ class _Written(NamedTuple):
     answers: list[tuple[str, int | None]]  # each with where it is said to start
 
 
-def read_questions(path: Path, said: QuestionFormat | None = None, answered: bool = True) -> Questions:
+def read_questions(path: Path, options: QuestionFormat | None = None, answered: bool = True) -> Questions:
     """If they must be `answered`, those that are not are left out and counted."""
-    said, notes = said or QuestionFormat(), list[str]()
-    named = said.passage_column or said.question_column or said.answer_column
-    written = [] if named else list(_from_json(json_records_at(path, said, notes), {}))
+    options, notes = options or QuestionFormat(), list[str]()
+    named = options.passage_column or options.question_column or options.answer_column
+    written = [] if named else list(_from_json(json_records_at(path, options, notes), {}))
     if not written:
-        written, notes = _from_table(path, said, answered)
+        written, notes = _from_table(path, options, answered)
     kept, troubles = [], Counter[str]()
     first: dict[str, str] = {}
     for number, (question, answers) in enumerate(written, 1):
@@ -164,9 +164,9 @@ def _offset(value: object) -> int | None:
     return int(match[1]) if (match := re.fullmatch(r"(-?\d{1,9})(\.0*)?", str(value))) else None
 
 
-def _from_table(path: Path, said: QuestionFormat, answered: bool) -> tuple[list[_Written], list[str]]:
-    roles = {role: (getattr(said, f"{role}_column"), names) for role, names in _NAMES.items()}
-    table, columns = read_table(path, said, roles, optional=() if answered else ["answer"])
+def _from_table(path: Path, options: QuestionFormat, answered: bool) -> tuple[list[_Written], list[str]]:
+    roles = {role: (getattr(options, f"{role}_column"), names) for role, names in _NAMES.items()}
+    table, columns = read_table(path, options, roles, optional=() if answered else ["answer"])
     table = unescaped(table, *columns.values())
     others = {"id": table.find("id"), "title": table.find("title"), "start": table.find("answer_start")}
     written = []

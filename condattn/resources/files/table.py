@@ -75,23 +75,28 @@ class Table:
         return column
 
 
-def read_grid(path: Path, said: TableFormat) -> Grid:
+def read_grid(path: Path, options: TableFormat) -> Grid:
     if is_workbook(path):
-        return read_workbook(path, said)
+        return read_workbook(path, options)
     notes: list[str] = []
-    lines = read_lines(path, said, notes)
+    lines = read_lines(path, options, notes)
     if is_json(lines, path):
         return read_json_lines(lines, path, notes)
-    return cut(lines, separator_of(lines, path, said), path, notes)
+    return cut(lines, separator_of(lines, path, options), path, notes)
 
 
 def read_table(
-    path: Path, said: TableFormat, roles: dict[str, tuple[str | None, tuple[str, ...]]], optional: Collection[str] = ()
+    path: Path,
+    options: TableFormat,
+    roles: dict[str, tuple[str | None, tuple[str, ...]]],
+    optional: Collection[str] = (),
 ) -> tuple[Table, dict[str, int | None]]:
     """With the column of each role: the one that the user has named, or else one with a name usual for the role."""
     usual = tuple(name for _, names in roles.values() for name in names)
-    table = table_of(read_grid(path, said), path, said, [named for named, _ in roles.values()], usual)
-    columns = {role: table.position(named, said.flag(f"{role}-column")) for role, (named, _) in roles.items() if named}
+    table = table_of(read_grid(path, options), path, options, [named for named, _ in roles.values()], usual)
+    columns = {
+        role: table.position(named, options.flag(f"{role}-column")) for role, (named, _) in roles.items() if named
+    }
     for role, (_, names) in roles.items():
         free = {at: name for at, name in enumerate(table.names) if at not in columns.values()}
         ranked = sorted((rank, at) for at, name in free.items() if (rank := _rank(name, names)) is not None)
@@ -99,7 +104,7 @@ def read_table(
             continue
         if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
             raise UserError(
-                f"It is unclear which column of {path.name} holds the {role}. Give {said.flag(f'{role}-column')} "
+                f"It is unclear which column of {path.name} holds the {role}. Give {options.flag(f'{role}-column')} "
                 f"one of: {listed(table.names, 30)}."
             )
         columns[role] = ranked[0][1]
@@ -114,7 +119,7 @@ def _rank(name: str, usual: tuple[str, ...]) -> int | None:
 def table_of(
     grid: Grid,
     path: Path,
-    said: TableFormat,
+    options: TableFormat,
     named: Collection[str | None],
     known: tuple[str, ...],
     ragged: bool = False,
@@ -128,7 +133,7 @@ def table_of(
             Table(path, _distinct_names(grid.keys, len(grid.keys)), Row(0, grid.keys), grid.rows, grid.notes)
         )
 
-    start = _start(top, path, said, {folded(name) for name in named if name and not is_number(name)}, known)
+    start = _start(top, path, options, {folded(name) for name in named if name and not is_number(name)}, known)
     first, notes = top[start.position], list(grid.notes)
     if above := [" ".join(filter(None, row.cells)) for row in top[: start.position]]:
         notes.append(f"Skipped {counted(len(above), 'row')} above the table, from {quoted(above[0])}.")
@@ -147,22 +152,24 @@ def table_of(
         width = max(len(row.cells) for row in [header or first, *rows])
     else:
         width = len(header.cells) if header else Counter(len(row.cells) for row in body).most_common(1)[0][0]
-    if not header and width > 1 and said.header_row is None:
+    if not header and width > 1 and options.header_row is None:
         notes.append("Found no header, so the first row counts as data and the columns are numbered.")
     return _checked(
         Table(path, _distinct_names(header.cells if header else [], width), header, rows, notes, grid.separator)
     )
 
 
-def _start(top: list[Row], path: Path, said: TableFormat, wanted: set[str], known: tuple[str, ...]) -> Start:
+def _start(top: list[Row], path: Path, options: TableFormat, wanted: set[str], known: tuple[str, ...]) -> Start:
     def is_known_name(cell: str) -> bool:
         return folded(cell) in wanted or column_names.is_exactly(cell, known)
 
-    numbers, flag = [row.number for row in top], said.flag("header-row")
-    if said.header_row is not None:
-        if said.header_row and said.header_row not in numbers:
-            raise UserError(f"Row {said.header_row} of {path.name} is empty or too far down. Change {flag}; 0 is none.")
-        return Start(numbers.index(said.header_row), True) if said.header_row else Start(0, False)
+    numbers, flag = [row.number for row in top], options.flag("header-row")
+    if options.header_row is not None:
+        if options.header_row and options.header_row not in numbers:
+            raise UserError(
+                f"Row {options.header_row} of {path.name} is empty or too far down. Change {flag}; 0 is none."
+            )
+        return Start(numbers.index(options.header_row), True) if options.header_row else Start(0, False)
     if any(row.cell(0).startswith('{"ImportId"') for row in top[1:3]):
         return Start(0, True)
     if any(row.filled > 1 for row in top):

@@ -23,8 +23,8 @@ class Texts:
     notes: list[str]  # what was guessed or skipped
 
 
-def read_texts(path: Path, text_column: str | None = None, said: TableFormat | None = None) -> Texts:
-    table = unlabelled_table(path, text_column, said or TableFormat())
+def read_texts(path: Path, text_column: str | None = None, options: TableFormat | None = None) -> Texts:
+    table = unlabelled_table(path, text_column, options or TableFormat())
     column = table.position(text_column, "--text-column") if text_column else guess_text(table, ())
     if not table.rows:
         raise UserError(f"{path.name} has a header and no rows. Add a text in each row below it.")
@@ -39,19 +39,19 @@ def read_texts(path: Path, text_column: str | None = None, said: TableFormat | N
     return Texts(columns.pop(table.names[column]), columns, table.notes + guessed)
 
 
-def unlabelled_table(path: Path, column: str | None, said: TableFormat) -> Table:
-    if path.suffix.lower() in (".txt", ".text") and not (column or said.separator or said.header_row):
+def unlabelled_table(path: Path, column: str | None, options: TableFormat) -> Table:
+    if path.suffix.lower() in (".txt", ".text") and not (column or options.separator or options.header_row):
         notes: list[str] = []
-        rows = [Row(number, [line.strip()]) for number, line in enumerate(read_lines(path, said, notes), 1)]
-        return table_of(Grid(rows, notes), path, replace(said, header_row=0), (), ())
-    grid = read_grid(path, said)
-    table = table_of(grid, path, said, [column], column_names.OF_DATA)
+        rows = [Row(number, [line.strip()]) for number, line in enumerate(read_lines(path, options, notes), 1)]
+        return table_of(Grid(rows, notes), path, replace(options, header_row=0), (), ())
+    grid = read_grid(path, options)
+    table = table_of(grid, path, options, [column], column_names.OF_DATA)
     if (
         grid.separator in (",", ";", "|")
-        and not said.separator
-        and _is_prose(table, column, read_lines(path, said, []))
+        and not options.separator
+        and _is_prose(table, column, read_lines(path, options, []))
     ):
-        return unlabelled_table(path, column, replace(said, separator="none"))
+        return unlabelled_table(path, column, replace(options, separator="none"))
     if row := next(filter(table.overflows, table.rows), None):
         raise UserError(
             f"Row {row.number} of {path.name} has {len(row.cells)} cells in {len(table.names)} columns. Put quotes "

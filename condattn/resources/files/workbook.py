@@ -33,10 +33,10 @@ def is_workbook(path: Path) -> bool:
     return signature == b"PK\x03\x04"
 
 
-def read_workbook(path: Path, said: TableFormat) -> Grid:
+def read_workbook(path: Path, options: TableFormat) -> Grid:
     try:
         with warnings.catch_warnings(action="ignore"):  # openpyxl warns about styles and extensions that it drops
-            sheets = _read_sheets(path, said.sheet)
+            sheets = _read_sheets(path, options.sheet)
     except UserError:
         raise
     except Exception as error:  # a damaged workbook fails in zip, zlib, XML or openpyxl, with no common class
@@ -47,7 +47,7 @@ def read_workbook(path: Path, said: TableFormat) -> Grid:
     fullest, *others = sorted(sizes, key=lambda name: -sizes[name])
     if others and 2 * sizes[others[0]] > sizes[fullest]:
         raise UserError(
-            f"The table of {path.name} may be on sheet {fullest!r} or {others[0]!r}. Set {said.flag('sheet')}."
+            f"The table of {path.name} may be on sheet {fullest!r} or {others[0]!r}. Set {options.flag('sheet')}."
         )
     rows, hidden = sheets[fullest]
     notes = [f"Read the fullest sheet, {fullest!r}, and not {listed(others)}."] if others else []
