@@ -11,6 +11,7 @@ import psutil
 import pytest
 from conftest import ROOT, flags_for, wait_for
 
+import condattn
 from condattn.classify.config import Config
 from condattn.classify.experiments import runner
 from condattn.classify.experiments.folder import Experiment
@@ -311,3 +312,11 @@ def test_a_live_experiment_is_told_from_a_killed_one(files, tmp_path):
     process.kill()
     process.wait()
     assert not folder.is_at_work() and folder.unfinished().planned == 1000
+
+
+@pytest.mark.parametrize(
+    ("given", "remedy"), [({"variant": "gate"}, "variants='gate'"), ({"lexicon": "afinn"}, "lexicons")]
+)
+def test_a_repeatable_setting_in_the_singular_is_refused(given, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        condattn.experiment("starter", **given)

@@ -90,12 +90,12 @@ def test_faithfulness_on_a_case_worked_out_by_hand(tiny, monkeypatch):
     worth, attention = {"good": 0.25, "plot": 0.10, "so": -0.05, "the": 0.01}, (0.4, 0.1, 0.3, 0.2)
 
     def probabilities(predictor, texts):
-        probabilities = np.array([0.5 + sum(worth[word] for word in text.words) for text in texts])
-        return np.stack([probabilities, 1 - probabilities], axis=1)
+        first = np.array([0.5 + sum(worth[word] for word in text.words) for text in texts])
+        return np.stack([first, 1 - first], axis=1)
 
     monkeypatch.setattr("condattn.classify.explain.tokens.probabilities_of", probabilities)
-    said = SimpleNamespace(attention=attention, spans=((0, 4), (5, 9), (10, 12), (13, 16)))
-    monkeypatch.setattr(Measured, "prediction", said)
+    prediction = SimpleNamespace(attention=attention, spans=((0, 4), (5, 9), (10, 12), (13, 16)))
+    monkeypatch.setattr(Measured, "prediction", prediction)
     monkeypatch.setattr(Measured, "gradients", Gradients(*[Attribution((1, 2, 3, 4), (0, 0, 0, 0))] * 2))
     model, text = condattn.load(tiny()), "good plot so the"
     found = measures.faithfulness(model, [text] * 200 + [""], model.features, rationales={text: "good plot"})

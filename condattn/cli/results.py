@@ -121,7 +121,9 @@ def examples(
     emit(", ".join(f"{name} {_short(value)}" for name, value in (comparison.counts | overall).items()))
     for name, model in zip((first, second), models, strict=True) if faithfulness else ():
         judged = model.pop("measures")
-        emit_table([name, *measures.Judged._fields], ([each, *map(_short, judged[each].values())] for each in judged))
+        emit_table(
+            [name, *measures.RankingScores._fields], ([each, *map(_short, judged[each].values())] for each in judged)
+        )
     emit_table(["", first, second], ([name, *(_short(model[name]) for model in models)] for name in models[0]))
     for side, found in words.items():
         emit(f"Words that {side} most attention: {' '.join(shift.word for shift in found)}")
