@@ -11,7 +11,7 @@ import condattn
 from condattn.align import vecmap
 from condattn.align.config import AlignConfig
 from condattn.align.run import align
-from condattn.align.spaces import Space, crowding, nearest, normalised
+from condattn.align.spaces import Space, hubness, nearest, normalised
 from condattn.align.translation import translate_lexicon
 from condattn.core.progress import Watcher
 from condattn.core.storage import size_on_disk
@@ -78,7 +78,7 @@ def test_csls_and_induction_equal_the_formula():
     cosines = (x @ z.T).numpy()
     near_x, near_z = np.sort(cosines)[:, -10:].mean(axis=1), np.sort(cosines.T)[:, -10:].mean(axis=1)
     csls = 2 * cosines - near_x[:, None] - near_z
-    assert nearest(x, z, crowding(z, x))[:, 0].tolist() == csls.argmax(axis=1).tolist()
+    assert nearest(x, z, hubness(z, x))[:, 0].tolist() == csls.argmax(axis=1).tolist()
     step = vecmap.induce(x, z)
     backwards = [[source, target] for target, source in enumerate(csls.argmax(axis=0))]
     assert step.dictionary.tolist() == [*map(list, enumerate(csls.argmax(axis=1))), *backwards]
