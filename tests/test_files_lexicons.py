@@ -262,7 +262,7 @@ def test_empath_is_not_emolex(tmp_path, save):
     rows = [[word, *ones, word, 0.9, f"{terms}; not to be passed on"] for word in ("good", "dull")]
     path = save([["word", *empath.columns, "source", "confidence", "terms"], *rows], "translated.csv")
     marked = replace(read_lexicon(path), shareable=False, terms=rows[0][-1])
-    with added.adding("kept", "lexicon", path, False, marked.terms) as folder:
+    with added.adding("kept", "lexicon", [path], False, marked.terms) as folder:
         added.store_lexicon(folder, marked)
     added.store_lexicon(tmp_path / "lexicons" / "0", marked)
     (study := StudyFolder(tmp_path)).write("study", {"format_version": 1, "lexicons": [["translated", False]]})
