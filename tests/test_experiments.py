@@ -11,13 +11,15 @@ import psutil
 import pytest
 from conftest import ROOT, flags_for, wait_for
 
-from condattn.classify.config import EARLIER_SETTINGS, Config
+import condattn
+from condattn.classify.config import Config
 from condattn.classify.experiments import runner
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.record import read_record
 from condattn.classify.shuffling import shuffled
 from condattn.cli import main
+from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
 
@@ -309,3 +311,11 @@ def test_a_live_experiment_is_told_from_a_killed_one(files, tmp_path):
     process.kill()
     process.wait()
     assert not folder.is_running() and folder.unfinished().planned == 1000
+
+
+@pytest.mark.parametrize(
+    ("given", "remedy"), [({"variant": "gate"}, "variants='gate'"), ({"lexicon": "afinn"}, "lexicons")]
+)
+def test_a_repeatable_setting_in_the_singular_is_refused(given, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        condattn.experiment("starter", **given)

@@ -7,10 +7,10 @@ from typing import Any
 
 from condattn.classify.config import Config
 from condattn.classify.scores import Scores
+from condattn.core.migrations import portable
 from condattn.core.storage import fingerprint
 from condattn.runs.record import METRIC_NAMES, Record, reading
 from condattn.runs.verdict import Sample
-from condattn.text.word_vectors import portable
 
 FORMAT_VERSION = 4  # of checkpoints and their records
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from condattn.classify.config import Recipe
 from condattn.core.errors import missing_extra
+from condattn.core.migrations import text_rules
 from condattn.core.wording import listed
 from condattn.resources.records import Lexicon
 from condattn.text.corpus import Reading
@@ -20,10 +21,10 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> AnyRecipe:
-    """Guesses it, unless it was said."""
+    """Guesses it, unless it was given."""
     if recipe.language:
         return recipe
-    language = (recipe.pipeline > 1 and guess_language(texts)) or ENGLISH  # the first rules knew no other
+    language = (text_rules(recipe.pipeline).language_guess and guess_language(texts)) or ENGLISH
     if lacks_splitter(language):
         notes.append(str(missing_extra(f"The texts look {name_of(language)}. Splitting them into words", "languages")))
         return replace(recipe, language=ENGLISH)
@@ -34,15 +35,15 @@ def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> 
 
 
 def unsuited_lexicons(lexicons: Sequence[Lexicon], language: str) -> list[str]:
-    strangers: dict[str, list[str]] = defaultdict(list)
+    foreign: dict[str, list[str]] = defaultdict(list)
     for lexicon in lexicons:
         if (its := language_of_words(lexicon.words)) and its != language:
-            strangers[its].append(lexicon.name)
+            foreign[its].append(lexicon.name)
     ready = {"de": "sentiws", ENGLISH: "afinn or vader"}.get(language, f"a lexicon in {name_of(language)}")
     return [
         f"The texts are {name_of(language)}, but {listed(names)} {'look' if names[1:] else 'looks'} {name_of(its)}, so "
-        f"most matches are accidents of spelling. Use {ready}, or carry one across with condattn translate."
-        for its, names in strangers.items()
+        f"most matches are accidents of spelling. Use {ready}, or translate one with condattn translate."
+        for its, names in foreign.items()
     ]
 
 

@@ -77,8 +77,8 @@ def experiment(
     from condattn.classify.experiments.folder import Experiment
 
     folder, failures = Experiment(out.expanduser().absolute()), 0
-    said = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
-    plan = Plan(folder.completed(bases, said), tuple(variant or ()), seeds, control, ablate)
+    given = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
+    plan = Plan(folder.completed(bases, given), tuple(variant or ()), seeds, control, ablate)
     check_files(plan.bases[0], plan.all_variants != [BASELINE])
     from condattn.classify.experiments.runner import execute_runs, missing_runs
     from condattn.cli.watching import ConsoleWatcher

@@ -6,7 +6,7 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from condattn.classify.config import EARLIER_SETTINGS, Config
+from condattn.classify.config import Config
 from condattn.classify.experiments.migrations import migrated
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.record import RunRecord
@@ -14,10 +14,10 @@ from condattn.classify.stored import current_record
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.migrations import EARLIER_SETTINGS, portable
 from condattn.core.storage import read_json, visible_children, write_json
 from condattn.resources.encoders import LSTM
 from condattn.runs.folder import RunFolder
-from condattn.text.word_vectors import portable
 
 FORMAT_VERSION = 4
 DATASET, LEXICONS, OWN_MODULE = _MAY_JOIN = "dataset ", "lexicons", "own module"  # what a later command may add
@@ -58,11 +58,11 @@ class Experiment(RunFolder):
                 )
             write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": settings | files}, indent=2)
 
-    def completed(self, bases: Sequence[Config], said: set[str]) -> tuple[Config, ...]:
-        """The configs, with every setting that was not `said` taken from the folder."""
-        said = said | ({"lexicon_format"} if "lexicons" in said or bases[0].lexicon_format else set())
-        unsaid = {name: value for name, value in self._settings().items() if name not in said}
-        return tuple(replace(base, **unsaid) for base in bases)
+    def completed(self, bases: Sequence[Config], given: set[str]) -> tuple[Config, ...]:
+        """The configs, with every setting that was not `given` taken from the folder."""
+        given = given | ({"lexicon_format"} if "lexicons" in given or bases[0].lexicon_format else set())
+        left_out = {name: value for name, value in self._settings().items() if name not in given}
+        return tuple(replace(base, **left_out) for base in bases)
 
     def _settings(self) -> dict[str, Any]:
         """Those of `Config` that the folder's runs share."""

@@ -68,7 +68,7 @@ class Results:
             row = cell.to_json() | {name: scores.get(cell.column) for name, scores in self.table.references.items()}
             if verdict := found.get(cell.dataset):
                 row |= {"lexicon_verdict": verdict.answer, "lexicon_details": str(verdict)}
-            rows.append(row | ({"warnings": " ".join(said)} if (said := warnings_of([cell])) else {}))
+            rows.append(row | ({"warnings": " ".join(lines)} if (lines := warnings_of([cell])) else {}))
         return rows
 
     def _by_dataset(self) -> list[VariantCell]:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from condattn.classify.config import EARLIER_SETTINGS
 from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
 from condattn.classify.study.findings import Findings
 from condattn.classify.study.rows import Rows
@@ -16,6 +15,7 @@ from condattn.classify.study.serialising import from_json
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.core.storage import atomic, fingerprint, read_json, visible_children, write_json
 from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
