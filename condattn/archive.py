@@ -10,7 +10,8 @@ from typing import IO, Any
 
 from condattn.core import file_names, limits, paths
 from condattn.core.checkpoint import CONFIG, RECORD, checked_config
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
+from condattn.core.mentions import mention
 from condattn.core.model_store import free_name
 from condattn.core.storage import atomic, read_json, write_json
 from condattn.core.wording import listed
@@ -44,7 +45,7 @@ def private_contents(folder: Path) -> list[str]:
 def export_model(folder: Path, target: Path | IO[bytes], confirmed: bool = False) -> None:
     """With file names in place of paths. Refuses `private_contents` unless they are confirmed."""
     if (contents := private_contents(folder)) and not confirmed:
-        raise UserError(f"{' '.join(contents)} To export it all the same, add --yes.")
+        raise UserError(f"{' '.join(contents)} To export it all the same, add {mention('yes')}.")
     kind_at(folder).summary(folder)  # raises if the record is damaged
     config = read_json(folder / CONFIG)
     if encoder := _local_encoder(config):
@@ -100,7 +101,7 @@ def _check(draft: Path, name: str) -> None:
             (draft / stray).unlink()
         kind_at(draft).summary(draft)
     except UserError as error:
-        raise UserError(str(error).replace(str(draft), name)) from error
+        raise UserError(plain_message(error).replace(str(draft), name)) from error
 
 
 def _place_encoder(draft: Path, folder: Path | None) -> None:
@@ -111,10 +112,10 @@ def _place_encoder(draft: Path, folder: Path | None) -> None:
     if not (place := Path(folder or encoder["name"]).expanduser()).is_dir():
         raise EncoderNeeded(
             f"{f'{folder} is no folder. ' * bool(folder)}This model needs the encoder in a folder called "
-            f"{file_names.of(encoder['name'])!r}, which is not in the zip. Give that folder as --encoder."
+            f"{file_names.of(encoder['name'])!r}, which is not in the zip. Give that folder as {mention('encoder')}."
         )
     try:
         encoder["name"] = find_encoder(str(place), encoder["revision"]).name
     except UserError as error:
-        raise EncoderNeeded(str(error)) from error
+        raise EncoderNeeded(plain_message(error)) from error
     write_json(draft / CONFIG, config, indent=2)

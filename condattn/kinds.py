@@ -8,7 +8,7 @@ from condattn.caption import kind as captioner
 from condattn.classify import kind as classifier
 from condattn.classify.linear import kind as linear
 from condattn.core.checkpoint import CLASSIFIER, kind_of
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
 from condattn.core.model_store import ModelFolder, ModelSummary, find_checkpoint, model_folders
 from condattn.core.progress import Watcher
 from condattn.qa import kind as reader
@@ -67,5 +67,5 @@ def summaries() -> tuple[dict[ModelFolder, ModelSummary], dict[Path, str]]:
         try:
             found[model] = kind_at(model.folder).summary(model.folder)
         except UserError as error:
-            broken[model.folder] = str(error)
+            broken[model.folder] = plain_message(error)
     return found, broken

@@ -3,6 +3,7 @@ import io
 import json
 import os
 import random
+import re
 import shutil
 import time
 from pathlib import Path
@@ -116,6 +117,7 @@ def own_model(tiny, home):
 class Result:
     def __init__(self, status, out, err):
         self.status, self.out, self.err = status, out, err
+        assert not re.search(r"(\0| |\\u0000)<--", out + err), "a mention was shown without its flag"
 
     @property
     def json(self):

@@ -124,5 +124,5 @@ def test_marked_spans_go_from_a_file_to_the_scores_and_the_page(files, tmp_path,
     assert found["measures"]["Lexicon words first"]["average_precision"] == 1
     assert found["measures"]["Random order"]["token_f1"] < 1
     assert any("<mark" in each.proto.body for each in show("examples", task="marked").get("html"))
-    with pytest.raises(ValueError, match="--rationale-column"):
+    with pytest.raises(ValueError, match="`rationale_column`"):
         library.load_dataset(DataFile(str(tmp_path / "marked.csv"), "review", "label", rationale_column="label"))

@@ -132,7 +132,7 @@ def test_a_split_column_or_a_test_file_gives_the_test_rows(save):
         ([("a text", "a"), ("another", "a")], {}, "only one class"),
         ([*many(20), ("lonely text", "rare")], {}, "'rare' has 1"),
         ([("text", "label"), *((f"t {row}", f"c{row}") for row in range(300))], {}, "300 different values"),
-        (CLEAN, {"label_column": "mood"}, "--label-column one of: 'text', 'label'"),
+        (CLEAN, {"label_column": "mood"}, "`label_column` one of: 'text', 'label'"),
         (CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
         (CLEAN, {"encoding": "ascii"}, "not in 'ascii'"),
         ('text,label\n"open,a\nnext,b\n', {}, "Row 2 .* quotation mark"),
@@ -233,7 +233,7 @@ def test_a_surveys_further_header_rows_are_no_classes(save):
 
 def test_a_possible_second_header_is_asked_about(save):
     path = str(save([("text", "label"), ("Open-Ended Response", "Response"), *many(12)]))
-    with pytest.raises(UserError, match=r"second header, or the only text .* --header-row to 2 or to 1"):
+    with pytest.raises(UserError, match=r"second header, or the only text .* `header_row` to 2 or to 1"):
         read_labelled(DataFile(path))
     assert pairs(DataFile(path, header_row=2)) == many(12)
     assert len(pairs(DataFile(path, header_row=1))) == 13
@@ -272,7 +272,7 @@ def test_two_sheets_of_like_size_are_asked_about(tmp_path):
         for row in [("text", "label"), *many(6, start)]:
             sheet.append(row)
     book.save(path := tmp_path / "book.xlsx")
-    with pytest.raises(UserError, match=r"'Sheet' or 'More'\. Set --sheet"):
+    with pytest.raises(UserError, match=r"'Sheet' or 'More'\. Set `sheet`"):
         read_labelled(DataFile(str(path)))
     assert read_texts(path, None, TableFormat(sheet="more")).texts[0] == "text number 6"
 

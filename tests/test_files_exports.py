@@ -56,7 +56,7 @@ def test_windows_1252_is_read_with_a_sample_to_check(save, text):
 )
 def test_another_script_is_refused_until_its_encoding_is_named(save, encoding, text):
     path = save(as_csv([HEADER, *labelled([text] * 4)]).encode(encoding))
-    with pytest.raises(UserError, match="--encoding"):
+    with pytest.raises(UserError, match="`encoding`"):
         read_texts(path)
     assert read_texts(path, said=TableFormat(encoding=encoding)).texts == [text] * 4
 

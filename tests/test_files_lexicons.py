@@ -139,7 +139,7 @@ def test_semeval15():
 def test_a_list_in_another_encoding_is_told_a_remedy_that_reaches_it(tmp_path, cli):
     path, remedy = tmp_path / "words.txt", "--lexicon-encoding"
     path.write_bytes("хорошо\nплохо\n".encode("cp1251"))
-    with pytest.raises(UserError, match=remedy):
+    with pytest.raises(UserError, match="`lexicon_encoding`"):
         read_lexicon(path)
     for flag in (remedy, "--encoding"):
         cli("resources", "add", flag.strip("-"), path, flag, "cp1251")
@@ -169,7 +169,7 @@ def test_a_list_a_column(read, heads):
 )
 def test_an_unclear_layout_is_asked_about(read, layout, columns, words):
     text = "price,taste\ncheap,sweet\ndear,sour\n"
-    with pytest.raises(UserError, match=f"--lexicon-layout to .*{layout}"):
+    with pytest.raises(UserError, match=f"`lexicon_layout` to .*{layout}"):
         read(text)
     assert (read(text, layout=layout).columns, set(read(text, layout=layout).words)) == (columns, words)
 

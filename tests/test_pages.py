@@ -19,7 +19,7 @@ from condattn.jobs.dependants import delete_model
 from condattn.jobs.job import all_jobs
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.compare.sentence import EXAMPLES
-from condattn.ui.messages import in_page_words, plain
+from condattn.ui.messages import plain
 
 TABS = {
     "compare": ("tab", ["Where it moved", "Why", "What if", "Many texts"]),
@@ -135,13 +135,6 @@ def test_an_address_is_shown_as_it_is_and_is_no_link(word):
         ("code_inline", word),
         ("text", " now"),
     ]
-
-
-def test_no_message_of_the_readers_reaches_a_page_with_a_flag():
-    sources = [path.read_text(encoding="utf-8") for path in (ROOT / "condattn/resources").rglob("*.py")]
-    flags = {flag for source in sources for flag in re.findall(r"--[a-z-]*[a-z](?![-{\w])", source)} - {"--data"}
-    assert len(flags) > 8 and not [flag for flag in flags if "--" in in_page_words(flag)]
-    assert in_page_words("Give --label-column one of") == "Give “Label column” one of"
 
 
 def messages(app):

@@ -91,7 +91,7 @@ def test_the_cpu_never_starts_the_card(files, unusable_card):
 def test_auto_takes_the_cpu_where_the_card_is_unusable_and_says_so(unusable_card):
     hardware = choose_hardware("auto")
     assert hardware.device == "cpu" and "uses the CPU" in why_not_the_gpu("auto", hardware)[0]
-    with pytest.raises(ValueError, match="--device"):
+    with pytest.raises(ValueError, match="`device`"):
         choose_hardware("cuda")
 
 

@@ -219,7 +219,7 @@ def test_other_families_encode_too(tmp_path, family, sizes):
     np.testing.assert_allclose(states[:2], encoder.states(texts[:1]), atol=2e-3)
     tuned = TunedEncoder(encoder, Tuning("top", 1))
     if family == "xlnet":  # whose layers take their input time first
-        with pytest.raises(UserError, match="--tune to all"):
+        with pytest.raises(UserError, match="`tune` to all"):
             Learner(tuned)
     else:
         cached = Tunable.of([text.text for text in texts], Reading(tokenize, 512), Learner(tuned))

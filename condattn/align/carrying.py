@@ -11,6 +11,7 @@ from condattn.align.alignment import Alignment
 from condattn.align.spaces import nearest, similarities
 from condattn.core.errors import UserError
 from condattn.core.escaping import csv_line
+from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.files.known_lexicons import CARRIED_COLUMNS, NOT_TO_PASS_ON
@@ -48,7 +49,7 @@ class Carried:
 
     def above(self, confidence: float) -> "Carried":
         if not (sure := self.confidences >= confidence).any():
-            raise UserError(f"No entry has a confidence of {confidence:g} or more. Lower --confidence.")
+            raise UserError(f"No entry has a confidence of {confidence:g} or more. Lower {mention('confidence')}.")
         return self.only(sure)
 
     def only(self, wanted: np.ndarray) -> "Carried":
@@ -112,4 +113,6 @@ def warnings_on(lexicon: Lexicon, language: str | None) -> list[str]:
     """`language` is that of the side that it is carried from."""
     if not language or (its := language_of_words(lexicon.words)) in (None, language):
         return []
-    return [f"{lexicon.name} looks {name_of(its or '')}, and is carried from {name_of(language)}. Try --reverse."]
+    return [
+        f"{lexicon.name} looks {name_of(its or '')}, and is carried from {name_of(language)}. Try {mention('reverse')}."
+    ]

@@ -7,6 +7,7 @@ from typing import Any
 from condattn.align.config import AlignConfig
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.storage import read_json
 
 FORMAT_VERSION = 1  # of the checkpoint and its record
@@ -44,7 +45,8 @@ class AlignRecord:
         if self.converged:
             return f"It converged. {figures}"
         return (
-            f"It failed to converge, so expect wrong translations. {figures} Give --start a dictionary or identical "
+            f"It failed to converge, so expect wrong translations. "
+            f"{figures} Give {mention('start')} a dictionary or identical "
             "words, or use two sets of vectors that were trained in the same way."
         )
 

@@ -21,6 +21,7 @@ from condattn.align.record import AlignRecord
 from condattn.align.spaces import Space, folded_word
 from condattn.core import model_store, paths
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.core.wording import counted, quoted
 from condattn.resources import library
@@ -67,12 +68,15 @@ def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
     if config.start == IDENTICAL:
         if not len(first := _rows_of([(word, word) for word in source.words], source, target)):
             raise UserError(
-                f"{names[0]} and {names[1]} have no word in common. Set --start to unsupervised, or to a dictionary."
+                f"{names[0]} and {names[1]} have no word in common. "
+                f"Set {mention('start')} to unsupervised, or to a dictionary."
             )
     elif config.start != UNSUPERVISED:
         seeds, tested = _read_pairs(config.start, config, source, target, watcher), {word for word, _ in test}
         if not len(first := _rows_of([pair for pair in seeds if pair[0] not in tested], source, target)):
-            raise UserError("Every known word of the seed dictionary is also a test word. Give other pairs to --start.")
+            raise UserError(
+                f"Every known word of the seed dictionary is also a test word. Give other pairs to {mention('start')}."
+            )
         if leaked := sum(word in tested for word, _ in seeds):
             watcher.note(f"Left {counted(leaked, 'pair')} out of the seed dictionary, since their words are tested.")
     return Inputs((source, target), [table.fingerprint for table in tables], first, test)

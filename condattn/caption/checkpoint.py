@@ -13,6 +13,7 @@ from condattn.caption.model import Shape, new_decoder
 from condattn.caption.regions import shared_region_encoder
 from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
+from condattn.core.mentions import list_command
 from condattn.core.scored_run import ScoredRun
 from condattn.core.storage import read_json, write_json
 from condattn.nn.weights import fitting_together, save_weights, with_weights
@@ -33,7 +34,7 @@ def save_captioner(captioner: Captioner, record: ScoredRun, folder: Path) -> Non
 
 def load_captioner(folder: Path) -> Captioner:
     if (kind := kind_of(folder)) != CAPTIONER:
-        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no captioner. See: condattn models list")
+        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no captioner. {list_command('models')}")
     config = checked_config(folder, FORMAT_VERSION)
     with fitting_together(folder):
         shape, words = Shape(**config["shape"]), read_json(folder / _WORDS)

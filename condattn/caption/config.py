@@ -6,6 +6,7 @@ from typing import Any
 
 from condattn.core import escaping, settings
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.resources.files.caption_file import CaptionFormat
 
@@ -41,7 +42,9 @@ class CaptionConfig(CaptionFormat):
     def __post_init__(self) -> None:
         settings.check(self)
         if bool(self.pictures) != bool(self.captions) or (self.dataset and self.pictures):
-            raise UserError("Give either --dataset, or both --pictures and --captions.")
+            raise UserError(
+                f"Give either {mention('dataset')}, or both {mention('pictures')} and {mention('captions')}."
+            )
         if self.hidden_size % HEADS:
             raise UserError(f"hidden_size is {self.hidden_size}, and must be a multiple of {HEADS}.")
 

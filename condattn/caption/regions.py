@@ -14,6 +14,7 @@ from safetensors import safe_open
 from condattn.caption.data import Captioned
 from condattn.core import paths
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.progress import Progress
 from condattn.core.storage import built_once, fingerprint, read_json
 from condattn.resources.encoders import find_encoder, load_part
@@ -47,7 +48,9 @@ class RegionEncoder:
         files = find_encoder(self.name, self.revision)
         model = load_part(files, "AutoModel", use_safetensors=True, dtype=torch.float32)
         if model.main_input_name != "pixel_values":
-            raise UserError(f"{self.name!r} does not read pictures. Give --encoder a ResNet or a vision Transformer.")
+            raise UserError(
+                f"{self.name!r} does not read pictures. Give {mention('encoder')} a ResNet or a vision Transformer."
+            )
         stated = files.folder / "preprocessor_config.json"
         return model.to(self.device).eval(), _IMAGENET | (read_json(stated) if stated.exists() else {})
 

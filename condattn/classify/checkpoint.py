@@ -13,6 +13,7 @@ from condattn.classify.predictor import Predictor
 from condattn.classify.record import RunRecord, read_record
 from condattn.core.checkpoint import CLASSIFIER, RECORD, checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
+from condattn.core.mentions import list_command
 from condattn.core.model_store import find_checkpoint
 from condattn.nn.encoders import PROJECTION
 from condattn.nn.weights import fitting_together, save_weights, with_weights
@@ -92,7 +93,7 @@ def load_classifier(name: str | Path, conditioning: OwnConditioning = None) -> C
     """From a folder, or a stored model's name."""
     if (kind := kind_of(folder := find_checkpoint(name))) != CLASSIFIER:
         raise UserError(
-            f"{name} is a model of the kind {kind!r}, and no classifier with attention. See: condattn models list"
+            f"{name} is a model of the kind {kind!r}, and no classifier with attention. {list_command('models')}"
         )
     return load_checkpoint(folder, conditioning)
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 from condattn.classify.variants import ALL_VARIANTS, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, variant_named
 from condattn.core import escaping, paths, settings
 from condattn.core.errors import UserError, unknown
+from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
@@ -118,12 +119,17 @@ class Recipe:
         defaults = TUNING_DEFAULTS[self.tune or TOP]
         if not self.fine_tune:
             if given := [name for name in defaults if getattr(self, name) is not None]:
-                raise UserError(f"{given[0]} is a setting of fine-tuning. Add --fine-tune, or leave it out.")
+                raise UserError(f"{given[0]} is a setting of fine-tuning. Add {mention('fine-tune')}, or leave it out.")
             return
         if self.members > 1:
-            raise UserError("Each seed would fine-tune an encoder of its own. Leave out --seeds or --fine-tune.")
+            raise UserError(
+                f"Each seed would fine-tune an encoder of its own. "
+                f"Leave out {mention('seeds')} or {mention('fine-tune')}."
+            )
         if self.encoder in OWN_ENCODERS:
-            raise UserError(f"Only a pretrained Transformer can be fine-tuned. Set --encoder to one, such as {_USUAL}.")
+            raise UserError(
+                f"Only a pretrained Transformer can be fine-tuned. Set {mention('encoder')} to one, such as {_USUAL}."
+            )
         for name, value in defaults.items():
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
@@ -161,9 +167,13 @@ class Config(Recipe):
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.dataset is None) == (self.data is None):
-            raise UserError("Give either a dataset's name (--dataset starter) or a file (--data FILE).")
+            raise UserError(
+                f"Give either a dataset's name ({mention('dataset')} starter) or a file ({mention('data')} FILE)."
+            )
         if self.phrases and self.dataset != "sst5":
-            raise UserError("Only sst5 has labelled phrases. Leave out --phrases, or give --dataset sst5.")
+            raise UserError(
+                f"Only sst5 has labelled phrases. Leave out {mention('phrases')}, or give {mention('dataset')} sst5."
+            )
 
     @property
     def source(self) -> str | DataFile:

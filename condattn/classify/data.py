@@ -14,6 +14,7 @@ from condattn.classify.shuffling import phrase_counts, shuffled
 from condattn.classify.suitability import matches_any, no_match, unsuited_embedder, unsuited_lexicons, with_language
 from condattn.core.errors import UserError, unknown
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, why_not_the_gpu
+from condattn.core.mentions import mention
 from condattn.core.progress import Progress, Watcher, no_progress
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
@@ -92,7 +93,7 @@ class Prepared:
         if config.arm != MAIN and kept == self.features.lexicons:
             raise unknown("arm", config.arm, [MAIN, SHUFFLED, *(WITHOUT + lexicon.name for lexicon in kept)])
         if not kept:
-            raise UserError(f"The variant {config.variant!r} needs a lexicon. Name one with --lexicon.")
+            raise UserError(f"The variant {config.variant!r} needs a lexicon. Name one with {mention('lexicon')}.")
         return replace(self.features, lexicons=kept)
 
     def labelled(
@@ -146,7 +147,7 @@ def dataset_of(config: Config) -> Dataset:
     # Thousands of validation rows would teach the model more than its few training rows do.
     train, held = sample_of(dataset.train, config.max_rows), max(config.max_rows // 8, _LEAST_VALIDATION_ROWS)
     if len(set(train.labels)) < 2:
-        raise UserError(f"These {len(train):,} rows are all of one class. Raise --max-rows.")
+        raise UserError(f"These {len(train):,} rows are all of one class. Raise {mention('max-rows')}.")
     return replace(dataset, train=train, validation=sample_of(dataset.validation, held))
 
 

@@ -28,6 +28,7 @@ from condattn.classify.variants import BASELINE, GUIDED
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, reseed
+from condattn.core.mentions import mention
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import fingerprint
 from condattn.core.wording import listed
@@ -121,7 +122,7 @@ def fit_encoded(
 ) -> tuple[Model, list[EpochReport]]:
     """The calibrated model, and its first member's reports. The encoder of `Tunable` texts is trained too."""
     if not len(train.texts.corpus.ids):
-        raise UserError("The training texts hold no words. Check --text-column.")
+        raise UserError(f"The training texts hold no words. Check {mention('text-column')}.")
     recipe, fitted = recipe.settled(len(train.labels)), []
     objective = Objective.of(train.labels, classes, metric, recipe.class_weights)
     for member in range(recipe.members):

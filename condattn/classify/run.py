@@ -25,6 +25,7 @@ from condattn.classify.references import reference_scores
 from condattn.classify.scores import Scores, jackknife_of
 from condattn.core import model_store
 from condattn.core.hardware import reproducible
+from condattn.core.mentions import with_arguments
 from condattn.core.progress import Watcher
 from condattn.core.scored_run import software_versions
 from condattn.nn.weights import round_as_saved
@@ -152,5 +153,5 @@ def train_and_save(config: Config, out: Path | None, watcher: Watcher, condition
             lambda folder: save_checkpoint(checkpoint, folder, prepared.word_counts), out, name, watcher
         )
     record = checkpoint.record
-    scores, notes = record.test.summary(record.labels), prepared.notes + prepared.warnings
+    scores, notes = record.test.summary(record.labels), list(map(with_arguments, prepared.notes + prepared.warnings))
     return Trained(saved, record.labels, record.rows, record.best_epoch, scores, record.references, notes)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from condattn.classify.config import Recipe
 from condattn.core.errors import missing_extra
+from condattn.core.mentions import command, mention
 from condattn.core.wording import listed
 from condattn.resources.records import Lexicon
 from condattn.text.corpus import Reading
@@ -29,7 +30,9 @@ def with_language(recipe: AnyRecipe, texts: Sequence[str], notes: list[str]) -> 
         return replace(recipe, language=ENGLISH)
     if language != ENGLISH:
         unnegated = "" if negation_in(language).negators else " Its negators are not known, so no entry is negated."
-        notes.append(f"Took the texts to be {name_of(language)}. If they are not, set --language.{unnegated}")
+        notes.append(
+            f"Took the texts to be {name_of(language)}. If they are not, set {mention('language')}.{unnegated}"
+        )
     return replace(recipe, language=language)
 
 
@@ -41,7 +44,8 @@ def unsuited_lexicons(lexicons: Sequence[Lexicon], language: str) -> list[str]:
     ready = {"de": "sentiws", ENGLISH: "afinn or vader"}.get(language, f"a lexicon in {name_of(language)}")
     return [
         f"The texts are {name_of(language)}, but {listed(names)} {'look' if names[1:] else 'looks'} {name_of(its)}, so "
-        f"most matches are accidents of spelling. Use {ready}, or carry one across with condattn translate."
+        f"most matches are accidents of spelling. Use {ready}, or carry one across "
+        f"{command('with condattn translate', 'on the Translate page')}."
         for its, names in strangers.items()
     ]
 
@@ -67,6 +71,7 @@ def unsuited_embedder(embedder: Embedder, texts: Sequence[str], recipe: Recipe) 
     if embedder.is_contextual:
         return [f"The encoder hardly knows the commonest words of these {name} texts. Choose {encoder}."]
     return [
-        f"The word vectors were not made for {name}. Give --vectors some that were, such as a spaCy model's or "
+        f"The word vectors were not made for {name}. "
+        f"Give {mention('vectors')} some that were, such as a spaCy model's or "
         f"fastText's, or choose {encoder}."
     ]

@@ -7,6 +7,7 @@ import typer
 
 from condattn.cli import aligning, app, captioning, models, predicting, qa, resources, results, study, training
 from condattn.core.errors import UserError, plain_message
+from condattn.core.mentions import with_flags
 
 program = typer.Typer(
     help="See what a lexicon changes in a text classifier's attention, and whether it helps.",
@@ -42,5 +43,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         program(arguments, prog_name="condattn")
     except (UserError, OSError) as error:
-        print(f"Error: {plain_message(error)}", file=sys.stderr)
+        print(f"Error: {with_flags(plain_message(error))}", file=sys.stderr)
         sys.exit(2)

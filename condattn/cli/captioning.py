@@ -11,7 +11,7 @@ from condattn.caption.kind import CAPTIONER
 from condattn.cli.options import Checkpoint, with_settings
 from condattn.cli.output import Json, emit, emit_json, tell
 from condattn.cli.scored_runs import Out, results_command, train_and_tell
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
 from condattn.core.settings import built
 from condattn.resources.files.caption_file import read_captions
 
@@ -63,7 +63,7 @@ def describe(
         except DamagedPicture as error:
             if (skipped := skipped + 1) == len(pictures):
                 raise
-            tell(f"Warning: {error}")
+            tell(f"Warning: {plain_message(error)}")
             continue
         if found.is_strange:
             tell(f"Warning: {file.name}: {STRANGE}")

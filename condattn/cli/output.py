@@ -14,13 +14,21 @@ from rich.table import Table
 from rich.text import Text
 
 from condattn.core import escaping
+from condattn.core.mentions import with_flags
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON to stdout.")]
 _UNWRAPPED_WIDTH = 200
 
 
 def emit_json(value: Any) -> None:
-    print(json.dumps(value, default=str))
+    line = json.dumps(value, default=str)
+    print(json.dumps(json.loads(line, object_hook=with_flags_in)) if r"\u0000" in line else line)
+
+
+def with_flags_in(found: dict[str, Any]) -> dict[str, Any]:
+    """In its notes and warnings. Any other string may be a user's text."""
+    keys = (key for key in ("notes", "warnings") if isinstance(found.get(key), list | tuple))
+    return found | {key: list(map(with_flags, found[key])) for key in keys}
 
 
 def emit(text: str) -> None:
@@ -28,7 +36,7 @@ def emit(text: str) -> None:
 
 
 def tell(text: str) -> None:
-    print(escaping.terminal(text), file=sys.stderr, flush=True)
+    print(escaping.terminal(with_flags(text)), file=sys.stderr, flush=True)
 
 
 def emit_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

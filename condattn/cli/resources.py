@@ -10,8 +10,9 @@ from typer import Argument, Option
 
 from condattn.classify.config import Recipe
 from condattn.cli import options
-from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
+from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell, with_flags_in
 from condattn.core.errors import UserError
+from condattn.core.mentions import with_flags
 from condattn.core.settings import built, declared
 from condattn.jobs import dependants
 from condattn.resources import library
@@ -31,7 +32,7 @@ def list_resources(json: Json = False) -> None:
     """What is here, its terms, and how to get the rest."""
     rows = [
         {name: getattr(resource, name) for name in ("name", "kind", "about", "makers", "terms")}
-        | {"here": here, "how_to_get": None if here else resource.how_to_get}
+        | {"here": here, "how_to_get": None if here else with_flags(resource.how_to_get)}
         for resource in library.resources()
         for here in [library.location(resource) is not None]
     ]
@@ -142,7 +143,7 @@ def inspect(
         found |= {"splits": {name: len(split) for name, split in whole.splits.items()}}
     if json:
         return emit_json(found)
-    for name, value in found.items():
+    for name, value in with_flags_in(found).items():
         emit(f"{name.replace('_', ' ')}: {_plain(value) or 'none'}")
 
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 
 _PROCESS = threading.Lock()
 _GPUS = ("cuda", "mps")
@@ -28,7 +29,9 @@ def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
     if device == "auto":
         device = next((name for name in _GPUS if is_usable(name)), "cpu")
     elif device != "cpu" and not is_usable(device):
-        raise UserError(f"This machine has no {device!r} device that this PyTorch can run on. Set --device to cpu.")
+        raise UserError(
+            f"This machine has no {device!r} device that this PyTorch can run on. Set {mention('device')} to cpu."
+        )
     capabilities = torch.cpu.get_capabilities()
     if precision == "auto":
         # Emulated bf16 is slower than fp32, and on a GPU a model this small gains nothing from it.

@@ -11,6 +11,7 @@ from filelock import FileLock
 from condattn.core import paths
 from condattn.core.checkpoint import kind_of
 from condattn.core.errors import UserError
+from condattn.core.mentions import list_command, mention
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint, read_json, visible_children
 
@@ -87,7 +88,7 @@ def find_checkpoint(value: str | Path) -> Path:
     name = path.as_posix().removeprefix("checkpoints/")
     folders = {model.name: model.folder for model in model_folders()}
     if name not in folders:
-        raise UserError(f"{str(value)!r} is neither a folder nor a stored model. See: condattn models list")
+        raise UserError(f"{str(value)!r} is neither a folder nor a stored model. {list_command('models')}")
     return folders[name]
 
 
@@ -99,14 +100,16 @@ def checked_out(out: Path | None) -> Path | None:
     """Whether a model can be written there, or among the user's own: asked before training, and not after."""
     out = out and out.expanduser().resolve()
     if out and (out.is_file() or any(out.glob("*"))):
-        raise UserError(f"{out} already exists, and nothing is overwritten. Choose another --out.")
+        raise UserError(f"{out} already exists, and nothing is overwritten. Choose another {mention('out')}.")
     parent = out.parent if out else own_folder()
     try:
         parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=parent) as trial:
             Path(trial, out.name if out else "model").mkdir()
     except OSError as error:
-        raise UserError(f"Cannot write a model to {out or parent}: {error.strerror}. Choose another --out.") from error
+        raise UserError(
+            f"Cannot write a model to {out or parent}: {error.strerror}. Choose another {mention('out')}."
+        ) from error
     return out
 
 
@@ -143,6 +146,6 @@ def own(folder: Path) -> Path:
         *(each for makers in _MADE_BY.values() for each in paths.home().glob(f"{makers}/*/checkpoints")),
     ]
     if folder.resolve().parent not in [place.resolve() for place in places]:
-        raise UserError(f"{folder} is not among the models that condattn keeps. See: condattn models list")
+        raise UserError(f"{folder} is not among the models that condattn keeps. {list_command('models')}")
     own_folder().mkdir(parents=True, exist_ok=True)
     return folder

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from condattn.core.mentions import with_arguments
+
 # Called with the share of a long task that is done, from 0 to 1.
 Progress = Callable[[float], None]
 
@@ -54,7 +56,7 @@ class Watcher:
 
 class PythonWatcher(Watcher):
     def warn(self, text: str) -> None:
-        warnings.warn(text, stacklevel=2)
+        warnings.warn(with_arguments(text), stacklevel=2)
 
 
 def seconds_left(reports: list[EpochReport]) -> float:

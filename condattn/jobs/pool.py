@@ -13,6 +13,7 @@ import joblib
 import psutil
 
 from condattn.core.errors import UserError, missing_extra
+from condattn.core.mentions import mention
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
 
         client = Client(scheduler, timeout=10)
     except ImportError as error:
-        raise missing_extra("--scheduler", "cluster") from error
+        raise missing_extra(mention("scheduler"), "cluster") from error
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {scheduler!r}. Start one, or check the address.") from error
     with client, joblib.parallel_config("dask", wait_for_workers_timeout=60):

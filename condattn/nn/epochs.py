@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.progress import EpochReport
 from condattn.nn.training_state import TrainingState, learned_by
 
@@ -83,7 +84,7 @@ def train_epochs(
             kept.copy_(latest)  # a user's module may gather statistics, which `_average` leaves out
         validation = validate(scored)
         if not math.isfinite(validation.loss):
-            raise UserError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
+            raise UserError(f"Training diverged in epoch {epoch}. Lower {mention('learning-rate')}.")
         standing = (validation.score if schedule.stop_on == "metric" else 0, -validation.loss)  # the loss breaks ties
         if standing > state.best or epoch <= schedule.least_epochs:
             state.best, state.best_epoch, state.best_weights = standing, epoch, copy.deepcopy(learned_by(scored))

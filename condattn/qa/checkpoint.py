@@ -7,6 +7,7 @@ from typing import Any
 
 from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
 from condattn.core.errors import UserError
+from condattn.core.mentions import list_command
 from condattn.core.model_store import find_checkpoint
 from condattn.core.scored_run import ScoredRun
 from condattn.nn.weights import fitting_together, save_weights, with_weights
@@ -38,7 +39,7 @@ def save_reader(reader: FlowReader | ReadyReader, record: ScoredRun, words: Iter
 
 def load_reader(folder: Path) -> Reader:
     if (kind := kind_of(folder)) != READER:
-        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no reader. See: condattn models list")
+        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no reader. {list_command('models')}")
     config = checked_config(folder, FORMAT_VERSION)
     with fitting_together(folder):
         if "ready" in config:

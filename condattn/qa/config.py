@@ -6,6 +6,7 @@ from typing import Any
 
 from condattn.core import escaping, settings
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.resources.files.question_file import QuestionFormat
 from condattn.text.languages import ENGLISH, code_of
@@ -45,11 +46,14 @@ class QAConfig(QuestionFormat):
         settings.check(self)
         object.__setattr__(self, "language", code_of(self.language))
         if self.dataset and self.data:
-            raise UserError("Give --dataset or --data, and not both.")
+            raise UserError(f"Give {mention('dataset')} or {mention('data')}, and not both.")
         if self.lexicons and self.variant != CONDITIONED:
-            raise UserError(f"Only the variant {CONDITIONED} reads a lexicon. Change --variant, or drop --lexicon.")
+            raise UserError(
+                f"Only the variant {CONDITIONED} reads a lexicon. "
+                f"Change {mention('variant')}, or drop {mention('lexicon')}."
+            )
         if self.variant == READY and self.encoder in ENCODERS:
-            raise UserError(f"Give --encoder the ready reader's folder or name, such as {SUGGESTED_READER}.")
+            raise UserError(f"Give {mention('encoder')} the ready reader's folder or name, such as {SUGGESTED_READER}.")
 
     @property
     def model_name(self) -> str:

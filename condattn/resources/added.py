@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 from condattn.core import paths
 from condattn.core.errors import UserError
+from condattn.core.mentions import list_command
 from condattn.core.storage import atomic, read_json, visible_children, write_json
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
 from condattn.resources.records import Dataset, Lexicon, Split
@@ -48,7 +49,7 @@ def _about(folder: Path) -> dict[str, Any]:
 
 def named(name: str) -> Resource:
     if name not in (resources := all_added()):
-        raise UserError(f"{name!r} is not a resource that you added. See: condattn resources list")
+        raise UserError(f"{name!r} is not a resource that you added. {list_command('resources')}")
     return resources[name]
 
 

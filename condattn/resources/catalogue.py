@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from condattn.core.mentions import command, download_command
+
 Kind = Literal["dataset", "lexicon", "vectors"]
 OTHER_DATA = ("questions", "captions")  # kinds of dataset that are not for classifiers
 DEFAULT_VECTORS, WORDLLAMA = PIECE_VECTORS = ("condattn-en", "wordllama")
@@ -29,8 +31,9 @@ class Resource:
     @property
     def how_to_get(self) -> str:
         if self.source == "download":
-            return f"Run: condattn resources get {self.name}"
-        return f"Get {self.where}, then run: condattn resources add {self.name} PATH"
+            return download_command(self.name)
+        on_page = f"add it in the Library under the name {self.name}."
+        return f"Get {self.where}, then " + command(f"run: condattn resources add {self.name} PATH", on_page)
 
 
 _UNSTATED = "none stated"

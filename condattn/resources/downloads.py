@@ -6,6 +6,7 @@ from pathlib import Path
 
 from condattn.core import paths
 from condattn.core.errors import UserError
+from condattn.core.mentions import download_command
 from condattn.core.progress import Progress, no_progress
 from condattn.core.storage import file_sha256
 
@@ -30,7 +31,7 @@ def lacking(name: str) -> dict[Path, str]:
 
 def checked_folder(name: str) -> Path:
     for path in lacking(name):
-        raise UserError(f"{path} is not the published file. Run: condattn resources get {name}")
+        raise UserError(f"{path} is not the published file. {download_command(name)}")
     return paths.downloads() / name
 
 

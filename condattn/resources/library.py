@@ -7,6 +7,7 @@ from typing import cast
 
 from condattn.core import paths
 from condattn.core.errors import UserError, unknown
+from condattn.core.mentions import mention
 from condattn.core.progress import Progress, no_progress
 from condattn.resources import added, downloads
 from condattn.resources.catalogue import CATALOGUE, DEFAULT_VECTORS, Kind, Resource
@@ -97,7 +98,9 @@ def _locate(kind: Kind, value: str) -> Path:
     if kind != "dataset" and (path.is_file() or (kind == "vectors" and is_spacy_model(path))):
         return path
     names = [resource.name for resource in resources(kind)]
-    raise unknown(kind, value, [*names, "or a file" + (", with --data" if kind == "dataset" else " that exists")])
+    raise unknown(
+        kind, value, [*names, "or a file" + (f", with {mention('data')}" if kind == "dataset" else " that exists")]
+    )
 
 
 def _is_added(place: Path, value: str) -> bool:

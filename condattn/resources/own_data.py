@@ -6,9 +6,10 @@ from pathlib import Path
 
 from condattn.core import limits
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import counted, listed, quoted
 from condattn.resources.class_names import class_identity
-from condattn.resources.files.dataset_file import DataFile, LabelledRows, read_labelled, read_test_file
+from condattn.resources.files.dataset_file import NO_SPLIT, DataFile, LabelledRows, read_labelled, read_test_file
 from condattn.resources.rationales import rationales_of
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import hold_out, text_identity
@@ -31,7 +32,7 @@ def read_dataset(file: DataFile) -> Dataset:
         if given["test"]:
             raise UserError(
                 f"The column {rows.split_column!r} of {path.name} already marks test rows. "
-                'Leave out --test-data, or ignore that column with --split-column "".'
+                f"Leave out {mention('test-data')}, or ignore that column with {NO_SPLIT}."
             )
         test_rows, test_path = read_test_file(file, rows), Path(file.test_path)
         read.append(test_rows)
@@ -93,7 +94,8 @@ def _numbered(rows: LabelledRows, classes: Sequence[str], path: Path) -> list[tu
     if strangers := [name for name in rows.classes if class_identity(name) not in known]:
         raise UserError(
             f"The column {rows.label_column!r} of {path.name} has labels that the training file lacks: "
-            f"{listed(strangers)}. Use the same labels in both ({listed(classes)}), or set --test-label-column."
+            f"{listed(strangers)}. "
+            f"Use the same labels in both ({listed(classes)}), or set {mention('test-label-column')}."
         )
     positions = {name: known[class_identity(name)] for name in rows.classes}
     return [(text, positions[label]) for text, label in zip(rows.texts, rows.labels, strict=True)]
@@ -104,12 +106,12 @@ def check_class_count(rows: LabelledRows, path: Path) -> None:
     if len(rows.classes) == 1:
         raise UserError(
             f"{column} has only one class, {quoted(rows.classes[0])}, and a classifier needs two. "
-            "Add rows of another class, or choose another column with --label-column."
+            f"Add rows of another class, or choose another column with {mention('label-column')}."
         )
     if len(rows.classes) > limits.CLASSES:
         raise UserError(
             f"{column} has {len(rows.classes):,} different values, and the limit is {limits.CLASSES} classes. "
-            "Choose another column with --label-column, or group the values."
+            f"Choose another column with {mention('label-column')}, or group the values."
         )
 
 
@@ -121,5 +123,6 @@ def _check_class_sizes(train: Split, rows: LabelledRows, path: Path, least: int)
         where = " among the training rows" if rows.split_column else ""
         raise UserError(
             f"A class of {path.name} is too small to split: each needs {counted(least, 'different text')}{where}, "
-            f"and {', '.join(small[:5])}. Add rows, or merge or remove such a class, or check --label-column."
+            f"and {', '.join(small[:5])}. "
+            f"Add rows, or merge or remove such a class, or check {mention('label-column')}."
         )

@@ -3,6 +3,7 @@
 import re
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.resources.files.dataset_file import LabelledRows
 from condattn.resources.records import Spans
@@ -37,5 +38,7 @@ def rationales_of(*files: LabelledRows) -> tuple[dict[str, str], list[str]]:
         return found, []
     problem = f"The marked words of {counted(len(lost), 'row')} are not in the text, first in row {lost[0]}."
     if len(lost) > len(found):
-        raise UserError(f"{problem} Give --rationale-column the column that repeats them, with | between several.")
+        raise UserError(
+            f"{problem} Give {mention('rationale-column')} the column that repeats them, with | between several."
+        )
     return found, [f"{problem} Those rows count as unmarked."]

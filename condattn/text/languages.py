@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from condattn.core.errors import UserError, missing_extra
+from condattn.core.mentions import mention
 
 ENGLISH, UNDETERMINED = "en", "und"
 EXACT, STEM, LEMMA = MATCHES = ("exact", "stem", "lemma")
@@ -86,7 +87,9 @@ def code_of(said: str) -> str:
     code = {name.lower(): code for code, name in NAMES.items()}.get(said.strip().lower())
     code = code or re.split("[-_]", said.strip().lower())[0]
     if code not in NAMES and code not in _identifier().labels:
-        raise UserError(f"Unknown language {said!r}. Give --language a two-letter code, such as en, de, es or zh.")
+        raise UserError(
+            f"Unknown language {said!r}. Give {mention('language')} a two-letter code, such as en, de, es or zh."
+        )
     return code
 
 
@@ -159,4 +162,6 @@ def _base_former(language: str, match: str) -> Callable[[str], str]:
     except ImportError as error:
         raise missing_extra("Matching by lemma", "languages") from error
     except (KeyError, ValueError) as error:
-        raise UserError(f"There are no {match}s for {name_of(language)}. Set --match to another way.") from error
+        raise UserError(
+            f"There are no {match}s for {name_of(language)}. Set {mention('match')} to another way."
+        ) from error

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from condattn.core.errors import UserError, missing_extra
+from condattn.core.mentions import mention
 from condattn.core.progress import Progress, no_progress
 from condattn.resources.encoders import ALL, LORA, EncoderFiles
 from condattn.text.corpus import Reading, cached_corpus
@@ -146,7 +147,9 @@ class Learner(nn.Module):
             cut = self._above(dict(enumerate(self._below(windows))), windows, [0, 1])
             if torch.allclose(cut[:, 0], self.encoder.run(windows)[:, 0], atol=1e-3):
                 return
-        raise UserError(f"The top layers of {self.encoder.files.name!r} do not run on their own. Set --tune to all.")
+        raise UserError(
+            f"The top layers of {self.encoder.files.name!r} do not run on their own. Set {mention('tune')} to all."
+        )
 
     def _below(self, windows: list[list[int]]) -> Tensor:
         try:

@@ -8,54 +8,44 @@ import streamlit as st
 
 from condattn.core import escaping, file_names
 from condattn.core.errors import UserError, plain_message
+from condattn.core.mentions import with_controls
 from condattn.ui.visitors import read_only
 
 # Streamlit finds addresses and :icons: after undoing the escapes, but not inside code.
 _NOTICED = re.compile(r"(\S*(?:://|www\.|[\w.+-]@[\w-]|:[\w/+-]+:)\S*)", re.IGNORECASE)
+_OF_ANY_TABLE = {"encoding": "Encoding", "sheet": "Sheet", "separator": "Separator", "header-row": "Header row"}
+_ROLES = ("text", "label", "split", "group", "rationale", "passage", "question", "answer", "file", "caption")
+# The label of each setting that a message may `mention`.
 CONTROLS = {
-    "encoding": "“Encoding”",
-    "sheet": "“Sheet”",
-    "separator": "“Separator”",
-    "header-row": "“Header row”",
-    "text-column": "“Text column”",
-    "label-column": "“Label column”",
-    'split-column ""': "“Split column”",
-    "split-column": "“Split column”",
-    "group-column": "“Group column”",
-    "rationale-column": "“Rationale column”",
-    **{f"{role}-column": f"“{role.title()} column”" for role in ("passage", "question", "answer", "file", "caption")},
-    "fine-tune": "“Fine-tune”",
-    "tune": "“Fine-tune”",
-    "encoder": "“Encoder”",
-    "effort": "“Effort”",
-    "start": "“Start from”",
-    "confidence": "“Least confidence”",
-    "reverse": "“Direction”",
-    "judge": "“The verdict is about”",
-    "labels": "“Labels in a file of their own”",
-    "test-data": "the test file",
-    "test-sheet": "“Test sheet”",
-    "test-text-column": "“Test text column”",
-    "test-label-column": "“Test label column”",
-    "wildcards": "“A * or ? in a word”",
-    "layout": "“Layout”",
-    "word-column": "“Word column”",
-    "column": "“Columns to use”",
-    "lexicon": "“Lexicons”",
-    "language": "“Language”",
-    "match": "“Words match entries”",
-    "vectors": "“Word vectors”",
-    "device": "“Device”",
-    "learning-rate": "“Learning rate”",
-    "seeds": "“Runs of each variant”",
-    "out": "experiment",
-}
-_FLAG = re.compile(rf"(?<![\w'-])--(?:lexicon-)?({'|'.join(CONTROLS)})(?![\w-])")
-_COMMANDS = {
-    r"Run: condattn resources get \S+": "Download it in the Library.",
-    r"then run: condattn resources add (\S+) PATH": r"then add it in the Library under the name \1.",
-    r"with condattn translate": "on the Translate page",
-    r"See: condattn \w+ list": "The Library lists them.",
+    **_OF_ANY_TABLE,
+    **{f"lexicon-{setting}": label for setting, label in _OF_ANY_TABLE.items()},
+    **{f"{role}-column": f"{role.title()} column" for role in _ROLES},
+    'split-column ""': "Split column",
+    "data": "Data",
+    "labels": "Labels in a file of their own",
+    "test-data": "Test rows in a file of their own",
+    "test-sheet": "Test sheet",
+    "test-text-column": "Test text column",
+    "test-label-column": "Test label column",
+    "lexicon": "Lexicons",
+    "lexicon-wildcards": "A * or ? in a word",
+    "lexicon-layout": "Layout",
+    "lexicon-word-column": "Word column",
+    "lexicon-column": "Columns to use",
+    "language": "Language",
+    "match": "Words match entries",
+    "vectors": "Word vectors",
+    "encoder": "Encoder",
+    "fine-tune": "Fine-tune",
+    "tune": "Fine-tune",
+    "device": "Device",
+    "learning-rate": "Learning rate",
+    "seeds": "Runs of each variant",
+    "effort": "Effort",
+    "judge": "The verdict is about",
+    "start": "Start from",
+    "confidence": "Least confidence",
+    "reverse": "Direction",
 }
 
 
@@ -73,10 +63,14 @@ def _code(word: str) -> str:
 
 
 def in_page_words(message: str) -> str:
-    message = file_names.in_message(message) if read_only() else message
-    for command, words in _COMMANDS.items():
-        message = re.sub(command, words, message)
-    return _FLAG.sub(lambda flag: CONTROLS[flag[1]], message)
+    message = with_controls(message, _control_of)
+    return file_names.in_message(message) if read_only() else message
+
+
+def _control_of(setting: str) -> str:
+    if setting == "out":  # a page chooses the folder, and a visitor knows it by what it holds
+        return "experiment"
+    return f"“{CONTROLS[setting]}”" if setting in CONTROLS else f"--{setting}"
 
 
 def said(message: str) -> str:

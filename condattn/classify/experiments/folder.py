@@ -16,7 +16,8 @@ from condattn.classify.record import RunRecord
 from condattn.classify.stored import current_record
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
+from condattn.core.mentions import mention
 from condattn.core.storage import is_held, read_json, visible_children, write_json
 from condattn.resources.encoders import LSTM
 from condattn.text.word_vectors import portable
@@ -79,7 +80,7 @@ class Experiment:
                 details = "; ".join(f"{name} was {fixed.get(name)} and is now {settings[name]}" for name in clashes)
                 raise UserError(
                     f"{self.folder} was made with other settings or files ({details}). "
-                    "Leave those flags out, or choose another --out."
+                    f"Leave those flags out, or choose another {mention('out')}."
                 )
             write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": settings | files}, indent=2)
 
@@ -108,7 +109,7 @@ class Experiment:
             stored = read_json(self.manifest)
             version, settings = int(stored["format_version"]), dict(stored["settings"])
         except (ValueError, KeyError, TypeError) as error:
-            raise UserError(f"{self.manifest} is damaged. Restore it, or choose another --out.") from error
+            raise UserError(f"{self.manifest} is damaged. Restore it, or choose another {mention('out')}.") from error
         check_version(self.manifest, version, FORMAT_VERSION)
         settings.pop("text pipeline", None)  # format 1's name for `pipeline`, which was always 1
         return EARLIER_SETTINGS | {"encoder": LSTM} | settings | {EMBEDDER: portable(settings.get(EMBEDDER, ""))}
@@ -127,7 +128,7 @@ class Experiment:
             try:
                 records.append(current_record(path))
             except UserError as error:
-                problems.append(str(error))
+                problems.append(plain_message(error))
         return sorted(records, key=lambda record: record.config.seed), problems
 
     def checkpoint_of(self, record: RunRecord) -> Path:

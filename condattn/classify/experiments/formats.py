@@ -7,6 +7,7 @@ from condattn.classify.experiments.table import Cell, grid, is_best_reference, r
 from condattn.classify.experiments.verdict import Verdict
 from condattn.classify.scores import METRIC_NAMES
 from condattn.core import escaping
+from condattn.core.mentions import with_flags
 from condattn.core.statistics import BETTER, WORSE
 
 MARKS = {BETTER: "▲", WORSE: "▼"}
@@ -59,7 +60,7 @@ def as_csv(tables: Tables, answers: Answers) -> str:
             row = cell.to_json() | {reference: scores[cell.dataset] for reference, scores in references.items()}
             if verdict := verdicts.get(cell.dataset):
                 row |= {"lexicon_verdict": verdict.answer, "lexicon_details": str(verdict)}
-            rows.append(row | ({"warnings": " ".join(found)} if (found := warnings_of([cell])) else {}))
+            rows.append(row | ({"warnings": with_flags(" ".join(found))} if (found := warnings_of([cell])) else {}))
     header = list(dict.fromkeys(column for row in rows for column in row))
     return "".join(map(escaping.csv_line, [header, *(map(row.get, header) for row in rows)])) if rows else ""
 

@@ -16,6 +16,7 @@ from condattn.classify.variants import (
 )
 from condattn.core.errors import UserError
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
+from condattn.core.mentions import mention
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,12 @@ class Plan:
     def __post_init__(self) -> None:
         least = LEAST_RUNS_FOR_A_VERDICT if self.control else 1
         if self.seeds < least:
-            reason = " for a verdict with --control" if self.control else ""
-            raise UserError(f"--seeds is {self.seeds}, and must be at least {least}{reason}.")
+            reason = f" for a verdict with {mention('control')}" if self.control else ""
+            raise UserError(f"{mention('seeds')} is {self.seeds}, and must be at least {least}{reason}.")
         if self.ablate and len(self.bases[0].lexicons) < 2:
-            raise UserError("Leaving out one lexicon at a time needs at least two. Name another with --lexicon.")
+            raise UserError(
+                f"Leaving out one lexicon at a time needs at least two. Name another with {mention('lexicon')}."
+            )
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Plan":

@@ -18,8 +18,9 @@ from condattn.classify.experiments.plan import Plan
 from condattn.classify.experiments.verdict import keep_verdicts
 from condattn.classify.run import run
 from condattn.core import paths
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import take_over_process
+from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.jobs.pool import this_process, workers
 
@@ -78,7 +79,7 @@ def missing_runs(
     if missing and plan.bases[0].revision != REVISION:
         raise UserError(
             f"{experiment.folder} was made by an earlier condattn, which trained otherwise, so new runs would not "
-            "compare with its own. Choose another --out."
+            f"compare with its own. Choose another {mention('out')}."
         )
     for planned in {each.config.variant: each for each in missing}.values():  # a faulty module would fail every seed
         config = planned.config.settled(len(prepared[planned.base].dataset.train))
@@ -131,7 +132,7 @@ def _attempt(planned: PlannedRun, watcher: Watcher, wait: bool, caller: tuple[st
     except Timeout:
         return Outcome(planned, busy=True)
     except (UserError, OSError) as error:
-        return Outcome(planned, str(error))
+        return Outcome(planned, plain_message(error))
     except Exception:  # one failed run must not stop the rest
         return Outcome(planned, traceback.format_exc())
     return Outcome(planned)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
 from condattn.resources import library
 from condattn.resources.records import Dataset, Lexicon
 from condattn.text.corpus import Reading, cached_corpus
@@ -69,7 +69,7 @@ def lexicons_here() -> tuple[list[TokenLexicon], list[str]]:
         try:
             lexicons.append(match_to_tokens(library.load_lexicon(name), Tokenizer())[0])
         except UserError as error:
-            problems.append(f"Left out {name}: {error}")
+            problems.append(f"Left out {name}: {plain_message(error)}")
     return lexicons, problems
 
 

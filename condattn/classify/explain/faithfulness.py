@@ -14,6 +14,7 @@ from condattn.classify.explain.plausibility import agreement
 from condattn.classify.explain.tokens import drops
 from condattn.classify.predictor import Predictor
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.progress import Progress, no_progress
 from condattn.resources.rationales import spans_of
 from condattn.resources.records import Spans
@@ -74,7 +75,7 @@ def faithfulness(
             found.append(_of_one_text(Measured(predictor, text), features, marks, random))
         progress(done / len(texts))
     if not found:
-        raise UserError("These texts hold no words. Check --text-column.")
+        raise UserError(f"These texts hold no words. Check {mention('text-column')}.")
 
     def mean(values: Iterable[float | None]) -> Any:
         return fmean(known) if (known := [value for value in values if value is not None]) else None

@@ -9,6 +9,7 @@ from condattn.classify.config import IN_MEMORY
 from condattn.classify.data import dataset_of
 from condattn.classify.record import RunRecord
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.resources import library
 from condattn.resources.catalogue import CATALOGUE
@@ -49,9 +50,11 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
         read[record.fingerprints["dataset"]] = read.get(record.fingerprints["dataset"]) or training_data(record, source)
     trained_on = [read[record.fingerprints["dataset"]] for record in records]
     if source is None and first.cross_validated:
-        raise UserError("A study's model has learned from all of its rows. Give other texts with --data.")
+        raise UserError(f"A study's model has learned from all of its rows. Give other texts with {mention('data')}.")
     if source is None and not first.rows["test"]:
-        raise UserError("This model was fitted in Python, and has no test rows. Give other texts with --data.")
+        raise UserError(
+            f"This model was fitted in Python, and has no test rows. Give other texts with {mention('data')}."
+        )
     if source is None and not trained_on[0]:
         library.load_dataset(first.config.source)  # if it is absent, that says how to get it
         raise UserError(
@@ -99,5 +102,5 @@ def _numbered(rows: list[tuple[str, str]], labels: list[str], tokenizer: Tokeniz
         raise UserError(f"The model has no class {strangers[0]!r}. Use only these: {', '.join(labels)}.")
     split = Split.of((text, positions[class_identity(name)]) for text, name in rows if tokenizer.finds_any(text))
     if not split:
-        raise UserError("These texts hold no words. Check --text-column.")
+        raise UserError(f"These texts hold no words. Check {mention('text-column')}.")
     return split

@@ -8,6 +8,7 @@ from condattn.classify.config import Config
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
 from condattn.core import escaping, file_names, settings
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.resources.files.dataset_file import DataFile
 
@@ -73,11 +74,15 @@ class StudyConfig:
     def __post_init__(self) -> None:
         settings.check(self)
         if self.group_column and not self.base.data:
-            raise UserError("A named dataset has no groups. Leave out --group-column, or give a file.")
+            raise UserError(f"A named dataset has no groups. Leave out {mention('group-column')}, or give a file.")
         if (self.judge, self.sentence_encoder) == (ENCODER, NO_ENCODER):
-            raise UserError("The verdict cannot be about a sentence encoder when there is none. Change --judge.")
+            raise UserError(
+                f"The verdict cannot be about a sentence encoder when there is none. Change {mention('judge')}."
+            )
         if self.fine_tune and (self.effort == "quick" or self.sentence_encoder == NO_ENCODER):
-            raise UserError("Fine-tuning takes a thorough study with a sentence encoder. Set --effort to thorough.")
+            raise UserError(
+                f"Fine-tuning takes a thorough study with a sentence encoder. Set {mention('effort')} to thorough."
+            )
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "StudyConfig":

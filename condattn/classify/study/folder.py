@@ -17,6 +17,7 @@ from condattn.classify.study.serialising import from_json
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.storage import atomic, fingerprint, is_held, read_json, visible_children, write_json
 from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
@@ -106,10 +107,13 @@ class StudyFolder:
         if earlier := self.read("study"):
             was = EARLIER_SETTINGS | earlier["fixed"]
             if changed := [name for name, value in fixed.items() if was.get(name) != value]:
-                raise UserError(f"{self.path} holds a study with other {' and '.join(changed)}. Choose another --out.")
+                raise UserError(
+                    f"{self.path} holds a study with other {' and '.join(changed)}. Choose another {mention('out')}."
+                )
         elif strays := [path for path in visible_children(self.path) if path.name not in ("rows.jsonl", "lexicons")]:
             raise UserError(
-                f"{self.path} already holds {strays[0].name}, and nothing is overwritten. Choose another --out."
+                f"{self.path} already holds {strays[0].name}, and nothing is overwritten. "
+                f"Choose another {mention('out')}."
             )
         else:
             with atomic(self.rows_file) as draft:

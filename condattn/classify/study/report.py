@@ -13,6 +13,7 @@ from condattn.classify.study.config import FOLDS, WITH, WITHOUT
 from condattn.classify.study.disclosure import Disclosure, disclose
 from condattn.classify.study.findings import ChangedRow, pairs_of
 from condattn.classify.study.folder import StudyFolder
+from condattn.core.mentions import with_flags
 from condattn.core.storage import atomic
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
@@ -39,7 +40,8 @@ def report_html(told: Disclosure) -> str:
         setup=told.setup,
         found=told.findings,
         rows=told.rows,
-        notes=told.notes,
+        notes=map(with_flags, told.notes),
+        caveats=map(with_flags, told.setup.caveats),
         has_texts=told.has_texts,
         prose=prose,
         metric=METRIC_NAMES[told.setup.metric],

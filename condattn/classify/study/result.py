@@ -16,6 +16,7 @@ from condattn.classify.study.revision_gains import revision_gains
 from condattn.classify.study.serialising import to_json
 from condattn.core import paths
 from condattn.core.errors import UserError
+from condattn.core.mentions import with_flags
 from condattn.core.storage import atomic
 from condattn.core.wording import listed
 
@@ -104,5 +105,5 @@ class Study:
             "checkpoint": str(self.checkpoint),
             "compare": [str(self._folder.path / "checkpoints" / name) for name in found["compare"]],
             "report": str(self.report),
-            "warnings": list(self._told.setup.caveats),
+            "warnings": list(map(with_flags, self._told.setup.caveats)),
         }

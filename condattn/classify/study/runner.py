@@ -35,8 +35,9 @@ from condattn.classify.suitability import (
     with_language,
 )
 from condattn.core import paths
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import choose_hardware, take_over_process
+from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
 from condattn.jobs.pool import this_process, workers
@@ -61,7 +62,7 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
     config = replace(config, base=with_language(config.base, rows.texts, notes))
     lexicons = load_lexicons(config.base, notes)
     if not lexicons:
-        raise UserError("A study needs a lexicon. Choose one with --lexicon.")
+        raise UserError(f"A study needs a lexicon. Choose one with {mention('lexicon')}.")
     for lexicon in features_of(lexicons, config.base).lexicons:
         if not matches_any(lexicon, rows.texts, config.base.reading):
             raise UserError(no_match(lexicon.name, rows.name))
@@ -100,7 +101,7 @@ def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
     except UserError as error:
         if study.config.judge == ENCODER or study.config.sentence_encoder not in (None, NO_ENCODER):
             raise
-        study.write("encoder", {"problem": f"No sentence encoder was tried. {error}"})
+        study.write("encoder", {"problem": f"No sentence encoder was tried. {plain_message(error)}"})
         watcher.note(study.read("encoder")["problem"])
 
 

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from condattn.core import limits
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import listed
 from condattn.resources.files import column_names
 from condattn.resources.files.grid import folded
@@ -72,7 +73,7 @@ def no_text(table: Table, flag: str) -> UserError:
     return UserError(
         f"Found no text column in {table.path.name}"
         + (f": there are only links, dates, numbers or codes in {wordless}" if wordless else "")
-        + f". Add the texts, or set --separator, or give {flag} one of: {listed(table.names, 30)}."
+        + f". Add the texts, or set {mention('separator')}, or give {flag} one of: {listed(table.names, 30)}."
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from condattn.core import limits
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.core.wording import listed, quoted
 from condattn.resources.class_names import class_identity, in_order, merge_spellings, missing_values
@@ -20,6 +21,7 @@ from condattn.resources.files.text_file import unlabelled_table
 
 _OBJECT = re.compile(r"""\[?\{\s*["'][^"']+["']\s*:""")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?")
+NO_SPLIT = mention('split-column ""')
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class DataFile(TableFormat):
 
 class _TestFile(DataFile):
     def flag(self, name: str) -> str:
-        return f"--test-{name}" if name in ("sheet", "text-column", "label-column") else f"--{name}"
+        return mention(f"test-{name}" if name in ("sheet", "text-column", "label-column") else name)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def read_labelled(file: DataFile, classes: Collection[str] = (), group_column: s
     """`classes` are those that the labels are known to come from."""
     table = _table(file)
     return _labelled_rows(
-        table, file, classes, table.position(group_column, "--group-column") if group_column else None
+        table, file, classes, table.position(group_column, mention("group-column")) if group_column else None
     )
 
 
@@ -139,7 +141,7 @@ def _choose_columns(table: Table, file: DataFile, group: int | None = None) -> t
 
 
 def _rationale_position(table: Table, file: DataFile) -> int | None:
-    return table.position(file.rationale_column, "--rationale-column") if file.rationale_column else None
+    return table.position(file.rationale_column, mention("rationale-column")) if file.rationale_column else None
 
 
 def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[str, int]:
@@ -147,14 +149,16 @@ def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[s
     if not any(row.filled for row in table.rows):
         raise UserError(f"{name} has a header and no rows. Add a text and a label in each row below it.")
     if not table.sample:
-        raise UserError(f"Every row of {name} has more cells than its header. Quote the texts, or set --separator.")
+        raise UserError(
+            f"Every row of {name} has more cells than its header. Quote the texts, or set {mention('separator')}."
+        )
     text, labels, split = _choose_columns(table, file, group)
     if text is None:
         raise no_text(table, file.flag("text-column"))
     if not labels:
         raise UserError(
             f"Found no label column in {name}, whose columns are {listed(table.names, 30)}. Set {label_flag} or "
-            "--separator, or give the labels' own file with --labels."
+            f"{mention('separator')}, or give the labels' own file with {mention('labels')}."
         )
     if len(labels) > 1:
         raise UserError(
@@ -242,7 +246,7 @@ def _refuse_second_header(table: Table, header: Row, first: Row, label: int, siz
     ):
         raise UserError(
             f"Row {first.number} of {table.path.name} may be a second header, or the only text of the class "
-            f"{quoted(first.cell(label))}. Set --header-row to {first.number} or to {header.number}."
+            f"{quoted(first.cell(label))}. Set {mention('header-row')} to {first.number} or to {header.number}."
         )
 
 
@@ -251,5 +255,5 @@ def _part(table: Table, row: Row, column: int) -> str:
         return part
     raise UserError(
         f"Row {row.number} of {table.path.name} has {quoted(row.cell(column))} in the split column "
-        f'{table.names[column]!r}. Write train, validation or test, or ignore the column with --split-column "".'
+        f"{table.names[column]!r}. Write train, validation or test, or ignore the column with {NO_SPLIT}."
     )

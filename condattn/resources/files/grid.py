@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+from condattn.core.mentions import mention
 from condattn.core.settings import check, setting
 
 # Guesses look at this many rows, so that their cost does not grow with the file.
@@ -30,7 +31,7 @@ class TableFormat:
 
     def flag(self, name: str) -> str:
         """For messages."""
-        return f"--{self.PREFIX.replace('_', '-')}{name}"
+        return mention(self.PREFIX.replace("_", "-") + name)
 
 
 class Row(NamedTuple):

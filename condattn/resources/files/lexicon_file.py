@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import counted, listed, quoted
 from condattn.resources.class_names import class_identity
 from condattn.resources.files import column_names, known_lexicons
@@ -66,7 +67,9 @@ def _guess_wildcards(entries: Entries) -> bool:
         examples = listed(filter(None, [sure, maybe]))
         entries.notes.append(f"Took * to stand for any letters and ? for one, as in {examples}.")
     elif maybe:
-        entries.notes.append(f"Took the * in {quoted(maybe)} as typed. If it is a wildcard, set --lexicon-wildcards.")
+        entries.notes.append(
+            f"Took the * in {quoted(maybe)} as typed. If it is a wildcard, set {mention('lexicon-wildcards')}."
+        )
     return bool(sure)
 
 
@@ -159,7 +162,7 @@ def _read_table(table: Table, said: LexiconFormat, entries: Entries) -> None:
             f"Line {long.number} of {table.path.name} has more cells than the header. Put quotes around a word "
             "or a number that holds the separator, or write decimal points."
         )
-    chosen = [table.position(name, "--lexicon-column") for name in said.columns]
+    chosen = [table.position(name, mention("lexicon-column")) for name in said.columns]
     is_one_line = len(rows) == 1 and rows[0].filled > 2 and not any(map(is_number, rows[0].cells))  # good, great, fine
     if not table.header and not said.word_column and (said.layout == "words" or (not said.layout and is_one_line)):
         _read_lists([("listed", [row.cells[c] for c in chosen] if chosen else row.cells) for row in rows], entries)
@@ -193,7 +196,7 @@ def _refuse_split_decimals(table: Table, roles: Roles) -> None:
         if all(cell.lstrip("+-").isdigit() for cell in whole) and all(map(str.isdigit, fraction)):
             raise UserError(
                 f"In {table.path.name}, a pair such as {whole[0]},{fraction[0]} may be two scores or one with a "
-                "decimal comma. Set --lexicon-layout to scores, or write decimal points."
+                f"decimal comma. Set {mention('lexicon-layout')} to scores, or write decimal points."
             )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.core.wording import listed, quoted
 from condattn.resources.files import column_names
@@ -58,15 +59,15 @@ def has_a_list_per_column(table: Table) -> bool:
 
 
 def roles_of(table: Table, said: LexiconFormat) -> Roles:
-    columns, chosen = table.columns, [table.position(name, "--lexicon-column") for name in said.columns]
+    columns, chosen = table.columns, [table.position(name, mention("lexicon-column")) for name in said.columns]
     numeric = [column for column, cells in columns.items() if is_numeric(cells)]
     textual = [column for column in columns if column not in numeric + chosen]
     english, translations = _languages(table, textual)
     if said.word_column:
-        word = table.position(said.word_column, "--lexicon-word-column")
+        word = table.position(said.word_column, mention("lexicon-word-column"))
     elif len(translations) > 1:
         raise UserError(
-            f"{table.path.name} has its words in several languages. Give --lexicon-word-column one of: "
+            f"{table.path.name} has its words in several languages. Give {mention('lexicon-word-column')} one of: "
             f"{listed((table.names[column] for column in english + translations), 30)}."
         )
     else:
@@ -95,7 +96,7 @@ def roles_of(table: Table, said: LexiconFormat) -> Roles:
     if (said.layout and not (scores or textual)) or (textual and len(scores) > 1):
         raise UserError(
             f"{table.path.name} does not hold either scores, or categories with at most one score. Change "
-            "--lexicon-layout or --lexicon-column."
+            f"{mention('lexicon-layout')} or {mention('lexicon-column')}."
         )
     return Roles(word, textual, scores, bool(translations) and word in translations)
 
@@ -134,7 +135,7 @@ def _refuse_categories_as_words(table: Table, word: int, textual: list[int]) -> 
         )
         raise UserError(
             f"{cause}, and {listed(dict.fromkeys(cells), 3)} look like categories. Add the words, or set "
-            "--lexicon-word-column."
+            f"{mention('lexicon-word-column')}."
         )
 
 
@@ -202,13 +203,13 @@ def _category_columns(table: Table, word: int, textual: list[int], scored: bool,
     if not likely and not has_word_header:
         raise UserError(
             f"{name} may hold a word and its category in each row, or a list in each column or row, or words alone. "
-            "Set --lexicon-layout to categories, lists, lists-across or words."
+            f"Set {mention('lexicon-layout')} to categories, lists, lists-across or words."
         )
     is_familiar = any(column_names.suggests(each, column_names.WORD + column_names.LABEL) for each in names)
     if table.header and not is_familiar and said.header_row is None:
         raise UserError(
             f"Row {table.header.number} of {name} may be a header, or the only entry of its category. "
-            f"Set --lexicon-header-row to {table.header.number}, or to 0 for none."
+            f"Set {mention('lexicon-header-row')} to {table.header.number}, or to 0 for none."
         )
     categories = {folded(cell) for column in likely for cell in columns[column]}
     more = [
@@ -218,6 +219,7 @@ def _category_columns(table: Table, word: int, textual: list[int], scored: bool,
         if categories.isdisjoint(map(folded, columns[column])) and not _are_common(columns[column]):
             raise UserError(
                 f"In {name}, {quoted(names[column])} ({listed(dict.fromkeys(columns[column]), 3)}) may hold further "
-                "categories, or remarks. Name the columns to use with --lexicon-column, or set --lexicon-layout."
+                f"categories, or remarks. Name the columns to use with {mention('lexicon-column')}, "
+                f"or set {mention('lexicon-layout')}."
             )
     return likely + more

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from condattn.core import limits
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.resources.files import column_names
 from condattn.resources.files.column_guessing import guess_text, no_text
 from condattn.resources.files.escapes import unescaped
@@ -25,11 +26,11 @@ class Texts:
 
 def read_texts(path: Path, text_column: str | None = None, said: TableFormat | None = None) -> Texts:
     table = unlabelled_table(path, text_column, said or TableFormat())
-    column = table.position(text_column, "--text-column") if text_column else guess_text(table, ())
+    column = table.position(text_column, mention("text-column")) if text_column else guess_text(table, ())
     if not table.rows:
         raise UserError(f"{path.name} has a header and no rows. Add a text in each row below it.")
     if column is None:
-        raise no_text(table, "--text-column")
+        raise no_text(table, mention("text-column"))
     table = unescaped(table, column)
     for row in table.rows:
         if len(row.cell(column)) > limits.TEXT_CHARACTERS:
@@ -55,7 +56,7 @@ def unlabelled_table(path: Path, column: str | None, said: TableFormat) -> Table
     if row := next(filter(table.overflows, table.rows), None):
         raise UserError(
             f"Row {row.number} of {path.name} has {len(row.cells)} cells in {len(table.names)} columns. Put quotes "
-            "around a text that holds the separator, or set --separator to none if each line is one text."
+            f"around a text that holds the separator, or set {mention('separator')} to none if each line is one text."
         )
     return table
 
