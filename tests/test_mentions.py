@@ -4,12 +4,16 @@ import json
 import re
 
 import pytest
-from conftest import ROOT, show
+from conftest import ROOT, show, wait_for
 
+from condattn.classify.config import Config
+from condattn.classify.experiments.plan import Plan
+from condattn.classify.jobs import start_plan
 from condattn.cli.output import emit_json
 from condattn.core.errors import UserError, plain_message
 from condattn.core.mentions import download_command, mention, with_flags
 from condattn.resources.files.dataset_file import NO_SPLIT, DataFile, read_labelled
+from condattn.resources.library import load_dataset
 from condattn.ui.messages import CONTROLS, in_page_words
 
 # No page sets these, or leaves them in a state that a message is about.
@@ -52,6 +56,14 @@ def test_the_command_line_names_flags_in_errors_and_notes(cli, save):
     old = save("text,label\nun café très bon,good\nun été raté,bad\n".encode("cp1252"))
     assert "set --encoding." in cli("resources", "inspect", "--data", old).out
     assert "set --encoding." in " ".join(cli("resources", "inspect", "--data", old, "--json").json["notes"])
+
+
+@pytest.mark.slow
+def test_a_failed_jobs_log_names_controls(save):
+    config = Config(data=DataFile(str(save(ROWS)), label_column="mood"), variant="baseline")
+    job = start_plan(Plan((config,), ("baseline",), 1), load_dataset("starter"))
+    wait_for(lambda: job.state() == "failed")
+    assert "Give “Label column” one of" in show("train").code[0].value
 
 
 def test_every_setting_that_is_mentioned_has_a_label():
