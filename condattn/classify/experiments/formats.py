@@ -48,7 +48,7 @@ def _entry(cell: Cell | None) -> Entry:
 
 
 def _remarks(cells: list[Cell], verdicts: list[Verdict]) -> list[str]:
-    return [*map(str, verdicts), *(f"Warning: {warning}" for warning in warnings_of(cells))]
+    return [*map(str, verdicts), *(f"Warning: {with_flags(warning)}" for warning in warnings_of(cells))]
 
 
 def as_csv(tables: Tables, answers: Answers) -> str:
