@@ -7,10 +7,11 @@ from conftest import show
 
 import condattn
 from condattn.classify.explain.conclusion import conclusion
-from condattn.classify.explain.movement import changes_within_spread, within_spread
+from condattn.classify.explain.movement import changes_within_spread
 from condattn.classify.prediction import Member, Prediction
 from condattn.drawing.export import figure_bytes
 from condattn.drawing.heatmap import Heatmap, Row
+from condattn.runs.verdict import judge, on_a_split
 from condattn.ui.compare.sentence import EXAMPLES
 
 
@@ -86,8 +87,11 @@ def test_the_page_opens_where_the_lexicon_counts():
     most = max(member.attention_on_lexicon_words for member in baseline.members)
     assert min(len(each.members) for each in (baseline, paper, guided)) >= 5
     assert min(paper.lexicon_words.attention, guided.lexicon_words.attention) > most
-    assert guided.score > baseline.score
-    assert not within_spread(*([member.score for member in each.members] for each in (baseline, guided)))
+    assert guided.lexicon_words.attention >= 1.5 * baseline.lexicon_words.attention
+    assert judge(on_a_split(guided.sample, baseline.sample))[0].verdict == "better"
+    said = " ".join(each.value for each in show("compare").caption)
+    is_clear = judge(on_a_split(paper.sample, baseline.sample))[0].is_clear
+    assert ("gate+emb.conc. attends more to the lexicon's words, for no clear gain" in said) != is_clear
 
 
 @pytest.mark.parametrize("task", EXAMPLES)

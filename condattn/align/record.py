@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from condattn.align.config import AlignConfig
+from condattn.core.mentions import mention
 from condattn.runs.record import reading
 
 ALIGNMENT = "alignment"
@@ -43,7 +44,8 @@ class AlignRecord:
         if self.converged:
             return f"It converged. {figures}"
         return (
-            f"It failed to converge, so expect wrong translations. {figures} Give --start a dictionary or identical "
+            f"It failed to converge, so expect wrong translations. "
+            f"{figures} Give {mention('start')} a dictionary or identical "
             "words, or use two sets of vectors that were trained in the same way."
         )
 

@@ -8,6 +8,7 @@ from scipy import optimize, special
 
 _PULL = 3.0  # towards the expected values, about as hard as some rows would pull. Some may be all there are
 _ROUNDS, _STEP = 20, 0.3
+_LEAST_THRESHOLD = 0.1  # or a class that was hardly learned would be the label at a probability of 2%
 
 
 class Decision(NamedTuple):
@@ -86,7 +87,7 @@ class Objective(NamedTuple):
         predicted, hits = shares, np.square(probabilities).mean(axis=0)
         for _ in range(_ROUNDS):
             both = shares + predicted
-            decision = Decision(both.min() / both, hits / both)
+            decision = Decision(both.min() / both, (hits / both).clip(min=min(_LEAST_THRESHOLD, 1 / len(shares))))
             given = np.eye(len(shares))[decision(probabilities)]
             predicted = predicted + _STEP * (given.mean(axis=0) - predicted)
             hits = hits + _STEP * ((given * probabilities).mean(axis=0) - hits)

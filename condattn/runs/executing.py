@@ -14,7 +14,8 @@ import joblib
 import psutil
 from filelock import Timeout
 
-from condattn.core.errors import UserError, missing_extra
+from condattn.core.errors import UserError, missing_extra, plain_message
+from condattn.core.mentions import mention
 from condattn.runs.folder import RunFolder
 
 Runs = Mapping[str, Callable[[], None]]  # by name. Each writes its file in the folder
@@ -55,7 +56,7 @@ def _attempt(
     except Timeout:
         return None
     except (UserError, OSError) as error:
-        return Outcome(name, str(error))
+        return Outcome(name, plain_message(error))
     except Exception:  # one failed run must not stop the rest
         return Outcome(name, traceback.format_exc())
     return Outcome(name)
@@ -74,7 +75,7 @@ def workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
 
         client = Client(scheduler, timeout=10)
     except ImportError as error:
-        raise missing_extra("--scheduler", "cluster") from error
+        raise missing_extra(mention("scheduler"), "cluster") from error
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {scheduler!r}. Start one, or check the address.") from error
     with client, joblib.parallel_config("dask", wait_for_workers_timeout=60):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from condattn.core import escaping
+from condattn.core.mentions import with_flags
 from condattn.runs.table import MARKS, Cell, Table, title_of, warnings_of
 
 
@@ -34,7 +35,7 @@ def entries(table: Table) -> list[list[Entry]]:
 
 
 def lines_under(table: Table) -> list[str]:
-    return [table.key, *table.remarks, *(f"Warning: {warning}" for warning in warnings_of(table.cells))]
+    return [table.key, *table.remarks, *(f"Warning: {with_flags(warning)}" for warning in warnings_of(table.cells))]
 
 
 def as_markdown(tables: Sequence[Table]) -> str:

@@ -13,7 +13,8 @@ from condattn.classify.record import RunRecord
 from condattn.classify.stored import current_record
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
+from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_SETTINGS, portable
 from condattn.core.storage import read_json, visible_children, write_json
 from condattn.resources.encoders import LSTM
@@ -54,7 +55,7 @@ class Experiment(RunFolder):
                 details = "; ".join(f"{name} was {fixed.get(name)} and is now {settings[name]}" for name in clashes)
                 raise UserError(
                     f"{self.folder} was made with other settings or files ({details}). "
-                    "Leave those flags out, or choose another --out."
+                    f"Leave those flags out, or choose another {mention('out')}."
                 )
             write_json(self.manifest, {"format_version": FORMAT_VERSION, "settings": settings | files}, indent=2)
 
@@ -83,7 +84,7 @@ class Experiment(RunFolder):
             stored = read_json(self.manifest)
             version, settings = int(stored["format_version"]), dict(stored["settings"])
         except (ValueError, KeyError, TypeError) as error:
-            raise UserError(f"{self.manifest} is damaged. Restore it, or choose another --out.") from error
+            raise UserError(f"{self.manifest} is damaged. Restore it, or choose another {mention('out')}.") from error
         check_version(self.manifest, version, FORMAT_VERSION)
         settings.pop("text pipeline", None)  # format 1's name for `pipeline`, which was always 1
         return EARLIER_SETTINGS | {"encoder": LSTM} | settings | {EMBEDDER: portable(settings.get(EMBEDDER, ""))}
@@ -100,7 +101,7 @@ class Experiment(RunFolder):
             try:
                 records.append(migrated(current_record(path), path))
             except UserError as error:
-                problems.append(str(error))
+                problems.append(plain_message(error))
         return sorted(records, key=lambda record: record.config.seed), problems
 
     def checkpoint_of(self, record: RunRecord) -> Path:

@@ -12,6 +12,7 @@ from condattn.classify.experiments.verdict import verdicts
 from condattn.classify.record import RunRecord
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
 from condattn.core import escaping, file_names
+from condattn.core.mentions import with_flags
 from condattn.core.wording import in_words
 from condattn.resources.encoders import OWN_ENCODERS
 from condattn.runs import formats
@@ -68,7 +69,7 @@ class Results:
             row = cell.to_json() | {name: scores.get(cell.column) for name, scores in self.table.references.items()}
             if verdict := found.get(cell.dataset):
                 row |= {"lexicon_verdict": verdict.answer, "lexicon_details": str(verdict)}
-            rows.append(row | ({"warnings": " ".join(lines)} if (lines := warnings_of([cell])) else {}))
+            rows.append(row | ({"warnings": with_flags(" ".join(lines))} if (lines := warnings_of([cell])) else {}))
         return rows
 
     def _by_dataset(self) -> list[VariantCell]:

@@ -15,6 +15,7 @@ from condattn.classify.run import run
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
+from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.runs.executing import Outcome, execute
 
@@ -66,7 +67,7 @@ def missing_runs(
     if missing and plan.bases[0].revision != REVISION:
         raise UserError(
             f"{experiment.folder} was made by an earlier condattn, which trained otherwise, so new runs would not "
-            "compare with its own. Choose another --out."
+            f"compare with its own. Choose another {mention('out')}."
         )
     for planned in {each.config.variant: each for each in missing}.values():  # a faulty module would fail every seed
         config = planned.config.settled(len(prepared[planned.base].dataset.train))

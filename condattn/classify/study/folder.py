@@ -15,6 +15,7 @@ from condattn.classify.study.serialising import from_json
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.core.storage import atomic, fingerprint, read_json, visible_children, write_json
 from condattn.resources import library
@@ -103,11 +104,12 @@ class StudyFolder(RunFolder):
             was = EARLIER_SETTINGS | earlier["fixed"]
             if changed := [name for name, value in fixed.items() if was.get(name) != value]:
                 raise UserError(
-                    f"{self.folder} holds a study with other {' and '.join(changed)}. Choose another --out."
+                    f"{self.folder} holds a study with other {' and '.join(changed)}. Choose another {mention('out')}."
                 )
         elif strays := [path for path in visible_children(self.folder) if path.name not in ("rows.jsonl", "lexicons")]:
             raise UserError(
-                f"{self.folder} already holds {strays[0].name}, and nothing is overwritten. Choose another --out."
+                f"{self.folder} already holds {strays[0].name}, and nothing is overwritten. "
+                f"Choose another {mention('out')}."
             )
         else:
             with atomic(self.rows_file) as draft:

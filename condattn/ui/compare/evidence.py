@@ -6,12 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from condattn.classify.explain.movement import within_spread
 from condattn.classify.record import RunRecord
 from condattn.classify.stored import StoredModel
+from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 from condattn.runs.record import METRIC_NAMES
-from condattn.runs.verdict import TOO_FEW, judge, on_a_split
+from condattn.runs.verdict import BETTER, UNCLEAR, Difference, Sample, judge, on_a_split
 from condattn.ui import charts
+from condattn.ui.messages import plain
 
 _SMALL = "font-size:.85rem;line-height:1.4"
 
@@ -27,23 +28,27 @@ def _curve(names: Sequence[str], rows: int, identities: list[str], _records: lis
 
 
 def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> None:
-    first, colours = records[0], charts.colours_of(names)
+    first, colours, remarks = records[0], charts.colours_of(names), []
     same_rows = len({(each.dataset, each.rows["test"], each.cross_validated) for each in records}) == 1
     parts = [f"<b>{_texts_of(first).capitalize()}</b>"] * same_rows
     for name, record in zip(names, records, strict=True):
-        lines = [f"{_texts_of(record)}"] * (not same_rows) + _figures(record, first)
+        score, attention = _gaps(record, first)
+        lines = [_texts_of(record)] * (not same_rows)
+        lines.append(f"{METRIC_NAMES[record.metric]} {record.score:.1%}{_written(score, 1)}")
+        if score and (counts := record.fixes_and_breaks(first)):
+            lines.append("fixes {:,} texts and breaks {:,}".format(*counts))
+        if record.lexicon_words:
+            lines.append(f"{record.lexicon_words.attention:.0%} of attention on lexicon words{_written(attention, 0)}")
+        if score and attention and (score.verdict, attention.verdict) == (UNCLEAR, BETTER):
+            remarks.append(f"{plain(name)} attends more to the lexicon's words, for no clear gain.")
         parts.append(
-            f'<div class="test-figures" style="margin-top:7px;overflow-wrap:anywhere">{charts.dot_html(colours[name])} '
+            f'<div class="test-figures" style="margin-top:5px;overflow-wrap:anywhere">{charts.dot_html(colours[name])} '
             f'<b>{escape(name)}</b><div style="margin-left:14px">{"<br>".join(lines)}</div></div>'
         )
     st.html(f'<div style="{_SMALL}">{"".join(parts)}</div>')
-    seeds = {len(record.members) or 1 for record in records}
-    known = f" The lexicons know {first.lexicon_words.tokens:.0%} of the words." if first.lexicon_words else ""
-    if 1 in seeds:
-        st.caption(f"A model of one seed may be a few points off by chance.{known}")
-    else:
-        each = f"{seeds.pop()} seeds" if len(seeds) == 1 else "several seeds"
-        st.caption(f"A model is the mean of {each}. ≈: no clear difference.{known}")
+    by_chance = "A model of few seeds may be a few points off by chance."
+    has_seeds = min(len(record.members) for record in records) >= LEAST_RUNS_FOR_A_VERDICT
+    st.caption(" ".join([*remarks, "≈ means no clear difference." if has_seeds else by_chance]))
 
 
 def _texts_of(record: RunRecord) -> str:
@@ -54,30 +59,30 @@ def _texts_of(record: RunRecord) -> str:
     return f"on {record.rows['test']:,} test texts"
 
 
-def _figures(record: RunRecord, first: RunRecord) -> list[str]:
-    is_compared = record is not first and _test_set(record) == _test_set(first)
-    has_members = bool(record.members and first.members)
-    lines = [f"{METRIC_NAMES[record.metric]} {record.score:.1%}"]
-    if is_compared:
-        (gap,) = judge(on_a_split(record.sample, first.sample))
-        lines[-1] += _gap(gap.gain, 1, None if gap.verdict == TOO_FEW else gap.is_clear)
-        if counts := record.fixes_and_breaks(first):
-            lines.append("fixes {:,} texts and breaks {:,}".format(*counts))
-    if words := record.lexicon_words:
-        lines.append(f"{words.attention:.0%} of attention on lexicon words")
-        if is_compared and (before := first.lexicon_words) and before.lexicons == words.lexicons:
-            shares = ([member.attention_on_lexicon_words or 0 for member in each.members] for each in (record, first))
-            lines[-1] += _gap(
-                words.attention - before.attention, 0, not within_spread(*shares) if has_members else None
-            )
-    return lines
+def _gaps(record: RunRecord, first: RunRecord) -> tuple[Difference | None, Difference | None]:
+    """In score, and in attention on the lexicons' words, where the two can be compared."""
+    if record is first or _test_set(record) != _test_set(first):
+        return None, None
+    (score,) = judge(on_a_split(record.sample, first.sample))
+    if (
+        not (record.lexicon_words and first.lexicon_words)
+        or record.lexicon_words.lexicons != first.lexicon_words.lexicons
+    ):
+        return score, None
+    shares = (
+        Sample.of([member.attention_on_lexicon_words or 0 for member in each.members] or [words.attention])
+        for each, words in ((record, record.lexicon_words), (first, first.lexicon_words))
+    )
+    return score, judge(on_a_split(*shares))[0]
 
 
-def _gap(share: float, decimals: int, is_clear: bool | None) -> str:
-    text = f"{100 * share:+.{decimals}f}".replace("-", "−")
-    if is_clear is None:
-        return f" ({text})"
-    return f" (<b>{text}</b>)" if is_clear else f' <span style="opacity:.6">(≈ {text})</span>'
+def _written(gap: Difference | None, decimals: int) -> str:
+    if not gap:
+        return ""
+    text = f"{100 * gap.gain:+.{decimals}f}".replace("-", "−")
+    if gap.verdict == UNCLEAR:
+        return f' <span style="opacity:.6">(≈ {text})</span>'
+    return f" (<b>{text}</b>)" if gap.is_clear else f" ({text})"
 
 
 def _test_set(record: RunRecord) -> tuple[str, list[int]]:
