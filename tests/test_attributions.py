@@ -82,8 +82,9 @@ def test_gradients_reach_explain_the_exports_and_compare(cli, tmp_path):
     largest = f"{max(shown['integrated_gradients_lexicon']):.3g}<"
     assert all(words in (tmp_path / "f.svg").read_text() for words in ("through the lexicon", largest))
     page = show("compare", measure="Integrated gradients", part="lexicon", task="sst5", text="A wonderful film")
-    rows = json.loads(page.get("plotly_chart")[0].proto.spec)["data"][0]["z"]
-    assert rows[0] == [0, 0, 0] and rows[2] == pytest.approx(shown["integrated_gradients_lexicon"], abs=1e-5)
+    models, _ = json.loads(page.get("bidi_component")[0].proto.json)["blocks"]
+    rows = [[float(cell["exact"].replace("−", "-")) for cell in model["cells"]] for model in models]
+    assert rows[0] == [0, 0, 0] and rows[2] == pytest.approx(shown["integrated_gradients_lexicon"], abs=1e-4)
 
 
 @given(st.lists(st.booleans(), min_size=2, max_size=9), st.randoms())

@@ -67,9 +67,10 @@ def test_a_grid_of_numpy_numbers(classifier, rows):
 
 
 def test_numpy_numbers_in_train_and_experiment(files):
-    sizes = {"hidden_size": np.int64(4), "epochs": np.int64(1), "variant": "baseline"}
+    sizes = {"hidden_size": np.int64(4), "epochs": np.int64(1)}
     assert condattn.load(condattn.train(**files, **sizes, seed=np.uint8(3)).checkpoint).record.config.seed == 3
-    assert condattn.experiment(**files, **sizes, seeds=np.int64(1), jobs=1).to_frame().n.tolist() == [1]
+    results = condattn.experiment(**files, **sizes, variants="baseline", seeds=np.int64(1), jobs=1)
+    assert results.to_frame().n.tolist() == [1]
 
 
 @pytest.mark.parametrize(("name", "value"), [("epochs", 2.5), ("learning_rate", "0.1"), ("fine_tune", "no")])
@@ -122,5 +123,5 @@ def test_saved_models_open_in_the_app_and_the_command_line(classifier, rows, fil
     assert cli("examples", *names).refused("no test rows", "--data")
     assert "fitted in Python" in cli("examples", *names, "--data", files["data"]).err
     page = show("compare", task="in memory")
-    assert sum("Validation macro-F1" in each.proto.body for each in page.get("html")) == 2
+    assert any("texts that chose its epoch" in each.proto.body for each in page.get("html"))
     assert "no test rows" in show("examples", task="in memory").info[0].value

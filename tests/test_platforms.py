@@ -95,13 +95,15 @@ def test_auto_takes_the_cpu_where_the_card_is_unusable_and_says_so(unusable_card
         choose_hardware("cuda")
 
 
-def test_training_is_exact_on_a_card_and_gives_back_the_callers_settings(monkeypatch):
-    cudnn = torch.backends.cudnn
-    monkeypatch.setattr(cudnn.rnn, "fp32_precision", "tf32")
-    monkeypatch.setattr(cudnn.conv, "fp32_precision", "ieee")
-    with reproducible(0):
-        assert (cudnn.rnn.fp32_precision, cudnn.conv.fp32_precision, cudnn.deterministic) == ("ieee", "ieee", True)
-    assert (cudnn.rnn.fp32_precision, cudnn.conv.fp32_precision, cudnn.deterministic) == ("tf32", "ieee", False)
+def test_training_is_exact_on_a_card_and_gives_back_the_callers_settings():
+    cudnn, before = torch.backends.cudnn, torch.backends.cudnn.conv.fp32_precision
+    cudnn.conv.fp32_precision = "ieee"  # and not the LSTM's, which `cudnn.flags` cannot bear
+    try:
+        with reproducible(0):
+            assert (cudnn.rnn.fp32_precision, cudnn.deterministic) == ("ieee", True)
+        assert (cudnn.rnn.fp32_precision, cudnn.conv.fp32_precision, cudnn.deterministic) == ("tf32", "ieee", False)
+    finally:
+        cudnn.conv.fp32_precision = before
 
 
 def test_the_pins_admit_the_last_pytorch_for_macos_13():

@@ -64,14 +64,12 @@ def _gaps(record: RunRecord, first: RunRecord) -> tuple[Difference | None, Diffe
     if record is first or _test_set(record) != _test_set(first):
         return None, None
     (score,) = judge(on_a_split(record.sample, first.sample))
-    if (
-        not (record.lexicon_words and first.lexicon_words)
-        or record.lexicon_words.lexicons != first.lexicon_words.lexicons
-    ):
+    ours, theirs = record.lexicon_words, first.lexicon_words
+    if not (ours and theirs and ours.lexicons == theirs.lexicons):
         return score, None
     shares = (
         Sample.of([member.attention_on_lexicon_words or 0 for member in each.members] or [words.attention])
-        for each, words in ((record, record.lexicon_words), (first, first.lexicon_words))
+        for each, words in ((record, ours), (first, theirs))
     )
     return score, judge(on_a_split(*shares))[0]
 

@@ -7,24 +7,29 @@ from condattn.ui.compare.choice import offer_other_models
 from condattn.ui.messages import plain
 from condattn.ui.models import Task
 
-LESSONS = FIXES, NEGATION, RARE, MISLEADS = (
-    "The lexicon fixes it",
-    "A negation",
-    "A rare word",
-    "The lexicon misleads",
-)
-# Model-written, and picked because the models that a task opens on show these things. A test holds them to it,
-# by the class that each is meant to have.
+FIXES, NEGATION, RARE, MISLEADS = "The lexicon fixes it", "A negation", "A rare word", "The lexicon misleads"
+# Model-written, each with the class that it is meant to have, and picked because the models that a task opens on show
+# these things. A test holds them to it.
 EXAMPLES = {
-    "goemotions": (("I waited all week for this concert and now I am heartbroken", "sadness"),),
-    "sst5": (("A dull, lifeless sequel", "very negative"),),
-    "psychexp": (("I lied to my sister about the money", "guilt"),),
+    "goemotions": {
+        FIXES: ("I was elated all week", "joy"),
+        NEGATION: ("You are not being funny", "anger"),
+        RARE: ("The concert was exhilarating", "joy"),
+        MISLEADS: ("The Nobel Peace Prize is in October", "neutral"),
+    },
+    "psychexp": {
+        FIXES: ("When I felt livid", "anger"),
+        NEGATION: ("When my friend was not lucky", "sadness"),
+        RARE: ("I was gleeful after the phone call", "joy"),
+        MISLEADS: ("When I passed my dreaded exam", "joy"),
+    },
+    "sst5": {FIXES: ("A dull, lifeless sequel", "very negative")},
 }
 
 
 def ask(task: Task) -> str:
-    state, examples = st.session_state, EXAMPLES.get(task.dataset, ())
-    opening = (examples or EXAMPLES["goemotions"])[0][0]
+    state, examples = st.session_state, EXAMPLES.get(task.dataset, {})
+    opening, _ = (examples or EXAMPLES["goemotions"])[FIXES]
     if state.get("text") == state.setdefault("opening text", opening) != opening:  # what the visitor typed stays
         state["text"] = opening
     state["opening text"] = opening
@@ -32,8 +37,9 @@ def ask(task: Task) -> str:
         "Type a sentence", opening, key="text", bind="query-params", live="20ms", placeholder="Type a sentence"
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        for lesson, (example, _) in zip(LESSONS, examples, strict=False):
-            st.button(lesson, help=plain(example), on_click=state.update, kwargs={"text": example}, size="small")
+        for lesson, (example, truth) in examples.items():
+            about = plain(f"“{example}”, which should be {truth}")
+            st.button(lesson, help=about, on_click=state.update, kwargs={"text": example}, size="small")
         st.space("stretch")
         offer_other_models(task)
     if len(text) > limits.TEXT_CHARACTERS:
