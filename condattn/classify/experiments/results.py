@@ -17,6 +17,7 @@ from condattn.core.wording import in_words
 from condattn.resources.encoders import OWN_ENCODERS
 from condattn.runs import formats
 from condattn.runs.table import Table, warnings_of
+from condattn.runs.verdict import BETTER
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -105,12 +106,13 @@ def _against_the_paper(cells: Sequence[VariantCell]) -> str:
         return ""
     parts = []
     if reached := [dataset for dataset, gap in gaps.items() if gap >= 0]:
-        parts.append(f"reaches the paper's published figure on {in_words(reached)}")
+        parts.append(f"reaches the published figure on {in_words(reached)}")
     if short := {dataset: f"{-gap:.1f}" for dataset, gap in gaps.items() if gap < 0}:
         span = " to ".join(dict.fromkeys(extreme(short.values(), key=float) for extreme in (min, max)))
-        where = "on the rest" if reached else f"of the paper's published figure on {in_words(list(short))}"
+        where = "on the rest" if reached else f"of the published figure on {in_words(list(short))}"
         parts.append(f"is {span} points short {where}")
-    return f"Our {DEFAULT_VARIANT} {', and '.join(parts)}."
+    won = sum(published[each].verdict == BETTER for each in gaps)
+    return f"In the paper, {DEFAULT_VARIANT} beat its baseline on {won} of {len(gaps)}; ours {', and '.join(parts)}."
 
 
 def _as_csv(results: Sequence[Results]) -> str:

@@ -32,7 +32,7 @@ def conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lex
     if len(clear) == len(others):
         return f"{opening}; every seed agrees on {'that' if len(others) == 1 else 'each'} shift."
     if clear:
-        return f"{opening}; every seed agrees on the shift only in {in_words(list(map(mark, clear)))}."
+        return f"{opening}; only in {in_words(list(map(mark, clear)))} does every seed agree on the shift."
     return f"{opening}; the seeds differ by as much."
 
 

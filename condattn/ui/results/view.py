@@ -24,7 +24,7 @@ def pick_experiments() -> dict[str, Experiment]:
     known = own | {f"{experiment.name} (shipped)": experiment for experiment in shipped_experiments()}
     usual = [name for name in (*own, _OPENS_ON) if name in known][:1]
     warn(choices.for_view("experiments", {name: name for name in known}, "experiment", usual))
-    picked = st.multiselect("Experiments", list(known), label_visibility="collapsed", **kept("experiments"))
+    picked = st.multiselect("Experiments", list(known), **kept("experiments"))
     return {name: known[name] for name in picked}
 
 
