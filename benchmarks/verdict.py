@@ -3,12 +3,11 @@
 python -m benchmarks.verdict
 """
 
-from functools import partial
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
-from condattn.runs.verdict import BETTER, WORSE, Sample, jackknife, judge, on_a_split
+from condattn.runs.verdict import BETTER, WORSE, Sample, judge, on_a_split
 
 TRIALS, ROWS, ACCURACY = 1000, 2000, 0.65
 # A run is right where a sum of normal terms passes a threshold. These are the deviations of a term for each model and
@@ -16,16 +15,13 @@ TRIALS, ROWS, ACCURACY = 1000, 2000, 0.65
 NOISE = {"seeds": (0, 0.04), "test rows": (0.5, 0), "both": (0.3, 0.02), "neither": (0, 0)}
 
 
-def _accuracy(right: np.ndarray, rows: np.ndarray) -> float:
-    return np.count_nonzero(right[rows]) / len(rows)
-
-
 def sample(draws: np.random.Generator, difficulty: np.ndarray, seeds: int, noise: str, accuracy: float) -> Sample:
     of_rows, of_seeds = NOISE[noise]
     terms = difficulty + draws.normal(0, of_rows, ROWS) + draws.normal(0, of_seeds, (seeds, 1))
-    threshold = stats.norm.ppf(accuracy) * np.linalg.norm([1, of_rows, of_seeds, 0.5])
+    threshold = special.ndtri(accuracy) * np.linalg.norm([1, of_rows, of_seeds, 0.5])
     right = terms + draws.normal(0, 0.5, (seeds, ROWS)) < threshold
-    return Sample.of(right.mean(axis=1), [jackknife(partial(_accuracy, run), ROWS) for run in right])
+    by_group = right.reshape(seeds, 100, -1).mean(axis=2)  # a record's jackknife, for all seeds at once
+    return Sample.of(right.mean(axis=1), (by_group.sum(axis=1, keepdims=True) - by_group) / 99)
 
 
 def share_found(seeds: int, noise: str, gain: float, trials: int = TRIALS) -> float:
