@@ -8,7 +8,6 @@ from scipy import optimize, special
 
 _PULL = 3.0  # towards the expected values, about as hard as some rows would pull. Some may be all there are
 _ROUNDS, _STEP = 20, 0.3
-_LEAST_THRESHOLD = 0.1  # or a class that was hardly learned would be the label at a probability of 2%
 
 
 class Decision(NamedTuple):
@@ -41,6 +40,7 @@ class Objective(NamedTuple):
     counts: np.ndarray  # [classes]
     metric: str
     balanced: bool | None = None  # whether all classes count alike. None leaves it to the metric
+    least_threshold: float = 0
 
     @classmethod
     def of(cls, labels: Sequence[int] | np.ndarray, classes: int, metric: str, balanced: bool | None) -> "Objective":
@@ -87,7 +87,7 @@ class Objective(NamedTuple):
         predicted, hits = shares, np.square(probabilities).mean(axis=0)
         for _ in range(_ROUNDS):
             both = shares + predicted
-            decision = Decision(both.min() / both, (hits / both).clip(min=min(_LEAST_THRESHOLD, 1 / len(shares))))
+            decision = Decision(both.min() / both, (hits / both).clip(min=self.least_threshold))
             given = np.eye(len(shares))[decision(probabilities)]
             predicted = predicted + _STEP * (given.mean(axis=0) - predicted)
             hits = hits + _STEP * ((given * probabilities).mean(axis=0) - hits)

@@ -49,6 +49,7 @@ _EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its row
 # For few rows, and for many. With many, a network that gets its lexicon values at full size learns its rows by them,
 # and stops before it has learned the vectors. With few, attention has few steps in which to learn.
 _INPUT_GAIN, _ATTENTION_RATE = (0.4, 0.05), (3, 1)
+_LEAST_THRESHOLD = 0.1  # or a class that was hardly learned would be the label at a probability of 2%
 _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
 
 
@@ -125,6 +126,7 @@ def fit_encoded(
         raise UserError(f"The training texts hold no words. Check {mention('text-column')}.")
     recipe, fitted = recipe.settled(len(train.labels)), []
     objective = Objective.of(train.labels, classes, metric, recipe.class_weights)
+    objective = objective._replace(least_threshold=min(_LEAST_THRESHOLD, 1 / classes))
     for member in range(recipe.members):
         watcher.stage(
             f"Training seed {member + 1} of {recipe.members}" if member else "Training", member / recipe.members

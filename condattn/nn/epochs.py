@@ -59,6 +59,9 @@ def train_epochs(
 ) -> Iterator[EpochReport]:
     """`losses` goes through the batches of an epoch. Once this is exhausted, `model` holds the best one's weights."""
     scored = copy.deepcopy(model) if schedule.average_weights else model
+    for part in scored.modules():
+        if isinstance(part, nn.RNNBase):
+            part.flatten_parameters()  # on a GPU, a copy's weights are no longer in the one block that cuDNN wants
     rates = [group["lr"] for group in optimizer.param_groups]
     state = TrainingState({"model": model, "scored": scored}, optimizer)
     if schedule.resume_from and schedule.resume_from.exists():
