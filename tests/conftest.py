@@ -15,6 +15,8 @@ from hypothesis import settings
 import condattn
 from condattn.cli import main
 
+pytest.register_assert_rewrite("helpers")
+pytest_plugins = ["helpers.browser"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
@@ -28,9 +30,16 @@ TINY_FLAGS = ["--hidden-size=8", "--epochs=3", "--learning-rate=0.02"]
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(request, tmp_path, monkeypatch):
+    if "visit" in request.fixturenames:
+        return request.getfixturevalue("served_home")
     monkeypatch.setenv("CONDATTN_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def seeded_torch():
+    torch.manual_seed(0)
 
 
 @pytest.fixture

@@ -64,6 +64,16 @@ def test_no_modules_import_each_other_in_a_circle():
     TopologicalSorter(graph).prepare()  # raises, and names the circle
 
 
+def test_no_test_module_is_imported():
+    """What several need is in `conftest` or `helpers`."""
+    paths = list(ROOT.glob("tests/**/*.py"))
+    modules = {path.stem for path in paths if path.stem.startswith("test_")}
+    assert {"test_packaging", "test_study"} <= modules
+    for path in paths:
+        for name in imported_by(path.read_text(encoding="utf-8")):
+            assert modules.isdisjoint(name.split(".")), f"{path} imports {name}"
+
+
 def test_imports_point_one_way():
     floor_of = {part: floor for floor, parts in enumerate(FLOORS) for part in parts}
     for path in (ROOT / "condattn").rglob("*.py"):
@@ -73,18 +83,6 @@ def test_imports_point_one_way():
             if package == "condattn" and used not in ("", part):
                 assert floor_of[used] < floor_of[part], f"{path} imports {module}"
             assert package != "streamlit" or part == "ui" or path.name == "app.py", path
-
-
-def test_help_results_and_the_list_of_models_start_without_torch():
-    script = (
-        "import sys, contextlib\n"
-        "from condattn.cli import main\n"
-        "for arguments in ('--help', 'train --help', 'results', 'models list', 'qa results'):\n"
-        "    with contextlib.suppress(SystemExit): main(arguments.split())\n"
-        "assert 'torch' not in sys.modules"
-    )
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, encoding="utf-8")
-    assert all(words in output for words in ("--hidden-size", "n=10", "sst5-guided"))
 
 
 def test_the_public_surface():

@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 from conftest import ROOT, TINY, show, write_reviews
+from helpers.pages import TABS, messages
 from streamlit.elements.widgets.button import ButtonMixin
-from test_pages import TABS, messages
 
 import condattn
 from condattn import archive

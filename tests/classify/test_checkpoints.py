@@ -4,7 +4,6 @@ import io
 import json
 import shutil
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from condattn.core import checkpoint, limits, model_store
 from condattn.core.storage import size_on_disk
 from condattn.kinds import summaries
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = ROOT / "tests" / "fixtures"
 
 FILES = ("config.json", "run.json", "weights.safetensors", "lexicons.json", "words.json", "vectors.safetensors")
 

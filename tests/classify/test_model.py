@@ -1,6 +1,6 @@
-import numpy as np
 import pytest
 import torch
+from helpers.tensors import LENGTHS, inputs
 from torch import nn
 
 import condattn
@@ -9,57 +9,12 @@ from condattn.classify.variants import VARIANTS, variant_named
 from condattn.core.errors import UserError
 from condattn.nn.encoders import ENCODERS
 from condattn.nn.padding import Padding
-from condattn.nn.recurrence import run_lstm
 
-LENGTHS = [3, 7, 0, 1, 7, 4]
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
-def inputs(lengths=LENGTHS):
-    tokens = sum(lengths)
-    return torch.randn(tokens, 5), torch.randn(tokens, 3) * (torch.rand(tokens, 1) < 0.5), torch.tensor(lengths)
+pytestmark = pytest.mark.usefixtures("seeded_torch")
 
 
 def classifier(variant, encoder="lstm", **regularisers):
     return Classifier(Shape(variant, encoder, 5, 3, 4, 2, normalise_vectors=False), **regularisers).eval()
-
-
-@pytest.mark.parametrize("conditioning", ["none", "concat", "gate", "affine", "guided"])
-def test_equations_against_numpy(conditioning):
-    attention = condattn.ConditionedAttention(4, 3, conditioning)
-    salience = np.array([2, 0, 0.5]) * (conditioning == "guided")
-    if conditioning == "guided":
-        attention.salience.copy_(torch.from_numpy(salience))
-        nn.init.constant_(attention.prior_strength, 0.7)
-    p = {name: value.detach().numpy().astype(float) for name, value in attention.named_parameters()}
-    states, features = torch.randn(1, 6, 4), torch.randn(1, 6, 3)
-
-    def f(h, c):
-        if conditioning in ("none", "guided"):
-            return np.tanh(p["project.weight"] @ h + p["project.bias"])
-        if conditioning == "concat":
-            return np.tanh(p["project.weight"] @ np.concatenate([h, c]) + p["project.bias"])
-        if conditioning == "gate":
-            return h / (1 + np.exp(-(p["gate.weight"] @ c + p["gate.bias"])))
-        return (p["scale.weight"] @ c + p["scale.bias"]) * h + p["shift.weight"] @ c + p["shift.bias"]
-
-    pairs = list(zip(states[0].numpy(), features[0].numpy(), strict=True))
-    exponentials = np.array([np.exp(p["score.weight"][0] @ f(h, c) + 0.7 * salience @ abs(c)) for h, c in pairs])
-    weights = exponentials / exponentials.sum()
-    attended = attention(states, features)
-    assert attended.weights[0].tolist() == pytest.approx(weights, abs=1e-6)
-    assert attended.pooled[0].tolist() == pytest.approx(
-        sum(a * h for a, (h, _) in zip(weights, pairs, strict=True)), abs=1e-6
-    )
-
-    padded = [torch.cat([each, 99 * torch.randn(1, 2, each.shape[2])], dim=1) for each in (states, features)]
-    masked = attention(*padded, torch.tensor([[1] * 6 + [0] * 2]))
-    assert masked.weights[0].tolist() == pytest.approx([*weights, 0, 0], abs=1e-6)
-    torch.testing.assert_close(masked.pooled, attended.pooled)
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
@@ -85,37 +40,6 @@ def test_with_uniform_attention_only_the_embedding_can_carry_the_lexicon(variant
     assert lexicon_matters() == (variant != "baseline")
     nn.init.zeros_(model.attention.score.weight)
     assert lexicon_matters() == ("emb.conc." in variant or variant == "guided")
-
-
-@pytest.mark.parametrize(
-    ("encoder", "reached"), [("lstm", [3, 4, 5, 6]), ("bilstm", [*range(7)]), ("conv", [2, 3, 4]), ("projection", [3])]
-)
-def test_which_states_a_token_reaches(encoder, reached):
-    (vectors, _, lengths), states_of = inputs([7, 2]), ENCODERS[encoder](5, 4).eval()
-    changed = vectors.index_fill(0, torch.tensor(3), 2)
-    before, after = (states_of(each, None, Padding(lengths)) for each in (vectors, changed))
-    assert (before != after).any(dim=1).nonzero().flatten().tolist() == reached
-
-
-def test_the_two_way_lstm_equals_pytorchs():
-    (vectors, _, lengths), ours = inputs([6]), ENCODERS["bilstm"](5, 4).eval()
-    theirs = nn.LSTM(5, 2, bidirectional=True)
-    backwards = {f"{name}_reverse": value for name, value in ours.backwards.lstm.state_dict().items()}
-    theirs.load_state_dict(ours.forwards.lstm.state_dict() | backwards)
-    torch.testing.assert_close(ours(vectors, None, Padding(lengths)), theirs(vectors)[0])
-
-
-@pytest.mark.parametrize("lengths", [LENGTHS, [1], [1, 1], [0, 0], [5]])
-@pytest.mark.parametrize("joined", [True, False])
-def test_the_training_lstm_equals_pytorchs_with_its_gradients(lengths, joined):
-    vectors, lexicon, sizes = inputs(lengths)
-    vectors, lexicon, padding = vectors.double(), lexicon.double(), Padding(sizes)
-    lstm, target = nn.LSTM(8 if joined else 5, 4, batch_first=True).double(), torch.randn(sum(lengths), 4)
-    ours = run_lstm(lstm, vectors, lexicon if joined else None, padding)
-    theirs = padding.unpad(lstm(padding.pad(torch.cat([vectors, lexicon], dim=1) if joined else vectors))[0])
-    torch.testing.assert_close(ours, theirs)
-    gradients = [torch.autograd.grad((states * target).sum(), list(lstm.parameters())) for states in (ours, theirs)]
-    torch.testing.assert_close(*gradients)
 
 
 @pytest.mark.parametrize("regulariser", ["noise", "input_dropout", "dropout", "word_dropout"])

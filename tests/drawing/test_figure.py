@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from conftest import ROOT
 from PIL import Image
 
 from condattn.drawing import fonts
@@ -144,4 +145,4 @@ def test_an_empty_text_still_gives_a_figure():
 
 def test_importing_loads_no_heavy_library():
     script = "import sys, condattn.drawing.figure; print({'PIL', 'matplotlib', 'torch', 'streamlit'} & {*sys.modules})"
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1]).strip() == b"set()"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).strip() == b"set()"

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from conftest import ROOT, TINY, show, wait_for
-from test_pages import messages, press
+from helpers.pages import messages, press
 
 import condattn
 from condattn.classify.experiments.folder import Experiment

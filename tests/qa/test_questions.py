@@ -233,7 +233,7 @@ def test_a_reader_learns_resumes_and_reads_in_windows(encoder, tmp_path, monkeyp
 @pytest.mark.slow
 def test_a_transformer_can_be_the_encoder_or_a_ready_reader(tmp_path, cli):
     transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
-    from test_transformer import write_encoder
+    from helpers.encoders import write_encoder
 
     encoder, data = write_encoder(tmp_path / "bert", "WordPiece"), write_questions(tmp_path / "homes.csv", 12)
     flags = ["qa", "train", "--data", data, "--epochs=1", "--hidden-size=8", "--json", "--encoder"]

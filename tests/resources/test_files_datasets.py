@@ -6,7 +6,8 @@ from contextlib import suppress
 
 import pytest
 from conftest import as_csv
-from hypothesis import HealthCheck, given, settings
+from helpers.files import pairs, seeded
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
@@ -28,14 +29,6 @@ ROWS = [
     ("007", "good"),
     ("null", "bad"),
 ]
-seeded = settings(
-    derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
-)
-
-
-def pairs(file):
-    rows = read_labelled(file)
-    return list(zip(rows.texts, rows.labels, strict=True))
 
 
 def many(count, start=0):

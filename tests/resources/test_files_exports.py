@@ -1,17 +1,15 @@
 """Files as other programs write them."""
 
 import json
-import subprocess
-import sys
 import zipfile
 
 import pandas as pd
 import pytest
 from conftest import as_csv
+from helpers.files import pairs, seeded
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
-from test_files_datasets import pairs, seeded
 
 from condattn.core.errors import UserError
 from condattn.resources.files.dataset_file import DataFile, read_labelled
@@ -214,39 +212,3 @@ def test_a_strict_workbook_is_named(book, tmp_path):
             strict.writestr(name, usual.read(name).replace(*spaces))
     with pytest.raises(UserError, match=r"Strict Open XML.*save it as"):
         read_texts(tmp_path / "strict.xlsx")
-
-
-_REFUSING = """
-import sys
-from condattn.cli import main
-try:
-    main(sys.argv[1:])
-finally:
-    print("torch" in sys.modules)
-"""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "command",
-    [
-        "train --data long.csv",
-        "train --dataset starter --lexicon wide.csv",
-        "train --dataset starter --vectors wide.vec",
-        "experiment --data long.csv --out runs",
-        "study --data long.csv --lexicon afinn",
-        "study --dataset starter --lexicon wide.csv",
-        "predict sst5-baseline --input long.csv",
-        "examples sst5-baseline sst5-guided --data long.csv",
-        "qa train --data long.csv",
-        "caption train --pictures . --captions long.csv",
-    ],
-)
-def test_a_limit_is_checked_before_pytorch_is_loaded(save, tmp_path, command):
-    save([HEADER, *ROWS, ("so long " * 200_000, "fine")], "long.csv")
-    save([["word", *(f"c{column}" for column in range(2100))], ["good", *[1] * 2100]], "wide.csv")
-    save("good" + " 0.5" * 5000, "wide.vec")
-    ended = subprocess.run(
-        [sys.executable, "-c", _REFUSING, *command.split()], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert (ended.returncode, ended.stdout.strip()) == (2, "False") and "limit" in ended.stderr

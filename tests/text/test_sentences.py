@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from helpers.encoders import transformers, write_encoder
 from huggingface_hub import errors
-from test_transformer import transformers, write_encoder
 
 from condattn.classify.study.config import StudyConfig
 from condattn.classify.study.runner import _choose_encoder, begin

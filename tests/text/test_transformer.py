@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from conftest import BAD, FILLER, GOOD, ROOT, TINY
+from conftest import FILLER, ROOT, TINY
+from helpers.encoders import transformers, write_encoder
+from helpers.gradients import assert_complete
 from safetensors.numpy import load_file
-from test_attributions import assert_complete
 from tokenizers import Tokenizer as Pieces
-from tokenizers import models, normalizers, pre_tokenizers, processors, trainers
+from tokenizers import models, pre_tokenizers, trainers
 
 import condattn
 from condattn.classify.config import Config
@@ -35,9 +35,7 @@ from condattn.text.tokenizer import Tokenizer
 from condattn.text.transformer import PretrainedEncoder, alignment, shared_encoder
 from condattn.text.tuning import Learner, Tunable, TunedEncoder, Tuning
 
-transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
 TEXT = "the cat the dog: I don't 😀 #goodfilm SOOO"
-WINDOW = 32
 tokenize = Tokenizer()
 pytestmark = pytest.mark.slow
 
@@ -50,31 +48,6 @@ def folder(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def bert(tmp_path_factory):
     return write_encoder(tmp_path_factory.mktemp("bert"), "WordPiece")
-
-
-def write_encoder(folder, family):
-    """A real tokenizer of each family, under a tiny untrained encoder."""
-    special, options = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"], {"vocab_size": 320, "show_progress": False}
-    ends = processors.TemplateProcessing("[CLS] $A [SEP]", special_tokens=[("[CLS]", 2), ("[SEP]", 3)])
-    if family == "WordPiece":
-        tokenizer = Pieces(models.WordPiece(unk_token="[UNK]"))
-        tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
-        trainer = trainers.WordPieceTrainer(special_tokens=special, **options)
-    else:
-        tokenizer = Pieces(models.BPE())
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        trainer = trainers.BpeTrainer(
-            special_tokens=special, initial_alphabet=pre_tokenizers.ByteLevel.alphabet(), **options
-        )
-    tokenizer.train_from_iterator([" ".join(GOOD + BAD + FILLER), "cat dog i don't # :"], trainer)
-    tokenizer.post_processor = ends
-    named = {"pad_token": "[PAD]", "unk_token": "[UNK]"}
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **named).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 16}
-    config = transformers.BertConfig(vocab_size=320, max_position_embeddings=WINDOW + 2, **sizes)
-    transformers.BertModel(config).save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture

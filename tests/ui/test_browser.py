@@ -3,115 +3,20 @@
 import csv
 import io
 import re
-import shutil
-import sys
-from contextlib import contextmanager
-from urllib.parse import urlparse
 
 import psutil
-import pytest
 from conftest import TINY, wait_for, write_reviews
+from helpers.browser import IN_CHROMIUM, choose, downloaded, idle, press, send, set_number
 from playwright.sync_api import expect
 
 import condattn
-from benchmarks.browser import CHROMIUM, chromium, serving
+from benchmarks.browser import serving
 from condattn.core.storage import write_json
 from condattn.jobs.job import Job, all_jobs, start
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")]
-expect.set_options(timeout=60_000)
+pytestmark = IN_CHROMIUM
 TRAINING = 240_000
 ODD_CLASSES = ("<img src=x>", "![a](b) :smile: $5-$10")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    """One server for all these tests, started as the README says, with nothing downloaded."""
-    folder = tmp_path_factory.mktemp("app")
-    command = [sys.executable, "-m", "streamlit", "run", "app.py"]
-    with serving(
-        command,
-        CONDATTN_HOME=folder / "home",
-        CONDATTN_DATA=folder / "downloads",
-        LOKY_MAX_CPU_COUNT=1,
-        HF_HUB_OFFLINE=1,
-        HF_HOME=folder,
-    ) as server:
-        yield server, folder / "home"
-
-
-@pytest.fixture(autouse=True)
-def home(app, monkeypatch):
-    monkeypatch.setenv("CONDATTN_HOME", str(app[1]))
-    yield app[1]
-    for job in all_jobs():
-        job.cancel()
-    for made in ("jobs", "checkpoints", "experiments", "studies"):
-        shutil.rmtree(app[1] / made, ignore_errors=True)
-
-
-@pytest.fixture
-def visit(browser, app):
-    """Opens a page as a new visitor. Whatever happens there must stay on loopback and raise nothing."""
-
-    @contextmanager
-    def visiting(path="", server=app[0]):
-        with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
-            asked = []
-            page.on("request", lambda request: asked.append(urlparse(request.url)))
-            page.set_default_timeout(60_000)
-            page.goto(f"{server.url}/{path}")
-            yield page
-            assert not page.get_by_test_id("stException").count()
-            assert {url.hostname for url in asked if url.scheme.startswith("http")} == {"127.0.0.1"}
-            assert not [url for url in asked if url.path in ("/x", "/b")]  # as ODD_CLASSES would, if read as markup
-
-    return visiting
-
-
-def idle(page):
-    page.wait_for_timeout(300)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-
-
-def press(page, name, role="button"):
-    page.get_by_role(role, name=re.compile(rf"(^|\s){re.escape(name)}$")).first.click()
-    idle(page)
-
-
-def choose(page, label, option):
-    field = page.get_by_role("combobox", name=re.compile(label))
-    field.evaluate("field => field.scrollIntoView({block: 'center'})")  # a scroll after the click would shut the list
-    idle(page)
-    field.click()
-    page.get_by_role("option", name=option, exact=True).click()
-    idle(page)
-    if page.get_by_role("listbox").is_visible():  # a multiselect's. Otherwise Escape would clear the choice
-        page.keyboard.press("Escape")
-
-
-def set_number(page, label, value):
-    page.get_by_label(label, exact=True).fill(str(value))
-    page.keyboard.press("Enter")
-    idle(page)
-
-
-def send(page, label, path):
-    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
-    expect(page.get_by_text(path.name, exact=True).first).to_be_visible()
-    idle(page)
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return download.value.path().read_text(encoding="utf-8-sig")
 
 
 def expect_tokens(page, tokens):

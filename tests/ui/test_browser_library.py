@@ -1,16 +1,17 @@
 """In Chromium: what is in use on every page is renamed and deleted in the Library."""
 
-# ruff: noqa: F811  (fixtures are imported)
 import re
 import shutil
 
 import pytest
 from conftest import ROOT, TINY
+from helpers.browser import IN_CHROMIUM, choose, idle, press
 from playwright.sync_api import expect
-from test_browser import app, browser, choose, home, idle, press, pytestmark, visit  # noqa: F401
 
 import condattn
 from condattn.resources import added
+
+pytestmark = IN_CHROMIUM
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def go(page, name, tab=None):
         press(page, tab, "tab")
 
 
-def says(page, *sentences):
+def expect_texts(page, *sentences):
     for sentence in sentences:
         expect(page.get_by_text(sentence).first).to_be_visible()
 
@@ -41,14 +42,14 @@ def rename(page, tab, name, new_name):
     page.get_by_label("New name").fill(new_name)
     idle(page)
     press(page, "Rename")
-    says(page, f"Renamed {name} to {new_name}.")
+    expect_texts(page, f"Renamed {name} to {new_name}.")
 
 
 def delete(page, tab, *consequences):
     """That which was renamed last on this tab, and is still chosen."""
     go(page, "Library", tab)
     press(page, "Delete…")
-    says(page.get_by_role("dialog"), *consequences)
+    expect_texts(page.get_by_role("dialog"), *consequences)
     press(page, "Delete")
     expect(page.get_by_role("dialog")).to_be_hidden()
     idle(page)
@@ -58,7 +59,7 @@ def test_every_page_says_what_became_of_its_resources(visit, resources, home):
     condattn.train(**resources, **TINY, out=home / "checkpoints/mine")
     forms = [("Train", None), ("Study", "Start a new study"), ("Questions", "Train your own")]
     with visit("examples?task=tickets") as page:
-        says(page, "24 texts")
+        expect_texts(page, "24 texts")
         for name, tab in forms:
             go(page, name, tab)
             choose(page, "Lexicons", "moods")
@@ -78,29 +79,29 @@ def test_every_page_says_what_became_of_its_resources(visit, resources, home):
         rename(page, "Vectors", "mini", "small")
         for name, tab in [*forms, ("Translate", "Translate a lexicon")]:
             go(page, name, tab)
-            says(page, "moods has been renamed to feelings")
-            says(page, *["tickets has been renamed to calls"] * (name in ("Train", "Study")))
-            says(page, *["mini has been renamed to small"] * (name == "Train"))
+            expect_texts(page, "moods has been renamed to feelings")
+            expect_texts(page, *["tickets has been renamed to calls"] * (name in ("Train", "Study")))
+            expect_texts(page, *["mini has been renamed to small"] * (name == "Train"))
         press(page, "Align your own", "tab")
-        says(page, "mini has been renamed to small")
+        expect_texts(page, "mini has been renamed to small")
         go(page, "Examples")
-        says(page, "24 texts")  # the model still finds its test rows
+        expect_texts(page, "24 texts")  # the model still finds its test rows
 
         for tab in ("Datasets", "Lexicons", "Vectors"):
             delete(page, tab, "Made with it: the model mine.")
         assert not added.all_added()
         for (name, tab), start in zip(forms, ("Start", "Does the lexicon help?", None), strict=True):
             go(page, name, tab)
-            says(page, "The lexicon feelings has been deleted")
-            says(page, *["The dataset calls has been deleted"] * (name != "Questions"))
-            says(page, *["The set of vectors small has been deleted"] * (name == "Train"))
+            expect_texts(page, "The lexicon feelings has been deleted")
+            expect_texts(page, *["The dataset calls has been deleted"] * (name != "Questions"))
+            expect_texts(page, *["The set of vectors small has been deleted"] * (name == "Train"))
             expect(page.get_by_role("button", name=start or "Start", disabled=False)).to_have_count(0)
         go(page, "Translate", "Align your own")
-        says(page, "The set of vectors small has been deleted")
+        expect_texts(page, "The set of vectors small has been deleted")
         press(page, "Translate a lexicon", "tab")
-        says(page, "The lexicon feelings has been deleted, so this is vader")
+        expect_texts(page, "The lexicon feelings has been deleted, so this is vader")
         go(page, "Examples")
-        says(page, "has been moved or replaced")
+        expect_texts(page, "has been moved or replaced")
 
 
 def test_every_page_says_what_became_of_its_models(visit, tiny, home):
@@ -110,23 +111,23 @@ def test_every_page_says_what_became_of_its_models(visit, tiny, home):
         expect(page).to_have_url(re.compile("ids="))
         link = page.url.rpartition("/")[2]
         go(page, "Examples")
-        says(page, "24 texts")
+        expect_texts(page, "24 texts")
 
         rename(page, "Models", "mine", "better")
         for name in ("Compare", "Examples"):
             go(page, name)
-            says(page, "mine has been renamed to better")
+            expect_texts(page, "mine has been renamed to better")
         with visit(link) as other:
-            says(other, "mine has been renamed to better")
+            expect_texts(other, "mine has been renamed to better")
             expect(other).to_have_url(re.compile("models=plain&models=gated&models=better"))
 
         delete(page, "Models")
         for name in ("Compare", "Examples"):
             go(page, name)
-            says(page, "The model better is not here")
+            expect_texts(page, "The model better is not here")
         for address in (link, re.sub("&ids=[^&]*", "", link)):
             with visit(address) as other:
-                says(other, "The model mine is not here")
+                expect_texts(other, "The model mine is not here")
                 expect(other).to_have_url(re.compile("models=plain&models=gated(?!&models)"))
 
 
@@ -148,10 +149,10 @@ def test_the_other_tools_say_what_became_of_their_models(name, fixture, visit, h
             choose(page, "side by side", "mine")
         rename(page, "Models", "mine", "better")
         go(page, name)
-        says(page, "mine has been renamed to better")
+        expect_texts(page, "mine has been renamed to better")
         delete(page, "Models")
         go(page, name)
-        says(page, "better has been deleted")
+        expect_texts(page, "better has been deleted")
 
 
 def test_edits_to_a_translated_lexicon_outlast_a_reload(visit, resources):
@@ -162,10 +163,10 @@ def test_edits_to_a_translated_lexicon_outlast_a_reload(visit, resources):
         for key in ("ArrowRight", "Enter"):  # its tick
             idle(page)
             page.keyboard.press(key)
-        says(page, "Undo edits to 1 word")
+        expect_texts(page, "Undo edits to 1 word")
         page.reload()
         press(page, "Undo edits to 1 word")
         page.reload()
-        says(page, "The commonest words come first")
+        expect_texts(page, "The commonest words come first")
         idle(page)
         expect(page.get_by_text("Undo edits")).to_have_count(0)

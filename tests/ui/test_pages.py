@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from conftest import ROOT, TINY, show, wait_for, write_reviews
+from helpers.pages import TABS, messages, press
 from markdown_it import MarkdownIt
 
 import condattn
@@ -19,18 +20,6 @@ from condattn.jobs.job import all_jobs
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.compare.sentence import EXAMPLES, FIXES
 from condattn.ui.messages import plain
-
-TABS = {
-    "compare": ("tab", ["Where it moved", "Why", "What if", "Many texts"]),
-    "study": ("study_tab", ["Findings", "Start a new study"]),
-    "train": ("unused", [""]),
-    "results": ("results_tab", ["Classifiers", "Questions", "Captions"]),
-    "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
-    "library": ("library_tab", ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
-    "translate": ("translate_tab", ["Look up a word", "Translate a lexicon", "Align your own"]),
-    "questions": ("questions_tab", ["Ask", "Train your own"]),
-    "captions": ("captions_tab", ["Describe", "Train your own"]),
-}
 
 
 def html_with(app, name):
@@ -134,15 +123,6 @@ def test_an_address_is_shown_as_it_is_and_is_no_link(word):
         ("code_inline", word),
         ("text", " now"),
     ]
-
-
-def messages(app):
-    found = [*app.error, *app.warning, *app.info, *app.caption, *app.toast]
-    return " ".join(each.value for each in found).replace("\\", "")
-
-
-def press(app, label):
-    return next(button for button in app.button if button.label == label).click().run()
 
 
 def test_read_only_keeps_the_owners_models_and_rows_unless_told(own_model, monkeypatch):
