@@ -1,6 +1,7 @@
 import ast
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -85,8 +86,13 @@ def test_imports_point_one_way():
             assert package != "streamlit" or part == "ui" or path.name == "app.py", path
 
 
-def test_the_public_surface():
-    assert [callable(getattr(condattn, name)) for name in condattn.__all__] == [True] * 6
+def test_the_public_surface_is_what_the_manual_uses():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "docs/notebook.ipynb"]
+    manual = "".join(path.read_text(encoding="utf-8") for path in pages)
+    assert set(re.findall(r"\bcondattn\.(\w+)\(", manual)) <= set(condattn.__all__)
+    for name in condattn.__all__:
+        assert callable(getattr(condattn, name))
+        assert re.search(rf"(condattn\.|from condattn import .*){name}\b", manual), name
 
 
 def records_in(folder):

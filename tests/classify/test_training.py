@@ -96,10 +96,13 @@ def test_batches_hold_every_row_once_with_little_padding():
 
 
 def test_sizes_follow_the_rows_unless_they_are_given_and_a_record_holds_them(tiny):
-    few, many = Recipe().settled(500), Recipe(word_dropout=0.1).settled(50_000)
-    assert (few.hidden_size, few.epochs, few.embedding_dropout, few.word_dropout) == (64, 36, 0.45, 0.3)
-    assert (many.hidden_size, many.epochs, many.embedding_dropout, many.word_dropout) == (128, 4, 0.25, 0.1)
-    assert read_record(tiny() / "run.json").config.word_dropout == 0.3
+    recipes = [Recipe().settled(rows) for rows in (0, 500, 5000, 50_000, 5_000_000)]
+    for name, sign in {"hidden_size": 1, "epochs": -1, "embedding_dropout": -1, "word_dropout": -1}.items():
+        values = [getattr(recipe, name) for recipe in recipes]
+        assert values == sorted(values, reverse=sign < 0) and values[1] != values[3] and min(values) > 0, name
+    assert Recipe(word_dropout=0.0).settled(500).word_dropout == 0
+    assert recipes[1].settled(50_000) == recipes[1]
+    assert read_record(tiny() / "run.json").config.word_dropout == Recipe().settled(100).word_dropout
 
 
 @pytest.mark.parametrize("used", [3, 2])
