@@ -113,8 +113,8 @@ def test_a_file_of_texts_keeps_every_row_in_order(tiny, cli, tmp_path):
 
 def test_predicting_a_file_says_what_it_guessed(tiny, cli, tmp_path):
     (tmp_path / "in.csv").write_bytes("id,remark\n1,a good café\n2,so very bad\n".encode("cp1252"))
-    told = cli("predict", tiny(), "--input", tmp_path / "in.csv").err
-    assert "Windows-1252" in told and "'remark' as the text" in told
+    stderr = cli("predict", tiny(), "--input", tmp_path / "in.csv").err
+    assert "Windows-1252" in stderr and "'remark' as the text" in stderr
     assert not cli("predict", tiny(), "--input", tmp_path / "in.csv", "--encoding=cp1252", "--text-column=remark").err
 
 

@@ -181,7 +181,7 @@ def test_runs_go_seed_by_seed():
     assert [config.seed for _, config in runs] == [0] * 12 + [1] * 12
 
 
-def test_shuffling_deals_rows_to_other_words_of_like_frequency():
+def test_shuffling_gives_rows_to_other_words_of_like_frequency():
     counts = {f"common{n}": 100 for n in range(60)} | {f"rare{n}": 1 for n in range(200)}
     rows = {word: {"id": n + 1} for n, word in enumerate(counts) if n % 4 == 0}
     features, owner = Features((TokenLexicon("mine", {"id": 1}, rows, {}),)), {r["id"]: w for w, r in rows.items()}

@@ -84,7 +84,7 @@ def test_every_label_is_a_controls(files, save, tmp_path):
         show("train", **train, **{f"train file {table} test stored": table}),
         show("study", study_tab="Start a new study", **{"study file stored": table}),
         show("questions", questions_tab="Train your own", **{"qa data": "Your own file", "qa file stored": workbook}),
-        show("translate", translate_tab="Carry a lexicon"),
+        show("translate", translate_tab="Translate a lexicon"),
         show("translate", translate_tab="Align your own"),
     ]
     pytest.importorskip("transformers")

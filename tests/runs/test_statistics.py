@@ -141,8 +141,10 @@ def test_no_mark_disagrees_with_its_sentence(tiny):
                 clauses = [
                     part for line in results.conclusion if line.startswith(f"{cell.model} ") for part in line.split(";")
                 ]
-                told = " ".join(part for part in clauses if f" {cell.dataset}" in part)
-                assert marks[cell.model, cell.dataset] == "▲" * ("is better" in told) + "▼" * ("is worse" in told)
+                sentence = " ".join(part for part in clauses if f" {cell.dataset}" in part)
+                assert marks[cell.model, cell.dataset] == "▲" * ("is better" in sentence) + "▼" * (
+                    "is worse" in sentence
+                )
         for verdict in results.on_lexicons:
             mark = next(
                 mark

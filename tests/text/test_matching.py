@@ -140,7 +140,7 @@ def test_no_token_is_matched_twice_and_a_known_word_always_is(words):
     assert {at for at, word in enumerate(words) if word == "ab"} <= set(positions)
 
 
-def test_the_control_deals_out_a_phrases_row_too():
+def test_the_control_shuffles_a_phrases_row_too():
     features = Features((lexicon_of({"fed* up": -3}),))
     counts = phrase_counts(features, [["feds", "up", "and", "fed", "up"]]) | {f"word{n}": 2 for n in range(9)}
     assert counts["fed… up"] == 2

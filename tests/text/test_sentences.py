@@ -64,7 +64,7 @@ def by_hand(folder, pool, prompt="", length=None):
 
 
 @pytest.mark.parametrize(
-    ("said", "pool"),
+    ("pooling_file", "pool"),
     [
         ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda states: states[0]),
         ({"pooling_mode_mean_tokens": True}, lambda states: states.mean(0)),
@@ -76,8 +76,8 @@ def by_hand(folder, pool, prompt="", length=None):
         ),
     ],
 )
-def test_an_encoder_pools_and_cuts_as_its_files_say(described, said, pool):
-    folder = described(said, {"max_seq_length": 8})
+def test_an_encoder_pools_and_cuts_as_its_files_say(described, pooling_file, pool):
+    folder = described(pooling_file, {"max_seq_length": 8})
     assert vectors(ours(folder)) == by_hand(folder, pool, length=8)
 
 

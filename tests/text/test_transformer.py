@@ -217,8 +217,8 @@ def test_an_encoder_is_fine_tuned_saved_loaded_and_explained(bert, files, tmp_pa
     assert np.abs(model.embedder.states([tokenize(TEXT)]) - untrained.states([tokenize(TEXT)])).max() > 0.03
 
     test = library.load_dataset(model.record.config.source).test
-    said = [model.labels.index(each.label) for each in model.predict(test.texts)]
-    assert np.mean(np.equal(said, test.labels)) == pytest.approx(trained.test["accuracy"])
+    predicted = [model.labels.index(each.label) for each in model.predict(test.texts)]
+    assert np.mean(np.equal(predicted, test.labels)) == pytest.approx(trained.test["accuracy"])
     assert model.record.curves[-1].train_loss < model.record.curves[0].train_loss
     assert_complete(model)
     assert len(cli("explain", trained.checkpoint, "so good", "--gradients", "--json").json["integrated_gradients"]) == 2

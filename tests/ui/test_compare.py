@@ -89,9 +89,9 @@ def test_the_page_opens_where_the_lexicon_counts():
     assert min(paper.lexicon_words.attention, guided.lexicon_words.attention) > most
     assert guided.lexicon_words.attention >= 1.5 * baseline.lexicon_words.attention
     assert judge(on_a_split(guided.sample, baseline.sample))[0].verdict == "better"
-    said = " ".join(each.value for each in show("compare").caption)
+    captions = " ".join(each.value for each in show("compare").caption)
     is_clear = judge(on_a_split(paper.sample, baseline.sample))[0].is_clear
-    assert ("gate+emb.conc. attends more to the lexicon's words, for no clear gain" in said) != is_clear
+    assert ("gate+emb.conc. attends more to the lexicon's words, for no clear gain" in captions) != is_clear
 
 
 @pytest.mark.parametrize("task", EXAMPLES)

@@ -1,4 +1,4 @@
-"""What is told of a study. Reports, the page and the JSON are drawn from these records, and from nothing else."""
+"""What is disclosed of a study. Reports, the page and the JSON are drawn from these records, and from nothing else."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -98,12 +98,12 @@ def _without_texts(found: Findings, study: StudyFolder) -> Findings:
     # As spelled, since a wildcard or a stem would vouch for a word of the texts.
     entries = {word.lower() for lexicon in study.lexicons if lexicon.name not in private for word in lexicon.words}
 
-    def told(each: Suggestion) -> Suggestion | None:
+    def screen(each: Suggestion) -> Suggestion | None:
         if not (each.word in entries or common.issuperset(each.word.split())):
             return None
         return replace(each, values=None, new_values={}) if each.lexicon in private else each
 
-    return replace(found, audit=_screened(found.audit, told), changed=_counts_alone(found.changed))
+    return replace(found, audit=_screened(found.audit, screen), changed=_counts_alone(found.changed))
 
 
 def _without_lexicons(found: Findings, names: set[str]) -> Findings:
@@ -112,12 +112,12 @@ def _without_lexicons(found: Findings, names: set[str]) -> Findings:
     return replace(found, audit=audit, changed=_counts_alone(found.changed))
 
 
-def _screened(audit: AuditFindings, told: Callable[[Suggestion], Suggestion | None]) -> AuditFindings:
-    """Those of which nothing is told are counted."""
+def _screened(audit: AuditFindings, screen: Callable[[Suggestion], Suggestion | None]) -> AuditFindings:
+    """Suggestions for which `screen` gives nothing are only counted."""
     kept, withheld = {}, {}
     for kind, listed in audit.lists.items():
-        hidden, before = [each for each in listed if told(each) is None], audit.withheld_from(kind)
-        kept[kind] = tuple(filter(None, map(told, listed)))
+        hidden, before = [each for each in listed if screen(each) is None], audit.withheld_from(kind)
+        kept[kind] = tuple(filter(None, map(screen, listed)))
         withheld[kind] = Withheld(before.suggestions + len(hidden), before.clear + sum(each.clear for each in hidden))
     return replace(audit, misleading=kept[MISLEADING], missing=kept[MISSING], withheld=withheld)
 

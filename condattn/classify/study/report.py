@@ -23,30 +23,30 @@ _MARK = "background:#e69f0055;color:inherit;border-radius:4px;padding:0 3px;text
 
 
 def write_report(study: StudyFolder) -> None:
-    told = disclose(study, study.config.texts)
-    files = {study.report: report_html(told).encode(errors="replace")}
-    for name, chart in charts_of(told.findings, told.setup.metric).items():
+    disclosure = disclose(study, study.config.texts)
+    files = {study.report: report_html(disclosure).encode(errors="replace")}
+    for name, chart in charts_of(disclosure.findings, disclosure.setup.metric).items():
         files[study.folder / _CHART_FILES[name]] = drawn(chart, "pdf")
     for path, content in files.items():
         with atomic(path) as draft:
             draft.write_bytes(content)
 
 
-def report_html(told: Disclosure) -> str:
+def report_html(disclosure: Disclosure) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     template = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
-    charts = charts_of(told.findings, told.setup.metric)
+    charts = charts_of(disclosure.findings, disclosure.setup.metric)
     return template.render(
-        setup=told.setup,
-        found=told.findings,
-        rows=told.rows,
-        notes=map(with_flags, told.notes),
-        caveats=map(with_flags, told.setup.caveats),
-        has_texts=told.has_texts,
+        setup=disclosure.setup,
+        found=disclosure.findings,
+        rows=disclosure.rows,
+        notes=map(with_flags, disclosure.notes),
+        caveats=map(with_flags, disclosure.setup.caveats),
+        has_texts=disclosure.has_texts,
         prose=prose,
-        metric=METRIC_NAMES[told.setup.metric],
+        metric=METRIC_NAMES[disclosure.setup.metric],
         folds=FOLDS,
-        pairs=pairs_of(told.findings.models),
+        pairs=pairs_of(disclosure.findings.models),
         charts={name: Markup(inline_svg(chart)) for name, chart in charts.items()},
         changed_row=lambda row: Markup(changed_row_html(row)),
     )

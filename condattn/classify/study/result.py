@@ -25,14 +25,14 @@ class Study:
     """In a notebook it draws itself as its report. Its tables are data frames, with scores as fractions."""
 
     def __init__(self, folder: StudyFolder) -> None:
-        self._folder, self._told = folder, disclose(folder, folder.config.texts)
-        self._found = self._told.findings
+        self._folder, self._disclosure = folder, disclose(folder, folder.config.texts)
+        self._found = self._disclosure.findings
         self.verdict: str = self._found.verdict.answer
         self.report: Path = folder.report
         self.checkpoint: Path = folder.folder / "checkpoints" / self._found.checkpoint
 
     def __repr__(self) -> str:
-        return "\n".join([prose.headline(self._found.verdict), *prose.answer(self._told.setup, self._found)])
+        return "\n".join([prose.headline(self._found.verdict), *prose.answer(self._disclosure.setup, self._found)])
 
     def _repr_html_(self) -> str:
         page = escape(self.report.read_text(encoding="utf-8"))
@@ -91,7 +91,7 @@ class Study:
         found = to_json(self._found)
 
         def shown(position: int) -> dict[str, Any]:
-            row = self._told.rows[position]
+            row = self._disclosure.rows[position]
             return {"row": row.number, "label": row.label} | ({} if row.text is None else {"text": row.text})
 
         lists = {
@@ -99,11 +99,11 @@ class Study:
             for kind in self._found.audit.lists
         }
         return {name: value for name, value in found.items() if name != "changed"} | {
-            "metric": self._told.setup.metric,
+            "metric": self._disclosure.setup.metric,
             "audit": found["audit"] | lists,
             "disputed": [each | shown(each["row"]) for each in found["disputed"]],
             "checkpoint": str(self.checkpoint),
             "compare": [str(self._folder.folder / "checkpoints" / name) for name in found["compare"]],
             "report": str(self.report),
-            "warnings": list(map(with_flags, self._told.setup.caveats)),
+            "warnings": list(map(with_flags, self._disclosure.setup.caveats)),
         }

@@ -49,8 +49,8 @@ def show_columns(columns: Sequence[ColumnEffect]) -> None:
     st.dataframe(table, hide_index=True)
 
 
-def show_revision(study: StudyFolder, told: Disclosure, may_download: bool) -> None:
-    audit = told.findings.audit
+def show_revision(study: StudyFolder, disclosure: Disclosure, may_download: bool) -> None:
+    audit = disclosure.findings.audit
     st.caption(
         f"Tick the changes that make sense to you. They come from {audit.rows:,} of the rows, so the others can "
         "measure them. Of those marked clear, at most one in ten is expected to be chance."
@@ -58,7 +58,7 @@ def show_revision(study: StudyFolder, told: Disclosure, may_download: bool) -> N
     measured, ticked = st.container(), []
     for column, (kind, listed) in zip(st.columns(2, gap="large"), audit.lists.items(), strict=True):
         column.markdown(f"**{_TITLES[kind]}**")
-        ticked += [change for change in listed if _ask(column, study.name, told, change)]
+        ticked += [change for change in listed if _ask(column, study.name, disclosure, change)]
         if (withheld := audit.withheld_from(kind)).suggestions:
             column.caption(prose.about_withheld(withheld))
         elif not listed:
@@ -83,10 +83,10 @@ def show_revision(study: StudyFolder, told: Disclosure, may_download: bool) -> N
                 )
 
 
-def _ask(place: Any, study: str, told: Disclosure, change: Suggestion) -> bool:
-    rows = (told.rows[row] for row in change.examples)
+def _ask(place: Any, study: str, disclosure: Disclosure, change: Suggestion) -> bool:
+    rows = (disclosure.rows[row] for row in change.examples)
     examples = "\n\n".join(plain(f"{row.label}: {row.text:.200}") for row in rows)
-    label = f"**{plain(change.word)}**: {plain(prose.suggestion(told.setup, change))}"
+    label = f"**{plain(change.word)}**: {plain(prose.suggestion(disclosure.setup, change))}"
     label += f" :gray[· {plain(prose.tally(change))}]" + " · clear" * change.clear
     # A hash keeps the texts' words out of the browser's history.
     tick = fingerprint([study, change.change, change.lexicon, change.word])[:8]

@@ -44,19 +44,19 @@ def show_studies() -> None:
     if study.is_running():
         return _follow(study)
     may_quote, may_export = (not is_own or may_share(what) for what in ("ROWS", "MODELS"))
-    told = disclose(study, may_quote, private_lexicons=may_export) if study.has("findings") else None
+    disclosure = disclose(study, may_quote, private_lexicons=may_export) if study.has("findings") else None
     with row:
-        if told:
-            _show_downloads(study, told, may_export)
+        if disclosure:
+            _show_downloads(study, disclosure, may_export)
             if is_own:
-                _offer_compare(study, told)
+                _offer_compare(study, disclosure)
         elif not read_only() and st.button("Resume", type="primary", icon=":material/play_arrow:"):
             resume_study(study)
             st.rerun()
         if is_own and not read_only() and st.button("Remove…", type="tertiary"):
             confirm_deletion(f"the study {name}", study.remove, consequences_of_deleting(study.folder))
-    if told:
-        return _show_findings(study, told, may_export)
+    if disclosure:
+        return _show_findings(study, disclosure, may_export)
     st.warning("This study was stopped before it was finished. What is done is kept.", icon=":material/pause:")
     for job in study.jobs()[:1]:
         if job.state() == "failed" and job.log() and not read_only():
@@ -107,7 +107,7 @@ def _svg(chart: Chart) -> str:
     return inline_svg(chart).replace(INK, "currentColor").replace("</svg>", f"{_INKS}</svg>")
 
 
-def _show_downloads(study: StudyFolder, told: Disclosure, may_export: bool) -> None:
+def _show_downloads(study: StudyFolder, disclosure: Disclosure, may_export: bool) -> None:
     download = dict[str, Any](on_click="ignore", icon=":material/download:")
 
     def offer_report(label: str, texts: bool, **looks: Any) -> None:
@@ -117,28 +117,28 @@ def _show_downloads(study: StudyFolder, told: Disclosure, may_export: bool) -> N
         name = f"{study.name}-{'with' if texts else 'without'}-texts.html"
         st.download_button(label, report, name, "text/html", **download, **looks)
 
-    if told.has_texts:
+    if disclosure.has_texts:
         offer_report("Report", True, type="primary")
     with st.popover("More downloads"):
-        if told.has_texts or may_export:
+        if disclosure.has_texts or may_export:
             offer_report("Report without the texts", False)
-        for name, chart in charts_of(told.findings, told.setup.metric).items():
+        for name, chart in charts_of(disclosure.findings, disclosure.setup.metric).items():
             pdf, file = partial(drawn, chart, "pdf"), f"{study.name}-{name}.pdf"
             st.download_button(f"The {name} as PDF", pdf, file, "application/pdf", **download)
 
 
-def _offer_compare(study: StudyFolder, told: Disclosure) -> None:
+def _offer_compare(study: StudyFolder, disclosure: Disclosure) -> None:
     if st.button("Open in Compare", icon=":material/compare:", help="The best network, beside its baseline."):
-        fixed = told.findings.changed.fixed.shown
+        fixed = disclosure.findings.changed.fixed.shown
         text = " ".join(study.rows.texts[fixed[0].row].split()) if fixed else None
-        open_in_compare([study.folder / "checkpoints" / name for name in told.findings.compare], text)
+        open_in_compare([study.folder / "checkpoints" / name for name in disclosure.findings.compare], text)
 
 
-def _show_findings(study: StudyFolder, told: Disclosure, may_export: bool) -> None:
-    setup, found = told.setup, told.findings
+def _show_findings(study: StudyFolder, disclosure: Disclosure, may_export: bool) -> None:
+    setup, found = disclosure.setup, disclosure.findings
     left, right = st.columns(2, gap="large")
     with left:
-        audit = [prose.about_the_audit(setup, found.audit)] if told.has_texts else []
+        audit = [prose.about_the_audit(setup, found.audit)] if disclosure.has_texts else []
         _show_answer(found.verdict, prose.about_the_scores(setup, found) + audit)
         st.caption(plain(f"{' + '.join(setup.lexicons)} on {setup.rows:,} rows of {setup.dataset}, {found.date}."))
         for caveat in setup.caveats:
@@ -146,46 +146,46 @@ def _show_findings(study: StudyFolder, told: Disclosure, may_export: bool) -> No
     for name, chart in charts_of(found, setup.metric).items():
         if name != "curve" or len(found.curve) > 1:  # one point is no curve
             right.image(_svg(chart), width="stretch")
-    if not told.has_texts:
+    if not disclosure.has_texts:
         return
     revise, columns, changed, doubted = memory.tabs(
         ["Revise the lexicon", "Columns", "Fixed and broken", "Rows to look at again"], "findings_tab"
     )
     with revise, reported():
         if revise.open:
-            show_revision(study, told, may_export)
+            show_revision(study, disclosure, may_export)
     with columns:
         if columns.open:
             show_columns(found.audit.columns)
     with changed:
         if changed.open:
-            _show_changed(told)
+            _show_changed(disclosure)
     with doubted:
         if doubted.open:
-            _show_disputed(told)
+            _show_disputed(disclosure)
 
 
-def _show_changed(told: Disclosure) -> None:
-    changed = told.findings.changed
-    st.caption(plain(f"{prose.about_changed_rows(told.findings)} {prose.about_examples(changed)}"))
+def _show_changed(disclosure: Disclosure) -> None:
+    changed = disclosure.findings.changed
+    st.caption(plain(f"{prose.about_changed_rows(disclosure.findings)} {prose.about_examples(changed)}"))
     for column, (name, outcome) in zip(st.columns(2, gap="large"), changed.outcomes.items(), strict=True):
         column.markdown(f"**{name.capitalize()}: {counted(outcome.rows, 'row')}**")
         for each in outcome.shown:
             with column.container(border=True):
-                st.caption(plain(f"Row {told.rows[each.row].number}, labelled {told.rows[each.row].label}"))
+                st.caption(plain(f"Row {disclosure.rows[each.row].number}, labelled {disclosure.rows[each.row].label}"))
                 st.html(changed_row_html(each))
 
 
-def _show_disputed(told: Disclosure) -> None:
-    if not told.findings.disputed:
+def _show_disputed(disclosure: Disclosure) -> None:
+    if not disclosure.findings.disputed:
         st.info("The models dispute no label with confidence.")
         return
     st.caption(
         "Every model of the text, having never seen the row, puts it in one other class. The label may be wrong."
     )
     table = pd.DataFrame(
-        {"row": told.rows[each.row].number, "text": told.rows[each.row].text, "label": each.label}
+        {"row": disclosure.rows[each.row].number, "text": disclosure.rows[each.row].text, "label": each.label}
         | {"the models say": each.predicted, "how sure": prose.percent(each.probability)}
-        for each in told.findings.disputed
+        for each in disclosure.findings.disputed
     )
     st.dataframe(table, hide_index=True, column_config={"text": st.column_config.TextColumn(width=640)})

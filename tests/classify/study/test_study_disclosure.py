@@ -68,11 +68,11 @@ def page_text():
 def test_the_report_without_texts_has_no_name_path_or_private_entry(study):
     planted = {*NAMES, "zorblat", "1.375"}
     assert found_in(report_of(study, texts=True), [*planted, FOLDER]) == planted
-    report, told = report_of(study, texts=False), disclose(study, texts=False)
-    assert not found_in(report + repr(told), [*NAMES, *ENTRIES, "1.375", FOLDER])
+    report, disclosure = report_of(study, texts=False), disclose(study, texts=False)
+    assert not found_in(report + repr(disclosure), [*NAMES, *ENTRIES, "1.375", FOLDER])
     assert "<b>refund</b>" in report and "<b>awful</b>" in report and "--data=rows.csv" in report
     for kind, listed in study.findings().audit.lists.items():
-        hidden = len(listed) - len(told.findings.audit.lists[kind])
+        hidden = len(listed) - len(disclosure.findings.audit.lists[kind])
         assert f"since they might be private: {hidden} suggestion" in report
 
 
@@ -80,8 +80,8 @@ def test_a_visitor_sees_neither_rows_nor_a_private_lexicon_until_they_are_shared
     monkeypatch.setenv("CONDATTN_READ_ONLY", "1")
     assert not found_in(page_text(), [*NAMES, *ENTRIES, FOLDER])
     monkeypatch.setenv("CONDATTN_SHARE_ROWS", "1")
-    told = disclose(study, texts=True, private_lexicons=False).findings
-    assert {each.lexicon for each in told.audit.misleading + told.audit.missing} == {"afinn"}
+    findings = disclose(study, texts=True, private_lexicons=False).findings
+    assert {each.lexicon for each in findings.audit.misleading + findings.audit.missing} == {"afinn"}
     shared = page_text()
     assert "**awful**" in shared and not re.search(rf"\*\*zorblat|“zorblat|1\\*\.375|<mark|{FOLDER}", shared)
     monkeypatch.setenv("CONDATTN_SHARE_MODELS", "1")
