@@ -188,11 +188,10 @@ def test_examples_filters_on_starter_in_a_fresh_clone(visit):
 
 def test_results_by_a_link(visit):
     with visit("results") as page:
-        table = page.locator("table.results").first
-        expect(table).to_contain_text("against the lexicon shuffled")
-        table = page.locator("table.results").nth(1)
-        expect(table).to_contain_text("guided (ours), shuffled")
-        expect(table).to_contain_text("published 64.1 (0.5)")
+        scores, verdicts = (page.locator("table.results").nth(index) for index in (0, 1))
+        expect(scores).to_contain_text("guided (ours), shuffled")
+        expect(scores).to_contain_text("published 64.1 (0.5)")
+        expect(verdicts).to_contain_text("against the lexicon shuffled")
         expect(page.get_by_role("link", name="Library")).to_be_visible()
 
 
