@@ -75,7 +75,7 @@ def test_a_decoder_learns_the_captions_and_a_shapes_word_attends_to_it(decoder, 
     files = write_shapes(tmp_path, 400)
     config = CaptionConfig(**files, decoder=decoder, hidden_size=48, epochs=14, dropout=0, learning_rate=0.008)
     folder, record = train_and_save(config, None, Watcher())
-    assert record.scores["bleu_4"] > 0.9 > record.yardsticks["the commonest caption"]["bleu_4"]
+    assert record.scores["bleu_4"] > 0.9 > record.references["the commonest caption"]["bleu_4"]
 
     draw = random.Random(1)
     unseen = {tmp_path / f"{number}.png": shapes(draw) for number in range(20)}
