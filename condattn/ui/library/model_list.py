@@ -42,7 +42,8 @@ def show_models() -> None:
     folders = {model.name: model.folder for model in models} | {f"{each.name} (damaged)": each for each in broken}
     with left:
         label = "Export" if read_only() else "Export, rename or delete"
-        if name := pick_own(label, list(folders), "Choose a model", _PICKED):
+        names = sorted(folders, key=lambda name: name in model_store.SHIPPED)  # one's own first: the shipped are many
+        if name := pick_own(label, names, "Choose a model", _PICKED):
             with reported():
                 _export(name, folders[name])
             if not read_only() and name not in model_store.SHIPPED:
