@@ -36,6 +36,15 @@ def expect_texts(page, *sentences):
         expect(page.get_by_text(sentence).first).to_be_visible()
 
 
+def expect_address(page, pattern):
+    """A link stays as it was until the visitor does something, or Back would lead forward again."""
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    idle(page)
+    press(page, "Why", "tab")
+    press(page, "Where it moved", "tab")
+    expect(page).to_have_url(re.compile(pattern))
+
+
 def rename(page, tab, name, new_name):
     go(page, "Library", tab)
     choose(page, "ename or delete", name)
@@ -108,7 +117,7 @@ def test_every_page_says_what_became_of_its_models(visit, tiny, home):
     for name, variant in {"plain": "baseline", "gated": "gate", "mine": "gate+emb.conc."}.items():
         shutil.copytree(tiny(variant), home / "checkpoints" / name)
     with visit("?task=reviews&models=plain&models=gated&models=mine") as page:
-        expect(page).to_have_url(re.compile("ids="))
+        expect_address(page, "ids=")
         link = page.url.rpartition("/")[2]
         go(page, "Examples")
         expect_texts(page, "24 texts")
@@ -119,7 +128,7 @@ def test_every_page_says_what_became_of_its_models(visit, tiny, home):
             expect_texts(page, "mine has been renamed to better")
         with visit(link) as other:
             expect_texts(other, "mine has been renamed to better")
-            expect(other).to_have_url(re.compile("models=plain&models=gated&models=better"))
+            expect_address(other, "models=plain&models=gated&models=better")
 
         delete(page, "Models")
         for name in ("Compare", "Examples"):
@@ -128,7 +137,7 @@ def test_every_page_says_what_became_of_its_models(visit, tiny, home):
         for address in (link, re.sub("&ids=[^&]*", "", link)):
             with visit(address) as other:
                 expect_texts(other, "The model mine is not here")
-                expect(other).to_have_url(re.compile("models=plain&models=gated(?!&models)"))
+                expect_address(other, "models=plain&models=gated(?!&models)")
 
 
 @pytest.mark.parametrize(
