@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import shutil
 
 import pytest
 from conftest import show
@@ -95,8 +96,11 @@ def test_the_verdict_and_each_suggestion_name_their_lexicon(study):
     assert "reverse in afinn to" in report_of(study, texts=True)
 
 
-def test_a_study_that_has_no_scores_yet_names_its_lexicons(study, monkeypatch):
-    monkeypatch.setattr(StudyFolder, "has", lambda _, name: name == "study")
+def test_a_study_that_has_no_scores_yet_names_its_lexicons(study, tmp_path, monkeypatch):
+    monkeypatch.setenv("CONDATTN_HOME", str(tmp_path))
+    begun = StudyFolder(shutil.copytree(study.folder, tmp_path / "studies" / study.folder.name))
+    for file in (begun.folder / "findings.json", *map(begun.file_of, begun.tasks())):
+        file.unlink()
     assert "**Does own + afinn help with rows?**" in [each.value for each in show("study").markdown]
 
 
