@@ -3,7 +3,6 @@
 python -m benchmarks.verdict
 """
 
-
 import numpy as np
 from scipy import special
 

@@ -67,7 +67,7 @@ def _local_encoder(config: dict[str, Any]) -> dict[str, Any] | None:
 
 def _files_of(folder: Path) -> list[str]:
     """Raises unless it is a whole checkpoint."""
-    return [CONFIG, RECORD, *checked_config(folder, kind_at(folder).FORMAT_VERSION)["sha256"]]
+    return [CONFIG, RECORD, *checked_config(folder, kind_at(folder).format_version)["sha256"]]
 
 
 def import_model(source: Path | IO[bytes], name: str, encoder: Path | None = None) -> Path:

@@ -1,51 +1,23 @@
 """The kinds of model, for the few things that are done to a model of any kind."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from condattn.align import kind as alignment
-from condattn.align.record import ALIGNMENT
 from condattn.caption import kind as captioner
-from condattn.caption.config import CAPTIONER
 from condattn.classify import kind as classifier
-from condattn.classify.linear import LINEAR
 from condattn.classify.linear import kind as linear
-from condattn.core.checkpoint import CLASSIFIER, kind_of
+from condattn.core.checkpoint import kind_of
 from condattn.core.errors import UserError, plain_message
 from condattn.core.model_store import ModelFolder, ModelSummary, find_checkpoint, model_folders
-from condattn.core.progress import Watcher
 from condattn.qa import kind as reader
-from condattn.qa.config import READER
+from condattn.runs.kind import Kind
 
 if TYPE_CHECKING:
     from condattn.classify.conditioning import OwnConditioning
 
 
-class Kind(Protocol):
-    """A kind's `kind.py`. It imports PyTorch only to load or to train."""
-
-    FORMAT_VERSION: int
-
-    def load(self, folder: Path) -> Any: ...
-
-    def summary(self, folder: Path) -> ModelSummary: ...
-
-    def export_warning(self, folder: Path) -> str | None: ...
-
-    def words_of_rows(self, folder: Path) -> str | None:
-        """What holds words of the training rows in the checkpoint, if anything does."""
-
-    def execute(self, order: dict[str, Any], watcher: Watcher) -> Path | None:
-        """One step of a job. Gives the checkpoint that it made, if it made one."""
-
-
-KINDS: dict[str, Kind] = {
-    CLASSIFIER: classifier,
-    LINEAR: linear,
-    ALIGNMENT: alignment,
-    READER: reader,
-    CAPTIONER: captioner,
-}
+KINDS: dict[str, Kind] = {each.KIND.name: each.KIND for each in (classifier, linear, alignment, reader, captioner)}
 
 
 def kind_at(folder: Path) -> Kind:

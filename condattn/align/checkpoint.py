@@ -10,9 +10,7 @@ from torch.nn.functional import normalize
 
 from condattn.align.alignment import Alignment, Side, as_bytes
 from condattn.align.record import ALIGNMENT, FORMAT_VERSION, AlignRecord
-from condattn.core.checkpoint import CONFIG, checked_config, damaged, kind_of, write_checkpoint
-from condattn.core.errors import UserError
-from condattn.core.mentions import list_command
+from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
 from condattn.core.storage import read_json, write_json
 
 _WORDS, _VECTORS = "words.json", "vectors.safetensors"
@@ -33,9 +31,7 @@ def save_alignment(alignment: Alignment, record: AlignRecord, folder: Path) -> N
 
 
 def load_alignment(folder: Path) -> Alignment:
-    if (folder / CONFIG).exists() and kind_of(folder) != ALIGNMENT:
-        raise UserError(f"{folder.name} is no alignment. {list_command('models')}")
-    checked_config(folder, FORMAT_VERSION)
+    checked_config(folder, FORMAT_VERSION, ALIGNMENT)
     try:
         words, tensors = read_json(folder / _WORDS), safetensors.torch.load((folder / _VECTORS).read_bytes())
         sides = []

@@ -1,8 +1,8 @@
-"""An alignment as a kind of model; see `condattn.kinds.Kind`."""
+"""An alignment as a kind of model."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from condattn.align.config import AlignConfig
 from condattn.align.record import ALIGNMENT, FORMAT_VERSION, read_align_record
@@ -11,14 +11,10 @@ from condattn.core.hardware import take_over_process
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
 from condattn.jobs.job import Job, start_once
-
-if TYPE_CHECKING:
-    from condattn.align.alignment import Alignment
-
-__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
+from condattn.runs.kind import Kind
 
 
-def load(folder: Path) -> "Alignment":
+def load(folder: Path) -> Any:
     from condattn.align.checkpoint import load_alignment
 
     return load_alignment(folder)
@@ -30,14 +26,6 @@ def summary(folder: Path) -> ModelSummary:
     return ModelSummary(variant, "precision_at_1", record.precision_at_1, record.score_text, [], "those of its vectors")
 
 
-def export_warning(folder: Path) -> str | None:
-    return None
-
-
-def words_of_rows(folder: Path) -> str | None:
-    return None
-
-
 def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.align.run import align_and_save
 
@@ -47,3 +35,6 @@ def execute(order: dict[str, Any], watcher: Watcher) -> Path:
 
 def start_alignment(config: AlignConfig) -> Job:
     return start_once(" to ".join(config.names), [{"kind": ALIGNMENT, "config": asdict(config)}], "objective")
+
+
+KIND = Kind(ALIGNMENT, FORMAT_VERSION, load, summary, execute)

@@ -11,9 +11,7 @@ from condattn.caption.config import CAPTIONER, FORMAT_VERSION
 from condattn.caption.model import Shape, new_decoder
 from condattn.caption.novelty import NoveltyDetector
 from condattn.caption.regions import shared_region_encoder
-from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
-from condattn.core.errors import UserError
-from condattn.core.mentions import list_command
+from condattn.core.checkpoint import checked_config, write_checkpoint
 from condattn.core.storage import read_json, write_json
 from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.runs.record import ScoredRun
@@ -37,9 +35,7 @@ def save_captioner(captioner: Captioner, record: ScoredRun, folder: Path) -> Non
 
 
 def load_captioner(folder: Path) -> Captioner:
-    if (kind := kind_of(folder)) != CAPTIONER:
-        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no captioner. {list_command('models')}")
-    config = checked_config(folder, FORMAT_VERSION)
+    config = checked_config(folder, FORMAT_VERSION, CAPTIONER)
     with fitting_together(folder):
         shape, words = Shape(**config["shape"]), read_json(folder / _WORDS)
         novelty = NoveltyDetector(load_file(folder / _NOVELTY)["gists"], float(config["least_likeness"]))

@@ -1,28 +1,20 @@
-"""A captioner as a kind of model; see `condattn.kinds.Kind`."""
+"""A captioner as a kind of model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from condattn.caption.config import FORMAT_VERSION, CaptionConfig
+from condattn.caption.config import CAPTIONER, FORMAT_VERSION, CaptionConfig
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
 from condattn.resources.catalogue import terms_of
+from condattn.runs.kind import Kind
 from condattn.runs.record import summary
 
-if TYPE_CHECKING:
-    from condattn.caption.captioner import Captioner
 
-__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
-
-
-def load(folder: Path) -> "Captioner":
+def load(folder: Path) -> Any:
     from condattn.caption.checkpoint import load_captioner
 
     return load_captioner(folder)
-
-
-def export_warning(folder: Path) -> str | None:
-    return None
 
 
 def words_of_rows(folder: Path) -> str | None:
@@ -35,3 +27,6 @@ def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     config = CaptionConfig(**order["config"])
     take_over_process(config.device, "fp32")
     return train_and_save(config, None, watcher)[0]
+
+
+KIND = Kind(CAPTIONER, FORMAT_VERSION, load, summary, execute, words_of_rows=words_of_rows)

@@ -1,7 +1,7 @@
 """Training one captioner and scoring it."""
 
 from collections import Counter
-from datetime import date
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,7 +26,6 @@ from condattn.core.progress import EpochReport, Watcher
 from condattn.nn.epochs import Loss, Validation
 from condattn.nn.resumable import train_resumably
 from condattn.nn.weights import round_as_saved
-from condattn.resources.catalogue import terms_of
 from condattn.resources.encoders import find_encoder
 from condattn.runs.record import ScoredRun
 from condattn.runs.verdict import jackknife
@@ -135,23 +134,10 @@ def train_and_save(config: CaptionConfig, out: Path | None, watcher: Watcher) ->
             captioner, curves = fit(config, train, validation, encoder, [data.fingerprint, files.revision], watcher)
             watcher.stage("Describing the test pictures")
             given = [each.caption for each in captioner.describe_grids(test.grids, config.beam)]
-        record = ScoredRun(
-            model=config.model_name,
-            recipe=config.recipe,
-            seed=config.seed,
-            command=config.command,
-            dataset=data.name,
-            fingerprint=data.fingerprint,
-            terms=terms_of(None if config.pictures else data.name),
-            rows={name: len(split) for name, split in data.splits.items()},
-            metric="bleu_4",
-            scores=bleu(given, test.captions),
-            parameters=sum(parameter.numel() for parameter in captioner.model.parameters()),
-            curves=curves,
-            hardware=hardware,
-            warnings=data.warnings,
+        scores = bleu(given, test.captions)
+        record = replace(
+            ScoredRun.of(config, data, bool(config.pictures), captioner.model.parameters(), scores, curves, hardware),
             references=reference_scores(train, test, config.encoder_name),
-            date=date.today().isoformat(),
             jackknife=jackknife(partial(_bleu_of_rows, given, test.captions), len(given)),
         )
         name = paths.slug(f"caption-{data.name}-{config.decoder}")

@@ -1,26 +1,22 @@
-"""What condattn asks of every kind of model; see `condattn.kinds.Kind`."""
+"""A classifier with attention as a kind of model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from condattn.classify.config import Config
 from condattn.classify.record import FORMAT_VERSION
 from condattn.classify.stored import current_record
-from condattn.core.checkpoint import RECORD
+from condattn.core.checkpoint import CLASSIFIER, RECORD
 from condattn.core.hardware import take_over_process
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
 from condattn.resources.catalogue import terms_of
+from condattn.runs.kind import Kind
 from condattn.text.features import export_warning
-from condattn.text.held_words import in_vectors as words_of_rows
-
-if TYPE_CHECKING:
-    from condattn.classify.checkpoint import Checkpoint
-
-__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
+from condattn.text.held_words import in_vectors
 
 
-def load(folder: Path) -> "Checkpoint":
+def load(folder: Path) -> Any:
     from condattn.classify.checkpoint import load_checkpoint
 
     return load_checkpoint(folder)
@@ -51,3 +47,6 @@ def execute(order: dict[str, Any], watcher: Watcher) -> Path | None:
     take_over_process(plan.bases[0].device, plan.bases[0].precision)
     run_all(plan, Experiment(Path(order["folder"])), watcher)
     return None
+
+
+KIND = Kind(CLASSIFIER, FORMAT_VERSION, load, summary, execute, export_warning, in_vectors)

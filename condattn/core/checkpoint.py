@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import list_command
 from condattn.core.storage import atomic, file_sha256, read_json, sha256_by_line_ending, write_json
 
 CONFIG, RECORD = "config.json", "run.json"
@@ -31,10 +32,12 @@ def kind_of(folder: Path) -> str:
         return CLASSIFIER
 
 
-def checked_config(folder: Path, known_version: int) -> dict[str, Any]:
-    """Raises unless the folder is a whole checkpoint, in a format up to the one that its kind knows."""
+def checked_config(folder: Path, known_version: int, kind: str | None = None) -> dict[str, Any]:
+    """Raises unless the folder is a whole checkpoint of that kind, in a format up to the known one."""
     try:
         config: dict[str, Any] = read_json(folder / CONFIG)
+        if kind and (found := config.get("kind", CLASSIFIER)) != kind:
+            raise UserError(f"{folder.name} is a model of the kind {found!r}, and no {kind}. {list_command('models')}")
         check_version(folder, config["format_version"], known_version)
         for name, expected in config["sha256"].items():
             if Path(name).name != name or expected not in sha256_by_line_ending(folder / name):

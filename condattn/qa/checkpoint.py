@@ -5,9 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
-from condattn.core.errors import UserError
-from condattn.core.mentions import list_command
+from condattn.core.checkpoint import checked_config, write_checkpoint
 from condattn.core.model_store import find_checkpoint
 from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.qa.answers import Reader
@@ -38,9 +36,7 @@ def save_reader(reader: FlowReader | ReadyReader, record: ScoredRun, words: Iter
 
 
 def load_reader(folder: Path) -> Reader:
-    if (kind := kind_of(folder)) != READER:
-        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no reader. {list_command('models')}")
-    config = checked_config(folder, FORMAT_VERSION)
+    config = checked_config(folder, FORMAT_VERSION, READER)
     with fitting_together(folder):
         if "ready" in config:
             return ReadyReader(find_encoder(config["ready"]["name"], config["ready"]["revision"]))

@@ -1,22 +1,18 @@
-"""A reader as a kind of model; see `condattn.kinds.Kind`."""
+"""A reader as a kind of model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
-from condattn.qa.config import FORMAT_VERSION, QAConfig
+from condattn.qa.config import FORMAT_VERSION, READER, QAConfig
+from condattn.runs.kind import Kind
 from condattn.runs.record import summary
 from condattn.text.features import export_warning
-from condattn.text.held_words import in_vectors as words_of_rows
-
-if TYPE_CHECKING:
-    from condattn.qa.answers import Reader
-
-__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
+from condattn.text.held_words import in_vectors
 
 
-def load(folder: Path) -> "Reader":
+def load(folder: Path) -> Any:
     from condattn.qa.checkpoint import load_reader
 
     return load_reader(folder)
@@ -28,3 +24,6 @@ def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     config = QAConfig(**order["config"])
     take_over_process(config.device, "fp32")
     return train_and_save(config, None, watcher)[0]
+
+
+KIND = Kind(READER, FORMAT_VERSION, load, summary, execute, export_warning, in_vectors)

@@ -1,6 +1,6 @@
 """Training one reader and scoring it."""
 
-from datetime import date
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -25,7 +25,6 @@ from condattn.qa.model import BiDAF, Shape
 from condattn.qa.reader import FlowReader, read_encoded
 from condattn.qa.ready import ReadyReader
 from condattn.qa.words import WORDS, tokens_under
-from condattn.resources.catalogue import terms_of
 from condattn.resources.encoders import find_encoder
 from condattn.resources.files.question_file import Question
 from condattn.runs.record import ScoredRun
@@ -109,23 +108,10 @@ def train_and_save(config: QAConfig, out: Path | None, watcher: Watcher) -> tupl
             for answered in reader.read_all(_pairs(test)):
                 given.append(answered.answer.text)
                 watcher.stage("Answering the test questions", len(given) / len(test))
+        scores = squad_scores(given, [question.answers for question in test])
         f1 = np.array([squad_scores([text], [each.answers])["f1"] for text, each in zip(given, test, strict=True)])
-        record = ScoredRun(
-            model=config.model_name,
-            recipe=config.recipe,
-            seed=config.seed,
-            command=config.command,
-            dataset=data.name,
-            fingerprint=data.fingerprint,
-            terms=terms_of(None if config.data else data.name),
-            rows={name: len(split) for name, split in data.splits.items()},
-            metric="f1",
-            scores=squad_scores(given, [question.answers for question in test]),
-            parameters=sum(parameter.numel() for parameter in reader.model.parameters()),
-            curves=curves,
-            hardware=hardware,
-            warnings=data.warnings,
-            date=date.today().isoformat(),
+        record = replace(
+            ScoredRun.of(config, data, bool(config.data), reader.model.parameters(), scores, curves, hardware),
             jackknife=jackknife(lambda rows: float(f1[rows].mean()), len(test)),
             lexicons=[Path(lexicon).stem for lexicon in config.lexicons],
         )

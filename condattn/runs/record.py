@@ -1,9 +1,10 @@
 """What is known about one finished run. Every score that condattn shows comes from one of these."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from condattn.core.hardware import Hardware
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import EpochReport
 from condattn.core.storage import read_json
+from condattn.resources.catalogue import terms_of
 
 FORMAT_VERSION = 1  # of a `ScoredRun`
 METRIC_NAMES = {
@@ -88,6 +90,36 @@ class ScoredRun(Record):
     terms: str
     scores: dict[str, float]  # on the test set
     references: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        config: Any,
+        data: Any,
+        is_own_data: bool,
+        weights: Iterable[Any],
+        scores: dict[str, float],
+        curves: list[EpochReport],
+        hardware: Hardware,
+    ) -> "ScoredRun":
+        """The first of the scores is the one that counts."""
+        return cls(
+            model=config.model_name,
+            recipe=config.recipe,
+            seed=config.seed,
+            command=config.command,
+            dataset=data.name,
+            fingerprint=data.fingerprint,
+            terms=terms_of(None if is_own_data else data.name),
+            rows={name: len(split) for name, split in data.splits.items()},
+            parameters=sum(each.numel() for each in weights),
+            warnings=data.warnings,
+            date=date.today().isoformat(),
+            metric=next(iter(scores)),
+            scores=scores,
+            curves=curves,
+            hardware=hardware,
+        )
 
     def score_in(self, metric: str) -> float:
         return self.scores[metric]

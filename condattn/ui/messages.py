@@ -73,7 +73,7 @@ def _control_of(setting: str) -> str:
     return f"“{CONTROLS[setting]}”" if setting in CONTROLS else f"--{setting}"
 
 
-def said(message: str) -> str:
+def page_message(message: str) -> str:
     """One of the library's messages, ready for a page."""
     return "  \n".join(map(plain, in_page_words(message).splitlines()))
 
@@ -84,12 +84,12 @@ def reported() -> Iterator[None]:
     try:
         yield
     except (UserError, OSError) as error:
-        st.error(said(plain_message(error)), icon=":material/error:")
+        st.error(page_message(plain_message(error)), icon=":material/error:")
 
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        st.warning(said(warning), icon=":material/warning:")
+        st.warning(page_message(warning), icon=":material/warning:")
 
 
 def confirm(message: str) -> None:

@@ -19,7 +19,7 @@ from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.matching import TokenLexicon
 from condattn.ui.frame import progress_bar, size_text
 from condattn.ui.memory import kept
-from condattn.ui.messages import confirm, plain, reported, said, warn
+from condattn.ui.messages import confirm, page_message, plain, reported, warn
 from condattn.ui.uploads import upload, upload_labelled, upload_lexicon
 from condattn.ui.visitors import may_look_up, read_only
 
@@ -40,7 +40,7 @@ def offer(resource: Resource) -> bool:
     can_download = resource.source == "download" and not read_only()
     with st.container(horizontal=True, vertical_alignment="center"):
         how = resource.how_to_get if resource.source == "manual" and not read_only() else ""
-        st.caption(said(f"{resource.name} is {state} (terms: {resource.terms}). {how}"), width="stretch")
+        st.caption(page_message(f"{resource.name} is {state} (terms: {resource.terms}). {how}"), width="stretch")
         wanted = can_download and st.button(f"Download {resource.name}")
     if wanted:
         with reported():

@@ -19,7 +19,7 @@ from condattn.runs.scoreboard import by_dataset, runs_of, table_of
 from condattn.ui import choices
 from condattn.ui.job_parts import show_jobs
 from condattn.ui.memory import kept
-from condattn.ui.messages import plain, reported, said, warn
+from condattn.ui.messages import page_message, plain, reported, warn
 from condattn.ui.score_tables import show_table
 from condattn.ui.tables import faint
 from condattn.ui.visitors import read_only
@@ -80,7 +80,7 @@ def start_runs(kind: str, configs: Sequence[Any], runs: int, load: Callable[[Any
 
 class _Notes(Watcher):
     def note(self, text: str) -> None:
-        st.caption(said(text))
+        st.caption(page_message(text))
 
     def warn(self, text: str) -> None:
         warn([text])

@@ -24,7 +24,7 @@ from condattn.resources.files.text_file import Texts, read_texts, unlabelled_tab
 from condattn.text.entries import notes_on
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.memory import expander, kept
-from condattn.ui.messages import plain, said, warn
+from condattn.ui.messages import page_message, plain, warn
 from condattn.ui.visitors import read_only
 
 TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
@@ -131,7 +131,7 @@ def _pick(place: Any, label: str, options: list[str], guess: str | None, key: st
 
 def _show_notes(notes: list[str] | tuple[str, ...]) -> None:
     for note in notes:
-        st.caption(said(note))
+        st.caption(page_message(note))
 
 
 def upload_labelled(key: str, for_training: bool = True, with_rationales: bool = False) -> DataFile | None:

@@ -1,22 +1,19 @@
-"""A linear classifier's checkpoint as a kind of its own; see `condattn.kinds.Kind`. Only a study makes one."""
+"""A linear classifier's checkpoint as a kind of its own. Only a study makes one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from condattn.classify.kind import execute, export_warning
-from condattn.classify.linear import FORMAT_VERSION, TERMS
+from condattn.classify.kind import execute
+from condattn.classify.linear import FORMAT_VERSION, LINEAR, TERMS
 from condattn.core.checkpoint import RECORD, damaged
 from condattn.core.model_store import ModelSummary
 from condattn.core.storage import read_json
+from condattn.runs.kind import Kind
 from condattn.runs.record import METRIC_NAMES
-
-if TYPE_CHECKING:
-    from condattn.classify.linear.predictor import LinearPredictor
-
-__all__ = ["FORMAT_VERSION", "execute", "export_warning", "load", "summary", "words_of_rows"]
+from condattn.text.features import export_warning
 
 
-def load(folder: Path) -> "LinearPredictor":
+def load(folder: Path) -> Any:
     from condattn.classify.linear.predictor import load_linear
 
     return load_linear(folder)
@@ -35,3 +32,6 @@ def summary(folder: Path) -> ModelSummary:
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, f"{RECORD} cannot be read") from error
+
+
+KIND = Kind(LINEAR, FORMAT_VERSION, load, summary, execute, export_warning, words_of_rows)

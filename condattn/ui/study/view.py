@@ -19,7 +19,7 @@ from condattn.jobs.dependants import consequences_of_deleting
 from condattn.runs.verdict import HELPS, HURTS
 from condattn.ui import memory
 from condattn.ui.memory import kept
-from condattn.ui.messages import in_page_words, plain, reported, said
+from condattn.ui.messages import in_page_words, page_message, plain, reported
 from condattn.ui.models import open_in_compare
 from condattn.ui.resources import confirm_deletion
 from condattn.ui.study.audit import show_columns, show_revision
@@ -142,7 +142,7 @@ def _show_findings(study: StudyFolder, disclosure: Disclosure, may_export: bool)
         _show_answer(found.verdict, prose.about_the_scores(setup, found) + audit)
         st.caption(plain(f"{' + '.join(setup.lexicons)} on {setup.rows:,} rows of {setup.dataset}, {found.date}."))
         for caveat in setup.caveats:
-            st.caption(f":material/warning: {said(caveat)}")
+            st.caption(f":material/warning: {page_message(caveat)}")
     for name, chart in charts_of(found, setup.metric).items():
         if name != "curve" or len(found.curve) > 1:  # one point is no curve
             right.image(_svg(chart), width="stretch")

@@ -25,7 +25,7 @@ from condattn.ui import choices
 from condattn.ui.frame import scroll_to
 from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import expander, kept
-from condattn.ui.messages import plain, reported, said, warn
+from condattn.ui.messages import page_message, plain, reported, warn
 from condattn.ui.resources import version_of
 
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
@@ -112,7 +112,7 @@ def _dataset(source: str | DataFile, version: int) -> Dataset:
 def _language_of(dataset: Dataset, language: str | None, match: str) -> Reading:
     reading, notes = _reading(language, match, dataset.fingerprint, dataset)
     for note in notes:
-        st.caption(said(note))
+        st.caption(page_message(note))
     return reading
 
 
@@ -162,7 +162,7 @@ def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset, r
     for title, words in (("Commonest matches", found.matches), ("Commonest misses", found.misses)):
         st.caption(f"**{title}:** " + (plain(", ".join(f"{word} ({count:,})" for word, count in words)) or "none"))
     for note in notes:
-        st.caption(said(note))
+        st.caption(page_message(note))
 
 
 def _ask_for_settings(vector_names: list[str]) -> tuple[int, bool, dict[str, Any]]:

@@ -13,7 +13,7 @@ from condattn.core.model_store import folders_of_kind
 from condattn.text.languages import name_of
 from condattn.ui import choices
 from condattn.ui.memory import kept
-from condattn.ui.messages import plain, said, warn
+from condattn.ui.messages import page_message, plain, warn
 from condattn.ui.scored_runs import identities_of_kind
 
 
@@ -50,7 +50,7 @@ def ask() -> Chosen | None:
     if record.coverage is not None:
         about += f" First choice right: {record.precision_at_1:.0%}."
         details += f" That score is from {names[0]}, on the {record.coverage:.0%} of the test words that it holds."
-    row.caption(plain(about), help=said(details), width="content")
+    row.caption(plain(about), help=page_message(details), width="content")
     warn([] if record.converged else [record.verdict])
     version = max(file.stat().st_mtime_ns for file in folder.iterdir())
     alignment = _load(str(folder), version)

@@ -16,7 +16,7 @@ from condattn.ui import choices
 from condattn.ui.frame import go_to
 from condattn.ui.job_parts import show_jobs
 from condattn.ui.memory import kept
-from condattn.ui.messages import plain, reported, said
+from condattn.ui.messages import page_message, plain, reported
 from condattn.ui.scored_runs import models_made_by
 from condattn.ui.uploads import upload
 
@@ -63,7 +63,7 @@ def _show_outcome(job: Job) -> None:
     for file in job.records().values():
         record = read_align_record(file)
         scored = f" Test: {record.score_text}." * (record.precision_at_1 is not None)
-        (st.success if record.converged else st.warning)(said(record.verdict + scored))
+        (st.success if record.converged else st.warning)(page_message(record.verdict + scored))
     for name in models_made_by(job):
         if st.button(plain(f"Open {name}"), key=f"open {job.folder.name}", type="primary"):
             go_to("translate", alignment=name, translate_tab="Look up a word")
