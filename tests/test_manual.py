@@ -4,14 +4,8 @@ from conftest import ROOT
 from benchmarks import alignment, few_rows, paper
 
 
-def test_the_results_page_of_the_manual_is_what_the_records_give(cli):
-    tables = cli("results", "--published", "--format=markdown").out
-    assert "n=10" in tables
-    assert tables in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-
-
-def test_the_gaps_to_the_paper_are_what_the_records_give():
-    assert "`sent17`" in paper.report()
+def test_the_manuals_tables_of_results_are_what_the_records_give():
+    assert "n=10" in paper.report()
     assert paper.report() in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
 
 

@@ -12,7 +12,7 @@ from condattn.classify.prediction import Member, Prediction
 from condattn.drawing.export import figure_bytes
 from condattn.drawing.heatmap import Heatmap, Row
 from condattn.runs.verdict import judge, on_a_split
-from condattn.ui.compare.sentence import EXAMPLES, MISLEADS
+from condattn.ui.compare.sentence import EXAMPLES, FIXES, MISLEADS, NEGATION, RARE
 
 
 def reading(label, shares, known=(False, True)):
@@ -98,5 +98,6 @@ def test_the_page_opens_where_the_lexicon_counts():
 def test_each_example_shows_what_its_button_says(task):
     models = opening_models(task)
     for lesson, (text, truth) in EXAMPLES[task].items():
-        baseline, *others = (model.predict(text)[0].label == truth for model in models)
-        assert (baseline, *others) == ((True, False, False) if lesson == MISLEADS else (False, True, True)), text
+        right = [model.predict(text)[0].label == truth for model in models]
+        expected = dict.fromkeys((FIXES, NEGATION, RARE), (False, True, True)) | {MISLEADS: (True, False, False)}
+        assert tuple(right) == expected.get(lesson, (True, True, True)), text

@@ -18,7 +18,7 @@ from condattn.core.model_store import SHIPPED
 from condattn.jobs.dependants import delete_model
 from condattn.jobs.job import all_jobs
 from condattn.text.tokenizer import Tokenizer
-from condattn.ui.compare.sentence import EXAMPLES, FIXES
+from condattn.ui.compare.sentence import EXAMPLES
 from condattn.ui.messages import plain
 
 
@@ -89,7 +89,7 @@ def test_five_models_and_a_change_of_task():
     assert len(cards(app)) == 5
     app.selectbox(key="task").select("sst5").run()
     assert app.multiselect(key="models").value == ["sst5-baseline", "sst5-gate-emb-conc", "sst5-guided"]
-    assert app.text_input(key="text").value == EXAMPLES["sst5"][FIXES][0]
+    assert app.text_input(key="text").value == EXAMPLES["sst5"]["A mixed review"][0]
     app.text_input(key="text").set_value("my own words").run()
     assert app.selectbox(key="task").select("psychexp").run().text_input(key="text").value == "my own words"
 

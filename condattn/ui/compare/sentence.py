@@ -23,13 +23,17 @@ EXAMPLES = {
         RARE: ("I was gleeful after the phone call", "joy"),
         MISLEADS: ("When I passed my dreaded exam", "joy"),
     },
-    "sst5": {FIXES: ("A dull, lifeless sequel", "very negative")},
+    "sst5": {  # with its 120,000 rows, we found no sentence that the lexicon fixes
+        "A mixed review": ("The plot is thin, but the acting is warm and moving", "positive"),
+        "A bad review": ("A dull, lifeless sequel", "very negative"),
+        "Not about a film": ("This blender is a superb little machine", "positive"),
+    },
 }
 
 
 def ask(task: Task) -> str:
     state, examples = st.session_state, EXAMPLES.get(task.dataset, {})
-    opening, _ = (examples or EXAMPLES["goemotions"])[FIXES]
+    opening, _ = next(iter((examples or EXAMPLES["goemotions"]).values()))
     if state.get("text") == state.setdefault("opening text", opening) != opening:  # what the visitor typed stays
         state["text"] = opening
     state["opening text"] = opening
