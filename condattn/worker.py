@@ -14,7 +14,7 @@ if __name__ == "__main__":
     step = Path(sys.argv[1])
     order, watcher = read_json(step / ORDER), JobWatcher(step)
     try:
-        execute = corpus.execute if order["kind"] == corpus.CORPUS else KINDS[order["kind"]].carry_out
+        execute = corpus.execute if order["kind"] == corpus.CORPUS else KINDS[order["kind"]].execute
         watcher.succeeded(execute(order, watcher))
     except (UserError, OSError) as error:
         sys.exit(plain_message(error))

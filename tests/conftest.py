@@ -3,6 +3,7 @@ import io
 import json
 import os
 import random
+import re
 import shutil
 import time
 from pathlib import Path
@@ -14,6 +15,8 @@ from hypothesis import settings
 import condattn
 from condattn.cli import main
 
+pytest.register_assert_rewrite("helpers")
+pytest_plugins = ["helpers.browser"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
@@ -27,9 +30,16 @@ TINY_FLAGS = ["--hidden-size=8", "--epochs=3", "--learning-rate=0.02"]
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(request, tmp_path, monkeypatch):
+    if "visit" in request.fixturenames:
+        return request.getfixturevalue("served_home")
     monkeypatch.setenv("CONDATTN_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def seeded_torch():
+    torch.manual_seed(0)
 
 
 @pytest.fixture
@@ -116,6 +126,7 @@ def own_model(tiny, home):
 class Result:
     def __init__(self, status, out, err):
         self.status, self.out, self.err = status, out, err
+        assert not re.search(r"(\0| |\\u0000)<--", out + err), "a mention was shown without its flag"
 
     @property
     def json(self):

@@ -4,14 +4,8 @@ from conftest import ROOT
 from benchmarks import alignment, few_rows, paper
 
 
-def test_the_results_page_of_the_manual_is_what_the_records_give(cli):
-    tables = cli("results", "--published", "--format=markdown").out
-    assert "n=10" in tables
-    assert tables in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-
-
-def test_the_gaps_to_the_paper_are_what_the_records_give():
-    assert "`sent17`" in paper.report()
+def test_the_manuals_tables_of_results_are_what_the_records_give():
+    assert "n=10" in paper.report()
     assert paper.report() in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
 
 
@@ -33,4 +27,4 @@ def test_the_table_of_alignments_is_what_the_records_give():
 @pytest.mark.parametrize(("command", "page"), [("qa", "questions"), ("caption", "captions")])
 def test_the_scores_of_readers_and_captioners_are_what_the_records_give(command, page, cli):
     tables = cli(command, "results", "--markdown").out
-    assert "against the first" in tables and tables in (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    assert "than the first row" in tables and tables in (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")

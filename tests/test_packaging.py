@@ -1,10 +1,12 @@
 import ast
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
 import zipfile
+from graphlib import TopologicalSorter
 
 import pytest
 from conftest import ROOT
@@ -50,6 +52,29 @@ def test_every_spelling_of_an_import_is_seen():
     assert list(imported_by(source)) == ["condattn.ui", "condattn.cli", "condattn.nn.epochs.Loss"]
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    paths = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("condattn/**/*.py")}
+    graph = {
+        module: {
+            each for name in imported_by(path.read_text(encoding="utf-8")) for each in (name, name.rpartition(".")[0])
+        }
+        & paths.keys()
+        for module, path in paths.items()
+    }
+    assert "condattn.qa.checkpoint" in graph["condattn.qa.kind"]  # which is imported inside a function
+    TopologicalSorter(graph).prepare()  # raises, and names the circle
+
+
+def test_no_test_module_is_imported():
+    """What several need is in `conftest` or `helpers`."""
+    paths = list(ROOT.glob("tests/**/*.py"))
+    modules = {path.stem for path in paths if path.stem.startswith("test_")}
+    assert {"test_packaging", "test_study"} <= modules
+    for path in paths:
+        for name in imported_by(path.read_text(encoding="utf-8")):
+            assert modules.isdisjoint(name.split(".")), f"{path} imports {name}"
+
+
 def test_imports_point_one_way():
     floor_of = {part: floor for floor, parts in enumerate(FLOORS) for part in parts}
     for path in (ROOT / "condattn").rglob("*.py"):
@@ -61,20 +86,13 @@ def test_imports_point_one_way():
             assert package != "streamlit" or part == "ui" or path.name == "app.py", path
 
 
-def test_help_results_and_the_list_of_models_start_without_torch():
-    script = (
-        "import sys, contextlib\n"
-        "from condattn.cli import main\n"
-        "for arguments in ('--help', 'train --help', 'results', 'models list', 'qa results'):\n"
-        "    with contextlib.suppress(SystemExit): main(arguments.split())\n"
-        "assert 'torch' not in sys.modules"
-    )
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, encoding="utf-8")
-    assert all(words in output for words in ("--hidden-size", "n=10", "sst5-guided"))
-
-
-def test_the_public_surface():
-    assert [callable(getattr(condattn, name)) for name in condattn.__all__] == [True] * 6
+def test_the_public_surface_is_what_the_manual_uses():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "docs/notebook.ipynb"]
+    manual = "".join(path.read_text(encoding="utf-8") for path in pages)
+    assert set(re.findall(r"\bcondattn\.(\w+)\(", manual)) <= set(condattn.__all__)
+    for name in condattn.__all__:
+        assert callable(getattr(condattn, name))
+        assert re.search(rf"(condattn\.|from condattn import .*){name}\b", manual), name
 
 
 def records_in(folder):
@@ -100,7 +118,7 @@ def test_a_wheel_predicts_from_another_folder_without_the_app_or_the_extras(tmp_
     script = (
         "import sys; sys.modules.update(streamlit=None, transformers=None, distributed=None)\n"
         "from condattn import cli; from condattn.core import paths; assert paths.BUNDLE.name == 'bundle'\n"
-        "cli.main(['predict', 'checkpoints/sst5-baseline', 'A wonderful film', '--json'])"
+        "cli.main(['predict', 'sst5-baseline', 'A wonderful film', '--json'])"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)

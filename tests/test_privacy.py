@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 from conftest import ROOT, TINY, show, write_reviews
+from helpers.pages import TABS, messages
 from streamlit.elements.widgets.button import ButtonMixin
-from test_pages import TABS, messages
 
 import condattn
 from condattn import archive
@@ -90,7 +90,7 @@ VIEWS = [
     *(("examples", {"task": task}) for task in ("reviews", "starter")),
     ("compare", comparing("What if", edit_word="wonderful")),
     ("library", LOOKING_UP),
-    ("translate", {"translate_tab": "Carry a lexicon", "carried lexicon": "inhouse"}),
+    ("translate", {"translate_tab": "Translate a lexicon", "translated lexicon": "inhouse"}),
 ]
 
 

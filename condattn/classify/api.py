@@ -1,8 +1,8 @@
 """`condattn.train`, `condattn.experiment` and `condattn.study`.
 
-Each takes a dataset's name, a file or a data frame, and its command's flags with underscores. A lexicon is a name, a
-file, a data frame, a set of words, or a dict: of words to scores, to categories or to dicts of scores, or of categories
-to their words.
+Each takes a dataset's name, a file or a data frame, and its command's flags with underscores; one that can be repeated
+is in the plural. A lexicon is a name, a file, a data frame, a set of words, or a dict: of words to scores, to
+categories or to dicts of scores, or of categories to their words.
 
 `conditioning` is the class of a module of your own. Made as `Class(hidden_size, feature_size)`, it maps states [..., H]
 and lexicon rows [..., C] to what attention scores [..., H].
@@ -10,24 +10,20 @@ and lexicon rows [..., C] to what attention scores [..., H].
 
 from collections.abc import Sequence
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from condattn.classify.conditioning import OwnConditioning, name_of
 from condattn.classify.config import Config
-from condattn.classify.experiments import formats
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.experiments.results import Results
 from condattn.classify.experiments.runner import run_all
-from condattn.classify.experiments.table import cells_of
-from condattn.classify.experiments.verdict import verdicts
 from condattn.classify.in_memory import as_files
 from condattn.classify.run import Trained, train_and_save
 from condattn.classify.study.config import StudyConfig
 from condattn.core import paths
+from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
 from condattn.core.settings import plain
 
@@ -61,28 +57,6 @@ def study(
     return Study(folder)
 
 
-class Results:
-    """An experiment's table. In a notebook it draws itself."""
-
-    def __init__(self, experiment: Experiment) -> None:
-        self.folder: Path = experiment.folder
-        self._cells = cells_of(experiment.name, experiment.records()[0])
-        self._verdicts = verdicts(experiment, self._cells)
-        self.verdicts: dict[str, str] = {each.dataset: each.answer for each in self._verdicts}  # after `control`
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row a cell, as `condattn results --json` gives them, in percent."""
-        return pd.DataFrame(cell.to_json() for cell in self._cells)
-
-    def __repr__(self) -> str:
-        return formats.as_markdown({self.folder.name: self._cells}, {self.folder.name: self._verdicts})
-
-    def _repr_html_(self) -> str:
-        header, *rows = ([f"{each.text} {each.mark}" for each in row] for row in formats.entries(self._cells))
-        remarks = [*map(str, self._verdicts), formats.KEY.replace("The highest score is bold. ", "")]
-        return str(pd.DataFrame(rows, columns=header).to_html(index=False)) + f"<p>{escape(' '.join(remarks))}</p>"
-
-
 def experiment(
     dataset: Any = None,
     *,
@@ -97,14 +71,16 @@ def experiment(
     **settings: Any,
 ) -> Results:
     """Trains several variants over several seeds. `dataset` may be a list of names. With the same `out`, it resumes."""
+    if "variant" in settings:  # which `Config` would take, and the plan then overwrite
+        raise UserError(f"An experiment has no setting 'variant'. Give variants={settings['variant']!r}.")
     seeds = plain("seeds", seeds, int)
     given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
     bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
     folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))
-    variants = [variants] if isinstance(variants, str) else [*variants, *([bases[0].variant] * ("variant" in settings))]
+    variants = [variants] if isinstance(variants, str) else variants
     own = None if conditioning is None else name_of(conditioning)
     bases = [replace(base, conditioning=own) for base in folder.completed(bases, set(given[0]))]
     plan = Plan(tuple(bases), tuple(variants), seeds, bool(control), bool(ablate))
     run_all(plan, folder, PythonWatcher(), jobs, scheduler, conditioning)
-    return Results(folder)
+    return Results.of(folder.folder, folder.records()[0])

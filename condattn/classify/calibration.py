@@ -40,6 +40,7 @@ class Objective(NamedTuple):
     counts: np.ndarray  # [classes]
     metric: str
     balanced: bool | None = None  # whether all classes count alike. None leaves it to the metric
+    least_threshold: float = 0
 
     @classmethod
     def of(cls, labels: Sequence[int] | np.ndarray, classes: int, metric: str, balanced: bool | None) -> "Objective":
@@ -86,7 +87,7 @@ class Objective(NamedTuple):
         predicted, hits = shares, np.square(probabilities).mean(axis=0)
         for _ in range(_ROUNDS):
             both = shares + predicted
-            decision = Decision(both.min() / both, hits / both)
+            decision = Decision(both.min() / both, (hits / both).clip(min=self.least_threshold))
             given = np.eye(len(shares))[decision(probabilities)]
             predicted = predicted + _STEP * (given.mean(axis=0) - predicted)
             hits = hits + _STEP * ((given * probabilities).mean(axis=0) - hits)

@@ -8,6 +8,8 @@ from typing import Any, Self
 from condattn.classify.variants import ALL_VARIANTS, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, variant_named
 from condattn.core import escaping, paths, settings
 from condattn.core.errors import UserError, unknown
+from condattn.core.mentions import mention
+from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.core.settings import setting
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
@@ -29,27 +31,6 @@ _USUAL = next(iter(SUGGESTED))
 TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
     part: {"tune": part, "tuned_layers": layers, "encoder_rate": rate, "tuning_epochs": 3, "warm_up": 0.1}
     for part, layers, rate in ((TOP, 2, 2e-4), (LORA, None, 5e-4), (ALL, None, 2e-5))
-}
-
-# What a stored run or experiment means by lacking a setting: how things were before the setting existed.
-EARLIER_SETTINGS: dict[str, Any] = {
-    "revision": 1,
-    "members": 1,
-    "conditioning": None,
-    "max_rows": None,
-    "word_dropout": 0.0,
-    "lexicon_dropout": 0.0,
-    "lexicon_scale": 1.0,
-    "weight_decay": 0.0,
-    "gate_rate": 1.0,
-    "average_weights": False,
-    "pipeline": 1,
-    "phrases": False,
-    "lexicon_format": None,
-    "language": ENGLISH,
-    "match": EXACT,
-    "fine_tune": False,
-    **dict.fromkeys(["tune", "tuned_layers", "encoder_rate", "tuning_epochs", "warm_up"]),
 }
 
 
@@ -118,12 +99,17 @@ class Recipe:
         defaults = TUNING_DEFAULTS[self.tune or TOP]
         if not self.fine_tune:
             if given := [name for name in defaults if getattr(self, name) is not None]:
-                raise UserError(f"{given[0]} is a setting of fine-tuning. Add --fine-tune, or leave it out.")
+                raise UserError(f"{given[0]} is a setting of fine-tuning. Add {mention('fine-tune')}, or leave it out.")
             return
         if self.members > 1:
-            raise UserError("Each seed would fine-tune an encoder of its own. Leave out --seeds or --fine-tune.")
+            raise UserError(
+                f"Each seed would fine-tune an encoder of its own. "
+                f"Leave out {mention('seeds')} or {mention('fine-tune')}."
+            )
         if self.encoder in OWN_ENCODERS:
-            raise UserError(f"Only a pretrained Transformer can be fine-tuned. Set --encoder to one, such as {_USUAL}.")
+            raise UserError(
+                f"Only a pretrained Transformer can be fine-tuned. Set {mention('encoder')} to one, such as {_USUAL}."
+            )
         for name, value in defaults.items():
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
@@ -136,8 +122,8 @@ class Recipe:
         epochs = max(usual_epochs(rows), self.tuning_epochs or 0)
         found = {"embedding_dropout": round(vectors, 2), "word_dropout": round(words, 2), "epochs": epochs}
         found |= {"hidden_size": 64 if rows < 20_000 else 128, "learning_rate": 0.007 if rows < 20_000 else 0.005}
-        unsaid: dict[str, Any] = {name: value for name, value in found.items() if getattr(self, name) is None}
-        return replace(self, revision=REVISION, **unsaid)
+        unset: dict[str, Any] = {name: value for name, value in found.items() if getattr(self, name) is None}
+        return replace(self, revision=REVISION, **unset)
 
     @property
     def reading(self) -> Reading:
@@ -161,9 +147,13 @@ class Config(Recipe):
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.dataset is None) == (self.data is None):
-            raise UserError("Give either a dataset's name (--dataset starter) or a file (--data FILE).")
+            raise UserError(
+                f"Give either a dataset's name ({mention('dataset')} starter) or a file ({mention('data')} FILE)."
+            )
         if self.phrases and self.dataset != "sst5":
-            raise UserError("Only sst5 has labelled phrases. Leave out --phrases, or give --dataset sst5.")
+            raise UserError(
+                f"Only sst5 has labelled phrases. Leave out {mention('phrases')}, or give {mention('dataset')} sst5."
+            )
 
     @property
     def source(self) -> str | DataFile:
@@ -196,11 +186,9 @@ class Config(Recipe):
         names = [name for part in (DataFile, cls, LexiconFormat) for name in settings.declared(part)]
         if strays := sorted(values.keys() - names):
             raise unknown("setting", strays[0], names)
-        data, said = (
-            settings.built(DataFile, values) if values.get("data") else None,
-            settings.built(LexiconFormat, values),
-        )
-        return settings.built(cls, values, data=data, lexicon_format=None if said == LexiconFormat() else said)
+        data = settings.built(DataFile, values) if values.get("data") else None
+        options = settings.built(LexiconFormat, values)
+        return settings.built(cls, values, data=data, lexicon_format=None if options == LexiconFormat() else options)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":

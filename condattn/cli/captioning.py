@@ -6,12 +6,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from condattn.caption.config import BEAM, PUBLISHED, WIDEST_BEAM, CaptionConfig
-from condattn.caption.kind import CAPTIONER
+from condattn.caption.config import BEAM, CAPTIONER, PUBLISHED, WIDEST_BEAM, CaptionConfig
 from condattn.cli.options import Checkpoint, with_settings
 from condattn.cli.output import Json, emit, emit_json, tell
 from condattn.cli.scored_runs import Out, results_command, train_and_tell
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
 from condattn.core.settings import built
 from condattn.resources.files.caption_file import read_captions
 
@@ -49,7 +48,7 @@ def describe(
     """
     if figure and (len(pictures) > 1 or figure.exists() or figure.suffix.lower() not in (".png", ".pdf")):
         raise UserError("--figure takes one picture, and a new file that ends in .png or .pdf; nothing is overwritten.")
-    from condattn.caption.captioner import STRANGE
+    from condattn.caption.captioner import FAR_FROM_TRAINING
     from condattn.caption.checkpoint import load_captioner
     from condattn.core.model_store import find_checkpoint
     from condattn.core.storage import atomic
@@ -63,13 +62,13 @@ def describe(
         except DamagedPicture as error:
             if (skipped := skipped + 1) == len(pictures):
                 raise
-            tell(f"Warning: {error}")
+            tell(f"Warning: {plain_message(error)}")
             continue
-        if found.is_strange:
-            tell(f"Warning: {file.name}: {STRANGE}")
+        if found.far_from_training:
+            tell(f"Warning: {file.name}: {FAR_FROM_TRAINING}")
         if json:
             shown = {"caption": found.caption, "tokens": found.tokens, "attention": found.attention.tolist()}
-            emit_json({"picture": file, **shown, "far_from_training": found.is_strange})
+            emit_json({"picture": file, **shown, "far_from_training": found.far_from_training})
         else:
             emit(f"{file}: {found.caption}" if len(pictures) > 1 else found.caption)
         if figure:

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
@@ -14,13 +14,24 @@ from rich.table import Table
 from rich.text import Text
 
 from condattn.core import escaping
+from condattn.core.mentions import with_flags
+
+if TYPE_CHECKING:
+    from condattn.runs.table import Table as ScoreTable
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON to stdout.")]
 _UNWRAPPED_WIDTH = 200
 
 
 def emit_json(value: Any) -> None:
-    print(json.dumps(value, default=str))
+    line = json.dumps(value, default=str)
+    print(json.dumps(json.loads(line, object_hook=with_flags_in)) if r"\u0000" in line else line)
+
+
+def with_flags_in(found: dict[str, Any]) -> dict[str, Any]:
+    """In its notes and warnings. Any other string may be a user's text."""
+    keys = (key for key in ("notes", "warnings") if isinstance(found.get(key), list | tuple))
+    return found | {key: list(map(with_flags, found[key])) for key in keys}
 
 
 def emit(text: str) -> None:
@@ -28,7 +39,7 @@ def emit(text: str) -> None:
 
 
 def tell(text: str) -> None:
-    print(escaping.terminal(text), file=sys.stderr, flush=True)
+    print(escaping.terminal(with_flags(text)), file=sys.stderr, flush=True)
 
 
 def emit_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -51,3 +62,14 @@ def bar(doing: str) -> Iterator[Callable[[float], None]]:
     with bars() as progress:
         task = progress.add_task(escaping.terminal(doing), total=1)
         yield lambda share: progress.update(task, completed=share)
+
+
+def emit_scores(tables: "Sequence[ScoreTable]") -> None:
+    from condattn.runs.formats import entries, lines_under  # which loads NumPy
+
+    for table in tables:
+        header, *rows = ([f"{e.in_full} {e.mark}{'*' * e.bold}".strip() for e in row] for row in entries(table))
+        emit(f"{table.title} (* marks the highest score)")
+        emit_table(header, rows)
+        for line in (*lines_under(table), ""):
+            emit(line)

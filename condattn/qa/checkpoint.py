@@ -5,18 +5,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from condattn.core.checkpoint import checked_config, kind_of, write_checkpoint
-from condattn.core.errors import UserError
+from condattn.core.checkpoint import checked_config, write_checkpoint
 from condattn.core.model_store import find_checkpoint
-from condattn.core.scored_run import ScoredRun
 from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.qa.answers import Reader
+from condattn.qa.config import FORMAT_VERSION, READER
 from condattn.qa.encoding import knowledge_size
-from condattn.qa.kind import FORMAT_VERSION, READER
 from condattn.qa.model import BiDAF, Shape
 from condattn.qa.reader import FlowReader
 from condattn.qa.ready import ReadyReader
 from condattn.resources.encoders import find_encoder, names_pretrained
+from condattn.runs.record import ScoredRun
 from condattn.text.embedders import stored_embedder
 from condattn.text.features import Features, read_lexicons, write_lexicons
 from condattn.text.tokenizer import stored_tokenizer
@@ -37,9 +36,7 @@ def save_reader(reader: FlowReader | ReadyReader, record: ScoredRun, words: Iter
 
 
 def load_reader(folder: Path) -> Reader:
-    if (kind := kind_of(folder)) != READER:
-        raise UserError(f"{folder.name} is a model of the kind {kind!r}, and no reader. See: condattn models list")
-    config = checked_config(folder, FORMAT_VERSION)
+    config = checked_config(folder, FORMAT_VERSION, READER)
     with fitting_together(folder):
         if "ready" in config:
             return ReadyReader(find_encoder(config["ready"]["name"], config["ready"]["revision"]))

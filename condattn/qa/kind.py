@@ -1,32 +1,29 @@
-"""A reader as a kind of model; see `condattn.kinds.Kind`."""
+"""A reader as a kind of model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
-from condattn.core.scored_run import summary
-from condattn.qa.config import QAConfig
+from condattn.qa.config import FORMAT_VERSION, READER, QAConfig
+from condattn.runs.kind import Kind
+from condattn.runs.record import summary
 from condattn.text.features import export_warning
-from condattn.text.held_words import in_vectors as words_of_rows
-
-if TYPE_CHECKING:
-    from condattn.qa.answers import Reader
-
-__all__ = ["FORMAT_VERSION", "carry_out", "export_warning", "load", "summary", "words_of_rows"]
-READER = "reader"
-FORMAT_VERSION = 1  # of checkpoints, and of the rules in `words.py`
+from condattn.text.held_words import in_vectors
 
 
-def load(folder: Path) -> "Reader":
+def load(folder: Path) -> Any:
     from condattn.qa.checkpoint import load_reader
 
     return load_reader(folder)
 
 
-def carry_out(order: dict[str, Any], watcher: Watcher) -> Path:
+def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.qa.run import train_and_save
 
     config = QAConfig(**order["config"])
     take_over_process(config.device, "fp32")
     return train_and_save(config, None, watcher)[0]
+
+
+KIND = Kind(READER, FORMAT_VERSION, load, summary, execute, export_warning, in_vectors)

@@ -7,6 +7,8 @@ from typing import cast
 
 from condattn.core import paths
 from condattn.core.errors import UserError, unknown
+from condattn.core.mentions import mention
+from condattn.core.migrations import ONCE_FREE_NAMES
 from condattn.core.progress import Progress, no_progress
 from condattn.resources import added, downloads
 from condattn.resources.catalogue import CATALOGUE, DEFAULT_VECTORS, Kind, Resource
@@ -36,6 +38,7 @@ _MAKERS_FILES = {
 
 
 def resources(kind: Kind | None = None) -> list[Resource]:
+    """An added one keeps its name, even if the catalogue has since taken that."""
     own = {name: resource for name, resource in added.all_added().items() if not _is_awaited(name, resource.kind)}
     return [resource for resource in (CATALOGUE | own).values() if kind in (None, resource.kind)]
 
@@ -87,7 +90,7 @@ def is_public(kind: Kind, value: str) -> bool:
     """Whether anybody can have it: it comes with condattn, or condattn downloads it."""
     if value not in CATALOGUE or not (resource := find(kind, value)) or resource.source not in ("included", "download"):
         return False
-    return resource.reserved or location(resource) is not None  # else the name may have been one of the user's
+    return value not in ONCE_FREE_NAMES or location(resource) is not None
 
 
 def _locate(kind: Kind, value: str) -> Path:
@@ -97,7 +100,9 @@ def _locate(kind: Kind, value: str) -> Path:
     if kind != "dataset" and (path.is_file() or (kind == "vectors" and is_spacy_model(path))):
         return path
     names = [resource.name for resource in resources(kind)]
-    raise unknown(kind, value, [*names, "or a file" + (", with --data" if kind == "dataset" else " that exists")])
+    raise unknown(
+        kind, value, [*names, "or a file" + (f", with {mention('data')}" if kind == "dataset" else " that exists")]
+    )
 
 
 def _is_added(place: Path, value: str) -> bool:
@@ -127,11 +132,11 @@ def with_phrases(sst5: Dataset) -> Dataset:
     return replace(sst5, train=Split(sentences.texts + phrases.texts, sentences.labels + phrases.labels))
 
 
-def load_lexicon(value: str, said: LexiconFormat | None = None) -> Lexicon:
-    """`said` applies to a file, and not to a lexicon that is known by name."""
+def load_lexicon(value: str, options: LexiconFormat | None = None) -> Lexicon:
+    """`options` apply to a file, and not to a lexicon that is known by name."""
     place, named = _locate("lexicon", value), find("lexicon", value)
     if not named:
-        lexicon = read_lexicon(place, said)
+        lexicon = read_lexicon(place, options)
     elif place.is_file():
         lexicon = replace(read_lexicon(place), name=value)
     else:
@@ -160,16 +165,16 @@ def get(name: str, progress: Progress = no_progress) -> Path:
 
 
 def add(
-    name: str, file: DataFile, said: LexiconFormat, kind: Kind | None = None, progress: Progress = no_progress
+    name: str, file: DataFile, options: LexiconFormat, kind: Kind | None = None, progress: Progress = no_progress
 ) -> tuple[Kind, tuple[str, ...]]:
-    """Keeps what a file holds under a name, reading a dataset by `file` and a lexicon by `said`. Also gives notes."""
+    """Keeps what a file holds under a name: a dataset read by `file`, or a lexicon by `options`. Also gives notes."""
     name, kind = _checked_name(name, kind)
     if not (path := Path(file.path).expanduser()).exists():
         raise UserError(f"{path} does not exist. Check the path.")
-    kind = kind or _guess_kind(file, said)
+    kind = kind or _guess_kind(file, options)
     files = [path, *(Path(each) for each in (file.labels_path, file.test_path, file.test_labels_path) if each)]
     if kind == "lexicon":
-        lexicon = read_lexicon(path, said)
+        lexicon = read_lexicon(path, options)
         with added.adding(name, kind, files, not is_restricted(lexicon), lexicon.terms) as folder:
             added.store_lexicon(folder, lexicon)
         return kind, lexicon.notes
@@ -193,18 +198,18 @@ def _checked_name(name: str, kind: Kind | None) -> tuple[str, Kind | None]:
     slug = paths.slug(name)
     if not name.strip():
         raise UserError("The name is empty. Give the resource a name.")
-    if slug not in CATALOGUE or not CATALOGUE[slug].reserved:
+    if slug not in CATALOGUE:
         return name.strip(), kind
     if not _is_awaited(slug, kind):
         raise UserError(f"The name {name!r} belongs to a built-in {CATALOGUE[slug].kind}. Choose another.")
     return slug, cast(Kind, CATALOGUE[slug].kind)
 
 
-def _guess_kind(file: DataFile, said: LexiconFormat) -> Kind:
+def _guess_kind(file: DataFile, options: LexiconFormat) -> Kind:
     path = Path(file.path).expanduser()
     if path.suffix.lower() in (".vec", ".bin", ".gz", ".zip") or is_spacy_model(path):
         return "vectors"
-    if said.layout or said.columns or said.word_column:
+    if options.layout or options.columns or options.word_column:
         return "lexicon"
     if file.labels_path or file.test_path:
         return "dataset"

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from condattn.core.errors import UserError
+from condattn.core.migrations import portable
 from condattn.core.progress import Progress, no_progress
 from condattn.resources.encoders import OWN_ENCODERS, find_encoder
 from condattn.text.embedder import Embedder
@@ -11,7 +12,7 @@ from condattn.text.piece_vectors import included_vectors
 from condattn.text.transformer import shared_encoder
 from condattn.text.tuning import stored_encoder
 from condattn.text.vector_choice import word_vectors
-from condattn.text.word_vectors import TableVectors, portable
+from condattn.text.word_vectors import TableVectors
 
 
 def open_embedder(encoder: str, vectors: str, device: str, progress: Progress = no_progress) -> Embedder:
@@ -25,7 +26,7 @@ def stored_embedder(folder: Path, saved: dict[str, Any]) -> Embedder:
         files = find_encoder(saved["name"], saved["revision"])
         return stored_encoder(folder, files, saved["tuning"]) if "tuning" in saved else shared_encoder(files, "cpu")
     if saved["kind"] == "carried":
-        return TableVectors.carried_by(folder, saved["fingerprint"])
+        return TableVectors.stored_in(folder, saved["fingerprint"])
     vectors = included_vectors(saved["kind"])
     if vectors.fingerprint != portable(saved["fingerprint"]):
         raise UserError(f"{folder} was trained on other {vectors.name} vectors than these. Install condattn again.")

@@ -1,4 +1,4 @@
-"""What is told of a study. Reports, the page and the JSON are drawn from these records, and from nothing else."""
+"""What is disclosed of a study. Reports, the page and the JSON are drawn from these records, and from nothing else."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -58,12 +58,12 @@ class Disclosure:
 
 def setup_of(study: StudyFolder) -> Setup:
     encoder, rows = study.read("encoder") or {}, study.rows
-    caveats = [*study.manifest["warnings"], *([encoder["problem"]] if "problem" in encoder else [])]
+    caveats = [*study.settings["warnings"], *([encoder["problem"]] if "problem" in encoder else [])]
     if encoder.get("language", ENGLISH) != ENGLISH:  # only a study from before `--language` has one there
         caveats.append("The texts do not look English, but the rules for negation and the default word vectors are.")
     return Setup(
         dataset=rows.name,
-        lexicons=tuple(name for name, _ in study.manifest["lexicons"]),
+        lexicons=tuple(name for name, _ in study.settings["lexicons"]),
         metric=rows.metric,
         class_sizes=dict(zip(rows.classes, np.bincount(rows.labels).tolist(), strict=True)),
         group_column=study.config.group_column,
@@ -87,7 +87,7 @@ def disclose(study: StudyFolder, texts: bool, private_lexicons: bool = True) -> 
     shown = {
         row: Row(rows.numbers[row], rows.classes[rows.labels[row]], rows.texts[row] if texts else None) for row in named
     }
-    notes = study.manifest["notes"] if texts and private_lexicons else ()
+    notes = study.settings["notes"] if texts and private_lexicons else ()
     return Disclosure(setup_of(study), found, shown, tuple(notes), texts)
 
 
@@ -98,12 +98,12 @@ def _without_texts(found: Findings, study: StudyFolder) -> Findings:
     # As spelled, since a wildcard or a stem would vouch for a word of the texts.
     entries = {word.lower() for lexicon in study.lexicons if lexicon.name not in private for word in lexicon.words}
 
-    def told(each: Suggestion) -> Suggestion | None:
+    def screen(each: Suggestion) -> Suggestion | None:
         if not (each.word in entries or common.issuperset(each.word.split())):
             return None
         return replace(each, values=None, new_values={}) if each.lexicon in private else each
 
-    return replace(found, audit=_screened(found.audit, told), changed=_counts_alone(found.changed))
+    return replace(found, audit=_screened(found.audit, screen), changed=_counts_alone(found.changed))
 
 
 def _without_lexicons(found: Findings, names: set[str]) -> Findings:
@@ -112,12 +112,12 @@ def _without_lexicons(found: Findings, names: set[str]) -> Findings:
     return replace(found, audit=audit, changed=_counts_alone(found.changed))
 
 
-def _screened(audit: AuditFindings, told: Callable[[Suggestion], Suggestion | None]) -> AuditFindings:
-    """Those of which nothing is told are counted."""
+def _screened(audit: AuditFindings, screen: Callable[[Suggestion], Suggestion | None]) -> AuditFindings:
+    """Suggestions for which `screen` gives nothing are only counted."""
     kept, withheld = {}, {}
     for kind, listed in audit.lists.items():
-        hidden, before = [each for each in listed if told(each) is None], audit.withheld_from(kind)
-        kept[kind] = tuple(filter(None, map(told, listed)))
+        hidden, before = [each for each in listed if screen(each) is None], audit.withheld_from(kind)
+        kept[kind] = tuple(filter(None, map(screen, listed)))
         withheld[kind] = Withheld(before.suggestions + len(hidden), before.clear + sum(each.clear for each in hidden))
     return replace(audit, misleading=kept[MISLEADING], missing=kept[MISSING], withheld=withheld)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.core.wording import listed, quoted
 from condattn.resources.files import column_names
@@ -57,16 +58,16 @@ def has_a_list_per_column(table: Table) -> bool:
     return sum(not _COMMON_CATEGORIES.isdisjoint(re.split(r"[\W_]+", head.casefold())) for head in heads) > 1
 
 
-def roles_of(table: Table, said: LexiconFormat) -> Roles:
-    columns, chosen = table.columns, [table.position(name, "--lexicon-column") for name in said.columns]
+def roles_of(table: Table, options: LexiconFormat) -> Roles:
+    columns, chosen = table.columns, [table.position(name, mention("lexicon-column")) for name in options.columns]
     numeric = [column for column, cells in columns.items() if is_numeric(cells)]
     textual = [column for column in columns if column not in numeric + chosen]
     english, translations = _languages(table, textual)
-    if said.word_column:
-        word = table.position(said.word_column, "--lexicon-word-column")
+    if options.word_column:
+        word = table.position(options.word_column, mention("lexicon-word-column"))
     elif len(translations) > 1:
         raise UserError(
-            f"{table.path.name} has its words in several languages. Give --lexicon-word-column one of: "
+            f"{table.path.name} has its words in several languages. Give {mention('lexicon-word-column')} one of: "
             f"{listed((table.names[column] for column in english + translations), 30)}."
         )
     else:
@@ -75,27 +76,27 @@ def roles_of(table: Table, said: LexiconFormat) -> Roles:
     others = [
         column for column in chosen or columns if column in columns and column not in (word, *english, *translations)
     ]
-    if said.layout == "words":
+    if options.layout == "words":
         return Roles(word, [], [])
-    scores = [column for column in others if column in numeric or (chosen and said.layout == "scores")]
+    scores = [column for column in others if column in numeric or (chosen and options.layout == "scores")]
     textual = [column for column in others if column not in scores]
     if not chosen:
         scores = [column for column in scores if not _is_bookkeeping(table, column, word, len(scores))]
-        scores = scores if table.header or said.layout else _without_counts(table, scores)
+        scores = scores if table.header or options.layout else _without_counts(table, scores)
         textual = [column for column in textual if not column_names.suggests(table.names[column], column_names.ASIDE)]
         if not table.header and any(columns[column][0].startswith("[") for column in textual):
             # VADER: the mean, then the deviation and the single ratings, which describe the raters and not the word.
             scores, textual = scores[:1], []
-    if said.layout == "categories" and not textual:  # numbers that name categories
+    if options.layout == "categories" and not textual:  # numbers that name categories
         scores, textual = scores[1:], scores[:1]
-    if said.layout == "scores" or (len(scores) > 1 and not chosen and not said.layout):
+    if options.layout == "scores" or (len(scores) > 1 and not chosen and not options.layout):
         textual = []
     elif not chosen:
-        textual = _category_columns(table, word, textual, bool(scores), said)
-    if (said.layout and not (scores or textual)) or (textual and len(scores) > 1):
+        textual = _category_columns(table, word, textual, bool(scores), options)
+    if (options.layout and not (scores or textual)) or (textual and len(scores) > 1):
         raise UserError(
             f"{table.path.name} does not hold either scores, or categories with at most one score. Change "
-            "--lexicon-layout or --lexicon-column."
+            f"{mention('lexicon-layout')} or {mention('lexicon-column')}."
         )
     return Roles(word, textual, scores, bool(translations) and word in translations)
 
@@ -134,7 +135,7 @@ def _refuse_categories_as_words(table: Table, word: int, textual: list[int]) -> 
         )
         raise UserError(
             f"{cause}, and {listed(dict.fromkeys(cells), 3)} look like categories. Add the words, or set "
-            "--lexicon-word-column."
+            f"{mention('lexicon-word-column')}."
         )
 
 
@@ -185,30 +186,30 @@ def _word_column(table: Table, textual: list[int]) -> int:
     return min(textual, key=looks_like_categories)
 
 
-def _category_columns(table: Table, word: int, textual: list[int], scored: bool, said: LexiconFormat) -> list[int]:
+def _category_columns(table: Table, word: int, textual: list[int], scored: bool, options: LexiconFormat) -> list[int]:
     columns, names, name = table.columns, table.names, table.path.name
     named = [column for column in textual if column_names.suggests(names[column], column_names.LABEL)]
     if scored:
         # With one row a word, an extra column is a remark unless its name says otherwise.
         words = [row.cell(word) for row in table.rows if row.filled]
-        if table.header and len(set(words)) == len(words) and not said.layout:
+        if table.header and len(set(words)) == len(words) and not options.layout:
             return named[:1]
         return (named or [column for column in textual if len(words) <= 20 or _recurs(columns[column])])[:1]
     if not textual:
         return []
     has_word_header = column_names.suggests(names[word], column_names.WORD)
-    likely = named or [c for c in textual if _recurs(columns[c]) or _are_common(columns[c]) or said.layout][:1]
+    likely = named or [c for c in textual if _recurs(columns[c]) or _are_common(columns[c]) or options.layout][:1]
     likely = likely or [column for column in textual if has_word_header and len(columns[column]) <= 20][:1]
     if not likely and not has_word_header:
         raise UserError(
             f"{name} may hold a word and its category in each row, or a list in each column or row, or words alone. "
-            "Set --lexicon-layout to categories, lists, lists-across or words."
+            f"Set {mention('lexicon-layout')} to categories, lists, lists-across or words."
         )
-    is_familiar = any(column_names.suggests(each, column_names.WORD + column_names.LABEL) for each in names)
-    if table.header and not is_familiar and said.header_row is None:
+    has_known_name = any(column_names.suggests(each, column_names.WORD + column_names.LABEL) for each in names)
+    if table.header and not has_known_name and options.header_row is None:
         raise UserError(
             f"Row {table.header.number} of {name} may be a header, or the only entry of its category. "
-            f"Set --lexicon-header-row to {table.header.number}, or to 0 for none."
+            f"Set {mention('lexicon-header-row')} to {table.header.number}, or to 0 for none."
         )
     categories = {folded(cell) for column in likely for cell in columns[column]}
     more = [
@@ -218,6 +219,7 @@ def _category_columns(table: Table, word: int, textual: list[int], scored: bool,
         if categories.isdisjoint(map(folded, columns[column])) and not _are_common(columns[column]):
             raise UserError(
                 f"In {name}, {quoted(names[column])} ({listed(dict.fromkeys(columns[column]), 3)}) may hold further "
-                "categories, or remarks. Name the columns to use with --lexicon-column, or set --lexicon-layout."
+                f"categories, or remarks. Name the columns to use with {mention('lexicon-column')}, "
+                f"or set {mention('lexicon-layout')}."
             )
     return likely + more

@@ -41,12 +41,12 @@ def opened(path: Path, most_bytes: int) -> Iterator[BinaryIO]:
         yield stream
 
 
-def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
+def read_lines(path: Path, options: TableFormat, notes: list[str]) -> list[str]:
     with opened(path, limits.FILE_BYTES) as stream:
         data = stream.read()
     if data.startswith(_GZIP):
         data = _unpacked(data, path)
-    text = decoded(data, path, said, notes)
+    text = decoded(data, path, options, notes)
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]  # which starts with an empty line, so that rows keep their numbers
     if not text or text.isspace():
@@ -56,10 +56,10 @@ def read_lines(path: Path, said: TableFormat, notes: list[str]) -> list[str]:
     return text.split("\n")
 
 
-def decoded(data: bytes, path: Path, said: TableFormat, notes: list[str]) -> str:
+def decoded(data: bytes, path: Path, options: TableFormat, notes: list[str]) -> str:
     """With one kind of line ending, and without the last."""
-    flag = said.flag("encoding")
-    text = _as_said(data, path, said.encoding, flag) if said.encoding else _as_detected(data, path, flag, notes)
+    flag = options.flag("encoding")
+    text = _as_given(data, path, options.encoding, flag) if options.encoding else _as_detected(data, path, flag, notes)
     if "\0" in text:
         raise _holds_nul(text, path, flag)
     # Not splitlines(): form feeds and U+2028 occur inside texts. Python's csv module on Windows leaves \r\r\n.
@@ -67,7 +67,7 @@ def decoded(data: bytes, path: Path, said: TableFormat, notes: list[str]) -> str
     return text.removesuffix("\x1a").removesuffix("\n")
 
 
-def _as_said(data: bytes, path: Path, encoding: str, flag: str) -> str:
+def _as_given(data: bytes, path: Path, encoding: str, flag: str) -> str:
     try:
         return data.decode(encoding)
     except UnicodeError as error:

@@ -6,16 +6,15 @@ from pathlib import Path
 import streamlit as st
 from PIL import Image
 
-from condattn.caption.captioner import STRANGE, Description
-from condattn.caption.config import UCM
-from condattn.caption.kind import CAPTIONER
+from condattn.caption.captioner import FAR_FROM_TRAINING, Description
+from condattn.caption.config import CAPTIONER, UCM
 from condattn.caption.regions import EXAMPLES
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind
-from condattn.core.scored_run import read_scored_run
 from condattn.core.storage import fingerprint
 from condattn.drawing.pictures import fitted, lit, strip
 from condattn.resources.files.picture_file import SUFFIXES, decoded_picture, picture_bytes
+from condattn.runs.record import read_scored_run
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported, warn
 from condattn.ui.scored_runs import opened, pick_models, title_html
@@ -67,7 +66,7 @@ def _show_card(name: str, found: Description, picture: Image.Image, key: str) ->
         format_func=lambda at: plain(words[at]), **kept(f"word {key} {words}"),
     )  # fmt: skip
     image.image(lit(fitted(picture, _SHOWN_PIXELS), found.attention[chosen]))
-    warn([STRANGE] * found.is_strange)
+    warn([FAR_FROM_TRAINING] * found.far_from_training)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for file_type in ("png", "pdf"):
             figure = partial(strip, picture, words, found.attention, file_type)
