@@ -149,7 +149,7 @@ def speed(rows: str = "1000000", lexicon: str = "vader") -> None:
         with (file := Path(folder, "tweets.csv")).open("w", encoding="utf-8", newline="") as stream:
             csv.writer(stream).writerows([("id", "text"), *enumerate(islice(cycle(texts), int(rows)))])
         command = [sys.executable, "-m", "condattn", "corpus", "score", f"--input={file}", f"--lexicon={lexicon}"]
-        started, memory, seconds = time.perf_counter(), 0, {}
+        started, memory, seconds = time.perf_counter(), 0, dict[int, float]()
         process = psutil.Popen([*command, f"--out={folder}/scores.csv", "--jobs=2"], stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):

@@ -26,6 +26,7 @@ FLOORS = [
     ["runs"],
     KINDS,
     ["kinds"],
+    ["corpus"],
     ["archive", "worker"],
     ["cli"],
     ["ui"],
@@ -133,5 +134,5 @@ def test_pages_that_run_no_model_open_without_torch():
         "for page in sys.argv[1:]: assert not AppTest.from_file(page, default_timeout=120).run().exception\n"
         "assert 'torch' not in sys.modules"
     )
-    pages = [ROOT / "pages" / f"{page}.py" for page in ("results", "library", "study", "train")]
+    pages = [ROOT / "pages" / f"{page}.py" for page in ("results", "library", "study", "train", "measure")]
     subprocess.run([sys.executable, "-c", script, *pages], check=True)

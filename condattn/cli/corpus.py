@@ -13,6 +13,7 @@ from condattn.cli.options import Command, with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, emit_table, tell
 from condattn.cli.watching import ConsoleWatcher
 from condattn.core import paths
+from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.corpus.config import SETTINGS, UNCERTAIN, CorpusFile
 
@@ -146,7 +147,7 @@ def next_rows(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: 
         emit_json({"row": pick.row, "text": pick.text, "picked": flags["pick"]})
     (tell if json else emit)(f"Wrote {counted(len(picks), 'row')} to {out}. Fill in the column 'label'.")
     if flags["pick"] == UNCERTAIN:
-        tell(f"{prose.ABOUT_UNCERTAIN} For those, set --pick to random.")
+        tell(f"{prose.ABOUT_UNCERTAIN} For those, set {mention('pick')} to random.")
 
 
 @_command("grow")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.corpus.config import FindConfig
 from condattn.corpus.source import Source
 from condattn.resources.files.lexicon_layout import LexiconFormat
@@ -77,10 +78,10 @@ def search_for(source: Source, patterns: Sequence[str], width: int) -> Search:
     return Search(Features.of([others] if others.words else [], source.tokenizer), width, as_typed)
 
 
-def find_hits(source: Source, config: FindConfig, said: LexiconFormat) -> Iterator[Hit]:
+def find_hits(source: Source, config: FindConfig, options: LexiconFormat) -> Iterator[Hit]:
     if bool(word_list(config.patterns).words) == bool(config.lexicons):
-        raise UserError("Give either words to find or --lexicon.")
-    lexicons = source.lexicons(config.lexicons, said, config.columns)
+        raise UserError(f"Give either words to find or {mention('lexicon')}.")
+    lexicons = source.lexicons(config.lexicons, options, config.columns)
     if lexicons:
         search = Search(Features.of(lexicons, source.tokenizer), config.width, has_columns=True)
     else:

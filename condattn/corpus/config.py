@@ -4,6 +4,7 @@ from dataclasses import MISSING, dataclass
 from typing import ClassVar
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import check, setting
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.files.dates import DATE_ORDERS, PERIODS
@@ -63,7 +64,7 @@ class Grouping(_Checked):
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.date_column or self.date_order) and not self.every:
-            raise UserError("Dates count only with a period. Set --every to day, week, month or year.")
+            raise UserError(f"Dates count only with a period. Set {mention('every')} to day, week, month or year.")
 
 
 @dataclass(frozen=True)

@@ -80,4 +80,5 @@ class Findings:
         check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
         own = {name: value for name, value in stored.items() if name != "format_version"}
         own["shares"] = [Share(**each) for each in own["shares"]]
-        return cls(**own | {"differences": [Difference(**each) for each in own["differences"]]})
+        own["differences"] = [Difference(**each) for each in own["differences"]]
+        return cls(**own)

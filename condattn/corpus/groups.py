@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import counted, listed
 from condattn.corpus.config import Grouping
 from condattn.corpus.labelled import Labelled
@@ -46,23 +47,25 @@ class Groups:
             if len(set(map(class_identity, values))) > MOST_VALUES:
                 raise UserError(
                     f"The column {self.by!r} has more than {MOST_VALUES} different values, such as {listed(values, 3)}."
-                    " Give --by a column with fewer, or if these are dates, set --every to a period."
+                    f" Give {mention('by')} a column with fewer, or for dates set {mention('every')} to a period."
                 )
         if self.by and not any(values):
-            raise UserError(f"The column {self.by!r} of {source.name} is empty. Give --by another.")
+            raise UserError(f"The column {self.by!r} of {source.name} is empty. Give {mention('by')} another.")
         names, mergers = merge_spellings(filter(None, values.elements()))
         self._values = {class_identity(typed): name for typed, name in names.items()} | {"": BLANK}
         source.note(*mergers)
         if self.date and self._grouping.every:
             if not places:
-                raise UserError(f"The column {self.date!r} of {source.name} has no dates. Change --date-column.")
+                raise UserError(
+                    f"The column {self.date!r} of {source.name} has no dates. Change {mention('date-column')}."
+                )
             for place, own in zip(labelled.places, labelled.cells[self.date], strict=True):
                 if typed := dates.without_time(own or ""):
                     places.setdefault(typed, place)
             self._periods = dates.read_periods(places, self._grouping.every, self._grouping.date_order)
         if (most := max(len(names), 1) * len(set(self._periods.values()))) > MOST_GROUPS:
             raise UserError(
-                f"That makes up to {counted(most, 'group')}, and the limit is {MOST_GROUPS:,}. Change --every."
+                f"That makes {counted(most, 'group')}, and the limit is {MOST_GROUPS:,}. Change {mention('every')}."
             )
 
     def of(self, cells: Mapping[str, str]) -> Group:
@@ -99,7 +102,7 @@ def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None
             raise UserError(f"{name!r} is the column of texts. Give {flag} another.")
         return name
 
-    by, date = named(grouping.by, "--by"), named(grouping.date_column, "--date-column")
+    by, date = named(grouping.by, mention("by")), named(grouping.date_column, mention("date-column"))
     if not grouping.every or date:
         return None if by == date else by, date
     found = date_columns(stream)
@@ -108,7 +111,7 @@ def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None
     if len(found) != 1:
         raise UserError(
             f"{source.name} has {'several columns' if found else 'no column'} that can be read as dates. Give "
-            f"--date-column one of: {listed(found or stream.top.names, 30)}."
+            f"{mention('date-column')} one of: {listed(found or stream.top.names, 30)}."
         )
     source.note(f"Guessed the column {found[0]!r} as the date.")
     return by, found[0]

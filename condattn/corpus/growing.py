@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from condattn.classify.study.function_words import function_words
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.corpus.concordance import search_for
 from condattn.corpus.config import GrowConfig
 from condattn.corpus.models import open_vectors
@@ -23,6 +23,7 @@ from condattn.resources.files.sheets import writing_sheet
 from condattn.resources.records import Lexicon
 from condattn.resources.typed_entries import TypedEntry
 from condattn.text.features import Features
+from condattn.text.function_words import function_words
 from condattn.text.languages import ENGLISH, name_of
 from condattn.text.tokenizer import Tokenizer
 
@@ -58,7 +59,9 @@ def suggest(source: Source, lexicon: Lexicon, config: GrowConfig) -> list[Candid
     for _, found in source.map(_Vocabulary(tokenizer), "Counting words"):
         counts.update(found)
     if not open_vectors(config.vectors).suits(tokenizer.language, [word for word, _ in counts.most_common(100)]):
-        source.warn(f"The word vectors were not made for {name_of(tokenizer.language)}. Give --vectors some that were.")
+        source.warn(
+            f"The vectors were not made for {name_of(tokenizer.language)}. Give {mention('vectors')} some that were."
+        )
     if not (best := ranked(counts, lexicon, tokenizer, config)):
         source.warn(f"No other word occurs {config.min_count} times in {source.name} and belongs with these.")
     return _with_examples(source, best)
@@ -100,7 +103,9 @@ def ranked(
                     value, near = float(f"{values[entry]:.6g}"), lexicon.words[entry]
                     best[word] = Candidate(word, column, value, counts[word], near, float(scores[at]))
     if not usable[lexicon.values.any(axis=1)].any():
-        raise UserError("No entry is a single word that the vectors know. Add a few such words, or change --vectors.")
+        raise UserError(
+            f"No entry is a single word that the vectors know. Add a few such words, or change {mention('vectors')}."
+        )
     return sorted(best.values(), key=lambda each: -each.score)[: config.top]
 
 

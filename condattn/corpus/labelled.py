@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import listed, quoted
 from condattn.corpus.config import PICKS, UNCERTAIN, LabelledFormat, Labels
 from condattn.corpus.source import Source
@@ -40,16 +41,16 @@ def identity(text: str) -> bytes:
     return text_identity(unescaped_text(text))
 
 
-def read_labels(source: Source, given: Labels, said: LabelledFormat, columns: Sequence[str] = ()) -> Labelled:
+def read_labels(source: Source, given: Labels, options: LabelledFormat, columns: Sequence[str] = ()) -> Labelled:
     if not given.data:
         raise UserError(
-            "Shares need a random sample of the texts with your labels. Give it with --data, or first make a sheet to "
-            "fill, by setting --pick to random when you ask what to label next."
+            f"Shares need a random sample of the texts with your labels. Give it with {mention('data')}, or first "
+            f"make a sheet to fill, by setting {mention('pick')} to random when you ask what to label next."
         )
     texts, names, picks, places = list[str](), list[str](), list[str | None](), list[str]()
     cells: dict[str, list[str | None]] = {column: [] for column in columns}
     for number, path in enumerate(given.data):
-        file = _Data(path, label_column=given.label_column, split_column="", **asdict(said))
+        file = _Data(path, label_column=given.label_column, split_column="", **asdict(options))
         rows, own = _read(source, replace(file, labels_path=None if number else given.labels), columns)
         name = Path(path).name
         source.note(*(f"{name}: {note}" for note in rows.notes))

@@ -17,8 +17,9 @@ from sklearn.preprocessing import normalize
 from condattn import kinds
 from condattn.classify.linear.model import count_terms
 from condattn.core.errors import UserError
+from condattn.core.mentions import list_command, mention
 from condattn.core.model_store import find_checkpoint
-from condattn.core.wording import counted
+from condattn.core.wording import counted, in_words
 from condattn.corpus.config import ModelConfig
 from condattn.corpus.labelled import Labelled, identity
 from condattn.corpus.linear import Folds, Inputs, cross_fit, folds_of
@@ -55,7 +56,7 @@ class Stored:
         folder = find_checkpoint(name).absolute()
         found = cls(folder, max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0))
         if not hasattr(found.predictor, "predict"):
-            raise UserError(f"{name} is no classifier. See: condattn models list")
+            raise UserError(f"{name} is no classifier. {list_command('models')}")
         return replace(found, classes=tuple(found.predictor.labels))
 
     @property
@@ -139,7 +140,7 @@ class Fitted(NamedTuple):
     is_slow: bool
 
 
-def model_for(source: Source, labelled: Labelled, config: ModelConfig, said: LexiconFormat) -> Fitted:
+def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: LexiconFormat) -> Fitted:
     """A stored model as it is, if it has these classes. If it has others, its answers are inputs to the linear one."""
     source.watcher.stage("Fitting the model")
     stored = Stored.named(config.model) if config.model else None
@@ -152,10 +153,10 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, said: Lex
     if stored:
         source.note(f"{stored.folder.name} has other classes than the labels, so its answers feed a linear model.")
     if len(set(map(identity, labelled.texts))) < _LEAST_TEXTS:
-        raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Add rows to --data.")
+        raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Label more rows.")
 
     names = config.lexicons or (FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
-    features = Features.of(source.lexicons(names, said), source.tokenizer)
+    features = Features.of(source.lexicons(names, options), source.tokenizer)
     reader = Reader(source.tokenizer, features, config.vectors, stored)
     inputs, terms = reader(labelled.texts)
     folds, unseen = cross_fit(inputs, terms, labelled.labels, len(labelled.classes), folds_of(labelled.texts))
@@ -166,7 +167,7 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, said: Lex
         *(f"counts from {lexicon.name}" for lexicon in features.lexicons),
         *([f"the answers of {stored.folder.name}"] if stored else []),
     ]
-    about = f"a logistic regression on {', '.join(parts[:-1])} and {parts[-1]}"
+    about = f"a logistic regression on {in_words(parts)}"
     return Fitted(model, Predicted(unseen, unseen.argmax(axis=1)), about, bool(stored))
 
 
@@ -175,7 +176,7 @@ def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:
     if (texts := stored.training_texts()) is None:
         source.warn(
             f"The texts that {name} was trained on cannot be found. If the labelled rows were among them, these shares "
-            "are wrong and their intervals too narrow: leave out --model then."
+            f"are wrong and their intervals too narrow: leave out {mention('model')} then."
         )
         return False
     known = set(map(identity, texts))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from condattn.core.statistics import ALPHA
+from condattn.runs.verdict import ALPHA
 
 _Z = float(special.ndtri(1 - ALPHA / 2))
 _ROWS_TO_TELL = 10  # of a class, and of the others, before a group's own variance is believed as much as the corpus's
@@ -58,7 +58,8 @@ def estimate(labels: np.ndarray, predicted: np.ndarray, rest: Moments, overall: 
     """`labels` [n] and `predicted` [n, classes] are a random sample's. A group also gives the corpus's estimate."""
     n, classes = predicted.shape
     if not n:
-        return Estimate(rest.mean, np.zeros(classes), *np.ones((3, classes)), 0.0)
+        ones = np.ones(classes)
+        return Estimate(rest.mean, 0 * ones, ones, ones, ones, 0.0)
     truth = np.eye(classes)[labels]
     evidence = np.minimum(truth.sum(axis=0), n - truth.sum(axis=0))
     weight = _weight(truth, predicted, rest, evidence >= _ROWS_TO_TELL) if rest.rows else 0.0
@@ -97,3 +98,10 @@ def difference(first: Estimate, second: Estimate) -> np.ndarray:
     up = np.hypot(first.high - first.share, second.share - second.low)
     z = _Z * np.abs(gap) / np.where(gap > 0, down, up).clip(min=1e-12)
     return np.stack([gap, gap - down, gap + up, 2 * special.ndtr(-z)])
+
+
+def are_clear(p_values: np.ndarray) -> np.ndarray:
+    """By Holm's correction."""
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.asarray(adjusted < ALPHA)[np.argsort(order)]

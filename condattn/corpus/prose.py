@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from condattn.core.wording import counted
+from condattn.core.wording import counted, in_words
 from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share
 from condattn.corpus.groups import NO_DATE
 
@@ -87,7 +87,7 @@ def about_few_rows(found: Findings) -> list[str]:
     groups, lines = found.groups(found.overall[0].label), []
 
     def named(some: list[Share]) -> str:
-        return f"{len(some)} of the {len(groups)} groups" if some[3:] else " and ".join(f"“{s.group}”" for s in some)
+        return f"{len(some)} of the {len(groups)} groups" if some[3:] else in_words([f"“{s.group}”" for s in some])
 
     if few := [each for each in groups if each.note and each.labelled]:
         lines.append(

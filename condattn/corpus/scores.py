@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.corpus.config import ScoreConfig
 from condattn.corpus.source import Source
 from condattn.resources.files.lexicon_layout import LexiconFormat
@@ -86,10 +87,12 @@ class Counting:
 class Scoring:
     """Goes through the corpus once, and can then sum it up."""
 
-    def __init__(self, source: Source, config: ScoreConfig, said: LexiconFormat) -> None:
+    def __init__(self, source: Source, config: ScoreConfig, options: LexiconFormat) -> None:
         if not config.lexicons and not config.model:
-            raise UserError("There is nothing to score with. Give --lexicon, or --model, or both.")
-        lexicons = source.lexicons(config.lexicons, said, config.columns)
+            raise UserError(
+                f"There is nothing to score with. Give {mention('lexicon')}, or {mention('model')}, or both."
+            )
+        lexicons = source.lexicons(config.lexicons, options, config.columns)
         columns, places, model = list[Column](), [], None
         for lexicon in lexicons:
             places.append({name: len(columns) + at for at, name in enumerate(lexicon.columns)})
@@ -128,7 +131,9 @@ class Scoring:
                     append(cells)
                 yield block, scored
         if columns and not self._hits:
-            source.warn(f"No entry occurs in {source.name}. Check --text-column, and the lexicon's language.")
+            source.warn(
+                f"No entry occurs in {source.name}. Check {mention('text-column')}, and the lexicon's language."
+            )
 
     def _cells(self, block: Block, scored: Scored) -> Iterator[list[object]]:
         scores = _rounded(scored.scores * [100 if each.is_category else 1 for each in self._task.columns], 4)

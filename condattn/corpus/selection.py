@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, NextConfig
 from condattn.corpus.labelled import SHEET, Labelled, identity, read_labels
@@ -31,19 +32,25 @@ class Pick(NamedTuple):
 
 
 def pick_rows(
-    source: Source, config: NextConfig, labels: Labels, said: LabelledFormat, model: ModelConfig, lexicon: LexiconFormat
+    source: Source,
+    config: NextConfig,
+    labels: Labels,
+    options: LabelledFormat,
+    model: ModelConfig,
+    lexicon: LexiconFormat,
 ) -> list[Pick]:
     """In random order, so that a sheet that is half filled is still a fair part of it."""
-    labelled = read_labels(source, labels, said) if labels.data else None
+    labelled = read_labels(source, labels, options) if labels.data else None
     draw = np.random.default_rng(config.seed)
     if config.pick == RANDOM:
         picks = heapq.nsmallest(config.rows, _at_random(source, labelled, draw))
     else:
-        pool = _most_uncertain(source, labelled, model, lexicon, POOL * config.rows)
-        vectors = mean_vectors(Corpus.of(source.tokenizer(each.text) for each in pool), model.vectors) if pool else []
-        picks = [pool[at] for at in draw.permutation(varied(np.asarray(vectors), config.rows, config.seed))]
+        picks = pool = _most_uncertain(source, labelled, model, lexicon, POOL * config.rows)
+        if len(pool) > config.rows:
+            vectors = mean_vectors(Corpus.of(source.tokenizer(each.text) for each in pool), model.vectors)
+            picks = [pool[at] for at in draw.permutation(varied(vectors, config.rows, config.seed))]
     if not picks:
-        raise UserError(f"{source.name} has no text that is not labelled yet. Check --text-column.")
+        raise UserError(f"{source.name} has no text that is not labelled yet. Check {mention('text-column')}.")
     if len(picks) < config.rows:
         source.warn(f"{source.name} has only {counted(len(picks), 'text')} left to label.")
     return picks
@@ -58,8 +65,6 @@ def varied(vectors: np.ndarray, rows: int, seed: int) -> list[int]:
     """Of rows that stand the most uncertain first, the first of each cluster."""
     from sklearn.cluster import KMeans
 
-    if len(vectors) <= rows:
-        return list(range(len(vectors)))
     with warnings.catch_warnings(action="ignore"):  # that some rows are equal
         clusters = KMeans(rows, n_init=1, random_state=seed).fit_predict(vectors)
     firsts = np.unique(clusters, return_index=True)[1].tolist()
@@ -97,7 +102,9 @@ def _most_uncertain(
         fitted = model_for(source, labelled, config, lexicon)
         blocks = source.map(fitted.model, "Predicting", fitted.is_slow)
     else:
-        raise UserError("Only a model can be uncertain. Give --model or --data, or set --pick to random.")
+        raise UserError(
+            f"Uncertain rows need {mention('model')} or {mention('data')}. Or set {mention('pick')} to random."
+        )
     pool: dict[bytes, Pick] = {}
     for block, predicted in blocks:
         for pick in _picks(block, np.where(predicted.labels < 0, np.inf, margins(predicted.probabilities)).tolist()):

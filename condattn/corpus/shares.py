@@ -11,8 +11,8 @@ import scipy
 import condattn
 from condattn.core import escaping, file_names
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.settings import flags_of
-from condattn.core.statistics import ALPHA, holm
 from condattn.core.wording import counted, listed
 from condattn.corpus import ppi
 from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
@@ -40,14 +40,17 @@ class _Tally:
 
 
 def measure_shares(
-    source: Source, labels: Labels, said: LabelledFormat, grouping: Grouping, model: ModelConfig, lexicon: LexiconFormat
+    source: Source,
+    labels: Labels,
+    options: LabelledFormat,
+    grouping: Grouping,
+    model: ModelConfig,
+    lexicon: LexiconFormat,
 ) -> Findings:
     groups = Groups(source, grouping)
-    labelled = read_labels(source, labels, said, groups.columns)
+    labelled = read_labels(source, labels, options, groups.columns)
     if not len(sample := np.flatnonzero(labelled.is_random)):
-        raise UserError(
-            "Every labelled row was picked as uncertain, and shares need a random sample. Add one to --data."
-        )
+        raise UserError("Every labelled row was picked as uncertain, and shares need a random sample. Add one.")
     groups.survey(labelled)
     fitted = model_for(source, labelled, model, lexicon)
     tallies, copies = _tally(source, groups, labelled, fitted)
@@ -69,7 +72,7 @@ def measure_shares(
         shares += _shares(group, found, tallies[group], labelled, members[group])
     _check_sample(source, fitted.unseen.probabilities[sample], total, tallies, members)
     pairs, compared = _pairs({group: tallies[group].predictions.rows for group in estimates if members[group]})
-    flags = (flag for each in (source.file, labels, said, grouping, model, lexicon) for flag in flags_of(each))
+    flags = (flag for each in (source.file, labels, options, grouping, model, lexicon) for flag in flags_of(each))
     return Findings(
         corpus=source.name,
         by=groups.by,
@@ -111,7 +114,9 @@ def _tally(
             )
             tallies[group] = tallies[group] + new if group in tallies else new
     if not tallies:
-        raise UserError(f"The column {source.stream.text_column!r} of {source.name} has no text. Change --text-column.")
+        raise UserError(
+            f"The column {source.stream.text_column!r} of {source.name} has no text. Change {mention('text-column')}."
+        )
     if wordless:
         source.note(f"Left out {counted(wordless, 'row')} of {source.name} without a text.")
     return tallies, copies
@@ -197,11 +202,12 @@ def _differences(
 ) -> list[Difference]:
     gaps, found = [ppi.difference(estimates[first], estimates[second]) for first, second in pairs], []
     for at, label in enumerate(classes):
-        for (first, second), gap, p in zip(pairs, gaps, holm([gap[3, at] for gap in gaps]), strict=True):
+        are_clear = ppi.are_clear(np.array([gap[3, at] for gap in gaps])).tolist()
+        for (first, second), gap, is_clear in zip(pairs, gaps, are_clear, strict=True):
             size, low, high, _ = gap[:, at].tolist()
             if size < 0:
                 first, second, size, low, high = second, first, -size, -high, -low
-            found.append(Difference(label, first.name, second.name, size, low, high, bool(p < ALPHA)))
+            found.append(Difference(label, first.name, second.name, size, low, high, is_clear))
     return found
 
 

@@ -13,14 +13,15 @@ import joblib
 from condattn.classify.config import Recipe
 from condattn.classify.suitability import unsuited_lexicons, with_language
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.core.wording import listed
 from condattn.corpus.config import CorpusFile
-from condattn.jobs.pool import workers
 from condattn.resources.files.grid import folded
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.files.text_stream import Block, TextStream
 from condattn.resources.records import Lexicon
+from condattn.runs.executing import workers
 from condattn.text.entries import noted_lexicons
 from condattn.text.languages import ENGLISH
 from condattn.text.tokenizer import Tokenizer
@@ -59,15 +60,17 @@ class Source:
         self.note(*notes)
         return recipe.reading.tokenizer
 
-    def lexicons(self, names: Sequence[str], said: LexiconFormat, columns: Sequence[str] = ()) -> list[Lexicon]:
+    def lexicons(self, names: Sequence[str], options: LexiconFormat, columns: Sequence[str] = ()) -> list[Lexicon]:
         """With only these columns, if any are named."""
         notes: list[str] = []
-        lexicons = noted_lexicons(names, said, self.tokenizer, notes)
+        lexicons = noted_lexicons(names, options, self.tokenizer, notes)
         self.note(*notes)
         self.warn(*unsuited_lexicons(lexicons, self.tokenizer.language))
         known = [column for lexicon in lexicons for column in lexicon.columns]
         if strays := [column for column in columns if folded(column) not in map(folded, known)]:
-            raise UserError(f"No lexicon has the column {strays[0]!r}. Give --column one of: {listed(known, 30)}.")
+            raise UserError(
+                f"No lexicon has the column {strays[0]!r}. Give {mention('column')} one of: {listed(known, 30)}."
+            )
         return [each for lexicon in lexicons if (each := only_columns(lexicon, columns)).columns]
 
     def map(self, task: Callable[[list[str]], T], doing: str, is_slow: bool = False) -> Iterator[tuple[Block, T]]:

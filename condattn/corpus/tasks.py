@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from condattn.core.errors import UserError, unknown
+from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.core.settings import built, declared
 from condattn.corpus import config
@@ -29,7 +30,7 @@ Settings = Mapping[str, Any]
 
 def open_source(values: Settings, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None) -> Source:
     if not values.get("input"):
-        raise UserError("Give the corpus with --input.")
+        raise UserError(f"Give the corpus with {mention('input')}.")
     return Source(built(config.CorpusFile, values), watcher, jobs, scheduler)
 
 
@@ -68,7 +69,7 @@ def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"
     if out:
         check_sheet_name(out)
         if out.exists():
-            raise UserError(f"{out.name} is already there, and may hold labels. Change --out.")
+            raise UserError(f"{out.name} is already there, and may hold labels. Change {mention('out')}.")
     picks = pick_rows(source, wanted, labels, *others)
     if out:
         write_sheet(out, source, picks, wanted.pick)
@@ -76,21 +77,23 @@ def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"
 
 
 def lexicon_to_grow(values: Settings) -> Lexicon:
-    wanted, said = _parts("grow", values)
+    wanted, options = _parts("grow", values)
     if bool((seeds := word_list(wanted.seeds)).words) == bool(wanted.lexicon):
-        raise UserError("Give either a few words to start from or --lexicon.")
-    return library.load_lexicon(wanted.lexicon, said) if wanted.lexicon else seeds
+        raise UserError(f"Give either a few words to start from or {mention('lexicon')}.")
+    return library.load_lexicon(wanted.lexicon, options) if wanted.lexicon else seeds
 
 
 def grow(source: Source, values: Settings, out: Path | None) -> list["Candidate"]:
     """Words of the user's own are seeds too. `out` is the lexicon with them and with every candidate."""
     from condattn.corpus.growing import grown, suggest, write_lexicon
 
-    wanted, said = _parts("grow", values)
+    wanted, options = _parts("grow", values)
     if out:
         check_sheet_name(out, source.file.path, wanted.lexicon or source.file.path)
     lexicon = lexicon_to_grow(values)
-    source.lexicons([wanted.lexicon] if wanted.lexicon else [], said, wanted.columns)  # for its notes and its refusals
+    source.lexicons(
+        [wanted.lexicon] if wanted.lexicon else [], options, wanted.columns
+    )  # for its notes and its refusals
     lexicon = grown(lexicon, [typed_entry(each, [lexicon]) for each in wanted.add])
     candidates = suggest(source, lexicon, wanted)
     if out:

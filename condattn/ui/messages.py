@@ -46,6 +46,15 @@ CONTROLS = {
     "start": "Start from",
     "confidence": "Least confidence",
     "reverse": "Direction",
+    **{f"data-{setting}": label for setting, label in _OF_ANY_TABLE.items()},
+    "data-text-column": "Text column",
+    "by": "By",
+    "every": "Every",
+    "date-column": "Date column",
+    "date-order": "Date order",
+    "model": "Model",
+    "pick": "Pick",
+    "column": "Columns",
 }
 
 

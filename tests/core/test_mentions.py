@@ -18,6 +18,7 @@ from condattn.ui.messages import CONTROLS, in_page_words
 
 # No page sets these, or leaves them in a state that a message is about.
 NO_CONTROL = {"captions", "control", "dataset", "max-rows", "out", "phrases", "pictures", "scheduler", "variant", "yes"}
+NO_CONTROL |= {"input"}
 ROWS = [["text", "label"], ["a fine day", "good"], ["a dull day", "bad"]]
 
 
@@ -77,6 +78,7 @@ def test_every_label_is_a_controls(files, save, tmp_path):
     table = save([[*row, "author", "why"] for row in ROWS])
     train = {"train data": "Your own file", "train file stored": table, "train list stored": files["lexicons"]}
     train |= {f"train file {table} more": True, "more_settings": True, "encoder": "a/transformer"}
+    own_corpus = {"measure texts stored": table, "measure sheets stored": [table]}
     workbook = tmp_path / "unread.xlsx"
     workbook.touch()
     pages = [
@@ -84,6 +86,14 @@ def test_every_label_is_a_controls(files, save, tmp_path):
         show("train", **train, **{f"train file {table} test stored": table}),
         show("study", study_tab="Start a new study", **{"study file stored": table}),
         show("questions", questions_tab="Train your own", **{"qa data": "Your own file", "qa file stored": workbook}),
+        show("measure", **own_corpus, **{f"every {table}": "day"}),
+        show("measure", measure_tab="What to label"),
+        show(
+            "measure",
+            measure_tab="Words in context",
+            **{"measure find": "A lexicon", "measure lexicons": ["empath"]},
+            **own_corpus,
+        ),
         show("translate", translate_tab="Translate a lexicon"),
         show("translate", translate_tab="Align your own"),
     ]

@@ -1,15 +1,9 @@
 """The Measure page."""
 
-import re
-import shutil
+from conftest import show
 
-import pandas as pd
-import pytest
-from conftest import show, wait_for
-from playwright.sync_api import expect
-
-from benchmarks.browser import CHROMIUM, chromium, serving
-from condattn.corpus import example, jobs
+from condattn.core.progress import Watcher
+from condattn.corpus import jobs
 from condattn.resources import library
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
@@ -51,7 +45,7 @@ def test_a_visitor_gets_no_result_and_no_lexicon_of_the_owners(save, monkeypatch
     request = jobs.Request(
         "find", {"input": str(save("secret plans", "quenby.txt")), "patterns": ["plans"]}, "hits.csv"
     )
-    jobs.execute(request.order, jobs.Watcher())
+    jobs.execute(request.order, Watcher())
     opened = {"measure earlier": request.folder.name}
     scored = {"measure_tab": "Scores", "measure lexicons": ["inhouse"]}
     assert "secret" in hits(show("measure", **opened)) and "room" in said(show("measure", **scored))
@@ -59,70 +53,3 @@ def test_a_visitor_gets_no_result_and_no_lexicon_of_the_owners(save, monkeypatch
     app = show("measure", **opened)
     assert "quenby" not in str([each.options for each in app.selectbox]) + said(app) and "2,000 texts" in said(app)
     assert "private lexicon" in (told := said(show("measure", **scored))) and "room" not in told
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-def test_from_an_upload_to_the_report(home, tmp_path):
-    texts = pd.read_csv(example.CORPUS["input"])[::4].replace({"hotel": {"Pine Lodge": "<img src=x>"}})
-    texts.to_csv(tmp_path / "mine.csv", index=False)
-    labels = shutil.copy(example.LABELS["data"][0], tmp_path / "labels.csv")
-    with serving(CONDATTN_HOME=home) as server, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.set_default_timeout(120_000)
-
-        def see(text):
-            page.get_by_text(text).first.wait_for()
-            expect(page.get_by_test_id("stApp")).to_have_attribute(
-                "data-test-script-state", "notRunning", timeout=60_000
-            )
-
-        def send(label, path):
-            page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
-
-        def choose(label, option):
-            found = page.get_by_role("option", name=option)
-
-            def is_offered():  # the list shuts if the page is still moving
-                page.get_by_role("combobox", name=re.compile(label)).click()
-                page.wait_for_timeout(700)
-                return found.is_visible()
-
-            wait_for(is_offered)
-            found.click()
-
-        page.goto(f"{server.url}/measure")
-        see("of the 2,000 texts")
-        expect(page.get_by_test_id("stVegaLiteChart")).to_be_in_viewport(ratio=1, timeout=60_000)
-        page.get_by_role("tab", name="Scores").click()
-        see("Click a bar")
-        page.locator(".mark-rect.role-mark path").first.click()
-        see("of them negated")
-
-        page.get_by_role("tab", name="Shares").click()
-        see("of the 2,000 texts")
-        page.get_by_text("Use your own").click()
-        send("Your texts", tmp_path / "mine.csv")
-        see("Only for shares")  # which is visible, since the panel has stayed open
-        send("a text and a label", labels)
-        see("Measure the shares")
-        page.get_by_text("Your texts and labels").click()
-        choose("By$", "hotel")
-        page.wait_for_timeout(500)
-        see("Measure the shares")
-        page.get_by_role("button", name="Measure the shares").click()
-        page.get_by_role("button", name="Cancel").click()
-        page.get_by_role("button", name="Measure the shares").click()
-        see("of the 500 texts")
-        with page.expect_download() as download:
-            page.get_by_role("button", name="Report").click()
-        report = download.value.path().read_text(encoding="utf-8")
-        assert "Shares in mine.csv, by hotel" in report and "&lt;img src=x&gt;" in report and str(home) not in report
-
-        page.reload()
-        choose("Earlier results", "Shares in mine.csv")
-        see("of the 500 texts")
-        page.get_by_role("button", name="Delete…").click()
-        page.get_by_role("button", name="Delete", exact=True).click()
-        see("of the 2,000 texts")
-        assert not page.get_by_test_id("stException").count() and not list(home.glob("uploads/*/*"))

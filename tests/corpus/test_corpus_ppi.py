@@ -43,6 +43,10 @@ def test_a_difference_has_newcombes_interval():
     assert (gap, low, high) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4) and p < 0.05
 
 
+def test_holm_stops_at_the_first_pair_that_is_not_clear():
+    assert ppi.are_clear(np.array([0.04, 0.001, 0.03, 0.016])).tolist() == [False, True, False, True]
+
+
 @pytest.mark.parametrize("sample", [15, 60, 600])
 def test_intervals_hold_the_truth_where_counting_misses_it(sample):
     held = []

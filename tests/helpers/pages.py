@@ -1,7 +1,8 @@
 """For pages that `conftest.show` has run, without a browser."""
 
 TABS = {
-    "compare": ("tab", ["Where it moved", "Why", "What if", "Many texts"]),
+    "compare": ("tab", ["Where it moved", "Why", "What if"]),
+    "measure": ("measure_tab", ["Shares", "Scores", "Words in context", "Grow a list", "What to label"]),
     "study": ("study_tab", ["Findings", "Start a new study"]),
     "train": ("unused", [""]),
     "results": ("results_tab", ["Classifiers", "Questions", "Captions"]),

@@ -208,12 +208,15 @@ def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, 
         wait_for(lambda: not (home / "checkpoints/gift").exists())
         expect(page.get_by_text("Deleted gift")).to_be_visible()
 
-        press(page, "Compare", "link")
-        press(page, "Many texts", "tab")
+        press(page, "Measure", "link")
+        page.get_by_text("Use your own").click()
         send(page, "one text a line", tmp_path / "texts.txt")
-        press(page, "Classify")
-        rows = list(csv.reader(io.StringIO(downloaded(page, "Download 3 predictions"))))
-        assert [row[0] for row in rows] == ["text", "I love it", "", "'=1+1"]
+        press(page, "Scores", "tab")
+        choose(page, "Model$", "goemotions-baseline")
+        press(page, "CSV", "radio")
+        press(page, "Score the texts")
+        rows = list(csv.DictReader(io.StringIO(downloaded(page, "Download 3 rows"))))
+        assert [row["text"] for row in rows] == ["I love it", "", "'=1+1"] and rows[0]["label"] == "joy"
 
 
 def test_a_job_outlives_the_app_and_is_cancelled_or_shown_as_failed(visit):

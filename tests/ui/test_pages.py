@@ -170,10 +170,6 @@ def test_what_if_outlasts_another_tab_and_claims_no_overridden_edit():
     assert "does nothing while that word is hidden" in messages(app) and "valence" not in cards(app)[-1]
 
 
-def test_an_empty_sentence_leaves_many_texts():
-    assert show("compare", text="", tab="Many texts").get("file_uploader")
-
-
 @pytest.fixture
 def train_page(files, home, monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # so that a job starts no workers of its own

@@ -19,7 +19,7 @@ from condattn.classify.references import words_and_pairs
 from condattn.classify.study.config import WITH
 from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.findings import ADD, FLIP, REMOVE, ColumnEffect, Suggestion
-from condattn.classify.study.function_words import function_words
+from condattn.text.function_words import function_words
 from condattn.text.matching import Match, Values
 
 LISTED = 20

@@ -1,23 +1,19 @@
 """The models' scores and the learning curves, as SVG for the report and the page, and as PDF."""
 
-import io
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from condattn.classify.study.config import MAJORITY, MODELS, TF_IDF
 from condattn.classify.study.findings import CurvePoint, Findings, ModelScore, pairs_of
+from condattn.drawing.plots import plot_bytes, without_prologue
 from condattn.runs.record import METRIC_NAMES
 
 _WITHOUT, _WITH = "#8a8f98", "#e69f00"
-_DRAWING = threading.Lock()  # Matplotlib's settings are the whole process's
-INK = "#1e2530"
 
 
 @dataclass(frozen=True)
@@ -41,30 +37,19 @@ def charts_of(found: Findings, metric: str) -> dict[str, Chart]:
 
 
 def drawn(chart: Chart, file_type: str = "svg") -> bytes:
-    """The ground is transparent, and the writing is in `INK`."""
-    style: Any = dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color", "axes.edgecolor"), INK)
-    style |= {
-        "font.size": 10,
-        "svg.hashsalt": type(chart).__name__,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-    }
-    with _DRAWING, rc_context(style):
+    def figure() -> Figure:
         metric = METRIC_NAMES[chart.metric]
-        figure = (
+        return (
             _scores(chart.models, chart.judged, metric)
             if isinstance(chart, ScoresChart)
             else _curve(chart.curve, metric)
         )
-        undated = {"Date": None, "Creator": None} if file_type == "svg" else {"CreationDate": None}
-        figure.savefig(file := io.BytesIO(), format=file_type, transparent=True, metadata=undated)
-    return file.getvalue()
+
+    return plot_bytes(figure, type(chart).__name__, file_type)
 
 
 def inline_svg(chart: Chart) -> str:
-    """Without the XML prologue, to stand inside a page."""
-    svg = drawn(chart).decode()
-    return svg[svg.index("<svg") :]
+    return without_prologue(drawn(chart))
 
 
 def _scores(models: Sequence[ModelScore], judged: str, metric: str) -> Figure:

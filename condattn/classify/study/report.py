@@ -3,7 +3,6 @@
 from html import escape
 from pathlib import Path
 
-import jinja2
 from markupsafe import Markup
 
 from condattn.classify.study import prose
@@ -16,6 +15,7 @@ from condattn.core.mentions import with_flags
 from condattn.core.storage import atomic
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
+from condattn.drawing.reports import rendered
 from condattn.runs.record import METRIC_NAMES
 
 _CHART_FILES = {"scores": "ladder.pdf", "curve": "curve.pdf"}
@@ -33,10 +33,9 @@ def write_report(study: StudyFolder) -> None:
 
 
 def report_html(disclosure: Disclosure) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    template = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
     charts = charts_of(disclosure.findings, disclosure.setup.metric)
-    return template.render(
+    return rendered(
+        Path(__file__).with_name("report.html"),
         setup=disclosure.setup,
         found=disclosure.findings,
         rows=disclosure.rows,

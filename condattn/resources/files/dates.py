@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.wording import quoted
 from condattn.resources.files.grid import SPREADSHEET_ERROR, folded
 
@@ -58,10 +59,12 @@ def read_periods(places: Mapping[str, str], every: str, order: str | None) -> di
     periods = {}
     for typed, place in places.items():
         if not (date := _parsed(typed, order)):
-            why = f" with --date-order {order}" if _NUMBERS.fullmatch(typed) else ""
+            why = f" with {mention('date-order')} {order}" if _NUMBERS.fullmatch(typed) else ""
             raise UserError(f"{place} has {quoted(typed)}, which is no date{why}. Write it like 2024-03-25.")
         if PERIODS.index(date.precision) > PERIODS.index(every):
-            raise UserError(f"{place} has {quoted(typed)}, which names no {every}. Set --every to {date.precision}.")
+            raise UserError(
+                f"{place} has {quoted(typed)}, which names no {every}. Set {mention('every')} to {date.precision}."
+            )
         monday = date.day - datetime.timedelta(date.day.weekday())
         periods[typed] = (monday if every == "week" else date.day).isoformat()[: {"month": 7, "year": 4}.get(every)]
     return periods
@@ -80,7 +83,7 @@ def _order_of(places: Mapping[str, str]) -> str:
         if dmy and mdy and dmy != mdy:
             raise UserError(
                 f"{places[typed]} has {typed}, which may be {dmy.day.day} {dmy.day:%B %Y} or {mdy.day.day} "
-                f"{mdy.day:%B %Y}, and no other date tells. Set --date-order to dmy for the first, or to mdy."
+                f"{mdy.day:%B %Y}, and no other date tells. Set {mention('date-order')} to dmy or to mdy."
             )
     return MONTH_FIRST if month_first else DAY_FIRST
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from condattn.core import escaping
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.core.storage import atomic
 
 Append = Callable[[Sequence[object]], None]
@@ -19,9 +20,9 @@ _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,3}[1-9])?", re.ASCII
 
 def check_sheet_name(path: Path, *inputs: str | Path) -> None:
     if path.suffix.lower() not in (".csv", ".xlsx") or path.is_dir():
-        raise UserError(f"{path.name} must be a file that ends in .csv or .xlsx. Change --out.")
+        raise UserError(f"{path.name} must be a file that ends in .csv or .xlsx. Change {mention('out')}.")
     if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
-        raise UserError(f"{path.name} is one of the files that are read. Change --out.")
+        raise UserError(f"{path.name} is one of the files that are read. Change {mention('out')}.")
 
 
 def beside(ours: Sequence[str], others: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from condattn.core import limits
 from condattn.core.errors import UserError
+from condattn.core.mentions import mention
 from condattn.resources.files.column_guessing import guess_text, no_text
 from condattn.resources.files.delimited import cut, separator_of
 from condattn.resources.files.escapes import unescaped
@@ -37,8 +38,8 @@ class Block(NamedTuple):
 
 
 class TextStream:
-    def __init__(self, path: Path, text_column: str | None = None, said: TableFormat | None = None) -> None:
-        self.path, self._named, self._said = path, text_column, said or TableFormat()
+    def __init__(self, path: Path, text_column: str | None = None, options: TableFormat | None = None) -> None:
+        self.path, self._named, self._options = path, text_column, options or TableFormat()
         with opened(path, limits.FILE_BYTES) as stream:
             start = stream.read(_READ_BYTES)
         self.size = path.stat().st_size
@@ -48,12 +49,12 @@ class TextStream:
         if self.size > WHOLE_BYTES and has_lines and path.suffix.lower() != ".json":
             with suppress(UserError):
                 top = self._read_top()
-        self.top = top or unlabelled_table(path, text_column, self._said)
-        column = self.top.position(text_column, "--text-column") if text_column else guess_text(self.top, ())
+        self.top = top or unlabelled_table(path, text_column, self._options)
+        column = self.top.position(text_column, mention("text-column")) if text_column else guess_text(self.top, ())
         if not self.top.rows:
             raise UserError(f"{path.name} has a header and no rows. Add a text in each row below it.")
         if column is None:
-            raise no_text(self.top, "--text-column")
+            raise no_text(self.top, mention("text-column"))
         self.text_column = self.top.names[column]
         self.other_columns = [name for name in self.top.names if name != self.text_column]
         self.top = unescaped(self.top, column)
@@ -75,7 +76,7 @@ class TextStream:
                 last, share = rows[-1].number if rows else last, reached
         except UserError:
             # Seeing the whole file, the usual reader either makes sense of it or names the right row.
-            whole = unlabelled_table(self.path, self._named, self._said)
+            whole = unlabelled_table(self.path, self._named, self._options)
             if whole.names != self.top.names:
                 raise
             rows = unescaped(whole, whole.names.index(self.text_column)).rows
@@ -96,16 +97,16 @@ class TextStream:
         with opened(self.path, limits.FILE_BYTES) as stream:
             while data := b"".join(stream.readlines(_READ_BYTES)):
                 share = stream.tell() / self.size
-                yield from ((line, share) for line in decoded(data, self.path, self._said, []).split("\n"))
+                yield from ((line, share) for line in decoded(data, self.path, self._options, []).split("\n"))
 
     def _read_top(self) -> Table:
         first = [line for line, _ in islice(self._lines(), BLOCK_ROWS)]
         self._is_json = is_json(first, self.path)
-        separator = None if self._is_json else separator_of(first, self.path, self._said)
+        separator = None if self._is_json else separator_of(first, self.path, self._options)
         lines, _ = next(_whole_records(self._lines(), separator))
         with tempfile.TemporaryDirectory() as folder:
             (copy := Path(folder, self.path.name)).write_text("\n".join(lines) + "\n", encoding="utf-8")
-            top = unlabelled_table(copy, self._named, replace(self._said, encoding="utf-8"))
+            top = unlabelled_table(copy, self._named, replace(self._options, encoding="utf-8"))
         self._top_lines = len(lines)
         return replace(top, path=self.path)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.linear.kind import LINEAR
+from condattn.classify.linear import LINEAR
 from condattn.core.checkpoint import CLASSIFIER, RECORD
 from condattn.core.errors import UserError
 from condattn.core.model_store import folders_of_kind, identity_of
@@ -18,7 +18,7 @@ from condattn.resources.files.text_stream import TextStream
 from condattn.ui import choices, memory
 from condattn.ui.inputs import ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import kept
-from condattn.ui.messages import plain, reported, said
+from condattn.ui.messages import page_message, plain, reported
 from condattn.ui.resources import version_of
 from condattn.ui.uploads import TABLE_TYPES, ask_how_to_read, cached, upload, upload_labelled, upload_several
 from condattn.ui.visitors import may_look_up, read_only
@@ -84,7 +84,7 @@ def _preview(corpus: Settings) -> TextStream:
     cells = [list(map(row.cell, range(len(top.names)))) for row in top.rows[:50]]
     st.dataframe(pd.DataFrame(cells, columns=top.names), hide_index=True, height=145)
     for note in stream.notes:
-        st.caption(said(note))
+        st.caption(page_message(note))
     return stream
 
 

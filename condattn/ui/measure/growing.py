@@ -12,7 +12,7 @@ from condattn.corpus import tasks
 from condattn.corpus.jobs import Request, Result
 from condattn.resources.files.sheets import written
 from condattn.resources.records import Lexicon
-from condattn.resources.typed_entries import typed_entry
+from condattn.resources.typed_entries import TypedEntry, typed_entry
 from condattn.ui.measure.files import Files, Settings
 from condattn.ui.measure.hits import ask_for_words, split
 from condattn.ui.measure.work import offer, result_of
@@ -65,7 +65,7 @@ def show(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "If the list has scores or several columns: rebook=-2, rebook:anger or rebook:valence=-2."
         typed = st.text_input("Words of your own, with commas between", help=about, **kept("grow own"))
-        new = [*ticked, *(typed_entry(each, [lexicon]) for each in split(typed))]
+        new: list[Candidate | TypedEntry] = [*ticked, *(typed_entry(each, [lexicon]) for each in split(typed))]
         name = f"{paths.slug(lexicon.name)}-grown.xlsx"
         content = partial(written, name, partial(write_lexicon, lexicon=grown(lexicon, new)))
         about = "" if lexicon.shareable else "Its terms forbid passing it on."

@@ -1,5 +1,7 @@
 """A sheet of rows to label."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -7,7 +9,7 @@ from condattn.core.wording import counted
 from condattn.corpus import prose
 from condattn.corpus.config import RANDOM, UNCERTAIN
 from condattn.corpus.jobs import Request, Result
-from condattn.ui.measure.files import Files, ask_for_model
+from condattn.ui.measure.files import Files, Settings, ask_for_model
 from condattn.ui.measure.work import ask_for_file, offer, result_of
 from condattn.ui.memory import kept
 from condattn.ui.messages import warn
@@ -24,7 +26,7 @@ def ask(files: Files) -> None:
         pick = st.radio(
             "Pick", _PICKS, format_func="{} rows".format, captions=list(_PICKS.values()), **kept("measure pick")
         )
-        model, versions = {}, []
+        model, versions = Settings(), list[Any]()
         if pick == UNCERTAIN:
             model, versions = ask_for_model("next model", "Fit one to the labels", "The one that is to be uncertain.")
         rows = st.number_input("Rows", 1, 5_000, 300, 50, **kept("measure rows"))

@@ -18,7 +18,7 @@ from condattn.ui.measure.charts import shares_chart
 from condattn.ui.measure.files import Files, Settings, ask_for_model, given
 from condattn.ui.measure.work import offer, result_of
 from condattn.ui.memory import kept
-from condattn.ui.messages import plain, said, warn
+from condattn.ui.messages import page_message, plain, warn
 
 _ORDERS = {DAY_FIRST: "day first", MONTH_FIRST: "month first"}
 
@@ -90,7 +90,7 @@ def _show(found: Findings) -> None:
             pd.DataFrame(rows, columns=["higher", "lower", "difference (95% interval)", "clear"]), hide_index=True
         )
     for note in found.notes:
-        st.caption(said(note))
+        st.caption(page_message(note))
 
 
 def _show_chart(found: Findings, label: str) -> None:

@@ -11,7 +11,7 @@ from condattn.corpus.jobs import Request, Result
 from condattn.jobs.dependants import consequences_of_deleting, delete_for_good
 from condattn.jobs.job import Job
 from condattn.ui.memory import kept
-from condattn.ui.messages import plain, said
+from condattn.ui.messages import page_message, plain
 from condattn.ui.resources import confirm_deletion
 from condattn.ui.visitors import read_only
 
@@ -32,7 +32,9 @@ def result_of(request: Request, button: str, is_quick: bool) -> Result | None:
         _follow(job)
         return None
     if job and job.state() == "failed":
-        st.error(said(job.log()) or "The job was killed, or the machine was shut down.", icon=":material/error:")
+        st.error(
+            page_message(job.log()) or "The job was killed, or the machine was shut down.", icon=":material/error:"
+        )
     if st.button(button, type="primary", icon=":material/play_arrow:"):
         if job:
             job.forget()

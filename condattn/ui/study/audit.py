@@ -98,7 +98,7 @@ def _ask_for_own(study: StudyFolder) -> list[Suggestion]:
 def _offer_contexts(study: StudyFolder, words: list[str]) -> None:
     if words and (word := st.pills("Read a word in context", dict.fromkeys(words), format_func=plain)):
         tokenizer = study.config.base.reading.tokenizer
-        rows = {"name": study.name, "input": str(study.rows_file), "numbers": study.rows.numbers}
+        rows: dict[str, Any] = {"name": study.name, "input": str(study.rows_file), "numbers": study.rows.numbers}
         rows["reading"] = {"language": tokenizer.language, "match": tokenizer.match}
         go_to("measure", None, **state_for(word), **{"measure study": rows})
 

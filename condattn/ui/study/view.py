@@ -8,13 +8,14 @@ import streamlit as st
 
 from condattn.classify.jobs import resume_study
 from condattn.classify.study import prose, summary
-from condattn.classify.study.charts import INK, Chart, ScoresChart, charts_of, drawn, inline_svg
+from condattn.classify.study.charts import Chart, ScoresChart, charts_of, drawn, inline_svg
 from condattn.classify.study.config import MODELS
 from condattn.classify.study.disclosure import Disclosure, disclose, setup_of
 from condattn.classify.study.findings import Verdict
 from condattn.classify.study.folder import StudyFolder, shipped_study
 from condattn.classify.study.report import changed_row_html, report_html
 from condattn.core.wording import counted
+from condattn.drawing.plots import INK
 from condattn.jobs.dependants import consequences_of_deleting
 from condattn.runs.verdict import HELPS, HURTS
 from condattn.ui import memory
