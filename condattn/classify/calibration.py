@@ -91,7 +91,13 @@ class Objective(NamedTuple):
             given = np.eye(len(shares))[decision(probabilities)]
             predicted = predicted + _STEP * (given.mean(axis=0) - predicted)
             hits = hits + _STEP * ((given * probabilities).mean(axis=0) - hits)
-        return decision
+
+        def expected_f1(rule: Decision) -> float:
+            given = np.eye(len(shares))[rule(probabilities)]
+            return float(((given * probabilities).mean(axis=0) / (shares + given.mean(axis=0))).sum())
+
+        # Where all texts get about the same probabilities, the rounds swing from class to class and never settle.
+        return max(decision, Decision.likeliest(len(shares)), key=expected_f1)
 
 
 def fit_multiples(

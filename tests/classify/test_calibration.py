@@ -96,3 +96,11 @@ def test_a_label_that_is_not_the_likeliest_class_is_said_to_be(contrary, cli, tm
 def test_explanations_are_of_the_label(contrary):
     found = explain(condattn.load(contrary), "the great film", gradients=True)
     assert found.leave_one_out[1] < 0 and found.gradients.integrated.total[1] < 0
+
+
+def test_a_model_that_knows_nothing_never_gives_every_text_a_rare_class():
+    counts = np.array([9, 1, 1, 50, 25, 5, 9])
+    for seed in range(10):
+        probabilities = np.random.default_rng(seed).dirichlet(10_000 * counts, 100)
+        predicted = Objective(counts, "macro_f1").decision(probabilities)(probabilities)
+        assert (predicted == 3).any()

@@ -231,9 +231,9 @@ def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
 
 def test_the_default_table_has_its_runs_and_verdicts_and_no_labels(cli):
     cells = [cell for cell in cli("results", "--json").json if cell["experiment"] == "defaults"]
-    assert Counter(cell["n"] for cell in cells) == {5: 5 * 4 + 3}
-    controlled = [cell["lexicon"] for cell in cells if cell["dataset"] != "sent17"]
-    assert all(verdict["seeds"] == 5 and len(verdict["differences"]) == 2 for verdict in controlled)
+    assert len(cells) == 6 * 4 and min(cell["n"] for cell in cells) >= 5
+    assert all(len(cell["lexicon"]["differences"]) == 2 for cell in cells)
+    assert all(cell["weighs_rows"] and cell["verdict"] != "worse" for cell in cells if cell["variant"] != "baseline")
     assert {path.name for path in (ROOT / "results/defaults").iterdir()} == {"experiment.json", "runs"}
 
 
