@@ -28,9 +28,10 @@ from condattn.corpus.config import GrowConfig
 from condattn.corpus.growing import LEAST_LEAN, ranked
 from condattn.corpus.linear import Inputs, cross_fit, folds_of
 from condattn.corpus.models import FOR_ENGLISH, Reader
-from condattn.corpus.selection import POOL, margins, varied
+from condattn.corpus.selection import POOL, varied
 from condattn.resources import library
 from condattn.resources.catalogue import DEFAULT_VECTORS
+from condattn.resources.targets import Classes
 from condattn.text.features import Features
 from condattn.text.tokenizer import Tokenizer
 
@@ -53,8 +54,10 @@ class Tweets:
 
     def predicted(self, labelled: np.ndarray) -> np.ndarray:
         folds = folds_of(list(self.table.text[labelled]))
-        model, unseen = cross_fit(self.inputs.rows(labelled), self.terms, self.labels[labelled], 3, folds)
-        probabilities = model.probabilities(self.inputs).mean(axis=1)
+        model, unseen = cross_fit(
+            self.inputs.rows(labelled), self.terms, self.labels[labelled], Classes.numbered(3), folds
+        )
+        probabilities = model.values(self.inputs).mean(axis=1)
         probabilities[labelled] = unseen
         return probabilities
 
@@ -62,7 +65,9 @@ class Tweets:
         self, predicted: np.ndarray, sample: np.ndarray, rows: np.ndarray, overall: ppi.Estimate | None = None
     ) -> ppi.Estimate:
         own, rest = np.intersect1d(rows, sample), np.setdiff1d(rows, sample)
-        return ppi.estimate(self.labels[own], predicted[own], ppi.Moments.of(predicted[rest]), overall)
+        return ppi.estimate(
+            Classes.numbered(3), self.labels[own], predicted[own], ppi.Moments.of(predicted[rest]), overall
+        )
 
 
 def shares(draws: str = "200") -> None:
@@ -101,7 +106,7 @@ def next_rows(draws: str = "20") -> None:
     for draw in range(int(draws)):
         test, first, rest = np.split(np.random.default_rng(draw).permutation(len(tweets.labels)), [4_000, 4_300])
         distinct = rest[~tweets.table.text[rest].duplicated().to_numpy()]
-        pool = distinct[np.argsort(margins(tweets.predicted(first)[distinct]))[: POOL * 300]]
+        pool = distinct[np.argsort(Classes.numbered(3).closeness(tweets.predicted(first)[distinct]))[: POOL * 300]]
         picks = {"random": rest[:300], "uncertain": pool[varied(tweets.inputs.dense["vectors"][pool], 300, 0)]}
         figures = {}
         for name, picked in picks.items():

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import condattn
-from condattn.classify.scores import Scores
+from condattn.classify.scores import ClassScores
 from condattn.core import paths
 from condattn.resources.datasets import tab_rows
 from condattn.resources.library import load_dataset
@@ -26,7 +26,7 @@ def main(checkpoints: list[str]) -> None:
         model = condattn.load(checkpoint)
         for version, texts in versions.items():
             predicted = np.array([dataset.labels.index(str(each.label)) for each in model.predict(texts)])
-            scores = Scores.of(np.array(dataset.test.labels), predicted, len(dataset.labels))
+            scores = ClassScores.of(np.array(dataset.test.labels), predicted, len(dataset.labels))
             table.loc[checkpoint, version] = 100 * scores[dataset.metric]
     table.loc["mean"] = table.mean()
     print(table.round(1).to_string())

@@ -36,8 +36,8 @@ def main() -> None:
         for _ in range(ROUNDS):
             for name, lstm in (("ours", run_lstm), ("nn.LSTM", padded)):
                 with patch("condattn.classify.model.run_lstm", lstm):
-                    classes, metric = len(data.dataset.labels), data.dataset.metric
-                    _, reports = fit_encoded(train, validation, classes, metric, config, data.hardware, Watcher())
+                    target, metric = data.dataset.target, data.dataset.metric
+                    _, reports = fit_encoded(train, validation, target, metric, config, data.hardware, Watcher())
                 seconds[name] += [report.seconds for report in reports]
         ours, theirs = map(median, seconds.values())
         print(f"{dataset}: an epoch takes {ours:.2f} s, and {theirs:.2f} s with nn.LSTM ({theirs / ours:.2f} times)")

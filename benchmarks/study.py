@@ -26,6 +26,7 @@ from condattn.classify.study.runner import begin
 from condattn.classify.study.summary import verdict_of
 from condattn.core.progress import Watcher
 from condattn.resources import library
+from condattn.resources.targets import Classes
 from condattn.runs.verdict import Sample, judge, lexicon_verdict, on_a_split
 from condattn.text.tokenizer import Tokenizer
 
@@ -94,7 +95,7 @@ def single_split(folder: Path) -> None:
         samples, truth = {}, evaluator.rows.labels[test]
         for arm in (WITH, WITHOUT, SHUFFLED):
             runs = [evaluator.second_stage(first, evaluator.counts(arm, n), training, test).labels for n in range(5)]
-            jackknives = [jackknife_of(truth, run, 2, "macro_f1") for run in runs]
+            jackknives = [jackknife_of(Classes.numbered(2), truth, run, "macro_f1") for run in runs]
             samples[arm] = Sample.of([evaluator.rows.score(test, run) for run in runs], jackknives)
         gaps = (judge(on_a_split(samples[WITH], samples[arm]))[0] for arm in (WITHOUT, SHUFFLED))
         answers[lexicon_verdict(*gaps)] += 1

@@ -46,7 +46,7 @@ def our_seconds(config: Config, prepared: Prepared, wanted: float) -> float:
     train, validation = (prepared.labelled(name, prepared.features) for name in ("train", "validation"))
     dataset, started = prepared.dataset, time.perf_counter()
     with suppress(Reached):
-        fit_encoded(train, validation, len(dataset.labels), dataset.metric, config, prepared.hardware, Until(wanted))
+        fit_encoded(train, validation, dataset.target, dataset.metric, config, prepared.hardware, Until(wanted))
         return math.inf
     return time.perf_counter() - started
 

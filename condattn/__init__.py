@@ -5,17 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from condattn.classify.api import experiment, study, train
-    from condattn.classify.estimator import LexiconClassifier
+    from condattn.classify.estimator import LexiconClassifier, LexiconRegressor
     from condattn.corpus.api import Corpus
     from condattn.kinds import load
     from condattn.nn.attention import ConditionedAttention
 
 __version__ = "0.1.0"
-__all__ = ["ConditionedAttention", "Corpus", "LexiconClassifier", "experiment", "load", "study", "train"]
+__all__ = [
+    "ConditionedAttention",
+    "Corpus",
+    "LexiconClassifier",
+    "LexiconRegressor",
+    "experiment",
+    "load",
+    "study",
+    "train",
+]
 
-_MODULES = {"ConditionedAttention": "nn.attention", "LexiconClassifier": "classify.estimator", "load": "kinds"}
+_MODULES = {"ConditionedAttention": "nn.attention", "Corpus": "corpus.api", "load": "kinds"}
+_MODULES |= dict.fromkeys(["LexiconClassifier", "LexiconRegressor"], "classify.estimator")
 _MODULES |= dict.fromkeys(["experiment", "study", "train"], "classify.api")
-_MODULES["Corpus"] = "corpus.api"
 
 
 def __getattr__(name: str) -> Any:

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from condattn.classify.explain.panels import short_names
+from condattn.classify.explain.panels import about_one_label, short_names
 from condattn.ui import memory
 from condattn.ui.cards import show_cards, show_conclusion
 from condattn.ui.compare import details, evidence, sentence
-from condattn.ui.compare.choice import choose, put_in_address
+from condattn.ui.compare.choice import ask_for_label, choose, put_in_address
 from condattn.ui.frame import heading
 from condattn.ui.messages import reported, warn
 from condattn.ui.models import loaded
@@ -36,6 +36,7 @@ with main:
     if not has_words:
         st.info("Type a sentence above, or press one of the examples.", icon=":material/edit:")
     else:
+        predictions = about_one_label(predictions, ask_for_label(predictions))
         if len(models) > 1:
             show_conclusion(names, predictions, not records[0].lexicons and all(each.lexicons for each in records[1:]))
         else:

@@ -7,7 +7,8 @@ from typing import Any
 
 from condattn.classify.conditioning import OwnConditioning, module_for
 from condattn.classify.ensemble import Model, joined, members_of
-from condattn.classify.model import Classifier, Shape, likeliest
+from condattn.classify.model import Classifier, Shape, as_tensor
+from condattn.classify.objectives.base import Decision
 from condattn.classify.predictor import Predictor
 from condattn.classify.record import FORMAT_VERSION, RunRecord, read_record
 from condattn.core import migrations
@@ -59,11 +60,11 @@ def load_checkpoint(folder: Path, conditioning: OwnConditioning = None) -> Check
             raise ValueError(members)
         model = _stored_model(folder, shape, record, conditioning)
         embedder = stored_embedder(folder, config["embedder"])
-        found = (embedder.dimensions, features.width, len(record.labels))
-        if found != (shape.input_size, shape.feature_size, shape.classes):
+        found = (embedder.dimensions, features.width, len(record.labels), record.target.TASK)
+        if found != (shape.input_size, shape.feature_size, shape.classes, shape.task):
             raise ValueError(found)
     reading = Reading(tokenizer, record.config.max_tokens)
-    return Checkpoint(model, embedder, features, reading, list(record.labels), record)
+    return Checkpoint(model, embedder, features, reading, record.target, record)
 
 
 def _stored_model(folder: Path, shape: Shape, record: RunRecord, conditioning: OwnConditioning) -> Model:
@@ -76,7 +77,7 @@ def _stored_model(folder: Path, shape: Shape, record: RunRecord, conditioning: O
         return with_weights(
             lambda: joined([Classifier(shape, conditioning=module) for module in modules]),
             folder,
-            decision=likeliest(len(record.labels)),
+            decision=as_tensor(Decision.plain(len(record.labels))),
         )
     except RuntimeError as error:
         if conditioning is None:

@@ -9,8 +9,9 @@ from condattn.classify.variants import ALL_VARIANTS, DEFAULT_VARIANT, GUIDED, PA
 from condattn.core import escaping, paths, settings
 from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
-from condattn.core.migrations import EARLIER_SETTINGS
+from condattn.core.migrations import EARLIER_DATA, EARLIER_SETTINGS
 from condattn.core.settings import setting
+from condattn.resources import library
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
 from condattn.resources.files.dataset_file import DataFile
@@ -187,6 +188,8 @@ class Config(Recipe):
         if strays := sorted(values.keys() - names):
             raise unknown("setting", strays[0], names)
         data = settings.built(DataFile, values) if values.get("data") else None
+        if values.get("task") and values.get("dataset") and not data:
+            library.check_task(values["dataset"], values["task"])
         options = settings.built(LexiconFormat, values)
         return settings.built(cls, values, data=data, lexicon_format=None if options == LexiconFormat() else options)
 
@@ -195,6 +198,7 @@ class Config(Recipe):
         names, stored = [field.name for field in fields(cls)], EARLIER_SETTINGS | stored
         if strays := sorted(stored.keys() - names):
             raise unknown("setting", strays[0], names)
+        stored["data"] = stored.get("data") and EARLIER_DATA | stored["data"]
         parts = {"data": DataFile, "lexicon_format": LexiconFormat}
         return cls(**stored | {name: part(**stored[name]) for name, part in parts.items() if stored.get(name)})
 

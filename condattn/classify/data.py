@@ -147,7 +147,7 @@ def dataset_of(config: Config) -> Dataset:
     # Thousands of validation rows would teach the model more than its few training rows do.
     train, held = sample_of(dataset.train, config.max_rows), max(config.max_rows // 8, _LEAST_VALIDATION_ROWS)
     if len(set(train.labels)) < 2:
-        raise UserError(f"These {len(train):,} rows are all of one class. Raise {mention('max-rows')}.")
+        raise UserError(f"These {len(train):,} rows are all labelled alike. Raise {mention('max-rows')}.")
     return replace(dataset, train=train, validation=sample_of(dataset.validation, held))
 
 

@@ -1,4 +1,4 @@
-"""Several seeds of one classifier as one model, whose probabilities and attention are their means."""
+"""Several seeds of one classifier as one model, whose values and attention are their means."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from condattn.classify.model import BaseClassifier, Classifier, Packed
+from condattn.classify.objectives import OBJECTIVES
 
 
 class Ensemble(BaseClassifier):
@@ -16,19 +17,27 @@ class Ensemble(BaseClassifier):
         self.members, self._members = nn.ModuleList(members), tuple(members)  # the second, for its type
 
     def forward(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> Tensor:
-        return _mean_logits([member(vectors, lexicon, mask) for member in self._members])
+        return self._mean_logits([member(vectors, lexicon, mask) for member in self._members])
 
     def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         return self.from_standardised(self.standardised(vectors), lexicon, lengths)
 
     def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
-        return _mean([member.from_standardised(vectors, lexicon, lengths) for member in self._members])
+        return self._mean([member.from_standardised(vectors, lexicon, lengths) for member in self._members])
 
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
-        return _mean([member.from_words(vectors, words, lexicon, lengths) for member in self._members])
+        return self._mean([member.from_words(vectors, words, lexicon, lengths) for member in self._members])
 
     def standardised(self, vectors: Tensor) -> Tensor:
         return self._members[0].standardised(vectors)  # which no seed changes
+
+    def _mean(self, members: list[Packed]) -> Packed:
+        logits, attention, gates, shifts, _ = zip(*members, strict=True)
+        gate, shift = (None if each[0] is None else torch.stack(each).mean(dim=0) for each in (gates, shifts))
+        return Packed(self._mean_logits(logits), torch.stack(attention).mean(dim=0), gate, shift, tuple(members))
+
+    def _mean_logits(self, logits: Sequence[Tensor]) -> Tensor:
+        return OBJECTIVES[self.shape.task].mean_logits(torch.stack(list(logits)))
 
 
 Model = Classifier | Ensemble
@@ -40,15 +49,3 @@ def joined(members: Sequence[Classifier]) -> Model:
 
 def members_of(model: Model) -> Sequence[Classifier]:
     return model._members if isinstance(model, Ensemble) else [model]
-
-
-def _mean(members: list[Packed]) -> Packed:
-    logits, attention, gates, shifts, _ = zip(*members, strict=True)
-    gate, shift = (None if each[0] is None else torch.stack(each).mean(dim=0) for each in (gates, shifts))
-    return Packed(_mean_logits(logits), torch.stack(attention).mean(dim=0), gate, shift, tuple(members))
-
-
-def _mean_logits(logits: Sequence[Tensor]) -> Tensor:
-    """Those of the mean probabilities. They are centred, so that gradients see a logit and not a log-probability."""
-    logarithms = torch.stack(list(logits)).log_softmax(dim=-1).logsumexp(dim=0)
-    return logarithms - logarithms.mean(dim=-1, keepdim=True)

@@ -1,24 +1,32 @@
-"""The classifier as a scikit-learn estimator."""
+"""The model as scikit-learn estimators."""
 
 import tempfile
 from dataclasses import replace
 from datetime import date
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, check_random_state, column_or_1d
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets, is_multilabel
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    check_random_state,
+    column_or_1d,
+)
 
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
 from condattn.classify.conditioning import OwnConditioning
 from condattn.classify.config import DEFAULT_LEXICONS, IN_MEMORY, Config, Recipe
 from condattn.classify.fitting import Fitted, fit
 from condattn.classify.in_memory import as_files
-from condattn.classify.predictor import in_chunks, probabilities_of
+from condattn.classify.objectives.base import Answers
+from condattn.classify.predictor import answers_of, in_chunks
 from condattn.classify.record import RunRecord
 from condattn.classify.run import trained_parameters, versions_of
 from condattn.classify.variants import GUIDED
@@ -26,13 +34,16 @@ from condattn.core import model_store
 from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
 from condattn.core.storage import fingerprint
+from condattn.resources.targets import Cell, Classes, Labels, Rating, Target
 
 
-class LexiconClassifier(ClassifierMixin, BaseEstimator):
+class _Estimator(BaseEstimator):
     """Conditioned attention on raw texts, for `Pipeline`, `cross_val_score` and `GridSearchCV`.
 
     `lexicons` and `conditioning` are as in `condattn.train`, and `settings` is a dict of its other settings.
     """
+
+    predictor_: Fitted
 
     def __init__(
         self,
@@ -61,36 +72,27 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         self.settings = settings
         self.fine_tune = fine_tune
 
-    def fit(self, X: Any, y: Any) -> "LexiconClassifier":
-        """A tenth of the rows is held out to choose the epoch."""
-        texts, (classes, labels) = _texts(X), np.unique(_labels(y), return_inverse=True)
-        check_consistent_length(texts, labels)
-        if len(classes) < 2:
-            raise UserError("The labels hold one class or none, and a classifier needs two. Give rows of another.")
+    def _fit(self, texts: list[str], cells: list[Cell], target: Target) -> Fitted:
+        check_consistent_length(texts, cells)
+        if not target.varies:
+            raise UserError(f"The labels hold one {target.NOUN} or none, and a model needs two. Give rows of another.")
         names = ("lexicons", "variant", "encoder", "vectors", "hidden_size", "learning_rate", "epochs", "fine_tune")
         own = {name: getattr(self, name) for name in names} | {"seed": _seed(self.random_state)}
         with tempfile.TemporaryDirectory() as folder:
             config = Config.of(as_files(None, own | (self.settings or {}), Path(folder)) | {"dataset": IN_MEMORY})
-            fitted = fit(texts, labels.tolist(), config, PythonWatcher(), self.conditioning)
+            fitted = fit(texts, cells, config, PythonWatcher(), self.conditioning, target)
         # By their names, since the files of those in memory are gone.
-        recipe = replace(fitted.recipe, lexicons=tuple(each.name for each in fitted.features.lexicons))
-        self.classes_, self.predictor_ = classes, replace(fitted, labels=list(map(str, classes)), recipe=recipe)
-        return self
+        return replace(fitted, recipe=replace(fitted.recipe, lexicons=tuple(e.name for e in fitted.features.lexicons)))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def _answers(self, X: Any) -> Answers:
         check_is_fitted(self)
-        return probabilities_of(self.predictor_, list(map(self.predictor_.reading.tokenizer, _texts(X))))
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The labels are chosen for macro-F1. With `settings={"class_weights": False}` they are the likeliest."""
-        probabilities = self.predict_proba(X)
-        return np.asarray(self.classes_[self.predictor_.model.decide(probabilities)])
+        return answers_of(self.predictor_, list(map(self.predictor_.reading.tokenizer, _texts(X))))
 
     def save(self, out: str | Path | None = None) -> Path:
         """As a checkpoint, for `condattn.load` and the app. Without `out`, it goes among the user's own models."""
         check_is_fitted(self)
         fitted, record = self.predictor_, _record(self.predictor_)
-        checkpoint = Checkpoint(fitted.model, fitted.embedder, fitted.features, fitted.reading, fitted.labels, record)
+        checkpoint = Checkpoint(fitted.model, fitted.embedder, fitted.features, fitted.reading, fitted.target, record)
         return model_store.keep(
             lambda folder: save_checkpoint(checkpoint, folder, fitted.words),
             model_store.checked_out(Path(out) if out else None),
@@ -104,6 +106,44 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
+class LexiconClassifier(ClassifierMixin, _Estimator):
+    """`y` has a class for each text or, for several labels, a column of 0 and 1 for each label."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """A tenth of the rows is held out to choose the epoch."""
+        target: Target
+        if is_multilabel(y):
+            table = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
+            target, classes = Labels(tuple(map(str, table.columns))), np.arange(table.shape[1])
+            labels = table.to_numpy(bool)
+        else:
+            check_classification_targets(column := _column(y))
+            classes, labels = np.unique(column, return_inverse=True)
+            target = Classes(tuple(map(str, classes)))
+        self.predictor_, self.classes_ = self._fit(_texts(X), list(map(target.cell, labels)), target), classes
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._answers(X).values
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The labels are chosen for macro-F1. With `settings={"class_weights": False}` they are the likeliest."""
+        labels = self._answers(X).labels
+        return labels if labels.ndim > 1 else np.asarray(self.classes_[labels])
+
+
+class LexiconRegressor(RegressorMixin, _Estimator):
+    """`y` has a rating for each text."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        ratings = check_array(_column(y), ensure_2d=False, dtype=float).tolist()
+        self.predictor_ = self._fit(_texts(X), ratings, Rating.of(ratings))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._answers(X).labels
+
+
 def _record(fitted: Fitted) -> RunRecord:
     """With no test rows, its score is that of the held-out ones."""
     assert isinstance(fitted.recipe, Config)
@@ -112,9 +152,9 @@ def _record(fitted: Fitted) -> RunRecord:
         config=fitted.recipe,
         command="",
         dataset=IN_MEMORY,
-        labels=fitted.labels,
-        metric="macro_f1",
-        rows={"train": fitted.training_rows, "validation": int(np.sum(fitted.held_out.confusion)), "test": 0},
+        target=fitted.target,
+        metric=fitted.target.METRIC,
+        rows={"train": fitted.training_rows, "validation": fitted.held_out_rows, "test": 0},
         lexicons=[lexicon.name for lexicon in lexicons],
         fingerprints={
             "dataset": fingerprint([fitted.labels, fitted.training_rows, fitted.words]),
@@ -140,11 +180,10 @@ def _seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
-def _labels(y: Any) -> np.ndarray:
+def _column(y: Any) -> np.ndarray:
     labels = column_or_1d(y, warn=True)
     if pd.isna(np.asarray(y, object)).any():  # among strings, NumPy would make NaN the class 'nan'
         raise UserError("Some labels are NaN or None. Give a label for each text, or leave those rows out.")
-    check_classification_targets(labels)
     return labels
 
 

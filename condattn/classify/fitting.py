@@ -13,16 +13,17 @@ import numpy as np
 import torch
 from torch import nn
 
-from condattn.classify.calibration import Calibration, Objective
 from condattn.classify.conditioning import OwnConditioning, module_for, with_conditioning
 from condattn.classify.config import Recipe, by_rows
 from condattn.classify.data import features_of, learner_for, load_lexicons
 from condattn.classify.ensemble import Ensemble, Model, joined
 from condattn.classify.guidance import counts_of, expected_direct_share, guide
 from condattn.classify.model import Classifier, Shape
+from condattn.classify.objectives import objective_of
+from condattn.classify.objectives.base import LEAST_THRESHOLD, Calibration, Objective
 from condattn.classify.outputs import outputs_of, read_rows
 from condattn.classify.predictor import Predictor
-from condattn.classify.scores import Scores
+from condattn.classify.scores import Scores, scores_of
 from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
 from condattn.classify.variants import BASELINE, GUIDED
 from condattn.core import paths
@@ -35,9 +36,9 @@ from condattn.core.wording import listed
 from condattn.nn.encoders import PROJECTION
 from condattn.nn.epochs import AdamW, Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
 from condattn.nn.weights import round_as_saved
-from condattn.resources.class_names import in_order
 from condattn.resources.records import Split
 from condattn.resources.splitting import hold_out
+from condattn.resources.targets import Cell, Classes, Target
 from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode
 from condattn.text.tuning import Tunable
@@ -49,7 +50,6 @@ _EXPECTED_MULTIPLE = 0.75  # of a network's logits: one that has learned its row
 # For few rows, and for many. With many, a network that gets its lexicon values at full size learns its rows by them,
 # and stops before it has learned the vectors. With few, attention has few steps in which to learn.
 _INPUT_GAIN, _ATTENTION_RATE = (0.4, 0.05), (3, 1)
-_LEAST_THRESHOLD = 0.1  # or a class that was hardly learned would be the label at a probability of 2%
 _STARTING_AT_ZERO = ("attention.score.weight", "attention.gate.weight")  # so attention starts even
 
 
@@ -62,25 +62,28 @@ class Fitted(Predictor):
     curves: list[EpochReport]
     training_rows: int
     held_out: Scores
+    held_out_rows: int
     words: list[str]  # those of its rows
 
 
 def fit(
     texts: Sequence[str],
-    labels: Sequence[object],
+    labels: Sequence[Cell],
     recipe: Recipe | None = None,
     watcher: Watcher | None = None,
     conditioning: OwnConditioning = None,
+    target: Target | None = None,
 ) -> Fitted:
-    """A tenth of the rows is held out to choose the epoch, and to calibrate for macro-F1."""
-    recipe, watcher, names = recipe or Recipe(), watcher or Watcher(), list(map(str, labels))
-    recipe = with_conditioning(recipe, conditioning)
-    classes = list(in_order(set(names)))
-    if len(texts) != len(names) or len(classes) < 2:
+    """Without a target, the labels are classes. A tenth of the rows chooses the epoch, and calibrates."""
+    recipe, watcher = with_conditioning(recipe or Recipe(), conditioning), watcher or Watcher()
+    if target is None:
+        target = Classes.of(labels := list(map(str, labels)))
+    if len(texts) != len(labels) or not target.varies:
         raise UserError(
-            f"Give a label for each text, of two classes or more: not {len(texts):,} texts and {listed(names)}."
+            f"Give a label for each text, of two classes or more: not {len(texts):,} texts and "
+            f"{listed(map(str, labels))}."
         )
-    parts = hold_out(Split(tuple(texts), tuple(map(classes.index, names))), _VALIDATION_SHARE)
+    parts = hold_out(Split(tuple(texts), tuple(map(target.label, labels))), _VALIDATION_SHARE, target)
     if not parts[1]:
         raise UserError("No class has two different texts, so none can be held out. Give more rows.")
     hardware = choose_hardware(recipe.device, recipe.precision)
@@ -100,21 +103,21 @@ def fit(
 
     train, validation = (Labelled(encoded(part.texts), np.array(part.labels)) for part in parts)
     recipe = recipe.settled(len(train.labels))
-    model, curves = fit_encoded(train, validation, len(classes), "macro_f1", recipe, hardware, watcher, conditioning)
+    model, curves = fit_encoded(train, validation, target, target.METRIC, recipe, hardware, watcher, conditioning)
     if learner:
         learner.eval().encoder.round_as_saved()
     model = round_as_saved(model).requires_grad_(False)
-    predicted = model.decide(outputs_of(model, validation.texts).logits.softmax(dim=1))
-    held_out = Scores.of(validation.labels, predicted, len(classes))
+    predicted = model.answers(target, outputs_of(model, validation.texts).logits).labels
+    held_out = scores_of(target, validation.labels, predicted), len(predicted)
     words = sorted({*train.texts.corpus.words, *validation.texts.corpus.words})
     reader, origin = learner.encoder if learner else embedder, (recipe, hardware, curves, len(train.labels))
-    return Fitted(model, reader, features, reading, classes, *origin, held_out, words)
+    return Fitted(model, reader, features, reading, target, *origin, *held_out, words)
 
 
 def fit_encoded(
     train: Labelled,
     validation: Labelled,
-    classes: int,
+    target: Target,
     metric: str,
     recipe: Recipe,
     hardware: Hardware,
@@ -125,8 +128,8 @@ def fit_encoded(
     if not len(train.texts.corpus.ids):
         raise UserError(f"The training texts hold no words. Check {mention('text-column')}.")
     recipe, fitted = recipe.settled(len(train.labels)), []
-    objective = Objective.of(train.labels, classes, metric, recipe.class_weights)
-    objective = objective._replace(least_threshold=min(_LEAST_THRESHOLD, 1 / classes))
+    objective = objective_of(target, train.labels, metric, recipe.class_weights)
+    objective = replace(objective, least_threshold=min(LEAST_THRESHOLD, 1 / len(target.names)))
     for member in range(recipe.members):
         watcher.stage(
             f"Training seed {member + 1} of {recipe.members}" if member else "Training", member / recipe.members
@@ -138,7 +141,7 @@ def fit_encoded(
     model = joined([member for member, _ in fitted]).to(hardware.device)
     if isinstance(model, Ensemble):
         logits = outputs_of(model, validation.texts, hardware.device).logits
-        model.decide_by(objective.decision(logits.softmax(dim=1).numpy()))
+        model.decide_by(objective.decision(target.values(logits.numpy())))
     return model, fitted[0][1]
 
 
@@ -151,9 +154,9 @@ def _fit_one(
     watcher: Watcher,
     conditioning: OwnConditioning,
 ) -> tuple[Classifier, list[EpochReport]]:
-    curves, classes = [], len(objective.counts)
+    curves = []
     with reproducible(recipe.seed, hardware.device, one_thread=not recipe.fine_tune):
-        model = _new_model(recipe, train.texts, classes, conditioning).to(hardware.device)
+        model = _new_model(recipe, train.texts, objective, conditioning).to(hardware.device)
         direct, expected = [], [_EXPECTED_MULTIPLE]
         if recipe.variant == GUIDED and (regression := guide(model, train, objective)).weights.any():
             share = expected_direct_share(len(train.labels))
@@ -171,7 +174,7 @@ def _fit_one(
 
 
 @torch.no_grad()
-def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnConditioning) -> Classifier:
+def _new_model(recipe: Recipe, train: Encoded, objective: Objective, conditioning: OwnConditioning) -> Classifier:
     """Every variant starts from its seed's baseline, deaf to the lexicons, and meets the same batches and dropout."""
     shape = Shape(
         variant=recipe.variant,
@@ -179,9 +182,10 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
         input_size=train.vectors.shape[1],
         feature_size=train.lexicon.shape[1],
         hidden_size=recipe.hidden_size or 0,
-        classes=classes,
+        classes=len(objective.target.names),
         normalise_vectors=recipe.normalise_vectors,
         input_gain=by_rows(len(train.corpus.lengths), *_INPUT_GAIN),
+        task=objective.target.TASK,
     )
     plain = dict(Classifier(replace(shape, variant=BASELINE, feature_size=0)).named_parameters())
     with torch.random.fork_rng([]):
@@ -193,6 +197,8 @@ def _new_model(recipe: Recipe, train: Encoded, classes: int, conditioning: OwnCo
             parameter.zero_()
         elif name in plain:
             parameter.zero_()[..., : plain[name].shape[-1]] = plain[name]
+    if objective.first_bias is not None:
+        model.output.bias.copy_(torch.from_numpy(objective.first_bias))
     if train.contextual:
         sample = train.sample()
         model.centre, model.spread = sample.mean(dim=0), sample.std(dim=0, correction=0).clamp(min=1e-3)
@@ -209,9 +215,7 @@ def _epochs(
     hardware: Hardware,
     watcher: Watcher,
 ) -> Iterator[EpochReport]:
-    device, classes, lengths = hardware.device, model.shape.classes, train.texts.corpus.lengths
-    loss_of = nn.CrossEntropyLoss(torch.from_numpy(objective.class_weights).float().to(device), reduction="sum")
-
+    device, lengths, loss_of = hardware.device, train.texts.corpus.lengths, objective.loss(hardware.device)
     learner = train.texts.learner if isinstance(train.texts, Tunable) else None
     steps = math.ceil(len(lengths) / recipe.batch_size)
 
@@ -226,11 +230,11 @@ def _epochs(
                 watcher.stage(f"Fine-tuning, epoch {epoch}", step / steps)
             with torch.autocast(device, torch.bfloat16, enabled=hardware.precision == "bf16"):
                 logits = read_rows(model, texts, rows, device).logits
-            yield Loss(loss_of(logits.float(), torch.from_numpy(train.labels[rows]).to(device)), len(rows))
+            yield Loss(loss_of(logits.float(), train.labels[rows]), len(rows))
 
     def validate(scored: Classifier) -> Validation:
         found = calibrated(scored)
-        return Validation(found.loss, Scores.of(validation.labels, found.predicted, classes)[objective.metric])
+        return Validation(found.loss, scores_of(objective.target, validation.labels, found.predicted)[objective.metric])
 
     if learner is None:
         least = math.ceil(recipe.patience_steps / steps)  # on few validation rows, an early epoch is often just lucky

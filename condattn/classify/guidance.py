@@ -4,10 +4,9 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from condattn.classify.calibration import Objective, fit_multiples
 from condattn.classify.config import by_rows
-from condattn.classify.logistic import Affine, fit_logistic
 from condattn.classify.model import Classifier
+from condattn.classify.objectives.base import Affine, Objective
 from condattn.text.corpus import Corpus
 from condattn.text.encoding import Encoded, Labelled
 
@@ -19,7 +18,8 @@ _SALIENCE = 0.35, 0.1  # the prior's strength at the start, with few rows and wi
 def guide(model: Classifier, train: Labelled, objective: Objective) -> Affine:
     """Gives a new `guided` model its prior on attention and its direct path, which is still switched off."""
     regression = fit_regression(*train, objective)
-    model.attention.salience.copy_(torch.from_numpy(by_rows(len(train.labels), *_SALIENCE) * salience_of(regression)))
+    salience = by_rows(len(train.labels), *_SALIENCE) * salience_of(regression, objective)
+    model.attention.salience.copy_(torch.from_numpy(salience))
     model.direct_weights.copy_(torch.from_numpy(regression.weights))
     model.direct_bias.copy_(torch.from_numpy(regression.bias))
     return regression
@@ -30,9 +30,9 @@ def expected_direct_share(rows: int) -> float:
     return 100 / (100 + rows)
 
 
-def salience_of(regression: Affine) -> np.ndarray:
-    """[C]: how far a feature's weights spread over the classes."""
-    return np.asarray(regression.weights.std(axis=1).reshape(2, -1).max(axis=0))
+def salience_of(regression: Affine, objective: Objective) -> np.ndarray:
+    """[C], or [C, labels]: the larger of what a feature tells when it is positive and when it is negative."""
+    return np.asarray(np.maximum(*np.split(objective.salience(regression.weights), 2)))
 
 
 def counts_of(texts: Encoded) -> sparse.csr_array:
@@ -59,11 +59,13 @@ def fit_regression(texts: Encoded, labels: np.ndarray, objective: Objective) -> 
     """
     sizes, base = column_sizes(texts), objective.base_logits
     counts = counts_of(texts) @ sparse.diags_array(1 / sizes)
-    folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS  # each class is spread over them
-    fitted = [fit_logistic(counts[folds != k], labels[folds != k], objective, C=_STRENGTH) for k in range(_FOLDS)]
+    folds = (
+        np.argsort(np.argsort(objective.target.strata(labels), kind="stable")) % _FOLDS
+    )  # each class is spread over them
+    fitted = [objective.fit_linear(counts[folds != k], labels[folds != k], _STRENGTH) for k in range(_FOLDS)]
     unseen = np.zeros((len(labels), len(base)))
     for fold, regression in enumerate(fitted):
         unseen[folds == fold] = regression(counts[folds == fold])
-    (trust,), _ = fit_multiples([unseen - base], base, labels, [0], objective.class_weights[labels])
+    (trust,), _ = objective.fit_multiples([unseen - base], base, labels, [0], objective.row_weights(labels))
     weights, bias = (np.mean(parts, axis=0) for parts in zip(*fitted, strict=True))
     return Affine(trust * weights / sizes[:, None], base + trust * (bias - base))

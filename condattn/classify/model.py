@@ -6,16 +6,16 @@ B texts are padded to T steps, and hold N real tokens. A vector is W wide, a lex
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from condattn.classify.calibration import Calibration, Decision
+from condattn.classify.objectives.base import Answers, Calibration, Decision
 from condattn.classify.variants import ALL_VARIANTS, GUIDED
 from condattn.nn.attention import ConditionedAttention, pool
 from condattn.nn.encoders import ENCODERS, PROJECTION, Recurrent
 from condattn.nn.padding import Padding
 from condattn.nn.recurrence import run_lstm
+from condattn.resources.targets import CLASSES, TARGETS, Target
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,19 @@ class Shape:
     input_size: int
     feature_size: int
     hidden_size: int
-    classes: int
+    classes: int  # or labels; 1 for a rating
     normalise_vectors: bool
     input_gain: float = 1.0  # on the lexicon rows that join the vectors
+    task: str = CLASSES
+
+    @property
+    def heads(self) -> int | None:
+        return self.classes if TARGETS[self.task].ATTENDS_BY_LABEL else None
 
 
 class Packed(NamedTuple):
     logits: Tensor  # [B, classes]
-    attention: Tensor  # [N]
+    attention: Tensor  # [N], or [N, labels]
     gate: Tensor | None  # [N, H]; this and the next as in `Attended`
     shift: Tensor | None
     members: tuple["Packed", ...] = ()  # of an ensemble
@@ -44,14 +49,18 @@ class BaseClassifier(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.register_buffer("decision", likeliest(shape.classes))
+        self.register_buffer("decision", as_tensor(Decision.plain(shape.classes)))
 
-    def decide(self, probabilities: np.ndarray | Tensor) -> np.ndarray:
-        """The labels, which are chosen for the metric, and so are not always the likeliest classes."""
-        return Decision(*self.decision.cpu().numpy())(np.asarray(probabilities))
+    @property
+    def rule(self) -> Decision:
+        return Decision(*self.decision.cpu().numpy())
+
+    def answers(self, target: Target, logits: Tensor) -> Answers:
+        """They are chosen for the metric, and so are not always the likeliest."""
+        return self.rule.answers(target, logits.numpy())
 
     def decide_by(self, decision: Decision) -> None:
-        self.decision.copy_(torch.from_numpy(np.stack(decision)))
+        self.decision.copy_(as_tensor(decision))
 
 
 class Classifier(BaseClassifier):
@@ -80,9 +89,8 @@ class Classifier(BaseClassifier):
             self.register_buffer("spread", torch.ones(shape.input_size))
         width = shape.input_size + (shape.feature_size if self.variant.joins_embedding else 0)
         self.encoder = ENCODERS[shape.encoder](width, shape.hidden_size)
-        self.attention = ConditionedAttention(
-            shape.hidden_size, shape.feature_size, self.variant.conditioning if conditioning is None else conditioning
-        )
+        way = self.variant.conditioning if conditioning is None else conditioning
+        self.attention = ConditionedAttention(shape.hidden_size, shape.feature_size, way, shape.heads)
         self.output = nn.Linear(shape.hidden_size, shape.classes)
         if shape.variant == GUIDED:
             # The direct path from lexicon counts to logits, which guidance.py fits.
@@ -153,7 +161,10 @@ class Classifier(BaseClassifier):
         return vectors
 
     def _logits(self, pooled: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
-        logits: Tensor = self.output(pooled)  # [B, classes]
+        if self.shape.heads:  # each label reads what its own attention has pooled
+            logits = (pooled * self.output.weight).sum(dim=-1) + self.output.bias
+        else:
+            logits = self.output(pooled)  # [B, classes]
         # The network trains alone, so that the two make different mistakes.
         if self.shape.variant == GUIDED and not self.training:
             logits = self.blend[0] * logits + self.blend[1] * self._direct(lexicon, padding)
@@ -170,8 +181,8 @@ class Classifier(BaseClassifier):
         return values * torch.rand(values.shape, device=values.device).ge_(share).div_(1 - share).to(values.dtype)
 
 
-def likeliest(classes: int) -> Tensor:
-    return torch.from_numpy(np.stack(Decision.likeliest(classes)))
+def as_tensor(decision: Decision) -> Tensor:
+    return torch.stack(list(map(torch.from_numpy, decision)))
 
 
 # About the size of common word vectors, against which the paper's noise of 0.1 is set.

@@ -13,10 +13,16 @@ from condattn.text.encoding import Encoded, scoring_batches
 
 class Outputs(NamedTuple):
     logits: Tensor  # [texts, classes]
-    attention: np.ndarray  # [tokens]
+    attention: np.ndarray  # [tokens], or [tokens, labels]
     gate: np.ndarray | None = None  # [tokens]; this and the next are means over a state's dimensions
     shift: np.ndarray | None = None
     members: tuple["Outputs", ...] = ()  # of an ensemble: logits and attention alone
+
+    def attention_on(self, focus: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """[tokens]: where each label has its own, that of each text's focus."""
+        if self.attention.ndim == 1:
+            return self.attention
+        return np.asarray(self.attention[np.arange(len(self.attention)), np.repeat(focus, lengths)])
 
 
 def read_rows(model: Model, texts: Encoded, rows: np.ndarray, device: str) -> Packed:
@@ -30,13 +36,14 @@ def outputs_of(model: Model, texts: Encoded, device: str = "cpu") -> Outputs:
     model.eval()
     corpus, count = texts.corpus, 1 + (len(model.members) if isinstance(model, Ensemble) else 0)
     logits = torch.empty(count, len(corpus.lengths), model.shape.classes)  # the whole model's, and then each member's
-    by_token, means = np.empty((count + 2, len(corpus.ids)), np.float32), list[Tensor]()
+    attention = np.empty((count, len(corpus.ids), *filter(None, [model.shape.heads])), np.float32)
+    by_token, means = np.empty((2, len(corpus.ids)), np.float32), list[Tensor]()
     for rows in scoring_batches(texts):
-        read = read_rows(model, texts, rows, device)
-        means = [each.mean(dim=1) for each in (read.gate, read.shift) if each is not None]
+        read, tokens = read_rows(model, texts, rows, device), corpus.tokens_of(rows)[0]
         logits[:, rows] = torch.stack([each.logits for each in (read, *read.members)]).cpu()
-        found = torch.stack([*(each.attention for each in (read, *read.members)), *means])
-        by_token[: len(found), corpus.tokens_of(rows)[0]] = found.cpu().numpy()
-    whole, *members = map(Outputs, logits, by_token)
-    gate, shift, *_ = *by_token[count : count + len(means)], None, None
+        attention[:, tokens] = torch.stack([each.attention for each in (read, *read.members)]).cpu().numpy()
+        if means := [each.mean(dim=1) for each in (read.gate, read.shift) if each is not None]:
+            by_token[: len(means), tokens] = torch.stack(means).cpu().numpy()
+    whole, *members = map(Outputs, logits, attention)
+    gate, shift, *_ = *by_token[: len(means)], None, None
     return whole._replace(gate=gate, shift=shift, members=tuple(members))

@@ -1,45 +1,70 @@
 """One model's answer for one text."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
+from condattn.resources.targets import Cell, Target
 
 
 class Member(NamedTuple):
     """What one seed of an ensemble says."""
 
-    label: str | None
-    probabilities: dict[str, float]
+    answer: Cell
+    values: dict[str, float]
     attention: tuple[float, ...]
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """The tuples are parallel to `tokens`. A text with no token has no label and no probabilities."""
+    """The tuples are parallel to `tokens`. A text with no token has no answer and no values."""
 
     text: str
-    label: str | None
-    probabilities: dict[str, float]
+    target: Target
+    answer: Cell  # a class, a tuple of labels, or a rating
+    values: dict[str, float]  # by the target's names
+    focus: str | None  # the category that explanations are about
     tokens: tuple[str, ...]
-    attention: tuple[float, ...]
+    attention: tuple[float, ...]  # that of `focus`, if each label has its own
     spans: tuple[tuple[int, int], ...]  # in `text`; empty for an inserted tag
     in_lexicon: tuple[bool, ...]
     unknown: tuple[bool, ...]  # has no word vector
     gate: tuple[float, ...] | None  # the gate's mean opening, or for "affine" the mean scale
     shift: tuple[float, ...] | None  # for "affine": the mean shift
     tokens_cut: int  # how many at the end of a long text the model did not read
-    members: tuple[Member, ...] = ()  # of an ensemble, whose probabilities and attention are their means
+    members: tuple[Member, ...] = ()  # of an ensemble, whose values and attention are their means
+    # [1 + members, tokens, labels], if each label has its own attention
+    by_label: np.ndarray | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def label(self) -> str | None:
+        """The class. Several labels and a rating are written out."""
+        return None if self.answer is None else self.target.written(self.answer)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return () if self.answer is None else self.target.categories_of(self.answer)
+
+    @property
+    def rating(self) -> float | None:
+        return self.answer if isinstance(self.answer, float) else None
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        return self.values if self.target.IN_SHARES else {}
 
     @property
     def likeliest(self) -> str | None:
-        """`label` is chosen for the metric, and so may be another class."""
+        """A class is chosen for the metric, and so `label` may be another."""
         return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
 
     @property
     def why_not_the_likeliest(self) -> str:
-        if self.label == self.likeliest:
+        if not self.target.IS_EXCLUSIVE or self.label == self.likeliest:
             return ""
         chance = self.probabilities[self.likeliest or ""]
         return f"{self.likeliest} is likelier, at {chance:.0%}, but the model would then miss {self.label} too often"
@@ -49,20 +74,44 @@ class Prediction:
         why = self.why_not_the_likeliest
         return panel_of(self, "").subtitle + f" ({why})" * bool(why)
 
+    def about(self, focus: str | None) -> "Prediction":
+        """With another label's attention."""
+        if self.by_label is None or focus is None or focus == self.focus:
+            return self
+        whole, *own = map(tuple, self.by_label[..., self.target.names.index(focus)].tolist())
+        members = tuple(member._replace(attention=each) for member, each in zip(self.members, own, strict=True))
+        return replace(self, focus=focus, attention=whole, members=members)
+
     def to_json(self) -> dict[str, Any]:
-        members = [each._asdict() for each in self.members or [Member(self.label, self.probabilities, self.attention)]]
-        return {field: getattr(self, field) for field in _JSON_FIELDS} | {"members": members}
+        def said(each: "Member | Prediction") -> dict[str, Any]:
+            probabilities = {"probabilities": each.values} if self.target.IN_SHARES else {}
+            return {self.target.KEY: each.answer, **probabilities, "attention": each.attention}
+
+        found = {"text": self.text, **said(self)} | {name: getattr(self, name) for name in _JSON_FIELDS}
+        if self.target.ATTENDS_BY_LABEL:
+            found["attention_by_label"] = {name: self.about(name).attention for name in self.labels}
+        return found | {"members": list(map(said, self.members or [self]))}
 
     def _repr_html_(self) -> str:
-        return figure_html([panel_of(self, "")])
+        names = labels_to_show([self], least=1) if self.by_label is not None and self.tokens else [""]
+        return figure_html([panel_of(self.about(name or None), name) for name in names])
 
 
-_JSON_FIELDS = ("text", "label", "likeliest", "probabilities", "tokens", "attention", "unknown", "tokens_cut")
+_JSON_FIELDS = ("likeliest", "focus", "tokens", "unknown", "tokens_cut")
+
+
+def labels_to_show(predictions: Sequence[Prediction], least: int = 2, most: int = 6) -> list[str]:
+    """Those that some model gives, the likeliest first; and then the likeliest others, until there are `least`."""
+    given = {name for each in predictions for name in each.labels}
+    ranked = sorted(
+        predictions[0].values, key=lambda name: (name not in given, -sum(e.values[name] for e in predictions))
+    )
+    return ranked[: min(max(len(given), least), most)]
 
 
 def panel_of(prediction: Prediction, title: str) -> Panel:
-    label = prediction.label
-    answer = "no words to read" if label is None else f"{label}, {prediction.probabilities[label]:.0%}"
+    answer = prediction.answer
+    summary = "no words to read" if answer is None else prediction.target.summary(answer, prediction.values)
     if prediction.tokens_cut:
-        answer += f" (the last {prediction.tokens_cut:,} tokens were not read)"
-    return Panel(title, answer, prediction.tokens, prediction.attention, prediction.in_lexicon)
+        summary += f" (the last {prediction.tokens_cut:,} tokens were not read)"
+    return Panel(title, summary, prediction.tokens, prediction.attention, prediction.in_lexicon)

@@ -9,11 +9,13 @@ import numpy as np
 from torch import Tensor
 
 from condattn.classify.ensemble import Model, members_of
+from condattn.classify.objectives.base import Answers
 from condattn.classify.outputs import Outputs, outputs_of
 from condattn.classify.prediction import Member, Prediction
 from condattn.core.errors import UserError
 from condattn.core.wording import listed, quoted
 from condattn.nn.padding import Padding
+from condattn.resources.targets import Target
 from condattn.text.corpus import Reading
 from condattn.text.embedder import Embedder
 from condattn.text.encoding import encode
@@ -31,7 +33,11 @@ class Predictor:
     embedder: Embedder
     features: Features
     reading: Reading
-    labels: list[str]
+    target: Target
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.target.names)
 
     def inputs(self, texts: Sequence[str]) -> tuple[Tensor, Tensor, Tensor]:
         """What `model` is called with: vectors [B, T, W], lexicon rows [B, T, C] and a mask [B, T]."""
@@ -83,42 +89,47 @@ def stream_predictions(predictor: Any, texts: Iterable[str]) -> Iterator[Predict
         yield from predictor.predict(chunk)
 
 
-def probabilities_of(predictor: Predictor, texts: Sequence[Tokenized]) -> np.ndarray:
-    """[texts, classes]. A text with no token gets what the model believes before reading anything."""
+def answers_of(predictor: Predictor, texts: Sequence[Tokenized]) -> Answers:
+    """A text with no token gets what the model believes before reading anything."""
     read = [text.first(predictor.reading.max_tokens) for text in texts]
-    return (
-        outputs_of(predictor.model, encode(read, predictor.embedder, predictor.features)).logits.softmax(dim=1).numpy()
-    )
+    logits = outputs_of(predictor.model, encode(read, predictor.embedder, predictor.features)).logits
+    return predictor.model.answers(predictor.target, logits)
 
 
 def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[Prediction]:
     read = [text.first(predictor.reading.max_tokens) for text in texts]
-    encoded = encode(read, predictor.embedder, predictor.features)
+    encoded, target = encode(read, predictor.embedder, predictor.features), predictor.target
     corpus, outputs = encoded.corpus, outputs_of(predictor.model, encoded)
+    focus = target.focus(*predictor.model.answers(target, outputs.logits))
 
     def by_text(values: np.ndarray | None) -> list[Any]:
         flat = None if values is None else tuple(values.tolist())
         return [flat and flat[start:end] for start, end in pairwise(corpus.offsets.tolist())]
 
     def answers(model: Model, own: Outputs) -> list[Member]:
-        table = own.logits.softmax(dim=1)
+        table, labels = (each.tolist() for each in model.answers(target, own.logits))
         return [
-            Member(predictor.labels[label], dict(zip(predictor.labels, probabilities, strict=True)), attention)
+            Member(target.cell(label), dict(zip(target.names, values, strict=True)), attention)
             if attention
             else Member(None, {}, ())
-            for label, probabilities, attention in zip(
-                model.decide(table), table.tolist(), by_text(own.attention), strict=True
+            for label, values, attention in zip(
+                labels, table, by_text(own.attention_on(focus, corpus.lengths)), strict=True
             )
         ]
 
     unknown = np.array([not predictor.embedder.knows(word) for word in corpus.words], bool)[corpus.ids]
     in_lexicon, unknowns, gates, shifts = map(by_text, (encoded.lexicon_ids > 0, unknown, outputs.gate, outputs.shift))
     members = list(map(answers, members_of(predictor.model), outputs.members))
+    by_label: Sequence[np.ndarray | None] = [None] * len(read)
+    if predictor.model.shape.heads:
+        by_label = np.split(np.stack([each.attention for each in (outputs, *outputs.members)]), corpus.offsets[1:-1], 1)
     return [
         Prediction(
             text=texts[row].text,
-            label=whole.label,
-            probabilities=whole.probabilities,
+            target=target,
+            answer=whole.answer,
+            values=whole.values,
+            focus=target.categories[focus[row]] if whole.attention else None,
             tokens=read[row].words,
             attention=whole.attention,
             spans=tuple([token[1:] for token in read[row].tokens]),
@@ -128,6 +139,7 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
             shift=shifts[row],
             tokens_cut=len(texts[row].tokens) - len(read[row].tokens),
             members=tuple([member[row] for member in members]),
+            by_label=by_label[row],
         )
         for row, whole in enumerate(answers(predictor.model, outputs))
     ]

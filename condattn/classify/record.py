@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from condattn.classify.config import Config
-from condattn.classify.scores import Scores
+from condattn.classify.scores import SCORES, Scores
 from condattn.core.migrations import portable
 from condattn.core.storage import fingerprint
-from condattn.runs.record import METRIC_NAMES, Record, reading
+from condattn.resources.targets import Target, stored_target
+from condattn.runs.record import Record, named_score, reading
 from condattn.runs.verdict import Sample
 
 FORMAT_VERSION = 4  # of checkpoints and their records
@@ -35,7 +36,7 @@ class MemberRecord:
 @dataclass(frozen=True, kw_only=True)
 class RunRecord(Record):
     config: Config
-    labels: list[str]
+    target: Target
     fingerprints: dict[str, str]
     best_epoch: int
     test: Scores
@@ -46,6 +47,10 @@ class RunRecord(Record):
     fold_mean: float | None = None  # the study's score for it, which differs a little from that of the pooled `test`
     members: list[MemberRecord] = field(default_factory=list)  # from format 4; `curves` are then the first's
     correct: str = ""  # from format 4: a bit for each test row, set if its label was right, in hexadecimal
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.target.names)
 
     @cached_property
     def identity(self) -> str:
@@ -67,7 +72,7 @@ class RunRecord(Record):
     @property
     def score_text(self) -> str:
         kind = "cross-validated " if self.cross_validated else "" if self.rows["test"] else "validation "
-        return f"{kind}{METRIC_NAMES[self.metric]} {self.score:.1%}"
+        return kind + named_score(self.metric, self.score)
 
     @property
     def validation_score(self) -> float:
@@ -81,20 +86,25 @@ class RunRecord(Record):
         return (ours & ~theirs).bit_count(), (theirs & ~ours).bit_count()
 
     def to_json(self) -> dict[str, Any]:
-        test = {**self.test.summary(self.labels), self.metric: self.score, "confusion": self.test.confusion}
-        return {"format_version": FORMAT_VERSION, **asdict(self), "test": test}
+        test = {
+            **self.test.summary(self.labels),
+            self.metric: self.score,
+        }
+        stored = {name: value for name, value in asdict(self).items() if name != "target"}
+        return {"format_version": FORMAT_VERSION, **stored, **self.target.to_json(), "test": stored["test"] | test}
 
 
 def read_record(path: Path) -> RunRecord:
     with reading(path, FORMAT_VERSION) as stored:
         stored["config"] = Config.from_json(stored["config"])
         stored["fingerprints"] = {name: portable(value) for name, value in stored["fingerprints"].items()}
-        stored["test"] = Scores(stored["test"]["confusion"])
+        stored["target"] = target = stored_target(stored)
+        stored["test"] = SCORES[target.TASK].from_json(stored["test"])
         if words := stored.get("lexicon_words"):
             stored["lexicon_words"] = LexiconWords(**words)
         stored["members"] = [MemberRecord(**member) for member in stored.get("members", [])]
-        record = RunRecord(**stored)
+        record = RunRecord(**{name: value for name, value in stored.items() if name not in target.to_json()})
         record.fixes_and_breaks(record)  # this and the next are found to fail now, and not on some page
-        if not (record.score_text and 0 <= record.validation_score <= 1):
+        if not (record.score_text and abs(record.validation_score) <= 1):
             raise ValueError(record.score)
         return record

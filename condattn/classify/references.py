@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import special
 
-from condattn.classify.calibration import Calibration, Objective
 from condattn.classify.config import Config
-from condattn.classify.logistic import fit_logistic
-from condattn.classify.scores import Scores
+from condattn.classify.objectives import objective_of
+from condattn.classify.objectives.base import Calibration
+from condattn.classify.scores import scores_of
 from condattn.core import paths
 from condattn.core.storage import built_once, fingerprint, read_json, write_json
 from condattn.resources.records import Dataset
@@ -23,19 +22,17 @@ _MOST_TERMS = 50_000
 
 def reference_scores(dataset: Dataset, config: Config) -> dict[str, float]:
     def fill(folder: Path) -> None:
-        majority = np.full(len(dataset.test), np.bincount(dataset.train.labels).argmax())
+        constant = objective_of(dataset.target, dataset.train.labels).constant(len(dataset.test)).labels
         regression = regression_score(dataset, config, [tf_idf_of(dataset, config)])
-        write_json(
-            folder / "scores.json",
-            {"majority class": _test_score(dataset, majority), "TF-IDF logistic regression": regression},
-        )
+        scores = {dataset.target.CONSTANT: _test_score(dataset, constant), dataset.target.LINEAR: regression}
+        write_json(folder / "scores.json", scores)
 
     key = fingerprint([dataset.fingerprint, dataset.metric, config.class_weights, config.revision, *config.reading.key])
     return dict(read_json(built_once(paths.cache("references") / key, fill) / "scores.json"))
 
 
 def _test_score(dataset: Dataset, predicted: np.ndarray) -> float:
-    return Scores.of(dataset.test.labels, predicted, len(dataset.labels))[dataset.metric]
+    return scores_of(dataset.target, dataset.test.labels, predicted)[dataset.metric]
 
 
 def tf_idf_of(dataset: Dataset, config: Config) -> list[Any]:
@@ -52,16 +49,16 @@ def regression_score(dataset: Dataset, config: Config, choices: Iterable[Sequenc
     from threadpoolctl import threadpool_limits
 
     labels, held_labels = np.array(dataset.train.labels), np.array(dataset.validation.labels)
-    objective = Objective.of(labels, len(dataset.labels), dataset.metric, config.class_weights)
+    objective = objective_of(dataset.target, labels, dataset.metric, config.class_weights)
 
     def fitted(inputs: Sequence[Any], strength: float) -> tuple[Calibration, np.ndarray]:
-        model = fit_logistic(inputs[0], labels, objective, C=strength, max_iter=200)
+        model = objective.fit_linear(inputs[0], labels, strength, max_iter=200)
         return objective.calibrate([model(inputs[1])], held_labels, [1]), model(inputs[2])
 
     with threadpool_limits(1):
         tried = (fitted(inputs, strength) for inputs in choices for strength in _STRENGTHS)
         best, logits = min(tried, key=lambda each: each[0].loss)
-    return _test_score(dataset, best.decision(special.softmax(best.multiples * logits + best.bias, axis=1)))
+    return _test_score(dataset, best.decision.answers(dataset.target, best.multiples * logits + best.bias).labels)
 
 
 def words_and_pairs(words: list[str]) -> list[str]:

@@ -22,12 +22,13 @@ from condattn.classify.model import Classifier
 from condattn.classify.outputs import Outputs, outputs_of
 from condattn.classify.record import LexiconWords, MemberRecord, RunRecord
 from condattn.classify.references import reference_scores
-from condattn.classify.scores import Scores, jackknife_of
+from condattn.classify.scores import jackknife_of, scores_of
 from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.mentions import with_arguments
 from condattn.core.progress import Watcher
 from condattn.nn.weights import round_as_saved
+from condattn.resources.targets import Label
 from condattn.runs.record import software_versions
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder
@@ -41,7 +42,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Trained:
     checkpoint: Path
+    task: str
     labels: list[str]
+    metric: str
     rows: dict[str, int]
     best_epoch: int
     test: dict[str, float]
@@ -55,13 +58,13 @@ class Trained:
         return pd.DataFrame([*self.test.items(), *self.references.items()], columns=["measure", "score"])
 
     def _repr_html_(self) -> str:
-        table = self.to_frame().to_html(index=False, float_format="{:.1%}".format)
+        table = self.to_frame().to_html(index=False, float_format="{:.3f}".format)
         return f"<p>Saved epoch {self.best_epoch} as {escape(str(self.checkpoint))}</p>{table}"
 
 
 def run(
     config: Config, prepared: Prepared, watcher: Watcher, conditioning: OwnConditioning = None
-) -> tuple[Checkpoint, list[int]]:
+) -> tuple[Checkpoint, list[Label]]:
     """The trained model, and its predictions for the test rows."""
     config = replace(config, language=prepared.reading.tokenizer.language).settled(len(prepared.dataset.train))
     dataset, hardware, features = prepared.dataset, prepared.hardware, prepared.features_for(config)
@@ -75,28 +78,30 @@ def run(
         watcher.stage("Scoring the simple references")
         references = reference_scores(dataset, config)
     started = time.perf_counter()
-    model, curves = fit_encoded(
-        train, validation, len(dataset.labels), dataset.metric, config, hardware, watcher, conditioning
-    )
+    target = dataset.target
+    model, curves = fit_encoded(train, validation, target, dataset.metric, config, hardware, watcher, conditioning)
     with reproducible(config.seed, hardware.device, one_thread=not learner):
         watcher.stage("Scoring the test texts")
         if learner:
             learner.encoder.round_as_saved()
-        logits, attention, *_, members = outputs_of(round_as_saved(model), test.texts)
-        predicted = model.decide(logits.softmax(dim=1)).tolist()
+        outputs = outputs_of(round_as_saved(model), test.texts)
+        values, predicted = model.answers(target, outputs.logits)
 
-    lexicon_words = lexicon_words_of(prepared.watched, test.texts.corpus)
+    focus, on_lexicons = target.focus(values, predicted), lexicon_words_of(prepared.watched, test.texts.corpus)
+
+    def lexicon_words(own: Outputs) -> LexiconWords | None:
+        return on_lexicons(own.attention_on(focus, test.texts.corpus.lengths))
 
     def alone(member: Classifier, own: Outputs) -> MemberRecord:
-        scores = Scores.of(test.labels, member.decide(own.logits.softmax(dim=1)), len(dataset.labels))
-        words = lexicon_words(own.attention)
+        scores = scores_of(target, test.labels, member.answers(target, own.logits).labels)
+        words = lexicon_words(own)
         return MemberRecord(scores[dataset.metric], words.attention if words else None)
 
     record = RunRecord(
         config=config,
         command=config.command,
         dataset=dataset.name,
-        labels=list(dataset.labels),
+        target=target,
         metric=dataset.metric,
         rows={name: len(split) for name, split in dataset.splits.items()},
         lexicons=[lexicon.name for lexicon in features.lexicons],
@@ -106,17 +111,17 @@ def run(
         parameters=trained_parameters(model, embedder),
         curves=curves,
         best_epoch=curves[-1].best_epoch,
-        test=Scores.of(test.labels, predicted, len(dataset.labels)),
+        test=scores_of(target, test.labels, predicted),
         references=references,
         seconds=round(time.perf_counter() - started, 1),
-        lexicon_words=lexicon_words(attention),
+        lexicon_words=lexicon_words(outputs),
         warnings=prepared.warnings if features.lexicons else prepared.baseline_warnings,
         date=date.today().isoformat(),
-        members=list(map(alone, members_of(model), members)),
-        correct=np.packbits(test.labels == predicted).tobytes().hex(),
-        jackknife=jackknife_of(test.labels, predicted, len(dataset.labels), dataset.metric),
+        members=list(map(alone, members_of(model), outputs.members)),
+        correct=np.packbits(target.is_right(predicted, test.labels)).tobytes().hex(),
+        jackknife=jackknife_of(target, test.labels, predicted, dataset.metric),
     )
-    return Checkpoint(model, embedder, features, config.reading, record.labels, record), predicted
+    return Checkpoint(model, embedder, features, config.reading, target, record), predicted.tolist()
 
 
 def lexicon_words_of(features: Features, texts: Corpus) -> Callable[[np.ndarray], LexiconWords | None]:
@@ -153,5 +158,6 @@ def train_and_save(config: Config, out: Path | None, watcher: Watcher, condition
             lambda folder: save_checkpoint(checkpoint, folder, prepared.word_counts), out, name, watcher
         )
     record = checkpoint.record
+    about = record.target.TASK, record.labels, record.metric
     scores, notes = record.test.summary(record.labels), list(map(with_arguments, prepared.notes + prepared.warnings))
-    return Trained(saved, record.labels, record.rows, record.best_epoch, scores, record.references, notes)
+    return Trained(saved, *about, record.rows, record.best_epoch, scores, record.references, notes)

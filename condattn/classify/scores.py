@@ -1,53 +1,121 @@
-"""How good a set of predictions is."""
+"""How good a set of predictions is. Every score agrees with scikit-learn's or SciPy's."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 
+from condattn.resources.targets import CLASSES, LABELS, RATING, Label, Target
 from condattn.runs.verdict import jackknife
 
-Labels = Sequence[int] | np.ndarray
+Labels = Sequence[Label] | np.ndarray
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Fractions, all derived from the confusion matrix."""
+    @classmethod
+    def of(cls, truth: Labels, predicted: Labels, outputs: int) -> Self:
+        raise NotImplementedError
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(*(stored[each.name] for each in fields(cls)))
+
+    def summary(self, names: Sequence[str] = ()) -> dict[str, float]:
+        raise NotImplementedError
+
+    def __getitem__(self, metric: str) -> float:
+        return self.summary()[metric]
+
+    def counts(self) -> np.ndarray:
+        """[3, classes or labels]: the hits, the true and the predicted. A rating has none."""
+        return np.zeros((3, 0), int)
+
+    def _macro_f1(self) -> float:
+        hits, true, predicted = self.counts()
+        return float((2 * hits / np.maximum(true + predicted, 1)).sum() / max((true + predicted > 0).sum(), 1))
+
+
+def by_class(counts: np.ndarray) -> dict[str, list[float]]:
+    hits, true, predicted = counts
+    return {
+        "precision": (hits / np.maximum(predicted, 1)).tolist(),
+        "recall": (hits / np.maximum(true, 1)).tolist(),
+        "F1": (2 * hits / np.maximum(true + predicted, 1)).tolist(),
+        "rows": true.tolist(),
+    }
+
+
+@dataclass(frozen=True)
+class ClassScores(Scores):
     confusion: list[list[int]]  # [true class][predicted class]
 
     @classmethod
-    def of(cls, truth: Labels, predicted: Labels, classes: int) -> "Scores":
-        cells = np.bincount(np.asarray(truth) * classes + np.asarray(predicted), minlength=classes**2)
-        return cls(cells.reshape(classes, classes).tolist())
+    def of(cls, truth: Labels, predicted: Labels, outputs: int) -> Self:
+        cells = np.bincount(np.asarray(truth) * outputs + np.asarray(predicted), minlength=outputs**2)
+        return cls(cells.reshape(outputs, outputs).tolist())
 
-    def __getitem__(self, metric: str) -> float:
-        """Agrees with scikit-learn."""
+    def counts(self) -> np.ndarray:
         matrix = np.array(self.confusion)
-        hits, seen = matrix.diagonal(), matrix.sum(axis=1) + matrix.sum(axis=0)
-        if metric == "accuracy":
-            return float(hits.sum() / matrix.sum())
-        return float((2 * hits / np.maximum(seen, 1)).sum() / (seen > 0).sum())
+        return np.stack([matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)])
 
-    def by_class(self) -> dict[str, list[float]]:
-        matrix = np.array(self.confusion)
-        hits, true, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
-        return {
-            "precision": (hits / np.maximum(predicted, 1)).tolist(),
-            "recall": (hits / np.maximum(true, 1)).tolist(),
-            "F1": (2 * hits / np.maximum(true + predicted, 1)).tolist(),
-            "rows": true.tolist(),
-        }
-
-    def summary(self, labels: Sequence[str]) -> dict[str, float]:
-        summary = {metric: self[metric] for metric in ("accuracy", "macro_f1")}
-        if tuple(labels) == ("negative", "neutral", "positive"):  # SemEval-2017's own measures
-            classes = self.by_class()
+    def summary(self, names: Sequence[str] = ()) -> dict[str, float]:
+        hits, true, _ = counts = self.counts()
+        summary = {"accuracy": float(hits.sum() / true.sum()), "macro_f1": self._macro_f1()}
+        if tuple(names) == ("negative", "neutral", "positive"):  # SemEval-2017's own measures
+            classes = by_class(counts)
             summary["average_recall"] = sum(classes["recall"]) / 3
             summary["f1_positive_negative"] = (classes["F1"][0] + classes["F1"][2]) / 2
         return summary
 
 
-def jackknife_of(truth: Labels, predicted: Labels, classes: int, metric: str) -> list[float]:
+@dataclass(frozen=True)
+class LabelScores(Scores):
+    hits: list[int]
+    true: list[int]
+    predicted: list[int]
+
+    @classmethod
+    def of(cls, truth: Labels, predicted: Labels, outputs: int) -> Self:
+        true, given = (np.asarray(each, bool).reshape(-1, outputs) for each in (truth, predicted))
+        return cls(*(each.sum(axis=0).tolist() for each in (true & given, true, given)))
+
+    def counts(self) -> np.ndarray:
+        return np.array([self.hits, self.true, self.predicted])
+
+    def summary(self, names: Sequence[str] = ()) -> dict[str, float]:
+        return {"macro_f1": self._macro_f1(), "micro_f1": 2 * sum(self.hits) / max(sum(self.true + self.predicted), 1)}
+
+
+@dataclass(frozen=True)
+class RatingScores(Scores):
+    """A correlation with something that never varies is 0."""
+
+    pearson: float
+    spearman: float
+    mae: float
+
+    @classmethod
+    def of(cls, truth: Labels, predicted: Labels, outputs: int = 1) -> Self:
+        both = np.array([truth, predicted], float)
+        ranks = [(np.searchsorted(np.sort(row), row) + np.searchsorted(np.sort(row), row, "right")) for row in both]
+        pearson, spearman = (
+            float(np.corrcoef(each)[0, 1]) if np.ptp(both, axis=1).all() else 0.0 for each in (both, ranks)
+        )
+        return cls(pearson, spearman, float(np.abs(both[0] - both[1]).mean()))
+
+    def summary(self, names: Sequence[str] = ()) -> dict[str, float]:
+        return dict(vars(self))
+
+
+SCORES: dict[str, type[Scores]] = {CLASSES: ClassScores, LABELS: LabelScores, RATING: RatingScores}
+
+
+def scores_of(target: Target, truth: Labels, predicted: Labels) -> Scores:
+    return SCORES[target.TASK].of(truth, predicted, len(target.names))
+
+
+def jackknife_of(target: Target, truth: Labels, predicted: Labels, metric: str) -> list[float]:
     both = np.array([truth, predicted])
-    return jackknife(lambda rows: Scores.of(both[0, rows], both[1, rows], classes)[metric], len(truth))
+    return jackknife(lambda rows: scores_of(target, both[0, rows], both[1, rows])[metric], len(truth))

@@ -47,7 +47,7 @@ def shares(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Each class's share with its interval: a model's estimate, corrected by a random labelled sample.
+    """Each class's share, or the mean rating, with its interval: a model's estimate, corrected by labelled rows.
 
     Example: condattn corpus shares --input tweets.csv --data labelled.csv --by airline --out shares
     """
@@ -67,13 +67,13 @@ def shares(
             each.label,
             prose.estimate(each),
             prose.interval(each),
-            prose.percent(each.counted),
+            prose.figure(each, each.counted),
             f"{each.labelled:,}",
             each.note,
         ]
         for each in found.shares
     )
-    emit_table(["group", "label", "share", "95% interval", "plain count", "labelled", ""], rows)
+    emit_table(["group", "label", whole.NOUN, "95% interval", whole.PLAIN, "labelled", ""], rows)
     emit(f"Report: {out / REPORT}")
 
 

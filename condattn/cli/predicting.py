@@ -15,6 +15,7 @@ from condattn.core.storage import atomic
 from condattn.core.wording import counted
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.text_file import Texts, read_texts
+from condattn.resources.targets import Target
 
 if TYPE_CHECKING:
     from condattn.classify.prediction import Prediction
@@ -26,6 +27,7 @@ _GRADIENTS = {
     "gradient × input": "gradient_x_input",
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's 700, a tenth of the time goes on tokens that hold no cycles
+Label = Annotated[str | None, Option(metavar="NAME", help="Of several labels, the one to explain.")]
 _MEASURES = ("attention", "leave-one-out", "integrated-gradients", "gradient-x-input")
 
 
@@ -60,7 +62,7 @@ def predict(
             others = {name: cells[row] for name, cells in read.others.items()}
             emit_json(prediction.to_json() | ({"columns": others} if others else {}))
     elif input:
-        for line in csv_lines(predictor.labels, _noting_choices(predictions), read.others):
+        for line in csv_lines(predictor.target, _noting_choices(predictions), read.others):
             print(line, end="")
     else:
         for prediction in predictions:
@@ -70,10 +72,17 @@ def predict(
 def _noting_choices(predictions: Iterable["Prediction"]) -> Iterator["Prediction"]:
     others = 0
     for prediction in predictions:
-        others += prediction.label != prediction.likeliest
+        others += bool(prediction.why_not_the_likeliest)
         yield prediction
     if others:
         tell(f"For {counted(others, 'text')} the label is not the likeliest class, which would miss rarer ones.")
+
+
+def _check_label(target: Target, label: str | None) -> None:
+    if label and not target.ATTENDS_BY_LABEL:
+        raise UserError("This model gives one answer, and so has one attention. Leave out --label.")
+    if label and label not in target.names:
+        raise unknown("label", label, target.names)
 
 
 def explain(
@@ -87,6 +96,7 @@ def explain(
         list[str] | None, Option(metavar="WORD:LEXICON:COLUMN=VALUE", help="Change a value. Repeatable.")
     ] = None,
     gradients: Annotated[bool, Option("--gradients", help="Add integrated gradients, and gradient × input.")] = False,
+    label: Label = None,
     json: Json = False,
 ) -> None:
     """For each token: attention, lexicon evidence, the gate, and the effect of leaving it out.
@@ -98,6 +108,7 @@ def explain(
     from condattn.classify.explain.what_if import Edit, WhatIf
 
     predictor = load_classifier(checkpoint)
+    _check_label(predictor.target, label)
     typed_words = predictor.reading.tokenizer.typed_words
 
     def parsed(written: str) -> Edit:
@@ -112,7 +123,7 @@ def explain(
     hidden = tuple(word for typed in without_lexicon or () for word in typed_words(typed))
     what_if = WhatIf(hidden, tuple(lexicon_off or ()), tuple(map(parsed, edit or ())))
     what_if.check(predictor.features)
-    explanation = tokens.explain(what_if.applied_to(predictor), text, gradients)
+    explanation = tokens.explain(what_if.applied_to(predictor), text, gradients, label)
     for word in sorted(set(hidden) - set(explanation.prediction.tokens)):
         tell(f"The text has no token {word!r}, so hiding it changes nothing.")
     for why in what_if.idle_edits(predictor, explanation.prediction.tokens).values():
@@ -121,6 +132,8 @@ def explain(
     if json:
         return emit_json(shown)
     emit(explanation.prediction.summary)
+    if (focus := label or explanation.prediction.focus) != explanation.prediction.label:
+        emit(f"The table is about: {focus}")
     columns = {
         "typed": shown["typed"],
         "token": shown["tokens"],
@@ -145,6 +158,7 @@ def compare(
     measure: Annotated[str, Option(metavar="|".join(_MEASURES), help="What to draw.")] = _MEASURES[0],
     part: Annotated[str, Option(metavar="total|vector|lexicon", help="Of a gradient measure.")] = "total",
     leave_one_out: Annotated[bool, Option("--leave-one-out", help="Short for that measure.")] = False,
+    label: Label = None,
     json: Json = False,
 ) -> None:
     """Draw how several models read one text.
@@ -164,7 +178,8 @@ def compare(
         raise unknown(f"part of {measure.lower()}", part, parts)
     predictors = list(map(load_classifier, checkpoints))
     check_same_classes(predictors)
-    panels = panels_of(predictors, text, measure, part)
+    _check_label(predictors[0].target, label)
+    panels = panels_of(predictors, text, measure, part, label)
     if not panels[0].tokens:
         raise UserError(f"The text {text!r} has no words. Give a sentence with --text.")
     figure = figure_bytes(panels, out.suffix.lower().lstrip("."), title_of(measure, part))

@@ -22,8 +22,10 @@ from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_file import read_lexicon
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.own_data import copies
+from condattn.resources.targets import Label, Target
 from condattn.text.languages import EXACT, MATCHES, language_of_words
 
+_SCALE = ("least", "most")
 program = typer.Typer(help="Datasets, lexicons and word vectors.", no_args_is_help=True)
 
 
@@ -130,8 +132,8 @@ def inspect(
                 tell(f"Warning: {warning}")
     elif file:
         rows = read_labelled(file)
-        found = {"rows": len(rows.texts), "labels": rows.counts, "text_column": rows.text_column}
-        found |= {
+        found = _about_labels(rows.target, rows.labels_in(rows.target)) | {
+            "text_column": rows.text_column,
             "label_column": rows.label_column,
             "notes": [*rows.notes, *copies(rows)],
             "skipped": dict(rows.skipped),
@@ -139,12 +141,17 @@ def inspect(
     else:
         whole = library.load_dataset(dataset or "")
         labels = [label for split in whole.splits.values() for label in split.labels]
-        found = {"rows": len(labels), "labels": {name: labels.count(label) for label, name in enumerate(whole.labels)}}
+        found = _about_labels(whole.target, labels)
         found |= {"splits": {name: len(split) for name, split in whole.splits.items()}}
     if json:
         return emit_json(found)
     for name, value in with_flags_in(found).items():
-        emit(f"{name.replace('_', ' ')}: {_plain(value) or 'none'}")
+        emit(f"{name.replace('_', ' ')}: {f'{value:g}' if name in _SCALE else _plain(value) or 'none'}")
+
+
+def _about_labels(target: Target, labels: list[Label]) -> dict[str, Any]:
+    scale = dict(zip(_SCALE, target.scale, strict=False))
+    return {"rows": len(labels), "task": target.TASK, "labels": target.counts(labels), **scale}
 
 
 def _plain(value: object) -> str:

@@ -74,7 +74,7 @@ def examples(
     from condattn.classify.explain.unseen import unseen_rows
 
     predictors = [load_classifier(first), load_classifier(second)]
-    for kind, values, known in (("outcome", outcome, OUTCOMES), ("label", label, predictors[0].labels)):
+    for kind, values, known in (("outcome", outcome, OUTCOMES), ("label", label, predictors[0].target.categories)):
         if strays := sorted(set(values or ()) - set(known)):
             raise unknown(kind, strays[0], known)
     check_same_classes(predictors)
@@ -83,23 +83,30 @@ def examples(
         tell(f"Warning: {warning}")
     with bar("Predicting") as progress:
         comparison = compare_on(predictors[0], predictors[1], rows, rationales, progress)
-    models: list[dict[str, Any]] = [scores.summary(comparison.labels) for scores in comparison.scores]
+    models: list[dict[str, Any]] = [scores.summary(predictors[0].labels) for scores in comparison.scores]
     sample, lexicons = measures.sample_of(rows.texts, faithfulness), measures.lexicons_of(predictors)
     for model, predictor in zip(models, predictors, strict=True) if faithfulness else ():
         with bar("Removing tokens") as progress:
             model |= measures.faithfulness(predictor, sample, lexicons, progress, rationales).to_json()
     listed = [
-        {"text": e.first.text, "truth": e.truth, "first": e.first.label, "second": e.second.label, "moved": e.moved}
+        {"text": e.first.text, "truth": e.truth, "first": e.first.answer, "second": e.second.answer, "moved": e.moved}
         for e in comparison.select(outcome or (), label or (), word)[:top]
     ]
     overall = {"mcnemar_p": comparison.mcnemar_p, "attention_moved": mean_moved(*comparison.predictions)}
     words = {"gained": comparison.shifts[:_WORDS_SHOWN], "lost": comparison.shifts[::-1][:_WORDS_SHOWN]}
     if json:
-        matrices = [scores.confusion for scores in comparison.scores]
+        matrices = [vars(scores).get("confusion") for scores in comparison.scores]
         shifts = {side: list(map(asdict, found)) for side, found in words.items()}
-        summary = {"labels": comparison.labels, "counts": comparison.counts, "models": models, "confusions": matrices}
+        summary = {
+            "labels": predictors[0].labels,
+            "counts": comparison.counts,
+            "models": models,
+            "confusions": matrices,
+        }
         return emit_json(summary | overall | shifts | {"examples": listed, "warnings": warnings})
     emit(", ".join(f"{name} {_short(value)}" for name, value in (comparison.counts | overall).items()))
+    if about := comparison.target.about_right:
+        emit(about)
     for name, model in zip((first, second), models, strict=True) if faithfulness else ():
         judged = model.pop("measures")
         emit_table(
@@ -112,4 +119,6 @@ def examples(
 
 
 def _short(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value)
     return f"{value:.3g}" if isinstance(value, float) else str("" if value is None else value)

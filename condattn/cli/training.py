@@ -17,6 +17,7 @@ from condattn.core.hardware import take_over_process
 from condattn.core.wording import counted
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.runs.record import METRIC_NAMES, named_scores, written_score
 
 
 @with_settings(Config, DataFile, LexiconFormat)
@@ -40,8 +41,9 @@ def train(
     if json:
         return emit_json(asdict(trained))
     emit(f"Saved epoch {trained.best_epoch} as {trained.checkpoint}")
-    emit(f"Test: accuracy {trained.test['accuracy']:.1%}, macro-F1 {trained.test['macro_f1']:.1%}")
-    emit("For scale, on the dataset's metric: " + ", ".join(f"{n} {v:.1%}" for n, v in trained.references.items()))
+    emit(f"Test: {named_scores(trained.test)}")
+    references = (f"{name} {written_score(trained.metric, score)}" for name, score in trained.references.items())
+    emit(f"For scale, in {METRIC_NAMES[trained.metric]}: {', '.join(references)}")
 
 
 @with_settings(Config, DataFile, LexiconFormat, without=("seed", "arm"))

@@ -31,7 +31,21 @@ EARLIER_SETTINGS: dict[str, Any] = {
 }
 
 # The catalogue's names that a release let users give to resources of their own. A stored model may mean either.
-ONCE_FREE_NAMES = frozenset({"phrasebank", "tweets_de", "tweet_spans", "squad", "ucm", "sentiws", "loughran_mcdonald"})
+ONCE_FREE_NAMES = frozenset(
+    [
+        "phrasebank",
+        "tweets_de",
+        "tweet_spans",
+        "squad",
+        "ucm",
+        "sentiws",
+        "loughran_mcdonald",
+        "goemotions-28",
+        "emobank",
+    ]
+)
+# And what its file of labelled texts means: labels were classes, whatever they looked like.
+EARLIER_DATA = {"task": "classes"}
 
 
 def portable(fingerprint: str) -> str:

@@ -11,11 +11,8 @@ from matplotlib.ticker import PercentFormatter
 
 from condattn.core import escaping
 from condattn.corpus.findings import Share
-from condattn.corpus.prose import COLOURS, CORRECTED, COUNTED
+from condattn.corpus.prose import legend
 from condattn.drawing.plots import plot_bytes, without_prologue
-
-_DOT: dict[str, Any] = {"fmt": "o", "color": COLOURS[CORRECTED], "label": CORRECTED, "markersize": 5, "elinewidth": 2}
-_CROSS: dict[str, Any] = {"marker": "x", "color": COLOURS[COUNTED], "label": COUNTED, "zorder": 3}
 
 
 def shares_svg(shares: Sequence[Share], name: str) -> str:
@@ -29,6 +26,11 @@ def _parts(shares: Sequence[Share]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return share, np.stack([share - low, high - share]).clip(min=0), counted
 
 
+def _styles(share: Share) -> tuple[dict[str, Any], dict[str, Any]]:
+    dot, cross = ({"label": label, "color": colour} for label, colour in legend(share).items())
+    return {"fmt": "o", "markersize": 5, "elinewidth": 2, **dot}, {"marker": "x", "zorder": 3, **cross}
+
+
 def _short(name: str) -> str:
     return escaping.terminal(name if len(name) <= 30 else name[:29] + "…")
 
@@ -36,26 +38,32 @@ def _short(name: str) -> str:
 def _in_lines(shares: Sequence[Share]) -> Figure:
     figure = Figure((6.8, 0.8 + 0.28 * len(shares)), layout="constrained")
     axes, rows, (share, reach, counted) = figure.subplots(), range(len(shares)), _parts(shares)
-    handles = [axes.errorbar(share, rows, xerr=reach, **_DOT), axes.scatter(counted, rows, **_CROSS)]
+    dot, cross = _styles(shares[0])
+    handles = [axes.errorbar(share, rows, xerr=reach, **dot), axes.scatter(counted, rows, **cross)]
     axes.set_yticks(rows, [_short(each.group or each.label) for each in shares])
-    axes.set(xlim=(0, 1), ylim=(len(shares) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_ylim(len(shares) - 0.5, -0.5)
+    if shares[0].UNIT:
+        axes.set_xlim(0, 1)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x", alpha=0.25)
     figure.legend(handles=handles, loc="outside upper right", ncols=2, frameon=False)
     return figure
 
 
 def _over_time(shares: Sequence[Share]) -> Figure:
-    values = list(dict.fromkeys(each.value for each in shares))
+    values, (dot, cross) = list(dict.fromkeys(each.value for each in shares)), _styles(shares[0])
     figure = Figure((6.8, 1.1 + 1.4 * len(values)), layout="constrained")
-    for value, axes in zip(values, figure.subplots(len(values), sharex=True, squeeze=False)[:, 0], strict=True):
+    for value, axes in zip(
+        values, figure.subplots(len(values), sharex=True, sharey=True, squeeze=False)[:, 0], strict=True
+    ):
         own = [each for each in shares if each.value == value]
         days, (share, reach, counted) = np.array([each.period for each in own], "datetime64[D]"), _parts(own)
-        handles = [axes.errorbar(days, share, yerr=reach, **_DOT), axes.scatter(days, counted, **_CROSS)]
-        axes.plot(days, share, color=COLOURS[CORRECTED], linewidth=0.7)
-        axes.set_ylim(0, 1)
+        handles = [axes.errorbar(days, share, yerr=reach, **dot), axes.scatter(days, counted, **cross)]
+        axes.plot(days, share, color=dot["color"], linewidth=0.7)
         axes.set_title(_short(value or ""), loc="left", fontsize=10)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if shares[0].UNIT:
+            axes.set_ylim(0, 1)
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=10))
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
         axes.grid(axis="y", alpha=0.25)

@@ -2,9 +2,10 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from condattn.core.checkpoint import check_version
+from condattn.resources.targets import TARGETS
 
 FORMAT_VERSION = 1
 SHARES = "shares.json"
@@ -27,6 +28,25 @@ class Share:
     period: str | None
     note: str  # why the interval is wide
 
+    NOUN: ClassVar[str] = "share"
+    PLAIN: ClassVar[str] = "plain count"
+    UNIT: ClassVar[str] = "%"
+    GAP_UNIT: ClassVar[str] = " points"
+
+    def number(self, value: float) -> str:
+        return f"{100 * value:z.1f}"
+
+
+class MeanRating(Share):
+    NOUN, PLAIN, UNIT, GAP_UNIT = "mean", "plain mean", "", ""
+
+    def number(self, value: float) -> str:
+        return f"{value:z,.2f}"
+
+
+def share_type(task: str) -> type[Share]:
+    return Share if TARGETS[task].IN_SHARES else MeanRating
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -42,11 +62,13 @@ class Difference:
 @dataclass(frozen=True)
 class Findings:
     corpus: str
+    task: str
     by: str | None
     every: str | None
     model: str
     folds: int  # 0 for a stored model
     accuracy: float  # on the random sample
+    about_right: str  # what that counts, unless it is plain
     picked: int  # labelled rows that are no random sample
     shares: list[Share]
     differences: list[Difference]
@@ -79,6 +101,6 @@ class Findings:
     def from_json(cls, stored: dict[str, Any]) -> "Findings":
         check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
         own = {name: value for name, value in stored.items() if name != "format_version"}
-        own["shares"] = [Share(**each) for each in own["shares"]]
+        own["shares"] = [share_type(own["task"])(**each) for each in own["shares"]]
         own["differences"] = [Difference(**each) for each in own["differences"]]
         return cls(**own)

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
-from condattn.classify.calibration import Objective
 from condattn.classify.linear.model import fit_idf, tf_idf
-from condattn.classify.logistic import Affine, fit_logistic
+from condattn.classify.objectives import objective_of
+from condattn.classify.objectives.base import Affine, Decision
 from condattn.corpus.labelled import identity
+from condattn.resources.targets import Target
 
 FOLDS = 10
 # How much each kind of input may weigh, where TF-IDF's words and its characters each have 1.
@@ -30,16 +31,21 @@ class Inputs(NamedTuple):
 
 @dataclass(frozen=True)
 class Folds:
+    target: Target
+    decision: Decision
     terms: np.ndarray  # the columns of the counts that it reads
     idf: np.ndarray
     of_terms: Affine  # every fold's logits, side by side
     of_dense: np.ndarray
 
-    def probabilities(self, inputs: Inputs) -> np.ndarray:
+    def values(self, inputs: Inputs) -> np.ndarray:
         """[texts, folds, classes]"""
         logits = self.of_terms(_tf_idf(inputs.counts[:, self.terms], self.idf))
         logits += np.hstack(list(inputs.dense.values())) @ self.of_dense
-        return np.asarray(special.softmax(logits.reshape(len(logits), FOLDS, -1), axis=2))
+        return np.asarray(self.target.values(logits.reshape(len(logits), FOLDS, -1)))
+
+    def decide(self, values: np.ndarray) -> np.ndarray:
+        return self.target.decide(self.decision.margins(values))
 
 
 def folds_of(texts: Sequence[str]) -> np.ndarray:
@@ -48,9 +54,9 @@ def folds_of(texts: Sequence[str]) -> np.ndarray:
 
 
 def cross_fit(
-    inputs: Inputs, terms: list[str], labels: np.ndarray, classes: int, folds: np.ndarray
+    inputs: Inputs, terms: list[str], labels: np.ndarray, target: Target, folds: np.ndarray
 ) -> tuple[Folds, np.ndarray]:
-    """Also gives each row's probabilities from the fit that did not see it."""
+    """Also gives each row's values from the fit that did not see it."""
     idf = fit_idf(inputs.counts, terms) if terms else np.zeros((2, 0))
     used = np.flatnonzero(idf.any(axis=0))
     dense = np.hstack(list(inputs.dense.values()))
@@ -63,12 +69,13 @@ def cross_fit(
     fits = []
     for fold in range(FOLDS):
         seen = np.flatnonzero(folds != fold)
-        objective = Objective.of(labels[seen], classes, "accuracy", balanced=False)
-        fits.append(fit_logistic(table[seen], labels[seen], objective, tol=1e-3))
+        objective = objective_of(target, labels[seen], balanced=False)
+        fits.append(objective.fit_linear(table[seen], labels[seen], tol=1e-3))
     weights, bias = (np.hstack(parts) for parts in zip(*fits, strict=True))
     of_dense = weights[len(used) :] * scales[:, None]
-    fitted = Folds(used, idf[:, used], Affine(weights[: len(used)], bias - centre @ of_dense), of_dense)
-    return fitted, fitted.probabilities(inputs)[np.arange(len(labels)), folds]
+    of_terms, likeliest = Affine(weights[: len(used)], bias - centre @ of_dense), objective.decision(np.zeros(0))
+    fitted = Folds(target, likeliest, used, idf[:, used], of_terms, of_dense)
+    return fitted, fitted.values(inputs)[np.arange(len(labels)), folds]
 
 
 def _tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:

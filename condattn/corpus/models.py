@@ -28,6 +28,7 @@ from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.class_names import class_identity
 from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.resources.files.text_file import read_texts
+from condattn.resources.targets import Target
 from condattn.text.corpus import Corpus
 from condattn.text.features import Features
 from condattn.text.languages import ENGLISH
@@ -41,34 +42,35 @@ open_vectors = lru_cache(maxsize=1)(word_vectors)
 
 
 class Predicted(NamedTuple):
-    probabilities: np.ndarray  # [texts, classes]
-    labels: np.ndarray  # -1 for a text with no token
+    values: np.ndarray  # [texts, the target's names]
+    labels: np.ndarray
+    has_words: np.ndarray  # or else the other two mean nothing
 
 
 @dataclass(frozen=True)
 class Stored:
     folder: Path
     version: int  # so that a process does not keep a model that has been replaced
-    classes: tuple[str, ...] = ()  # in the order in which they are given
+    target: Target  # with its names in the order in which they are given
 
     @classmethod
     def named(cls, name: str) -> "Stored":
         folder = find_checkpoint(name).absolute()
-        found = cls(folder, max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0))
-        if not hasattr(found.predictor, "predict"):
+        version = max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0)
+        if not hasattr(predictor := _load(folder, version), "predict"):
             raise UserError(f"{name} is no classifier. {list_command('models')}")
-        return replace(found, classes=tuple(found.predictor.labels))
+        return cls(folder, version, predictor.target)
 
     @property
     def predictor(self) -> Any:
         return _load(self.folder, self.version)
 
     def __call__(self, texts: list[str]) -> Predicted:
-        found, even = self.predictor.predict(texts), 1 / len(self.classes)
-        return Predicted(
-            np.array([[each.probabilities.get(name, even) for name in self.classes] for each in found]),
-            np.array([-1 if each.label is None else self.classes.index(each.label) for each in found]),
-        )
+        found, target = self.predictor.predict(texts), self.target
+        blank = target.values(np.zeros(len(target.names)))
+        values = [[each.values[name] for name in target.names] if each.tokens else blank for each in found]
+        labels = [target.label(each.answer) if each.tokens else target.decide(blank - blank) for each in found]
+        return Predicted(np.array(values), np.array(labels), np.array([bool(each.tokens) for each in found]))
 
     def training_texts(self) -> list[str] | None:
         """None if they cannot be found. A public dataset that is absent is taken to share none."""
@@ -115,7 +117,8 @@ class Reader:
             hits = sparse.csr_array((np.ones(len(ids)), ids, corpus.offsets), (len(texts), len(rows)))
             dense["lexicons"] = hits @ np.hstack([rows, -rows]).clip(min=0) / corpus.lengths.clip(min=1)[:, None] ** 0.5
         if self.model:
-            dense["model"] = np.log(self.model(list(texts)).probabilities.clip(min=1e-3))
+            values = self.model(list(texts)).values
+            dense["model"] = np.log(values.clip(min=1e-3)) if self.model.target.IN_SHARES else values
         return Inputs(counts, dense), terms or []
 
 
@@ -127,10 +130,10 @@ class CrossFitted:
     unseen: dict[bytes, np.ndarray]  # by identity: a labelled text is predicted by its own fold, wherever it stands
 
     def __call__(self, texts: list[str]) -> Predicted:
-        probabilities = self.folds.probabilities(self.reader(texts, self.terms)[0]).mean(axis=1)
+        values = self.folds.values(self.reader(texts, self.terms)[0]).mean(axis=1)
         for row, text in enumerate(texts):
-            probabilities[row] = self.unseen.get(identity(text), probabilities[row])
-        return Predicted(probabilities, np.where(list(map(bool, texts)), probabilities.argmax(axis=1), -1))
+            values[row] = self.unseen.get(identity(text), values[row])
+        return Predicted(values, self.folds.decide(values), np.array(list(map(bool, texts))))
 
 
 class Fitted(NamedTuple):
@@ -146,9 +149,10 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: 
     stored = Stored.named(config.model) if config.model else None
     if stored and _has_seen(source, stored, labelled):
         stored = None
-    own = {class_identity(name): name for name in stored.classes} if stored else {}
-    if stored and set(own) == set(map(class_identity, labelled.classes)):
-        stored = replace(stored, classes=tuple(own[class_identity(name)] for name in labelled.classes))
+    own = {class_identity(name): name for name in stored.target.names} if stored else {}
+    wanted = replace(labelled.target, names=tuple(own.get(class_identity(name), "") for name in labelled.target.names))
+    if stored and wanted.fits(stored.target):
+        stored = replace(stored, target=wanted)
         return Fitted(stored, stored(labelled.texts), f"the model {stored.folder.name}", True)
     if stored:
         source.note(f"{stored.folder.name} has other classes than the labels, so its answers feed a linear model.")
@@ -159,7 +163,7 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: 
     features = Features.of(source.lexicons(names, options), source.tokenizer)
     reader = Reader(source.tokenizer, features, config.vectors, stored)
     inputs, terms = reader(labelled.texts)
-    folds, unseen = cross_fit(inputs, terms, labelled.labels, len(labelled.classes), folds_of(labelled.texts))
+    folds, unseen = cross_fit(inputs, terms, labelled.labels, labelled.target, folds_of(labelled.texts))
     model = CrossFitted(reader, terms, folds, dict(zip(map(identity, labelled.texts), unseen, strict=True)))
     parts = [
         "TF-IDF of words and characters",
@@ -167,8 +171,8 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: 
         *(f"counts from {lexicon.name}" for lexicon in features.lexicons),
         *([f"the answers of {stored.folder.name}"] if stored else []),
     ]
-    about = f"a logistic regression on {in_words(parts)}"
-    return Fitted(model, Predicted(unseen, unseen.argmax(axis=1)), about, bool(stored))
+    about = f"a {'logistic' if labelled.target.IN_SHARES else 'ridge'} regression on {in_words(parts)}"
+    return Fitted(model, Predicted(unseen, folds.decide(unseen), np.ones(len(unseen), bool)), about, bool(stored))
 
 
 def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:

@@ -1,4 +1,4 @@
-"""Prediction-powered inference for the shares of classes, with power tuning (Angelopoulos et al. 2023).
+"""Prediction-powered inference for shares and mean ratings, with power tuning (Angelopoulos et al. 2023).
 
 share = mean(labels) + weight * (mean(predictions, unlabelled rows) - mean(predictions, labelled rows))
 
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from condattn.resources.targets import Target
 from condattn.runs.verdict import ALPHA
 
 _Z = float(special.ndtri(1 - ALPHA / 2))
@@ -54,23 +55,32 @@ class Estimate(NamedTuple):
     weight: float
 
 
-def estimate(labels: np.ndarray, predicted: np.ndarray, rest: Moments, overall: Estimate | None = None) -> Estimate:
-    """`labels` [n] and `predicted` [n, classes] are a random sample's. A group also gives the corpus's estimate."""
-    n, classes = predicted.shape
+def estimate(
+    target: Target, labels: np.ndarray, predicted: np.ndarray, rest: Moments, overall: Estimate | None = None
+) -> Estimate:
+    """`labels` and `predicted` [n, classes] are a random sample's. A group also gives the corpus's estimate."""
+    (n, classes), (least, most) = predicted.shape, target.scale[:2] or (0, 1)
     if not n:
         ones = np.ones(classes)
-        return Estimate(rest.mean, 0 * ones, ones, ones, ones, 0.0)
-    truth = np.eye(classes)[labels]
-    evidence = np.minimum(truth.sum(axis=0), n - truth.sum(axis=0))
+        return Estimate(rest.mean, least * ones, most * ones, ones, ones, 0.0)
+    truth = target.matrix(labels)
+    evidence = np.minimum(truth.sum(axis=0), n - truth.sum(axis=0)) if target.IN_SHARES else np.array([n - 1])
     weight = _weight(truth, predicted, rest, evidence >= _ROWS_TO_TELL) if rest.rows else 0.0
-    share = (truth.mean(axis=0) + weight * (rest.mean - predicted.mean(axis=0))).clip(0, 1)
-    share /= share.sum()
+    share = (truth.mean(axis=0) + weight * (rest.mean - predicted.mean(axis=0))).clip(least, most)
+    if target.IS_EXCLUSIVE:
+        share /= share.sum()
     variance = (truth - weight * predicted).var(axis=0) / n + weight**2 * rest.variance / max(rest.rows, 1)
-    ratio = np.divide(n * variance, truth.var(axis=0), out=np.ones(classes), where=evidence > 0)
+    ratio = np.divide(n * variance, truth.var(axis=0), out=np.ones(classes), where=np.ptp(truth, axis=0) > 0)
     if overall:  # a few rows may fit the predictions by luck, and are not taken to show more than the corpus does
         ratio = np.maximum(ratio, (evidence * ratio + _ROWS_TO_TELL * overall.ratio) / (evidence + _ROWS_TO_TELL))
     ratio = ratio.clip(min=n / (n + rest.rows))  # no model is worth more than labelling every row
-    low, high = wilson(share, n / ratio, special.stdtrit(max(n - 1, 1), 1 - ALPHA / 2))
+    if target.IN_SHARES:
+        low, high = wilson(share, n / ratio, special.stdtrit(max(n - 1, 1), 1 - ALPHA / 2))
+    else:  # Student's. A few ratings may be alike by luck, so their variance is steadied by that of all
+        freedom = evidence + _ROWS_TO_TELL
+        steadied = (n * truth.var(axis=0) + _ROWS_TO_TELL * target.scale[3] ** 2) / freedom
+        reach = special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(steadied * ratio / n)
+        low, high = (share - reach).clip(min=least), (share + reach).clip(max=most)
     return Estimate(share, low, high, np.sqrt(variance), ratio, weight)
 
 

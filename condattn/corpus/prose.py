@@ -7,18 +7,21 @@ from condattn.core.wording import counted, in_words
 from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share
 from condattn.corpus.groups import NO_DATE
 
-CORRECTED, COUNTED = "corrected share, with its 95% interval", "the model's plain count"
-COLOURS = {CORRECTED: "#2f7fc1", COUNTED: "#e69f00"}  # of a chart's legend
 _LEAST_GAIN = 1.05
 ABOUT_UNCERTAIN = "Uncertain rows train the model, but are no random sample, so they cannot correct shares."
 
 
-def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
+def legend(share: Share) -> dict[str, str]:
+    """A chart's two colours."""
+    return {f"corrected {share.NOUN}, with its 95% interval": "#2f7fc1", f"the model's {share.PLAIN}": "#e69f00"}
+
+
+def figure(share: Share, value: float | None) -> str:
+    return "–" if value is None else share.number(value) + share.UNIT
 
 
 def estimate(share: Share) -> str:
-    return percent(share.share) if share.labelled else "unknown"
+    return figure(share, share.share) if share.labelled else "unknown"
 
 
 def mean_score(column: Mapping[str, Any]) -> str:
@@ -27,11 +30,12 @@ def mean_score(column: Mapping[str, Any]) -> str:
 
 
 def interval(share: Share) -> str:
-    return f"{100 * share.low:.1f} to {share.high:.1%}"
+    return f"{share.number(share.low)} to {figure(share, share.high)}"
 
 
-def points(gap: Difference) -> str:
-    return f"{100 * gap.difference:.1f} points ({100 * gap.low:.1f} to {100 * gap.high:.1f})".replace("-", "−")
+def points(gap: Difference, whole: Share) -> str:
+    size, low, high = map(whole.number, (gap.difference, gap.low, gap.high))
+    return f"{size}{whole.GAP_UNIT} ({low} to {high})".replace("-", "−")
 
 
 def worth(share: Share) -> str:
@@ -44,11 +48,15 @@ def grouping(found: Findings) -> str:
 
 
 def question(found: Findings) -> str:
-    return f"Shares in {found.corpus}" + f", by {grouping(found)}" * bool(grouping(found))
+    return f"{found.shares[0].NOUN.capitalize()}s in {found.corpus}" + f", by {grouping(found)}" * bool(grouping(found))
 
 
 def headline(whole: Share) -> str:
-    return f"{percent(whole.share)} of the {whole.rows:,} texts are “{whole.label}” (95% interval: {interval(whole)})."
+    found, texts = estimate(whole), f"the {whole.rows:,} texts"
+    claim = (
+        f"{found} of {texts} are “{whole.label}”" if whole.UNIT else f"The mean “{whole.label}” of {texts} is {found}"
+    )
+    return f"{claim} (95% interval: {interval(whole)})."
 
 
 def about_groups(found: Findings, label: str) -> str:
@@ -59,10 +67,10 @@ def about_groups(found: Findings, label: str) -> str:
     compared = f"Of {counted(len(gaps), 'pair')} of groups compared" + f" ({found.compared})" * bool(found.compared)
     if not (clear := [gap for gap in gaps if gap.clear]):
         return f"{compared}, none differs clearly in “{label}”. More labelled rows may yet tell them apart."
-    shares, best = {each.group: each.share for each in groups}, clear[0]
+    shares, best = {each.group: estimate(each) for each in groups}, clear[0]
     return (
-        f"The clearest difference: “{label}” is {percent(shares[best.first])} for {best.first} and "
-        f"{percent(shares[best.second])} for {best.second}, a gap of {points(best)}. "
+        f"The clearest difference: “{label}” is {shares[best.first]} for {best.first} and "
+        f"{shares[best.second]} for {best.second}, a gap of {points(best, groups[0])}. "
         f"{compared}, {len(clear)} {'differ' if clear[1:] else 'differs'} clearly."
     )
 
@@ -80,7 +88,7 @@ def about_the_model(whole: Share) -> str:
 
 def about_counting(whole: Share) -> str:
     fit = "which is within" if whole.low <= whole.counted <= whole.high else "which is outside"
-    return f"Just counting the model's predictions gives {percent(whole.counted)}, {fit} the interval."
+    return f"The {whole.PLAIN} of the model's predictions gives {figure(whole, whole.counted)}, {fit} the interval."
 
 
 def about_few_rows(found: Findings) -> list[str]:

@@ -97,7 +97,7 @@ class Scoring:
         for lexicon in lexicons:
             places.append({name: len(columns) + at for at, name in enumerate(lexicon.columns)})
             for name, values in zip(lexicon.columns, lexicon.values.T, strict=True):
-                is_plain = len(lexicons) == 1 and name not in ("row", "text", "words", "label")
+                is_plain = len(lexicons) == 1 and name not in ("row", "text", "words", "label", "labels", "rating")
                 kind = bool(np.isin(values, (0, 1)).all()), bool((values < 0).any())
                 columns.append(Column(name if is_plain else f"{lexicon.name}:{name}", *kind))
         if config.model:
@@ -106,7 +106,7 @@ class Scoring:
             model = Stored.named(config.model)
         self._source, self._inputs = source, (source.file.path, *config.lexicons)
         self._task = Counting(Features.of(lexicons, source.tokenizer), columns, places, config.negation, model)
-        self._classes = model.classes if model else ()
+        self._target = model and model.target
         self._hits = Counter[tuple[int, str]]()
         self._sums, self._scored, self._nonzero = np.zeros((3, len(columns)))
         self.rows = 0
@@ -119,9 +119,9 @@ class Scoring:
                 check_sheet_name(out, *self._inputs)
                 append = stack.enter_context(writing_sheet(out))
                 names = [f"{each.name} ({'%' if each.is_category else 'mean'})" for each in columns]
-                names += ["label"] * bool(self._classes) + [f"p({name})" for name in self._classes]
+                names += self._target.columns if self._target else []
                 append(beside(["row", "text", "words", *names], source.stream.other_columns))
-            for block, scored in source.map(self._task, "Scoring", is_slow=bool(self._classes)):
+            for block, scored in source.map(self._task, "Scoring", is_slow=bool(self._target)):
                 self.rows += len(block.texts)
                 self._hits += scored.hits
                 self._sums += np.nansum(scored.scores, axis=0, dtype=float)
@@ -141,14 +141,14 @@ class Scoring:
             block.numbers, block.texts, scored.words.tolist(), scores, self._answers(scored), *block.others.values(),
             strict=True,
         ):  # fmt: skip
-            yield [number, text, words, *own, *answer, *others]
+            yield [number, text, words, *own, *(self._target.row(*answer) if self._target else ()), *others]
 
-    def _answers(self, scored: Scored) -> list[list[Any]]:
-        """For each text, the model's label and then its probabilities."""
-        if not scored.predicted:
-            return [[]] * len(scored.words)
-        pairs = zip(scored.predicted.labels, _rounded(scored.predicted.probabilities, 4), strict=True)
-        return [[self._classes[at], *own] if at >= 0 else [None] * (1 + len(own)) for at, own in pairs]
+    def _answers(self, scored: Scored) -> list[tuple[Any, Any]]:
+        """For each text, the model's answer and its values."""
+        if not (scored.predicted and self._target):
+            return [(None, ())] * len(scored.words)
+        rows = zip(*(each.tolist() for each in scored.predicted), strict=True)
+        return [(self._target.cell(label) if has_words else None, values) for values, label, has_words in rows]
 
     def records(self, block: Block, scored: Scored) -> Iterator[dict[str, Any]]:
         """With shares as fractions."""
@@ -156,8 +156,9 @@ class Scoring:
         parts = block.numbers, scored.words.tolist(), _rounded(scored.scores, 6), self._answers(scored)
         for number, words, scores, answer in zip(*parts, strict=True):
             record = {"row": number, "words": words, "scores": dict(zip(names, scores, strict=True))}
-            if answer:
-                record |= {"label": answer[0], "probabilities": dict(zip(self._classes, answer[1:], strict=True))}
+            if target := self._target:
+                record[target.KEY], (_, *values) = answer[0], target.row(*answer)
+                record |= {"probabilities": dict(zip(target.names, values, strict=True))} if values else {}
             yield record
 
     def summary(self) -> list[dict[str, Any]]:

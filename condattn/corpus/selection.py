@@ -56,11 +56,6 @@ def pick_rows(
     return picks
 
 
-def margins(probabilities: np.ndarray) -> np.ndarray:
-    """Between the two likeliest classes."""
-    return np.asarray(np.diff(np.sort(probabilities, axis=1)[:, -2:], axis=1)[:, 0])
-
-
 def varied(vectors: np.ndarray, rows: int, seed: int) -> list[int]:
     """Of rows that stand the most uncertain first, the first of each cluster."""
     from sklearn.cluster import KMeans
@@ -97,17 +92,21 @@ def _most_uncertain(
     if config.model:
         stored = Stored.named(config.model)
         known.update(map(identity, stored.training_texts() or ()))
-        blocks = source.map(stored, "Predicting", is_slow=True)
+        target, blocks = stored.target, source.map(stored, "Predicting", is_slow=True)
     elif labelled:
         fitted = model_for(source, labelled, config, lexicon)
-        blocks = source.map(fitted.model, "Predicting", fitted.is_slow)
+        target, blocks = labelled.target, source.map(fitted.model, "Predicting", fitted.is_slow)
     else:
         raise UserError(
             f"Uncertain rows need {mention('model')} or {mention('data')}. Or set {mention('pick')} to random."
         )
     pool: dict[bytes, Pick] = {}
     for block, predicted in blocks:
-        for pick in _picks(block, np.where(predicted.labels < 0, np.inf, margins(predicted.probabilities)).tolist()):
+        if (closeness := target.closeness(predicted.values)) is None:
+            raise UserError(
+                f"A model of ratings cannot tell which rows it is unsure of. Set {mention('pick')} to random."
+            )
+        for pick in _picks(block, np.where(predicted.has_words, closeness, np.inf).tolist()):
             if pick.key < np.inf and (key := identity(pick.text)) not in known:
                 pool.setdefault(key, pick)
         pool = dict(heapq.nsmallest(size, pool.items(), key=lambda item: item[1]))

@@ -1,4 +1,4 @@
-"""The share of each class in a corpus and in its groups, corrected by a random labelled sample."""
+"""Shares or the mean rating in a corpus and in its groups, corrected by a random labelled sample."""
 
 import datetime
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ from condattn.core.settings import flags_of
 from condattn.core.wording import counted, listed
 from condattn.corpus import ppi
 from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
-from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share
+from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
 from condattn.corpus.labelled import Labelled, identity, read_labels
 from condattn.corpus.linear import FOLDS
@@ -57,9 +57,9 @@ def measure_shares(
     members, inside = _place(source, groups, labelled, copies, set(tallies))
 
     def estimate(tally: _Tally, rows: list[int], overall: ppi.Estimate | None = None) -> ppi.Estimate:
-        whole, own = tally.predictions, ppi.Moments.of(fitted.unseen.probabilities[[r for r in rows if r in inside]])
+        whole, own = tally.predictions, ppi.Moments.of(fitted.unseen.values[[r for r in rows if r in inside]])
         rest = ppi.Moments(whole.rows - own.rows, whole.sums - own.sums, whole.squares - own.squares)
-        return ppi.estimate(labelled.labels[rows], fitted.unseen.probabilities[rows], rest, overall)
+        return ppi.estimate(labelled.target, labelled.labels[rows], fitted.unseen.values[rows], rest, overall)
 
     first, *others = tallies.values()
     total = sum(others, first)
@@ -70,19 +70,21 @@ def measure_shares(
     }
     for group, found in estimates.items():
         shares += _shares(group, found, tallies[group], labelled, members[group])
-    _check_sample(source, fitted.unseen.probabilities[sample], total, tallies, members)
+    _check_sample(source, fitted.unseen.values[sample], total, tallies, members)
     pairs, compared = _pairs({group: tallies[group].predictions.rows for group in estimates if members[group]})
     flags = (flag for each in (source.file, labels, options, grouping, model, lexicon) for flag in flags_of(each))
     return Findings(
         corpus=source.name,
+        task=labelled.target.TASK,
+        about_right=labelled.target.about_right,
         by=groups.by,
         every=grouping.every,
         model=fitted.about,
         folds=FOLDS if isinstance(fitted.model, CrossFitted) else 0,
-        accuracy=float((fitted.unseen.labels == labelled.labels)[sample].mean()),
+        accuracy=float(labelled.target.is_right(fitted.unseen.labels, labelled.labels)[sample].mean()),
         picked=len(labelled.texts) - len(sample),
         shares=shares,
-        differences=_differences(pairs, estimates, labelled.classes),
+        differences=_differences(pairs, estimates, labelled.target.names),
         compared=compared,
         warnings=list(source.warnings),
         notes=list(source.notes),
@@ -96,13 +98,13 @@ def _tally(
     source: Source, groups: Groups, labelled: Labelled, fitted: Fitted
 ) -> tuple[dict[Group, _Tally], dict[bytes, Counter[Group]]]:
     """Also gives the groups in which each labelled text stands."""
-    classes, wordless = len(labelled.classes), 0
+    wordless = 0
     tallies: dict[Group, _Tally] = {}
     copies = {identity(text): Counter[Group]() for text in labelled.texts}
     for block, predicted in source.map(fitted.model, "Predicting", fitted.is_slow):
         rows: dict[Group, list[int]] = defaultdict(list)
         for row, group in enumerate(groups.of_block(block)):
-            if predicted.labels[row] < 0:
+            if not predicted.has_words[row]:
                 wordless += 1
                 continue
             rows[group].append(row)
@@ -110,7 +112,7 @@ def _tally(
                 places[group] += 1
         for group, own in rows.items():
             new = _Tally(
-                ppi.Moments.of(predicted.probabilities[own]), np.bincount(predicted.labels[own], None, classes)
+                ppi.Moments.of(predicted.values[own]), labelled.target.matrix(predicted.labels[own]).sum(axis=0)
             )
             tallies[group] = tallies[group] + new if group in tallies else new
     if not tallies:
@@ -164,8 +166,9 @@ def _shares(
         note = "no labelled row, so the model's figure is uncorrected"
     elif len(rows) < FEW_ROWS:
         note = f"wide, with only {counted(len(rows), 'labelled row')}"
+    truth = labelled.target.matrix(labelled.labels[rows])
     return [
-        Share(
+        share_type(labelled.target.TASK)(
             group=group.name if group else None,
             label=label,
             share=float(found.share[at]),
@@ -174,13 +177,13 @@ def _shares(
             counted=float(tally.counted[at] / size),
             rows=size,
             labelled=len(rows),
-            labels_alone=float(np.mean(labelled.labels[rows] == at)) if rows else None,
+            labels_alone=float(truth[:, at].mean()) if rows else None,
             worth=float(len(rows) / found.ratio[at]),
             value=group.value if group else None,
             period=group.period if group else None,
             note=note,
         )
-        for at, label in enumerate(labelled.classes)
+        for at, label in enumerate(labelled.target.names)
     ]
 
 

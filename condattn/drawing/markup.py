@@ -64,6 +64,25 @@ def probabilities_html(probabilities: Mapping[str, float], chosen: str) -> str:
     return f'<div style="{grid};font-size:.85rem;line-height:1.45">{rows}</div>'
 
 
+def rating_html(rating: float, seeds: Sequence[float], low: float, high: float, mean: float) -> str:
+    """A dot on its scale, with a band for the seeds' range and a tick at the training texts' mean."""
+
+    def at(value: float) -> str:
+        return f"position:absolute;left:{(value - low) / (high - low):.1%}"
+
+    band = f"{at(min(seeds))};width:{(max(seeds) - min(seeds)) / (high - low):.1%};height:8px;background:#2f7fc166"
+    dot = f"{at(rating)};top:-3px;margin-left:-7px;width:14px;height:14px;border-radius:50%;background:#2f7fc1"
+    marks = "".join(
+        f'<span style="{at(value)};top:11px;transform:translateX(-50%);white-space:nowrap;opacity:.7">{text}</span>'
+        for value, text in ((low, f"{low:g}"), (mean, "mean"), (high, f"{high:g}"))
+    )
+    return (
+        '<div class="rating" style="position:relative;height:8px;margin:14px 10px 22px;border-radius:4px;'
+        f'background:#8883;font-size:.8rem"><span style="{at(mean)};top:-2px;width:2px;height:12px;background:#888">'
+        f'</span><span style="{band}"></span><span style="{dot}"></span>{marks}</div>'
+    )
+
+
 def figure_html(panels: Sequence[Panel], measure: str = "Attention") -> str:
     scale = shared_scale(panels)
     sections = "".join(

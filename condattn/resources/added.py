@@ -16,6 +16,7 @@ from condattn.core.mentions import list_command
 from condattn.core.storage import atomic, read_json, visible_children, write_json
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
 from condattn.resources.records import Dataset, Lexicon, Split
+from condattn.resources.targets import Label, stored_target
 
 FORMAT_VERSION = 1
 _ABOUT = "resource.json"
@@ -100,18 +101,25 @@ def _check_free(name: str) -> None:
 
 
 def store_dataset(folder: Path, dataset: Dataset) -> None:
-    write_json(folder / "dataset.json", asdict(replace(dataset, notes=())))
+    stored = asdict(replace(dataset, notes=()))
+    del stored["target"]
+    write_json(folder / "dataset.json", stored | dataset.target.to_json())
 
 
 def open_dataset(name: str) -> Dataset:
     with _opening(name) as folder:
         stored = read_json(folder / "dataset.json")
     train, validation, test = (
-        Split(tuple(stored[part]["texts"]), tuple(stored[part]["labels"])) for part in ("train", "validation", "test")
+        Split(tuple(stored[part]["texts"]), tuple(map(_hashable, stored[part]["labels"])))
+        for part in ("train", "validation", "test")
     )
     warnings = tuple(stored.get("warnings", ()))
     about = (stored["metric"], (), warnings, stored.get("rationales", {}))
-    return Dataset(name, tuple(stored["labels"]), train, validation, test, *about)
+    return Dataset(name, stored_target(stored), train, validation, test, *about)
+
+
+def _hashable(label: Label) -> Label:
+    return tuple(label) if isinstance(label, list) else label
 
 
 def store_lexicon(folder: Path, lexicon: Lexicon) -> None:

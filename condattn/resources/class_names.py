@@ -22,9 +22,14 @@ def class_identity(label: str) -> str:
     return _ZERO_DECIMALS.sub("", label) if number(label) is not None else label
 
 
+def is_missing(label: str) -> bool:
+    """Whether it may stand for no label."""
+    return label in _WRITTEN_FOR_MISSING or class_identity(label) in _MAYBE_MISSING
+
+
 def missing_values(labels: Collection[str], classes: Collection[str] = ()) -> set[str]:
     """The labels that stand for no label. `classes` are those that the labels are known to come from."""
-    marks = {label for label in labels if label in _WRITTEN_FOR_MISSING or class_identity(label) in _MAYBE_MISSING}
+    marks = set(filter(is_missing, labels))
     if classes:
         return {mark for mark in marks if class_identity(mark) not in map(class_identity, classes)}
     others = {label for label in labels if label not in marks}

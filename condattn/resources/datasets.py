@@ -6,7 +6,7 @@ import pickle
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.own_data import read_dataset
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import hold_out
+from condattn.resources.targets import Classes, Labels, Rating
 
 EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
 _SENTIMENTS = ("negative", "neutral", "positive")
@@ -35,20 +36,44 @@ def read_starter(folder: Path) -> Dataset:
         Split.of((text, EMOTIONS.index(label)) for split, label, text in rows if split == name)
         for name in ("train", "validation", "test")
     ]
-    return Dataset("starter", EMOTIONS, splits[0], splits[1], splits[2])
+    return Dataset("starter", Classes(EMOTIONS), splits[0], splits[1], splits[2])
+
+
+def _goemotions(folder: Path) -> list[list[tuple[str, list[str]]]]:
+    """For each split, its texts with their emotions."""
+    names = (folder / "emotions.txt").read_text(encoding="utf-8").split()
+
+    def rows(part: str) -> list[tuple[str, list[str]]]:
+        with (folder / f"{part}.tsv").open(encoding="utf-8", newline="") as file:
+            return [(text, [names[int(id)] for id in ids.split(",")]) for text, ids, _ in csv.reader(file, "excel-tab")]
+
+    return list(map(rows, ("train", "dev", "test")))
 
 
 def read_goemotions(folder: Path) -> Dataset:
     groups = {**read_json(folder / "ekman_mapping.json"), "neutral": ["neutral"]}
     group_of = {emotion: EMOTIONS.index(group) for group, members in groups.items() for emotion in members}
-    label_of = [group_of[emotion] for emotion in (folder / "emotions.txt").read_text(encoding="utf-8").split()]
+    grouped = ([(text, set(map(group_of.get, names))) for text, names in rows] for rows in _goemotions(folder))
+    train, dev, test = (Split.of((text, own.pop()) for text, own in rows if len(own) == 1) for rows in grouped)
+    return Dataset("goemotions", Classes(EMOTIONS), train, dev, test)
 
-    def split(name: str) -> Split:
-        with (folder / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
-            rows = [(row[0], {label_of[int(id)] for id in row[1].split(",")}) for row in csv.reader(file, "excel-tab")]
-        return Split.of((text, labels.pop()) for text, labels in rows if len(labels) == 1)
 
-    return Dataset("goemotions", EMOTIONS, split("train"), split("dev"), split("test"))
+def read_goemotions_28(folder: Path) -> Dataset:
+    parts = _goemotions(folder)
+    label = cache((target := Labels.of([names for _, names in parts[0]])).label)  # so that equal rows share memory
+    train, dev, test = (Split.of((text, label(tuple(names))) for text, names in rows) for rows in parts)
+    return Dataset("goemotions-28", target, train, dev, test)
+
+
+def read_emobank(folder: Path) -> Dataset:
+    with (folder / "emobank.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    train, dev, test = (
+        Split.of((row["text"], float(row["V"])) for row in rows if row["split"] == part)
+        for part in ("train", "dev", "test")
+    )
+    valence = Rating(("valence",), (1, 5, *Rating.of(train.labels).scale[2:]))
+    return Dataset("emobank", valence, train, dev, test, valence.METRIC)
 
 
 def read_sst5(folder: Path) -> Dataset:
@@ -57,7 +82,7 @@ def read_sst5(folder: Path) -> Dataset:
         return Split.of((undo_penn(re.findall(r"\(\d ([^()]+)\)", tree)), int(tree[1])) for tree in trees)
 
     labels = ("very negative", "negative", "neutral", "positive", "very positive")
-    return Dataset("sst5", labels, split("train"), split("dev"), split("test"), metric="accuracy")
+    return Dataset("sst5", Classes(labels), split("train"), split("dev"), split("test"), metric="accuracy")
 
 
 def read_sst_phrases(folder: Path) -> Split:
@@ -94,7 +119,7 @@ def read_sent17(folder: Path) -> Dataset:
 
     # Some ids recur in the training files, with other labels: the last one wins.
     train, validation = hold_out(Split.of(dict(rows("train")).values()), _VALIDATION_SHARE)
-    return Dataset("sent17", _SENTIMENTS, train, validation, Split.of(row for _, row in rows("test")))
+    return Dataset("sent17", Classes(_SENTIMENTS), train, validation, Split.of(row for _, row in rows("test")))
 
 
 def unescape_tweet(text: str) -> str:
@@ -116,7 +141,8 @@ def read_irony18(folder: Path) -> Dataset:
         (html.unescape(text), gold[id])
         for id, text in tab_rows(folder / "SemEval2018-T3_input_test_taskB_emoji.txt")[1:]
     )
-    return Dataset("irony18", ("not ironic", "ironic by clash", "situational", "other"), train, validation, test)
+    kinds = Classes(("not ironic", "ironic by clash", "situational", "other"))
+    return Dataset("irony18", kinds, train, validation, test)
 
 
 def read_phrasebank(folder: Path) -> Dataset:
@@ -129,7 +155,7 @@ def read_tweets_de(folder: Path) -> Dataset:
         texts, labels = (tab_rows(folder / f"{name}_{part}.txt") for part in ("text", "labels"))
         return Split.of((" ".join(text).strip(), int(label)) for text, (label,) in zip(texts, labels, strict=True))
 
-    return Dataset("tweets_de", _SENTIMENTS, split("train"), split("val"), split("test"))
+    return Dataset("tweets_de", Classes(_SENTIMENTS), split("train"), split("val"), split("test"))
 
 
 def read_tweet_spans(folder: Path) -> Dataset:
@@ -154,7 +180,7 @@ def _read_deepmoji(name: str, labels: tuple[str, ...], encoding: str, folder: Pa
         Split.of((html.unescape(raw["texts"][row]), classes[row]) for row in raw[f"{part}_ind"])
         for part in ("train", "val", "test")
     )
-    return Dataset(name, labels, train, validation, test)
+    return Dataset(name, Classes(labels), train, validation, test)
 
 
 _SARCASM = ("not sarcastic", "sarcastic")
@@ -162,6 +188,8 @@ _EXPERIENCES = ("joy", "fear", "anger", "sadness", "disgust", "shame", "guilt")
 DATASET_READERS: dict[str, Callable[[Path], Dataset]] = {
     "starter": read_starter,
     "goemotions": read_goemotions,
+    "goemotions-28": read_goemotions_28,
+    "emobank": read_emobank,
     "sst5": read_sst5,
     "sent17": read_sent17,
     "irony18": read_irony18,

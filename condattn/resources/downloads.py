@@ -10,6 +10,8 @@ from condattn.core.mentions import download_command
 from condattn.core.progress import Progress, no_progress
 from condattn.core.storage import file_sha256
 
+_SAME_FILES = {"goemotions-28": "goemotions"}
+
 
 @cache
 def sources() -> dict[str, dict[str, dict[str, str]]]:
@@ -17,13 +19,21 @@ def sources() -> dict[str, dict[str, dict[str, str]]]:
     return tomllib.loads(Path(__file__).with_name("downloads.toml").read_text(encoding="utf-8"))
 
 
+def folder_of(name: str) -> Path:
+    return paths.downloads() / _SAME_FILES.get(name, name)
+
+
+def _files_of(name: str) -> dict[Path, dict[str, str]]:
+    return {folder_of(name) / file: source for file, source in sources()[folder_of(name).name].items()}
+
+
 def is_downloaded(name: str) -> bool:
-    return all((paths.downloads() / name / file).is_file() for file in sources()[name])
+    return all(path.is_file() for path in _files_of(name))
 
 
 def lacking(name: str) -> dict[Path, str]:
     """Each file that is absent or is not the published one, with its address."""
-    files = {paths.downloads() / name / file: source for file, source in sources()[name].items()}
+    files = _files_of(name)
     return {
         path: each["url"] for path, each in files.items() if not path.is_file() or file_sha256(path) != each["sha256"]
     }
@@ -32,16 +42,15 @@ def lacking(name: str) -> dict[Path, str]:
 def checked_folder(name: str) -> Path:
     for path in lacking(name):
         raise UserError(f"{path} is not the published file. {download_command(name)}")
-    return paths.downloads() / name
+    return folder_of(name)
 
 
 def download(name: str, progress: Progress = no_progress) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
-    folder, files = paths.downloads() / name, sources()[name]
-    for done, (file, source) in enumerate(files.items(), 1):
-        target = folder / file
+    files = _files_of(name)
+    for done, (target, source) in enumerate(files.items(), 1):
         try:
             # pooch skips a file that is already right, and moves a new one into place only once its hash matches.
             pooch.retrieve(source["url"], f"sha256:{source['sha256']}", target.name, target.parent)
@@ -56,4 +65,4 @@ def download(name: str, progress: Progress = no_progress) -> Path:
                 f"each of these yourself:{by_hand}"
             ) from error
         progress(done / len(files))
-    return folder
+    return folder_of(name)

@@ -54,7 +54,7 @@ def location(resource: Resource) -> Path | None:
     if resource.source == "included":
         return paths.package_file(*_PACKAGES.get(name, (name, "")))
     if resource.source == "download":
-        return paths.downloads() / name if downloads.is_downloaded(name) else None
+        return downloads.folder_of(name) if downloads.is_downloaded(name) else None
     places = [added.folder_of(name)]
     if name in _MAKERS_FILES:
         places.append(paths.downloads() / name / _MAKERS_FILES[name])
@@ -125,6 +125,11 @@ def load_dataset(source: str | DataFile) -> Dataset:
         return read_dataset(source)
     folder = _locate("dataset", source)
     return added.open_dataset(source) if _is_added(folder, source) else DATASET_READERS[source](folder)
+
+
+def check_task(dataset: str, task: str) -> None:
+    if (own := load_dataset(dataset).target.TASK) != task:
+        raise UserError(f"The task of {dataset!r} is {own}, and only a file's can be set. Leave out {mention('task')}.")
 
 
 def with_phrases(sst5: Dataset) -> Dataset:

@@ -8,11 +8,11 @@ from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted, listed, quoted
-from condattn.resources.class_names import class_identity
 from condattn.resources.files.dataset_file import NO_SPLIT, DataFile, LabelledRows, read_labelled, read_test_file
 from condattn.resources.rationales import rationales_of
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import hold_out, text_identity
+from condattn.resources.targets import Cell, Label, Target
 
 _TEST_SHARE = 0.2
 _VALIDATION_SHARE = 0.1
@@ -21,11 +21,10 @@ _VALIDATION_SHARE = 0.1
 def read_dataset(file: DataFile) -> Dataset:
     path = Path(file.path)
     rows = read_labelled(file)
-    check_class_count(rows, path)
-    positions = {name: position for position, name in enumerate(rows.classes)}
+    check_target(target := rows.target, rows.label_column, path)
     given = defaultdict(list)
-    for text, label, part in zip(rows.texts, rows.labels, rows.parts, strict=True):
-        given[part].append((text, positions[label]))
+    for text, label, part in zip(rows.texts, rows.labels_in(target), rows.parts, strict=True):
+        given[part].append((text, label))
     notes, warnings = list(rows.notes), skipped_rows(rows, file.path) + copies(rows)
     read = [rows]
     if file.test_path:
@@ -36,7 +35,7 @@ def read_dataset(file: DataFile) -> Dataset:
             )
         test_rows, test_path = read_test_file(file, rows), Path(file.test_path)
         read.append(test_rows)
-        given["test"] = _numbered(test_rows, rows.classes, test_path)
+        given["test"] = _numbered(test_rows, target, test_path)
         notes += [f"{test_path.name}: {note}" for note in test_rows.notes]
         warnings += skipped_rows(test_rows, file.test_path) + _leaks(test_rows.texts, rows.texts, test_path)
 
@@ -44,16 +43,14 @@ def read_dataset(file: DataFile) -> Dataset:
     _check_class_sizes(train, rows, path, least=1 + (not validation) + (not test))
     validation_share = _VALIDATION_SHARE
     if not test:
-        train, test = hold_out(train, _TEST_SHARE)
+        train, test = hold_out(train, _TEST_SHARE, target)
         validation_share /= 1 - _TEST_SHARE
     if not validation:
-        train, validation = hold_out(train, validation_share)
-    if not (validation and test and len(set(train.labels)) == len(rows.classes)):
+        train, validation = hold_out(train, validation_share, target)
+    if not (validation and test and all(target.counts(train.labels).values())):
         raise UserError(f"{path.name} has too few different texts to split, since copies stay together. Add more.")
     marked, lost = rationales_of(*read)
-    return Dataset(
-        path.stem, rows.classes, train, validation, test, "macro_f1", tuple(notes), (*warnings, *lost), marked
-    )
+    return Dataset(path.stem, target, train, validation, test, target.METRIC, tuple(notes), (*warnings, *lost), marked)
 
 
 def skipped_rows(rows: LabelledRows, path: str) -> list[str]:
@@ -65,7 +62,7 @@ def skipped_rows(rows: LabelledRows, path: str) -> list[str]:
 def copies(rows: LabelledRows) -> list[str]:
     identities = [text_identity(text) for text in rows.texts]
 
-    def texts_with_several(values: tuple[str, ...]) -> int:
+    def texts_with_several(values: tuple[Cell, ...]) -> int:
         kinds = Counter(identity for identity, _ in set(zip(identities, values, strict=True)))
         return sum(count > 1 for count in kinds.values())
 
@@ -89,40 +86,38 @@ def _leaks(test: Sequence[str], training: Sequence[str], path: Path) -> list[str
     ]
 
 
-def _numbered(rows: LabelledRows, classes: Sequence[str], path: Path) -> list[tuple[str, int]]:
-    known = {class_identity(name): position for position, name in enumerate(classes)}
-    if strangers := [name for name in rows.classes if class_identity(name) not in known]:
+def _numbered(rows: LabelledRows, target: Target, path: Path) -> list[tuple[str, Label]]:
+    if strangers := target.strangers(rows.target):
         raise UserError(
             f"The column {rows.label_column!r} of {path.name} has labels that the training file lacks: "
             f"{listed(strangers)}. "
-            f"Use the same labels in both ({listed(classes)}), or set {mention('test-label-column')}."
+            f"Use the same labels in both ({listed(target.names)}), or set {mention('test-label-column')}."
         )
-    positions = {name: known[class_identity(name)] for name in rows.classes}
-    return [(text, positions[label]) for text, label in zip(rows.texts, rows.labels, strict=True)]
+    return list(zip(rows.texts, rows.labels_in(target), strict=True))
 
 
-def check_class_count(rows: LabelledRows, path: Path) -> None:
-    column = f"The label column {rows.label_column!r} of {path.name}"
-    if len(rows.classes) == 1:
+def check_target(target: Target, label_column: str, path: Path) -> None:
+    column = f"The label column {label_column!r} of {path.name}"
+    if not target.varies:
+        found = f"only one {target.NOUN}, {target.only}" if target.names else f"no {target.NOUN}"
         raise UserError(
-            f"{column} has only one class, {quoted(rows.classes[0])}, and a classifier needs two. "
-            f"Add rows of another class, or choose another column with {mention('label-column')}."
+            f"{column} has {found}, and a classifier needs two. "
+            f"Add rows of another {target.NOUN}, or choose another column with {mention('label-column')}."
         )
-    if len(rows.classes) > limits.CLASSES:
+    if len(target.names) > limits.CLASSES:
         raise UserError(
-            f"{column} has {len(rows.classes):,} different values, and the limit is {limits.CLASSES} classes. "
-            f"Choose another column with {mention('label-column')}, or group the values."
+            f"{column} has {len(target.names):,} different values, and the limit is {limits.CLASSES} classes. "
+            f"Choose another column with {mention('label-column')}, or group the values, or change {mention('task')}."
         )
 
 
 def _check_class_sizes(train: Split, rows: LabelledRows, path: Path, least: int) -> None:
-    sizes = Counter(label for _, label in set(zip(map(text_identity, train.texts), train.labels, strict=True)))
-    if small := [
-        f"{quoted(name)} has {sizes[label]}" for label, name in enumerate(rows.classes) if sizes[label] < least
-    ]:
-        where = " among the training rows" if rows.split_column else ""
+    distinct = set(zip(map(text_identity, train.texts), train.labels, strict=True))
+    sizes = rows.target.counts(label for _, label in distinct)
+    if small := [f"{quoted(name)} has {size}" for name, size in sizes.items() if size < least]:
+        where, noun = " among the training rows" if rows.split_column else "", rows.target.NOUN
         raise UserError(
-            f"A class of {path.name} is too small to split: each needs {counted(least, 'different text')}{where}, "
+            f"A {noun} of {path.name} is too small to split: each needs {counted(least, 'different text')}{where}, "
             f"and {', '.join(small[:5])}. "
-            f"Add rows, or merge or remove such a class, or check {mention('label-column')}."
+            f"Add rows, or merge or remove such a {noun}, or check {mention('label-column')} and {mention('task')}."
         )

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from condattn.core.storage import fingerprint
+from condattn.resources.targets import Label, Target
 
 Spans = tuple[tuple[int, int], ...]  # where stretches of a text start and end
 
@@ -14,10 +15,10 @@ Spans = tuple[tuple[int, int], ...]  # where stretches of a text start and end
 @dataclass(frozen=True)
 class Split:
     texts: tuple[str, ...]
-    labels: tuple[int, ...]  # positions in Dataset.labels
+    labels: tuple[Label, ...]
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[str, int]]) -> "Split":
+    def of(cls, rows: Iterable[tuple[str, Label]]) -> "Split":
         pairs = list(rows)
         return cls(tuple(text for text, _ in pairs), tuple(label for _, label in pairs))
 
@@ -28,7 +29,7 @@ class Split:
 @dataclass(frozen=True)
 class Dataset:
     name: str
-    labels: tuple[str, ...]
+    target: Target
     train: Split
     validation: Split
     test: Split
@@ -36,6 +37,10 @@ class Dataset:
     notes: tuple[str, ...] = field(default=(), compare=False)  # what the reader guessed
     warnings: tuple[str, ...] = field(default=(), compare=False)  # what loses rows, or would flatter a score
     rationales: Mapping[str, str] = field(default_factory=dict, compare=False)  # by text: what people marked in it
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.target.names
 
     @property
     def splits(self) -> dict[str, Split]:

@@ -5,7 +5,10 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from condattn.resources.records import Split
+from condattn.resources.targets import Target
 
 
 def text_identity(text: str) -> bytes:
@@ -14,10 +17,11 @@ def text_identity(text: str) -> bytes:
     return hashlib.sha256(bare.encode(errors="surrogatepass")).digest()
 
 
-def hold_out(split: Split, share: float) -> tuple[Split, Split]:
+def hold_out(split: Split, share: float, target: Target | None = None) -> tuple[Split, Split]:
     """The rest and the held rows, each in their old order.
 
-    Copies of a text stay together. A class with two different texts or more lands on both sides.
+    Copies of a text stay together. A class, or a stratum of `target`, with two different texts or more lands on
+    both sides.
     """
     if not 0 < share < 1:
         raise ValueError(f"The share to hold out must lie between 0 and 1, not {share}.")
@@ -25,10 +29,11 @@ def hold_out(split: Split, share: float) -> tuple[Split, Split]:
     for row, text in enumerate(split.texts):
         copies[text_identity(text)].append(row)
 
+    strata = target.strata(np.array(split.labels)).tolist() if target else split.labels
     groups_by_class: dict[int, list[list[int]]] = defaultdict(list)
     for identity in sorted(copies):
         rows = copies[identity]
-        groups_by_class[commonest_label([split.labels[row] for row in rows])].append(rows)
+        groups_by_class[commonest_label([strata[row] for row in rows])].append(rows)
 
     held = {row for groups in groups_by_class.values() for row in _rows_to_hold(groups, share)}
     pairs = list(zip(split.texts, split.labels, strict=True))

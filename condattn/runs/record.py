@@ -1,7 +1,7 @@
 """What is known about one finished run. Every score that condattn shows comes from one of these."""
 
 import platform
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date
@@ -22,11 +22,33 @@ FORMAT_VERSION = 1  # of a `ScoredRun`
 METRIC_NAMES = {
     "accuracy": "accuracy",
     "macro_f1": "macro-F1",
+    "micro_f1": "micro-F1",
+    "pearson": "Pearson's r",
+    "spearman": "Spearman's ρ",
+    "mae": "mean absolute error",
     "f1": "F1",
     "exact_match": "exact match",
     "bleu_4": "BLEU-4",
     "bleu_1": "BLEU-1",
 }
+_NO_SHARES = ("pearson", "spearman", "mae")
+
+
+def written_score(metric: str, score: float) -> str:
+    return f"{score:z.3f}" if metric in _NO_SHARES else f"{score:.1%}"
+
+
+def named_score(metric: str, score: float) -> str:
+    return f"{METRIC_NAMES[metric]} {written_score(metric, score)}"
+
+
+def named_scores(scores: Mapping[str, float]) -> str:
+    return ", ".join(named_score(*each) for each in scores.items() if each[0] in METRIC_NAMES)
+
+
+def in_points(metric: str) -> str:
+    """The title of scores that are shown out of 100."""
+    return METRIC_NAMES[metric] + (" × 100" if metric in _NO_SHARES else " (%)")
 
 
 def software_versions() -> dict[str, str]:
@@ -146,5 +168,5 @@ def read_scored_run(path: Path) -> ScoredRun:
 
 def summary(folder: Path) -> ModelSummary:
     run = read_scored_run(folder / RECORD)
-    text = f"{METRIC_NAMES[run.metric]} {run.score:.1%}"
+    text = named_score(run.metric, run.score)
     return ModelSummary(run.model, run.metric, run.score, text, run.lexicons, run.terms)

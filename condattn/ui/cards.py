@@ -1,42 +1,36 @@
 """One card a model, and a sentence on how they differ."""
 
 from collections.abc import Sequence
+from functools import partial
 from html import escape
 
 import streamlit as st
 
 from condattn.classify.explain.conclusion import conclusion
-from condattn.classify.prediction import Prediction, panel_of
-from condattn.drawing.markup import legend_html, probabilities_html, tokens_html
+from condattn.classify.prediction import Prediction, labels_to_show, panel_of
+from condattn.drawing.markup import legend_html, probabilities_html, rating_html, tokens_html
 from condattn.drawing.panel import shared_scale
 from condattn.ui.messages import plain
 
-_CLASSES_LISTED = 3
+_CLASSES_LISTED, _LABELS_DRAWN = 3, 3
 _FAINT = "opacity:.7;font-size:.8rem"
 
 
 def show_cards(titles: Sequence[str], notes: Sequence[str], predictions: Sequence[Prediction]) -> None:
-    panels = [panel_of(prediction, "") for prediction in predictions]
-    scale, across = shared_scale(panels), 2 if len(panels) in (1, 2, 4) else 3
-    columns = [column for _ in range(0, len(panels), across) for column in st.columns(across, gap="xsmall")]
-    for column, title, note, prediction, panel in zip(columns, titles, notes, predictions, panels, strict=False):
-        ranked = sorted(prediction.probabilities.items(), key=lambda item: -item[1])
-        label, why = prediction.label or "", prediction.why_not_the_likeliest
-        everything = escape(", ".join(f"{label} {probability:.0%}" for label, probability in ranked))
-        if members := prediction.members:
-            note += f" · {sum(member.label == label for member in members)} of {len(members)} seeds"
-        listed = dict(ranked[:_CLASSES_LISTED])
-        if label not in listed:
-            listed = dict([*ranked[: _CLASSES_LISTED - 1], (label, prediction.probabilities[label])])
+    first, across = predictions[0], 2 if len(predictions) in (1, 2, 4) else 3
+    labels = [] if first.by_label is None else labels_to_show(predictions)[:_LABELS_DRAWN]
+    if labels and first.focus not in labels:
+        labels[-1] = first.focus or ""
+    panels = [panel_of(each.about(label), "") for each in predictions for label in labels or [None]]
+    columns = [column for _ in range(0, len(predictions), across) for column in st.columns(across, gap="xsmall")]
+    for column, title, note, prediction in zip(columns, titles, notes, predictions, strict=False):
+        draw = partial(_labels, labels) if labels else _class if prediction.probabilities else _rating
+        seeds, body = draw(prediction, shared_scale(panels))
+        note += f" · {seeds}" * bool(prediction.members and seeds)
         column.container(border=True, height="stretch").html(
             '<div class="card" style="overflow-wrap:anywhere;margin:-6px -3px;line-height:1.3">'
-            f'<b style="font-size:.93rem">{escape(title)}</b><div style="{_FAINT}">{escape(note)}</div>'
-            f'<div style="font-size:1.35rem;font-weight:600">{escape(label)} '
-            f'<span style="opacity:.6;font-weight:400">{prediction.probabilities[label]:.0%}</span></div>'
-            '<div style="margin-bottom:6px;max-height:16rem;overflow-y:auto">'
-            f"{tokens_html(panel, scale, prediction.unknown)}</div>"
-            f'<div title="{everything}">{probabilities_html(listed, label)}</div>'
-            f'<div style="{_FAINT}">{escape(why)}</div></div>'
+            f'<b style="font-size:.93rem">{escape(title)}</b>'
+            f'<div style="{_FAINT}">{escape(note)}</div>{body}</div>'
         )
     st.html(legend_html(panels, "Share of attention", any(any(each.unknown) for each in predictions)))
     if len({each.tokens[: min(len(other.tokens) for other in predictions)] for each in predictions}) > 1:
@@ -44,6 +38,53 @@ def show_cards(titles: Sequence[str], notes: Sequence[str], predictions: Sequenc
     if longest := max((each for each in predictions if each.tokens_cut), key=lambda e: e.tokens_cut, default=None):
         read, cut = len(longest.tokens), longest.tokens_cut
         st.warning(f"This text is long: the first {read:,} tokens were read, and the last {cut:,} were cut.")
+
+
+def _class(prediction: Prediction, scale: float) -> tuple[str, str]:
+    """This and the next two give what the seeds say, and the card's body."""
+    ranked, label = sorted(prediction.probabilities.items(), key=lambda item: -item[1]), prediction.answer
+    everything = escape(", ".join(f"{label} {probability:.0%}" for label, probability in ranked))
+    listed = dict(ranked[:_CLASSES_LISTED])
+    if label not in listed:
+        listed = dict([*ranked[: _CLASSES_LISTED - 1], (label, prediction.probabilities[label])])
+    return f"{sum(member.answer == label for member in prediction.members)} of {len(prediction.members)} seeds", (
+        _headline(label, f"{prediction.probabilities[label]:.0%}")
+        + _tokens(prediction, scale)
+        + f'<div title="{everything}">{probabilities_html(listed, label)}</div>'
+        f'<div style="{_FAINT}">{escape(prediction.why_not_the_likeliest)}</div>'
+    )
+
+
+def _labels(labels: Sequence[str], prediction: Prediction, scale: float) -> tuple[str, str]:
+    body = _headline(", ".join(sorted(prediction.labels, key=lambda name: -prediction.values[name])) or "no label", "")
+    for label in labels:
+        is_given, members = label in prediction.labels, prediction.members
+        seeds = f" · {sum(label in member.answer for member in members)} of {len(members)} seeds" * bool(members)
+        body += (
+            f'<div style="font-size:.85rem;opacity:{1 if is_given else 0.65}"><b>{escape(label)}</b> '
+            f"{prediction.values[label]:.0%}{'' if is_given else ', not given'}{seeds}</div>"
+            + _tokens(prediction.about(label), scale)
+        )
+    return "", body
+
+
+def _rating(prediction: Prediction, scale: float) -> tuple[str, str]:
+    target, seeds = prediction.target, [member.answer for member in prediction.members] or [prediction.answer]
+    return f"seeds say {target.written(min(seeds))} to {target.written(max(seeds))}", (
+        _headline(prediction.label or "", target.names[0])
+        + _tokens(prediction, scale)
+        + rating_html(prediction.answer, seeds, *target.scale[:3])
+    )
+
+
+def _headline(answer: str, beside: str) -> str:
+    faint = f'<span style="opacity:.6;font-weight:400">{escape(beside)}</span>'
+    return f'<div style="font-size:1.35rem;font-weight:600">{escape(answer)} {faint}</div>'
+
+
+def _tokens(prediction: Prediction, scale: float) -> str:
+    tokens = tokens_html(panel_of(prediction, ""), scale, prediction.unknown)
+    return f'<div style="margin-bottom:6px;max-height:16rem;overflow-y:auto">{tokens}</div>'
 
 
 def show_conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lexicon: bool = False) -> None:

@@ -11,10 +11,10 @@ import streamlit as st
 from condattn.classify.config import MAIN, model_name
 from condattn.classify.experiments.table import VariantCell
 from condattn.classify.record import RunRecord
-from condattn.classify.scores import Scores
+from condattn.classify.scores import ClassScores
 from condattn.classify.variants import VARIANTS
 from condattn.core.progress import EpochReport
-from condattn.runs.record import METRIC_NAMES
+from condattn.runs.record import METRIC_NAMES, in_points, written_score
 from condattn.runs.table import Cell
 
 # Okabe and Ito's colours: grey for the baseline, and the attention's orange for the paper's best model.
@@ -48,15 +48,20 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
         _by_model(colours),
         detail="seed:N",
     )
-    free = alt.Scale(zero=False)
+    free, in_percent = alt.Scale(zero=False), written_score(metric, 0).endswith("%")
     score = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
         alt.Y(
             "validation_score:Q",
             title=f"validation {METRIC_NAMES[metric]}",
             scale=free,
-            axis=alt.Axis(format="~%"),
+            axis=alt.Axis(format="~%" if in_percent else "~f"),
         ),
-        tooltip=["model:N", "seed:N", "epoch:Q", alt.Tooltip("validation_score:Q", format=".1%")],
+        tooltip=[
+            "model:N",
+            "seed:N",
+            "epoch:Q",
+            alt.Tooltip("validation_score:Q", format=".1%" if in_percent else ".3f"),
+        ],
     )
     losses = base.transform_fold(["validation_loss", "train_loss"]).mark_line()
     loss = losses.encode(
@@ -88,7 +93,7 @@ def learning_curve(names: Sequence[str], by_rows: Sequence[Sequence[RunRecord]],
     ]
     steps = alt.Scale(domain=list(dict.fromkeys(each["rows"] for each in values)), type="point", padding=0.15)
     along = alt.X("rows:N", scale=steps, title=None, axis=alt.Axis(labelAngle=0, labelFlush=True))
-    title = f"test {METRIC_NAMES[by_rows[0][0].metric]} (%)"
+    title = f"test {in_points(by_rows[0][0].metric)}"
     lines = (
         alt.Chart(alt.Data(values=values))
         .mark_line(point=True)
@@ -110,7 +115,7 @@ def seed_dots(cells: Sequence[VariantCell]) -> alt.LayerChart:
         for run in cell.records
     )
     base = alt.Chart(table).encode(_rows([cell.model for cell in cells]))
-    title, scale = f"test {METRIC_NAMES[cells[0].metric]} (%)", alt.Scale(zero=False, padding=12)
+    title, scale = f"test {in_points(cells[0].metric)}", alt.Scale(zero=False, padding=12)
     dots = base.mark_circle(size=70, opacity=0.7).encode(
         alt.X("score:Q", title=title, scale=scale, axis=TRIMMED),
         alt.YOffset("seed:Q", scale=alt.Scale(range=[12, _ROW_PIXELS - 12])),  # equal scores would hide each other
@@ -160,7 +165,7 @@ def _height(cells: Sequence[Cell]) -> int:
     return 75 + _ROW_PIXELS * len(cells)
 
 
-def confusion(scores: Scores, labels: list[str]) -> alt.LayerChart:
+def confusion(scores: ClassScores, labels: Sequence[str]) -> alt.LayerChart:
     table = pd.DataFrame(
         {"true": true, "predicted": predicted, "rows": count, "share": count / max(sum(row), 1)}
         for true, row in zip(labels, scores.confusion, strict=True)
@@ -175,3 +180,14 @@ def confusion(scores: Scores, labels: list[str]) -> alt.LayerChart:
     shade = alt.Color("share:Q", scale=alt.Scale(domain=[0, 1], range=["#eef4fa", "#4a9ad8"]), legend=None)
     numbers = base.mark_text(color="#111", fontSize=11).encode(text="rows:Q")
     return (base.mark_rect().encode(shade) + numbers).properties(height=110 + 30 * len(labels))
+
+
+def scatter(truth: Sequence[float], predicted: Sequence[float], scale: Sequence[float]) -> alt.LayerChart:
+    """Of at most 2,000 texts, since a browser draws each. The diagonal is where a prediction is exact."""
+    table = pd.DataFrame({"true": truth, "predicted": predicted})[:: 1 + len(truth) // 2001]
+    ends = [min(scale[0], *truth), max(scale[1], *truth)]
+    axes = (each(f"{name}:Q", scale=alt.Scale(domain=ends)) for each, name in ((alt.X, "true"), (alt.Y, "predicted")))
+    x, y = axes
+    exact = alt.Chart(pd.DataFrame({"true": ends, "predicted": ends})).mark_line(color="#888", strokeDash=[3, 3])
+    dots = alt.Chart(table).mark_circle(size=22, opacity=0.35, color="#2f7fc1")
+    return (exact.encode(x, y) + dots.encode(x, y)).properties(height=340)

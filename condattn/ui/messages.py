@@ -22,6 +22,7 @@ CONTROLS = {
     **{f"{role}-column": f"{role.title()} column" for role in _ROLES},
     'split-column ""': "Split column",
     "data": "Data",
+    "task": "Each text has",
     "labels": "Labels in a file of their own",
     "test-data": "Test rows in a file of their own",
     "test-sheet": "Test sheet",

@@ -64,13 +64,16 @@ class Task:
 
 def all_tasks() -> dict[str, Task]:
     models = stored_models()
-    groups: dict[tuple[str, frozenset[str]], list[StoredModel]] = {}
+    groups: dict[tuple[str, str, frozenset[str]], list[StoredModel]] = {}
     for model in models:
-        groups.setdefault((model.record.dataset, frozenset(model.record.labels)), []).append(model)
+        groups.setdefault((model.record.dataset, model.record.target.TASK, frozenset(model.record.labels)), []).append(
+            model
+        )
     tasks: dict[str, Task] = {}
-    for (dataset, labels), own in groups.items():
+    for (dataset, *_), own in groups.items():
         name = f"{dataset} ({len(tasks) + 1})" if dataset in tasks else dataset  # two files of one name
-        tasks[name] = Task(name, own, [model for model in models if set(model.record.labels) == labels], not tasks)
+        fits = own[0].record.target.fits
+        tasks[name] = Task(name, own, [model for model in models if fits(model.record.target)], not tasks)
     return tasks
 
 

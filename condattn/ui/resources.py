@@ -29,7 +29,7 @@ def version_of(source: str | DataFile) -> int:
     if isinstance(source, DataFile):
         places = [Path(each) for each in (source.path, source.labels_path, source.test_path) if each]
     else:
-        places = [added.folder_of(added.current_name(source)), *(paths.downloads() / paths.slug(source)).rglob("*")]
+        places = [added.folder_of(added.current_name(source)), *downloads.folder_of(paths.slug(source)).rglob("*")]
     return max((place.stat().st_mtime_ns for place in places if place.exists()), default=0)
 
 

@@ -12,13 +12,20 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from condattn.core import paths
-from condattn.core.errors import UserError
 from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
-from condattn.resources.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled, read_test_file
+from condattn.resources.files.dataset_file import (
+    DataFile,
+    LabelledRows,
+    as_one_setting,
+    columns_of,
+    read_labelled,
+    read_test_file,
+)
 from condattn.resources.files.delimited import SEPARATORS
 from condattn.resources.files.lexicon_file import lexicon_columns, read_lexicon
 from condattn.resources.files.lexicon_layout import LAYOUTS, LexiconFormat
+from condattn.resources.targets import CLASSES, LABELS, RATING
 from condattn.text.entries import notes_on
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.memory import expander, kept
@@ -28,6 +35,7 @@ from condattn.ui.visitors import read_only
 TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
 LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx"]
 _NO_SPLIT = "(split it for me)"
+_TASKS = {CLASSES: "one class", LABELS: "several labels", RATING: "a rating"}
 _WILDCARDS = {"guess": None, "is a wildcard": True, "is as typed": False}
 _GONE = "The upload {} was deleted with what was made from it. Upload it again."
 _PREVIEW: dict[str, Any] = {"hide_index": True, "height": 180}
@@ -142,30 +150,38 @@ def upload_labelled(key: str, for_training: bool = True, with_rationales: bool =
         labels = upload("Labels in a file of their own", TABLE_TYPES, f"{key} labels")
         file = replace(file, labels_path=str(labels) if labels else None)
         file = _with_test_file(file, key) if for_training else file
-    columns, key = (
-        cached(columns_of, file),
-        f"{key} {file.sheet, file.encoding, file.separator, file.header_row, labels}",
-    )
+    key = f"{key} {file.sheet, file.encoding, file.separator, file.header_row, labels}"
+    file = replace(file, task=st.session_state.get(f"{key} task"))  # whose control is by the preview
+    columns = cached(columns_of, file)
     names, places = list(columns.names), pickers.columns(3 if for_training else 2)
-    text, label = (
-        _pick(places[0], "Text column", names, columns.text, key),
-        _pick(places[1], "Label column", names, columns.label, key),
-    )
+    text = _pick(places[0], "Text column", names, columns.text, key)
+    if file.task == LABELS or len(columns.labels) > 1:
+        about = "One that lists a text's labels, or a column of 0 and 1 for each label."
+        chosen = places[1].multiselect("Label column", names, columns.labels, help=about, **kept(f"{key} columns"))
+    else:
+        chosen = list(filter(None, [_pick(places[1], "Label column", names, next(iter(columns.labels), None), key)]))
+    label = as_one_setting(chosen) or None
     split = (
         _pick(places[2], "Split column", [_NO_SPLIT, *names], columns.split or _NO_SPLIT, key) if for_training else ""
     )
     file = replace(file, text_column=text, label_column=label, split_column="" if split == _NO_SPLIT else split)
-    if (for_training or with_rationales) and (others := [name for name in names if name not in (text, label, split)]):
+    if (for_training or with_rationales) and (others := [name for name in names if name not in (text, *chosen, split)]):
         about = "The words that a person marked as the reason for the label. Examples holds attention against them."
         marked = pickers.selectbox(
             "Rationale column", others, None, help=about, placeholder="None", **kept(f"{key} why")
         )
         file = replace(file, rationale_column=marked)
+    rows = None
     try:
-        _preview(rows := cached(read_labelled, file))
-    except UserError:
-        st.dataframe(pd.DataFrame(list(columns.sample), columns=names), **_PREVIEW)
-        raise
+        rows = cached(read_labelled, file)
+    finally:
+        guess = f"{_TASKS[rows.target.TASK]} (a guess)" if rows else "Guess"
+        st.selectbox(
+            "Each text has", _TASKS, None, _TASKS.__getitem__, placeholder=guess, width=260, **kept(f"{key} task")
+        )
+        if not rows:
+            st.dataframe(pd.DataFrame(list(columns.sample), columns=names), **_PREVIEW)
+    _preview(rows)
     if file.test_path:
         st.caption("The test file:")
         _preview(read_test_file(file, rows))
@@ -191,11 +207,12 @@ def _with_test_file(file: DataFile, key: str) -> DataFile:
 
 
 def _preview(rows: LabelledRows) -> None:
-    texts, classes, skipped = st.tabs(
-        [counted(len(rows.texts), "row"), f"{len(rows.classes):,} classes", f"{len(rows.skipped):,} skipped"]
+    target = rows.target
+    texts, classes, skipped = st.tabs([counted(len(rows.texts), "row"), target.size, f"{len(rows.skipped):,} skipped"])
+    texts.dataframe(
+        pd.DataFrame({target.KEY: map(target.written, rows.labels[:50]), "text": rows.texts[:50]}), **_PREVIEW
     )
-    texts.dataframe(pd.DataFrame({"label": rows.labels[:50], "text": rows.texts[:50]}), **_PREVIEW)
-    classes.dataframe(pd.DataFrame(rows.counts.items(), columns=["class", "rows"]), **_PREVIEW)
+    classes.dataframe(pd.DataFrame(rows.counts.items(), columns=[target.NOUN, "rows"]), **_PREVIEW)
     skipped.dataframe(pd.DataFrame(list(rows.skipped), columns=["row", "why"]), **_PREVIEW)
     _show_notes(rows.notes)
 

@@ -19,6 +19,7 @@ from condattn.nn.encoders import ENCODERS
 from condattn.resources import library
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.rationales import spans_of
+from condattn.resources.targets import Classes
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
@@ -31,7 +32,7 @@ def test_integrated_gradients_sum_to_the_change_in_the_logit(tiny, variant, enco
         tensor.copy_(torch.rand_like(tensor) + 0.5 if name in ("spread", "blend") else torch.randn_like(tensor) * 0.6)
     model.output.weight.data *= 20
     predictor = Predictor(
-        model.eval().requires_grad_(False), trained.embedder, trained.features, trained.reading, [*"abc"]
+        model.eval().requires_grad_(False), trained.embedder, trained.features, trained.reading, Classes.numbered(3)
     )
     found = assert_complete(predictor)
     assert sum(map(abs, found.integrated.total)) > 0.1

@@ -8,11 +8,13 @@ import torch
 from scipy import special
 
 import condattn
-from condattn.classify.calibration import Decision, Objective
 from condattn.classify.checkpoint import save_checkpoint
 from condattn.classify.explain.tokens import explain
-from condattn.classify.linear.model import Targets, fit_head
-from condattn.classify.scores import Scores
+from condattn.classify.linear.model import TrainingRows, fit_head
+from condattn.classify.objectives import objective_of
+from condattn.classify.objectives.base import Decision
+from condattn.classify.scores import ClassScores
+from condattn.resources.targets import Classes
 
 SHARES = np.array([0.75, 0.2, 0.05])
 
@@ -26,15 +28,17 @@ def rows(count, seed=0):
 
 
 def test_a_class_is_weighted_for_macro_f1_while_it_has_few_rows():
-    few, many = (Objective.of([0, 0, 0, 1] * times, 2, "macro_f1", None).class_weights for times in (1, 3000))
+    few, many = (
+        objective_of(Classes.numbered(2), [0, 0, 0, 1] * times, "macro_f1", None).class_weights for times in (1, 3000)
+    )
     assert (few[1] / few[0], many[1] / many[0]) == pytest.approx((301 / 101, 33 / 31))
-    assert Objective.of([0, 0, 0, 1], 2, "accuracy", None).class_weights.tolist() == [1, 1]
-    assert Objective.of([0, 0, 0, 1], 2, "accuracy", True).class_weights == pytest.approx([2 / 3, 2])
+    assert objective_of(Classes.numbered(2), [0, 0, 0, 1], "accuracy", None).class_weights.tolist() == [1, 1]
+    assert objective_of(Classes.numbered(2), [0, 0, 0, 1], "accuracy", True).class_weights == pytest.approx([2 / 3, 2])
 
 
 def test_a_weighted_and_overconfident_model_gets_its_true_probabilities_back():
     _, labels, truth = rows(20_000)
-    objective = Objective.of(labels, 3, "macro_f1", True)
+    objective = objective_of(Classes.numbered(3), labels, "macro_f1", True)
     logits = 2.5 * (truth + np.log(objective.class_weights))
     found = objective.calibrate([logits], labels, [1])
     assert found.multiples == pytest.approx([0.4], abs=0.02)
@@ -43,7 +47,10 @@ def test_a_weighted_and_overconfident_model_gets_its_true_probabilities_back():
 
 def test_a_second_model_that_knows_nothing_gets_no_say():
     _, labels, truth = rows(2000)
-    objective, noise = Objective.of(labels, 3, "accuracy", None), np.random.default_rng(1).normal(size=truth.shape)
+    objective, noise = (
+        objective_of(Classes.numbered(3), labels, "accuracy", None),
+        np.random.default_rng(1).normal(size=truth.shape),
+    )
     assert objective.calibrate([truth, noise], labels, [0.5, 0.5]).multiples == pytest.approx([1, 0], abs=0.07)
 
 
@@ -51,25 +58,27 @@ def test_the_rule_for_macro_f1_beats_both_the_likeliest_class_and_equal_weights(
     (_, labels, truth), (_, test_labels, test) = rows(300), rows(50_000, seed=1)
 
     def score(balanced):
-        decision = Objective.of(labels, 3, "macro_f1", balanced).calibrate([truth], labels, [1]).decision
-        return Scores.of(test_labels, decision(np.exp(test)), 3)["macro_f1"]
+        decision = (
+            objective_of(Classes.numbered(3), labels, "macro_f1", balanced).calibrate([truth], labels, [1]).decision
+        )
+        return ClassScores.of(test_labels, decision.margins(np.exp(test)).argmax(axis=1), 3)["macro_f1"]
 
     assert score(None) > max(score(False), score(True)) + 0.02
-    assert score(False) == Scores.of(test_labels, test.argmax(axis=1), 3)["macro_f1"]
+    assert score(False) == ClassScores.of(test_labels, test.argmax(axis=1), 3)["macro_f1"]
 
 
 def test_for_accuracy_the_label_is_the_likeliest_class():
     _, labels, truth = rows(300)
-    decision = Objective.of(labels, 3, "accuracy", None).calibrate([truth], labels, [1]).decision
-    assert (decision(np.exp(truth)) == truth.argmax(axis=1)).all()
+    decision = objective_of(Classes.numbered(3), labels, "accuracy", None).calibrate([truth], labels, [1]).decision
+    assert (decision.margins(np.exp(truth)).argmax(axis=1) == truth.argmax(axis=1)).all()
 
 
 def test_a_linear_models_mean_probabilities_are_the_classes_shares():
     evidence, labels, _ = rows(600)
-    targets = Targets(labels, np.arange(600) % 3, Objective.of(labels, 3, "macro_f1", None))
+    targets = TrainingRows(labels, np.arange(600) % 3, objective_of(Classes.numbered(3), labels, "macro_f1", None))
     answers = fit_head(evidence, np.zeros((600, 0)), targets)(rows(20_000, seed=1)[0])
-    assert answers.probabilities.mean(axis=0) == pytest.approx(np.bincount(labels) / 600, abs=0.025)
-    assert (answers.labels != answers.probabilities.argmax(axis=1)).any()
+    assert answers.values.mean(axis=0) == pytest.approx(np.bincount(labels) / 600, abs=0.025)
+    assert (answers.labels != answers.values.argmax(axis=1)).any()
 
 
 @pytest.fixture
@@ -102,5 +111,10 @@ def test_a_model_that_knows_nothing_never_gives_every_text_a_rare_class():
     counts = np.array([9, 1, 1, 50, 25, 5, 9])
     for seed in range(10):
         probabilities = np.random.default_rng(seed).dirichlet(10_000 * counts, 100)
-        predicted = Objective(counts, "macro_f1").decision(probabilities)(probabilities)
+        predicted = (
+            objective_of(Classes.numbered(7), np.repeat(range(7), counts))
+            .decision(probabilities)
+            .margins(probabilities)
+            .argmax(axis=1)
+        )
         assert (predicted == 3).any()

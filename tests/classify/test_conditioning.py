@@ -12,7 +12,7 @@ from condattn.classify.config import Config
 from condattn.classify.data import dataset_of
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
-from condattn.classify.scores import Scores
+from condattn.classify.scores import ClassScores
 
 TEXTS = ["a lovely story", "the cast was dull"]
 
@@ -67,7 +67,7 @@ def test_a_trained_model_opens_with_its_class(files, conditioning, settings, var
     assert sum(type(module) is own for module in loaded.model.modules()) == settings.get("seeds", 1)
     test = dataset_of(loaded.record.config).test
     predicted = [loaded.labels.index(each.label) for each in loaded.predict(test.texts)]
-    assert Scores.of(test.labels, predicted, 2) == loaded.record.test
+    assert ClassScores.of(test.labels, predicted, 2) == loaded.record.test
 
 
 def test_an_estimator_saves_it(files):

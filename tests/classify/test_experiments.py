@@ -242,7 +242,9 @@ def test_the_default_table_is_made_with_the_defaults():
     assert records and not problems
     same = {"lexicons": ("empath", "bing_liu", "afinn", "mpqa", "semeval15", "emolex"), "language": "en"}
     for record in records:
-        own = {name: getattr(record.config, name) for name in ("dataset", "variant", "arm", "seed", "precision")}
+        own = {
+            name: getattr(record.config, name) for name in ("dataset", "variant", "arm", "seed", "precision", "device")
+        }
         assert record.config == Config(**own, **same).settled(record.rows["train"])
 
 

@@ -7,7 +7,6 @@ import pytest
 from conftest import BAD, GOOD, TINY, write_reviews
 
 import condattn
-from condattn.classify.calibration import Decision
 from condattn.classify.explain import faithfulness as measures
 from condattn.classify.explain.examples import Comparison, Example, compare_on
 from condattn.classify.explain.gradients import Attribution, Gradients
@@ -16,9 +15,11 @@ from condattn.classify.explain.movement import moved, word_shifts
 from condattn.classify.explain.panels import panels_of
 from condattn.classify.explain.tokens import explain
 from condattn.classify.explain.what_if import Edit, WhatIf
+from condattn.classify.objectives.base import Answers, Decision
 from condattn.classify.variants import VARIANTS
 from condattn.resources import library
 from condattn.resources.records import Split
+from condattn.resources.targets import Classes
 
 TEXT = "the good plot was so dull"
 
@@ -91,9 +92,9 @@ def test_faithfulness_on_a_case_worked_out_by_hand(tiny, monkeypatch):
 
     def probabilities(predictor, texts):
         first = np.array([0.5 + sum(worth[word] for word in text.words) for text in texts])
-        return np.stack([first, 1 - first], axis=1)
+        return Answers(np.stack([first, 1 - first], axis=1), np.zeros(len(texts), int))
 
-    monkeypatch.setattr("condattn.classify.explain.tokens.probabilities_of", probabilities)
+    monkeypatch.setattr("condattn.classify.explain.tokens.answers_of", probabilities)
     prediction = SimpleNamespace(attention=attention, spans=((0, 4), (5, 9), (10, 12), (13, 16)))
     monkeypatch.setattr(Measured, "prediction", prediction)
     monkeypatch.setattr(Measured, "gradients", Gradients(*[Attribution((1, 2, 3, 4), (0, 0, 0, 0))] * 2))
@@ -112,7 +113,7 @@ def test_faithfulness_on_a_case_worked_out_by_hand(tiny, monkeypatch):
 
 
 def reading(label, attention=(0.5, 0.5), tokens=("a", "b")):
-    return SimpleNamespace(label=label, attention=attention, tokens=tokens)
+    return SimpleNamespace(target=Classes(("x", "y")), answer=label, attention=attention, tokens=tokens)
 
 
 def test_movement():
@@ -128,7 +129,7 @@ def test_counts_mcnemar_and_filters():
         Example("x", reading(first, tokens=("a", "odd" if row % 2 else "b")), reading(second), row)
         for row, (first, second) in enumerate(answers)
     ]
-    comparison = Comparison(["x", "y"], examples)
+    comparison = Comparison(Classes(("x", "y")), examples)
     assert comparison.counts == {"fixed": 5, "broken": 1, "both right": 2, "both wrong": 1}
     assert comparison.mcnemar_p == pytest.approx(2 * (1 + 6) / 2**6)
     assert [scores.confusion for scores in comparison.scores] == [[[3, 6], [0, 0]], [[7, 2], [0, 0]]]

@@ -9,13 +9,14 @@ from conftest import TINY
 from sklearn.metrics import confusion_matrix
 
 import condattn
-from condattn.classify.calibration import Objective
 from condattn.classify.data import prepare
 from condattn.classify.explain.what_if import WhatIf
-from condattn.classify.guidance import counts_of, fit_regression, salience_of
+from condattn.classify.guidance import counts_of, fit_regression
+from condattn.classify.objectives import objective_of
 from condattn.classify.outputs import outputs_of
 from condattn.classify.variants import VARIANTS
 from condattn.resources import library
+from condattn.resources.targets import Classes
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +73,7 @@ def training_rows(folder):
 
 
 def regression_of(texts, labels, classes=2):
-    return fit_regression(texts, labels, Objective.of(labels, classes, "macro_f1", None))
+    return fit_regression(texts, labels, objective_of(Classes.numbered(classes), labels, "macro_f1", None))
 
 
 def test_the_regression_is_trusted_only_where_it_predicts_unseen_rows(tiny):
@@ -80,7 +81,7 @@ def test_the_regression_is_trusted_only_where_it_predicts_unseen_rows(tiny):
     knowing = regression_of(texts, labels)
     assert (knowing(counts_of(texts)).argmax(axis=1) == labels).all()
     useless = [regression_of(texts, np.random.default_rng(n).permutation(labels)) for n in range(5)]
-    assert max(salience_of(each).max() for each in useless) < salience_of(knowing).max() / 10
+    assert max(each.weights.std(axis=1).max() for each in useless) < knowing.weights.std(axis=1).max() / 10
 
 
 @pytest.mark.parametrize("labels", [[0] * 83 + [1], [0, 2] * 42])

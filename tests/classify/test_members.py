@@ -10,7 +10,7 @@ import condattn
 from condattn.classify.config import Config
 from condattn.classify.data import dataset_of
 from condattn.classify.explain.tokens import explain
-from condattn.classify.scores import Scores
+from condattn.classify.scores import ClassScores
 
 TEXT = "the plot was not good , so very awful"
 
@@ -34,7 +34,7 @@ def test_it_scores_as_saved_and_repeats_by_its_command(pair):
     model = condattn.load(pair)
     test = dataset_of(model.record.config).test
     predicted = [model.labels.index(each.label) for each in model.predict(test.texts)]
-    assert Scores.of(test.labels, predicted, 2) == model.record.test
+    assert ClassScores.of(test.labels, predicted, 2) == model.record.test
     assert "--seeds=2" in model.record.command
 
 

@@ -13,7 +13,7 @@ from condattn.classify.config import Config, Recipe
 from condattn.classify.fitting import fit
 from condattn.classify.record import read_record
 from condattn.classify.run import train_and_save
-from condattn.classify.scores import Scores
+from condattn.classify.scores import ClassScores
 from condattn.core import hardware
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
@@ -108,7 +108,7 @@ def test_sizes_follow_the_rows_unless_they_are_given_and_a_record_holds_them(tin
 @pytest.mark.parametrize("used", [3, 2])
 def test_scores_match_scikit_learn(used):
     truth, predicted = np.random.default_rng(0).integers(0, used, (2, 50))
-    scores = Scores.of(truth, predicted, 3)
+    scores = ClassScores.of(truth, predicted, 3)
     assert scores["accuracy"] == pytest.approx(metrics.accuracy_score(truth, predicted))
     assert scores["macro_f1"] == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
     own = scores.summary(["negative", "neutral", "positive"])

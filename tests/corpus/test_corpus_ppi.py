@@ -5,6 +5,7 @@ import pytest
 from scipy import special, stats
 
 from condattn.corpus import ppi
+from condattn.resources.targets import Classes
 
 
 def made_up(rows, seed=0, skill=2.0, shares=(0.6, 0.3, 0.1)):
@@ -15,7 +16,9 @@ def made_up(rows, seed=0, skill=2.0, shares=(0.6, 0.3, 0.1)):
 
 
 def estimate(labels, predicted, sample, overall=None):
-    return ppi.estimate(labels[:sample], predicted[:sample], ppi.Moments.of(predicted[sample:]), overall)
+    return ppi.estimate(
+        Classes.numbered(3), labels[:sample], predicted[:sample], ppi.Moments.of(predicted[sample:]), overall
+    )
 
 
 def test_it_agrees_with_ppi_python():

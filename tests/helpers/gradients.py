@@ -12,6 +12,7 @@ def assert_complete(predictor, text=TEXT):
     vectors, lexicon, mask = predictor.inputs([text])
     logits = model(vectors, lexicon, mask)[0]
     reference = model(torch.zeros_like(vectors) + getattr(model, "centre", 0), torch.zeros_like(lexicon), mask)[0]
-    change = (logits - reference)[model.decide(logits.softmax(dim=0))].item()
+    target = predictor.target
+    change = (logits - reference).numpy() @ target.directions[:, target.focus(*model.answers(target, logits[None]))[0]]
     assert sum(found.integrated.total) == pytest.approx(change, rel=0.02, abs=0.01)
     return found

@@ -21,6 +21,7 @@ from condattn.resources import datasets, downloads, library
 from condattn.resources.files.dataset_file import DataFile
 from condattn.resources.records import Dataset, Lexicon, Split
 from condattn.resources.spacy_model import string_key
+from condattn.resources.targets import Classes
 from condattn.text.vector_choice import word_vectors
 
 
@@ -228,7 +229,7 @@ def test_inspect(files, cli):
 def test_coverage():
     train = Split(("good good film", "", "dull film", "the film"), (1, 1, 0, 0))
     lexicon = Lexicon("mine", ("listed",), ("good", "dull"), np.ones((2, 1), np.float32))
-    found = coverage(lexicon, Dataset("d", ("no", "yes"), train, train, train), Recipe().reading)
+    found = coverage(lexicon, Dataset("d", Classes(("no", "yes")), train, train, train), Recipe().reading)
     assert (found.overall.tokens, found.overall.texts) == (3 / 7, 2 / 4)
     assert [(each.tokens, each.texts) for each in found.by_class.values()] == [(1 / 4, 1 / 2), (2 / 3, 1 / 2)]
     assert (found.matches, found.misses) == ([("good", 2), ("dull", 1)], [("film", 3)])

@@ -18,7 +18,8 @@ from condattn.classify.experiments.results import FORMATS, Results
 from condattn.classify.experiments.table import cells_of, published_cells
 from condattn.classify.experiments.verdict import reason_for
 from condattn.classify.record import read_record
-from condattn.classify.scores import Scores, jackknife_of
+from condattn.classify.scores import ClassScores, jackknife_of
+from condattn.resources.targets import Classes
 from condattn.runs.formats import entries
 from condattn.runs.verdict import Difference, Sample, judge, lexicon_verdict, on_a_split, over_folds
 
@@ -63,8 +64,8 @@ def test_the_published_table_is_put_to_welchs_test():
 
 
 def sample(truth, runs):
-    scores = [Scores.of(truth, run, 2)["accuracy"] for run in runs]
-    return Sample.of(scores, [jackknife_of(truth, run, 2, "accuracy") for run in runs])
+    scores = [ClassScores.of(truth, run, 2)["accuracy"] for run in runs]
+    return Sample.of(scores, [jackknife_of(Classes.numbered(2), truth, run, "accuracy") for run in runs])
 
 
 def test_it_sees_the_noise_of_a_small_test_set_that_seeds_hide():
@@ -117,8 +118,8 @@ def made_up_results(record, seed):
         for _ in range(5):
             predicted = np.where(random.random(100) < accuracy, truth, 1 - truth)
             scores = {
-                "test": Scores.of(truth, predicted, 2),
-                "jackknife": jackknife_of(truth, predicted, 2, "macro_f1"),
+                "test": ClassScores.of(truth, predicted, 2),
+                "jackknife": jackknife_of(Classes.numbered(2), truth, predicted, "macro_f1"),
             }
             records.append(replace(record, config=replace(record.config, variant=variant, arm=arm), **scores))
     return Results.of(Path("made up"), records)

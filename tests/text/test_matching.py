@@ -8,6 +8,7 @@ from condattn.classify.explain.coverage import coverage
 from condattn.classify.shuffling import phrase_counts, shuffled
 from condattn.resources import library
 from condattn.resources.records import Dataset, Lexicon, Split
+from condattn.resources.targets import Classes
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features
 from condattn.text.tokenizer import Tokenizer
@@ -150,7 +151,9 @@ def test_the_control_shuffles_a_phrases_row_too():
 
 def test_coverage_counts_phrases_and_negation():
     rows = Split(("so fed up", "not good", "good cake", "cake"), (0, 0, 1, 1))
-    found = coverage(raw({"fed up": -3, "good": 2}), Dataset("d", ("n", "p"), rows, rows, rows), Recipe().reading)
+    found = coverage(
+        raw({"fed up": -3, "good": 2}), Dataset("d", Classes(("n", "p")), rows, rows, rows), Recipe().reading
+    )
     assert (found.overall.tokens, found.overall.texts, found.negated) == (4 / 8, 3 / 4, 1 / 3)
     assert (found.matches, found.misses) == ([("good", 2), ("fed up", 1)], [("cake", 2)])
 

@@ -11,6 +11,7 @@ from condattn.classify.explain.movement import changes_within_spread
 from condattn.classify.prediction import Member, Prediction
 from condattn.drawing.export import figure_bytes
 from condattn.drawing.heatmap import Heatmap, Row
+from condattn.resources.targets import Classes
 from condattn.runs.verdict import judge, on_a_split
 from condattn.ui.compare.sentence import EXAMPLES, FIXES, MISLEADS, NEGATION, RARE
 
@@ -21,8 +22,10 @@ def reading(label, shares, known=(False, True)):
     mean = sum(shares) / len(shares)
     return Prediction(
         text="so sad",
-        label=label,
-        probabilities={label: 1},
+        target=Classes((label,)),
+        answer=label,
+        values={label: 1},
+        focus=label,
         tokens=("so", "sad"),
         attention=(1 - mean, mean),
         spans=((0, 2), (3, 6)),

@@ -18,6 +18,7 @@ from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_SETTINGS, portable
 from condattn.core.storage import read_json, visible_children, write_json
 from condattn.resources.encoders import LSTM
+from condattn.resources.targets import Label
 from condattn.runs.folder import RunFolder
 
 FORMAT_VERSION = 4
@@ -89,7 +90,7 @@ class Experiment(RunFolder):
         settings.pop("text pipeline", None)  # format 1's name for `pipeline`, which was always 1
         return EARLIER_SETTINGS | {"encoder": LSTM} | settings | {EMBEDDER: portable(settings.get(EMBEDDER, ""))}
 
-    def store(self, record: RunRecord, truth: Sequence[int], predicted: list[int]) -> None:
+    def store(self, record: RunRecord, truth: Sequence[Label], predicted: list[Label]) -> None:
         name = record.config.run_name(record.dataset)
         write_json(self.folder / "predictions" / f"{name}.json", {"truth": truth, "predicted": predicted})
         write_json(self.file_of(name), replace(record, correct="").to_json())  # the predictions say it

@@ -13,6 +13,7 @@ from condattn.classify.record import RunRecord
 from condattn.classify.scores import jackknife_of
 from condattn.classify.variants import BASELINE
 from condattn.core.storage import read_json
+from condattn.resources.targets import Target
 
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 _GROUPS = 100
@@ -23,17 +24,17 @@ def migrated(record: RunRecord, file: Path) -> RunRecord:
         return record
     folder, changed = file.parent.parent, file.stat().st_mtime
     if (predictions := folder / "predictions" / file.name).exists():
-        jackknife = _from_predictions(predictions, len(record.labels), record.metric, changed)
+        jackknife = _from_predictions(predictions, record.target, record.metric, changed)
     else:
         jackknife = _from_intervals(folder / "verdicts.json", record)
     return replace(record, date=record.date or date.fromtimestamp(changed).isoformat(), jackknife=jackknife)
 
 
 @lru_cache(maxsize=4096)
-def _from_predictions(path: Path, classes: int, metric: str, version: float) -> list[float]:
+def _from_predictions(path: Path, target: Target, metric: str, version: float) -> list[float]:
     with suppress(*_UNREADABLE):
         stored = read_json(path)
-        return jackknife_of(stored["truth"], stored["predicted"], classes, metric)
+        return jackknife_of(target, stored["truth"], stored["predicted"], metric)
     return []
 
 

@@ -23,8 +23,9 @@ def conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lex
     def share(reading: Prediction | Member) -> float:
         return sum(compress(reading.attention, known))
 
+    whose = "" if first.by_label is None else f"{mark(first.focus or '')}'s "
     before, *after = (mark(f"{share(each):.0%}") for each in predictions)
-    opening += f", and attention on the lexicon's words goes from {before} to {in_words(after)}"
+    opening += f", and {whose}attention on the lexicon's words goes from {before} to {in_words(after)}"
     if not all(each.members for each in predictions):
         return f"{opening}; with a model of one seed, that may be chance."
     of_first, *of_others = (list(map(share, each.members)) for each in predictions)

@@ -46,7 +46,7 @@ def coverage(lexicon: Lexicon, dataset: Dataset, reading: Reading) -> Coverage:
             negated += match.negated
             matches[match.entry] += 1
             misses.subtract(words[position] for position in match.positions)
-    labels = np.array(dataset.train.labels)
+    is_in = dataset.target.in_categories(np.array(dataset.train.labels))
 
     def shares(rows: np.ndarray) -> Shares:
         tokens, texts = max(corpus.lengths[rows].sum(), 1), max(rows.sum(), 1)
@@ -57,9 +57,9 @@ def coverage(lexicon: Lexicon, dataset: Dataset, reading: Reading) -> Coverage:
         ENGLISH_STOP_WORDS if reading.tokenizer.language == ENGLISH else dict(corpus.counts().most_common(100))
     )
     misses = Counter({word: n for word, n in (+misses).items() if word.isalpha() and word not in function_words})
-    by_class = {name: shares(labels == label) for label, name in enumerate(dataset.labels)}
+    by_class = dict(zip(dataset.target.categories, map(shares, is_in.T), strict=True))
     commonest = (each.most_common(_COMMONEST) for each in (matches, misses))
-    return Coverage(shares(labels >= 0), by_class, negated / max(matches.total(), 1), *commonest)
+    return Coverage(shares(np.ones(len(hits), bool)), by_class, negated / max(matches.total(), 1), *commonest)
 
 
 def lexicons_here() -> tuple[list[TokenLexicon], list[str]]:

@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 from scipy import special
 
 from condattn.classify.explain.movement import WordShift, moved, word_shifts
 from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import TEXTS_PER_CHUNK, Predictor, predict_tokenized
-from condattn.classify.scores import Scores
+from condattn.classify.scores import Scores, scores_of
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
 from condattn.resources.records import Split
+from condattn.resources.targets import Cell, Target
 from condattn.text.tokenizer import PLACEHOLDERS, Tokenizer
 
 FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both right", "both wrong")
@@ -21,21 +23,26 @@ FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both rig
 
 @dataclass(frozen=True)
 class Example:
-    truth: str
+    truth: Cell
     first: Prediction
     second: Prediction
     moved: float
 
+    @cached_property
+    def are_right(self) -> list[bool]:
+        target = self.first.target
+        labels = np.array([target.label(cell) for cell in (self.first.answer, self.second.answer, self.truth)])
+        return list(target.is_right(labels[:2], labels[[2, 2]]).tolist())
+
     @property
     def outcome(self) -> str:
-        if self.first.label == self.truth:
-            return BOTH_RIGHT if self.second.label == self.truth else BROKEN
-        return FIXED if self.second.label == self.truth else BOTH_WRONG
+        first, second = self.are_right
+        return (BOTH_RIGHT if second else BROKEN) if first else FIXED if second else BOTH_WRONG
 
 
 @dataclass(frozen=True)
 class Comparison:
-    labels: list[str]
+    target: Target
     examples: list[Example]
     tokenizer: Tokenizer = field(default_factory=Tokenizer)  # the first model's
     rationales: Mapping[str, str] = field(default_factory=dict)
@@ -57,9 +64,9 @@ class Comparison:
 
     @cached_property
     def scores(self) -> list[Scores]:
-        truth = [self.labels.index(example.truth) for example in self.examples]
-        answers = ([self.labels.index(each.label or "") for each in side] for side in self.predictions)
-        return [Scores.of(truth, predicted, len(self.labels)) for predicted in answers]
+        truth = [self.target.label(example.truth) for example in self.examples]
+        answers = ([self.target.label(each.answer) for each in side] for side in self.predictions)
+        return [scores_of(self.target, truth, predicted) for predicted in answers]
 
     @cached_property
     def shifts(self) -> list[WordShift]:
@@ -78,7 +85,7 @@ class Comparison:
             example
             for example in self.examples
             if (not outcomes or example.outcome in outcomes)
-            and (not classes or example.truth in classes)
+            and (not classes or not set(classes).isdisjoint(self.target.categories_of(example.truth)))
             and words.issubset(example.first.tokens)
             and (not typed or typed <= {example.first.text[start:end].casefold() for start, end in example.first.spans})
         )
@@ -87,7 +94,7 @@ class Comparison:
 
 def check_same_classes(predictors: Sequence[Predictor]) -> None:
     for other in predictors[1:]:
-        if set(other.labels) != set(predictors[0].labels):
+        if not predictors[0].target.fits(other.target):
             sets = " and ".join(f"({', '.join(each.labels)})" for each in (predictors[0], other))
             raise UserError(f"The models have different classes: {sets}. Choose models of one task.")
 
@@ -96,12 +103,13 @@ def compare_on(
     first: Predictor, second: Predictor, rows: Split, rationales: Mapping[str, str], progress: Progress = no_progress
 ) -> Comparison:
     check_same_classes([first, second])
-    labels, examples = first.labels, []
+    target, examples = first.target, []
     for start in range(0, len(rows), TEXTS_PER_CHUNK):
         chunk = slice(start, start + TEXTS_PER_CHUNK)
         read = {each: [*map(each, rows.texts[chunk])] for each in {first.reading.tokenizer, second.reading.tokenizer}}
         answers = (predict_tokenized(each, read[each.reading.tokenizer]) for each in (first, second))
         for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
-            examples.append(Example(labels[truth], before, after, moved(before, after)))
+            after = after.about(before.focus)
+            examples.append(Example(target.cell(truth), before, after, moved(before, after)))
         progress(len(examples) / len(rows))
-    return Comparison(labels, examples, first.reading.tokenizer, rationales)
+    return Comparison(target, examples, first.reading.tokenizer, rationales)

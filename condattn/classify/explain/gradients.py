@@ -57,17 +57,21 @@ def gradients_of(predictor: Predictor, text: Tokenized, label: str | None = None
         tokens = each.flatten(0, 1)
         return model.from_standardised(tokens[:, :width], tokens[:, width:], torch.full([len(each)], size))[0]
 
+    def logit(each: Tensor) -> Tensor:
+        return logits(each) @ direction
+
     def by_token(found: Tensor) -> Attribution:
         return Attribution(*(tuple(part.sum(dim=1).tolist()) for part in found[0].tensor_split([width], dim=1)))
 
-    ends = logits(torch.cat([inputs, torch.zeros_like(inputs)]))
-    target = predictor.labels.index(label) if label else int(model.decide(ends[0].softmax(dim=0)))
-    change = (ends[0, target] - ends[1, target]).item()
+    ends, target = logits(torch.cat([inputs, torch.zeros_like(inputs)])).detach(), predictor.target
+    focus = target.categories.index(label) if label else target.focus(*model.answers(target, ends))[0]
+    direction = torch.from_numpy(target.directions[:, focus])
+    change = ((ends[0] - ends[1]) @ direction).item()
     for steps in _STEPS:  # attention can switch sharply on the way, which few steps would miss
-        integrated = IntegratedGradients(logits).attribute(
-            inputs, 0, target, n_steps=steps, internal_batch_size=max(_TOKENS_AT_ONCE // size, 1)
+        integrated = IntegratedGradients(logit).attribute(
+            inputs, 0, n_steps=steps, internal_batch_size=max(_TOKENS_AT_ONCE // size, 1)
         )
         if abs(integrated.sum().item() - change) <= max(0.01 * abs(change), 0.005):
             break
-    times_input = InputXGradient(logits).attribute(inputs.requires_grad_(), target)
+    times_input = InputXGradient(logit).attribute(inputs.requires_grad_())
     return Gradients(by_token(integrated), by_token(times_input), change)

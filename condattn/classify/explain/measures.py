@@ -30,7 +30,7 @@ class Measured:
 
     @cached_property
     def prediction(self) -> Prediction:
-        return predict_tokenized(self.predictor, [self.text])[0]
+        return predict_tokenized(self.predictor, [self.text])[0].about(self.label)
 
     @cached_property
     def gradients(self) -> Gradients:

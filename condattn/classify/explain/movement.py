@@ -45,7 +45,7 @@ def moved_between_seeds(prediction: Prediction) -> float:
 
 
 def mean_moved(firsts: Sequence[Prediction], seconds: Sequence[Prediction]) -> float:
-    return sum(moved(*pair) for pair in zip(firsts, seconds, strict=True)) / len(firsts)
+    return fmean(moved(first, second.about(first.focus)) for first, second in zip(firsts, seconds, strict=True))
 
 
 def word_shifts(firsts: Sequence[Prediction], seconds: Sequence[Prediction], least: int) -> list[WordShift]:

@@ -30,12 +30,19 @@ def short_names(predictors: Sequence[Checkpoint]) -> list[str]:
     return [f"{name} #{index}" if names.count(name) > 1 else name for index, name in enumerate(names, 1)]
 
 
-def panels_of(predictors: Sequence[Checkpoint], text: str, measure: str = ATTENTION, part: str = WHOLE) -> list[Panel]:
-    predictions = [predictor.predict([text])[0] for predictor in predictors]
-    weights, label, panels = _weights(predictors, predictions, measure, part), predictions[0].label, []
+def about_one_label(predictions: Sequence[Prediction], label: str | None = None) -> list[Prediction]:
+    """Where each label has its own attention, models can only be compared on the same one: by default, the first's."""
+    return [each.about(label or predictions[0].focus) for each in predictions]
+
+
+def panels_of(
+    predictors: Sequence[Checkpoint], text: str, measure: str = ATTENTION, part: str = WHOLE, label: str | None = None
+) -> list[Panel]:
+    predictions = about_one_label([predictor.predict([text])[0] for predictor in predictors], label)
+    weights, label, panels = _weights(predictors, predictions, measure, part), predictions[0].focus, []
     for predictor, name, prediction, own in zip(predictors, short_names(predictors), predictions, weights, strict=True):
         panel = panel_of(prediction, f"{predictor.record.config.title}: {name}")
-        if measure != ATTENTION and prediction.label != label:
+        if prediction.by_label is not None or (measure != ATTENTION and prediction.label != label):
             panel = replace(panel, subtitle=f"{panel.subtitle}; the colours are for {label}")
         panels.append(replace(panel, weights=own, in_percent=measure not in IN_LOGITS))
     return panels
@@ -62,5 +69,5 @@ def _weights(
     """Every model is explained for the first one's answer, so that they can be compared."""
     if measure == ATTENTION:
         return [each.attention for each in predictions]
-    text, label = predictions[0].text, predictions[0].label
+    text, label = predictions[0].text, predictions[0].focus
     return [Measured(each, each.reading.tokenizer(text), label).weights(measure, part) for each in predictors]

@@ -8,7 +8,7 @@ import numpy as np
 
 from condattn.classify.explain.gradients import Gradients, gradients_of
 from condattn.classify.prediction import Prediction
-from condattn.classify.predictor import Predictor, predict_tokenized, probabilities_of
+from condattn.classify.predictor import Predictor, answers_of, predict_tokenized
 from condattn.text.features import Evidence
 from condattn.text.matching import Match
 from condattn.text.tokens import Tokenized
@@ -35,15 +35,15 @@ class Explanation:
         }
 
 
-def explain(predictor: Predictor, text: str, gradients: bool = False) -> Explanation:
+def explain(predictor: Predictor, text: str, gradients: bool = False, label: str | None = None) -> Explanation:
+    """`label` is what to explain, if not the answer."""
     tokenized = predictor.reading.tokenizer(text)
     (prediction,) = predict_tokenized(predictor, [tokenized])
-    evidence = predictor.features.evidence(prediction.tokens)
     return Explanation(
-        prediction,
-        evidence,
-        leave_one_out(predictor, tokenized),
-        gradients_of(predictor, tokenized) if gradients else None,
+        prediction.about(label),
+        predictor.features.evidence(prediction.tokens),
+        leave_one_out(predictor, tokenized, label),
+        gradients_of(predictor, tokenized, label) if gradients else None,
     )
 
 
@@ -56,11 +56,11 @@ def leave_one_out(predictor: Predictor, text: Tokenized, label: str | None = Non
 def drops(
     predictor: Predictor, text: Tokenized, removals: Sequence[Collection[int]], label: str | None = None
 ) -> np.ndarray:
-    """How far that class's probability falls when each set of tokens is removed."""
+    """How far its probability falls, or a rating as a share of its scale, when each set of tokens is removed."""
     without = text.without if predictor.embedder.is_contextual else text.skipping
-    probabilities = probabilities_of(predictor, [text, *map(without, removals)])
-    predicted = probabilities[:, predictor.labels.index(label) if label else predictor.model.decide(probabilities[0])]
-    return predicted[0] - predicted[1:]
+    target, answers = predictor.target, answers_of(predictor, [text, *map(without, removals)])
+    support = target.support(answers.values)[:, target.categories.index(label) if label else target.focus(*answers)[0]]
+    return np.asarray(support[0] - support[1:])
 
 
 def describe(evidence: Evidence) -> str:

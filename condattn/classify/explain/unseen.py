@@ -13,12 +13,12 @@ from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.resources import library
 from condattn.resources.catalogue import CATALOGUE
-from condattn.resources.class_names import class_identity
 from condattn.resources.files.dataset_file import DataFile, read_labelled
 from condattn.resources.own_data import read_dataset, skipped_rows
 from condattn.resources.rationales import rationales_of
 from condattn.resources.records import Dataset, Split
 from condattn.resources.splitting import text_identity
+from condattn.resources.targets import Cell, Target
 from condattn.text.tokenizer import Tokenizer
 
 
@@ -61,7 +61,8 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
             f"{first.dataset!r} has changed since the model was trained, so its test rows are lost. Give other texts."
         )
     if isinstance(source, DataFile):
-        labelled, tested = read_labelled(source, first.labels), None
+        labelled, tested = read_labelled(source, first.target), None
+        found = labelled.target
         rows = list(zip(labelled.texts, labelled.labels, strict=True))
         rationales, lost = rationales_of(labelled)
         warnings = skipped_rows(labelled, source.path) + lost
@@ -69,7 +70,11 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
         dataset = library.load_dataset(source) if source else trained_on[0]
         assert dataset
         tested, warnings, rationales = dataset.test, list(dataset.warnings), dict(dataset.rationales)
-        rows = [(text, dataset.labels[label]) for text, label in zip(tested.texts, tested.labels, strict=True)]
+        rows = list(zip(tested.texts, map((found := dataset.target).cell, tested.labels), strict=True))
+    if found.TASK != first.target.TASK:
+        raise UserError(f"The model's task is {first.target.TASK}, and that of these texts {found.TASK}. Give others.")
+    if strangers := first.target.strangers(found):
+        raise UserError(f"The model has no {found.NOUN} {strangers[0]!r}. Use only these: {', '.join(first.labels)}.")
 
     # A model's own test set stays whole, so that its score is the one in its record.
     seen = set[bytes]()
@@ -89,18 +94,15 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
             if name != IN_MEMORY
             else "A model was fitted in Python. If it met some of these texts there, its scores are flattered."
         )
-    return Unseen(_numbered(unseen, first.labels, first.config.reading.tokenizer), warnings, rationales)
+    return Unseen(_numbered(unseen, first.target, first.config.reading.tokenizer), warnings, rationales)
 
 
 def _is_lost(record: RunRecord, dataset: Dataset | None) -> bool:
     return dataset is None and record.config.dataset not in CATALOGUE
 
 
-def _numbered(rows: list[tuple[str, str]], labels: list[str], tokenizer: Tokenizer) -> Split:
-    positions = {class_identity(label): position for position, label in enumerate(labels)}
-    if unknown_classes := sorted({name for _, name in rows if class_identity(name) not in positions}):
-        raise UserError(f"The model has no class {unknown_classes[0]!r}. Use only these: {', '.join(labels)}.")
-    split = Split.of((text, positions[class_identity(name)]) for text, name in rows if tokenizer.finds_any(text))
+def _numbered(rows: list[tuple[str, Cell]], target: Target, tokenizer: Tokenizer) -> Split:
+    split = Split.of((text, target.label(cell)) for text, cell in rows if tokenizer.finds_any(text))
     if not split:
         raise UserError(f"These texts hold no words. Check {mention('text-column')}.")
     return split

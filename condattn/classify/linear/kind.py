@@ -9,7 +9,7 @@ from condattn.core.checkpoint import RECORD, damaged
 from condattn.core.model_store import ModelSummary
 from condattn.core.storage import read_json
 from condattn.runs.kind import Kind
-from condattn.runs.record import METRIC_NAMES
+from condattn.runs.record import named_score
 from condattn.text.features import export_warning
 
 
@@ -26,7 +26,7 @@ def words_of_rows(folder: Path) -> str | None:
 def summary(folder: Path) -> ModelSummary:
     try:
         record = read_json(folder / RECORD)
-        text = f"cross-validated {METRIC_NAMES[record['metric']]} {record['score']:.1%}"
+        text = f"cross-validated {named_score(record['metric'], record['score'])}"
         return ModelSummary(
             record["name"], record["metric"], record["score"], text, record["lexicons"], record["terms"]
         )

@@ -1,4 +1,4 @@
-"""Two stages: a ridge regression scores the text, and a logistic regression weighs that against lexicon counts.
+"""Two stages: a ridge regression scores the text, and a second regression weighs that against lexicon counts.
 
 The second stage learns from scores of rows that the first had not seen. It is also cheap, so every lexicon can be tried
 on one and the same first stage.
@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
 
-from condattn.classify.calibration import Decision, Objective
-from condattn.classify.logistic import Affine, fit_logistic
+from condattn.classify.objectives.base import Affine, Answers, Decision, Objective
 from condattn.classify.references import words_and_pairs
+from condattn.resources.targets import Target
 
 _PENALTIES = (0.5, 1.5, 4.5)  # of the ridge regression
 _COUNT_SIZES = (0.03, 0.15, 0.7, 3.0)  # how far one lexicon word is expected to move a logit
@@ -25,20 +25,15 @@ _CHARACTERS = "#"  # marks a term made of characters; one made of words starts w
 
 
 class Head(NamedTuple):
+    target: Target
     logits: Affine  # calibrated
     decision: Decision
 
-    def __call__(self, inputs: np.ndarray) -> "Answers":
-        probabilities = special.softmax(self.logits(inputs), axis=1)
-        return Answers(probabilities, self.decision(probabilities))
+    def __call__(self, inputs: np.ndarray) -> Answers:
+        return self.decision.answers(self.target, self.logits(inputs))
 
 
-class Answers(NamedTuple):
-    probabilities: np.ndarray
-    labels: np.ndarray
-
-
-class Targets(NamedTuple):
+class TrainingRows(NamedTuple):
     """The training rows, apart from their inputs."""
 
     labels: np.ndarray
@@ -47,7 +42,7 @@ class Targets(NamedTuple):
 
     @property
     def weights(self) -> np.ndarray:
-        return np.asarray(self.objective.class_weights[self.labels])
+        return np.asarray(self.objective.row_weights(self.labels))
 
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         return [(np.flatnonzero(self.folds != fold), np.flatnonzero(self.folds == fold)) for fold in set(self.folds)]
@@ -79,13 +74,13 @@ def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array(words.transform(counts) + characters.transform(counts))
 
 
-def fit_scorer(inputs: Any, rows: Targets) -> tuple[Affine, np.ndarray]:
+def fit_scorer(inputs: Any, rows: TrainingRows) -> tuple[Affine, np.ndarray]:
     """The first stage, and its scores [rows, classes] for the training rows as if it had not seen each."""
-    targets = np.eye(len(rows.objective.counts), dtype=np.float32)[rows.labels]
+    targets = rows.objective.truth(rows.labels).astype(np.float32)
 
     def fitted(seen: np.ndarray, penalty: float) -> Affine:
         ridge = Ridge(penalty, tol=1e-3).fit(inputs[seen], targets[seen], rows.weights[seen])
-        return Affine(ridge.coef_.T, ridge.intercept_)
+        return Affine(np.atleast_2d(ridge.coef_).T, ridge.intercept_)
 
     unseen = {penalty: np.zeros_like(targets) for penalty in _PENALTIES}
     for seen, held in rows.splits():
@@ -95,7 +90,7 @@ def fit_scorer(inputs: Any, rows: Targets) -> tuple[Affine, np.ndarray]:
     return fitted(np.arange(len(targets)), best), unseen[best]
 
 
-def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Targets) -> Head:
+def fit_head(scores: np.ndarray, counts: np.ndarray, rows: TrainingRows) -> Head:
     """The second stage, from [scores, counts] to logits. Either may have no columns."""
     typical = np.sqrt(np.square(counts).sum(axis=0) / np.maximum((counts != 0).sum(axis=0), 1))
     inputs, used = np.hstack([scores, counts]), np.concatenate([np.ones(scores.shape[1], bool), typical > 0])
@@ -104,21 +99,17 @@ def fit_head(scores: np.ndarray, counts: np.ndarray, rows: Targets) -> Head:
         scales = np.concatenate([np.full(scores.shape[1], _SCORE_SIZE), size / typical[typical > 0]])
         # Centred, since the solver is slow on inputs that are large and far from zero.
         centre = inputs[seen][:, used].mean(axis=0)
-        found = fit_logistic((inputs[seen][:, used] - centre) * scales, rows.labels[seen], rows.objective, tol=1e-3)
+        found = rows.objective.fit_linear((inputs[seen][:, used] - centre) * scales, rows.labels[seen], tol=1e-3)
         weights = np.zeros((len(used), len(found.bias)))
         weights[used] = found.weights * scales[:, None]
         return Affine(weights, found.bias - centre @ weights[used])
 
     sizes = _COUNT_SIZES if typical.any() else [0.0]
-    unseen = {size: np.zeros((len(inputs), len(rows.objective.counts))) for size in sizes}
+    unseen = {size: np.zeros((len(inputs), len(rows.objective.totals))) for size in sizes}
     for seen, held in rows.splits():
         for size, logits in unseen.items():
             logits[held] = fitted(seen, size)(inputs[held])
-    best = min(unseen, key=lambda size: rows.weights @ row_losses(unseen[size], rows.labels))
+    best = min(unseen, key=lambda size: rows.weights @ rows.objective.row_losses(unseen[size], rows.labels))
     (multiple,), shift, decision, *_ = rows.objective.calibrate([unseen[best]], rows.labels, [1])
     weights, bias = fitted(np.arange(len(inputs)), best)
-    return Head(Affine(multiple * weights, multiple * bias + shift), decision)
-
-
-def row_losses(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return np.asarray(-special.log_softmax(logits, axis=1)[np.arange(len(labels)), labels])
+    return Head(rows.objective.target, Affine(multiple * weights, multiple * bias + shift), decision)

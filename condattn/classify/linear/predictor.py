@@ -9,16 +9,16 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from condattn.classify.calibration import Decision
 from condattn.classify.guidance import lexicon_counts
 from condattn.classify.linear import FORMAT_VERSION, LINEAR, TERMS
 from condattn.classify.linear.model import Head, count_terms, tf_idf
-from condattn.classify.logistic import Affine
+from condattn.classify.objectives.base import Affine, Decision
 from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import in_chunks
 from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.storage import read_json, write_json
+from condattn.resources.targets import Target, stored_target
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.features import Features, read_lexicons, write_lexicons
 from condattn.text.sentences import SentenceEncoder
@@ -33,7 +33,6 @@ _IDF = "rarity"  # its key in that file
 class LinearPredictor:
     """It reads a text through `terms`, through `encoder`, or through neither, and then counts lexicon words alone."""
 
-    labels: list[str]
     reading: Reading
     features: Features
     scorer: Affine
@@ -41,6 +40,14 @@ class LinearPredictor:
     terms: list[str]
     idf: np.ndarray
     encoder: SentenceEncoder | None
+
+    @property
+    def target(self) -> Target:
+        return self.head.target
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.target.names)
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction for each text. A linear model has no attention, so every token gets the same share."""
@@ -57,12 +64,15 @@ class LinearPredictor:
             inputs = tf_idf(count_terms([text.words for text in read], self.terms)[0], self.idf)
         answers = self.head(np.hstack([self.scorer(inputs), lexicon_counts(corpus, lexicon, lexicon_ids).toarray()]))
         in_lexicon = np.split(lexicon_ids > 0, corpus.offsets[1:-1])
-        for typed, text, probabilities, label, known in zip(whole, read, *answers, in_lexicon, strict=True):
+        target, found = self.target, (each.tolist() for each in (*answers, self.target.focus(*answers)))
+        for typed, text, known, values, label, focus in zip(whole, read, in_lexicon, *found, strict=True):
             size = len(text.tokens)
             yield Prediction(
                 text=typed.text,
-                label=self.labels[label] if size else None,
-                probabilities=dict(zip(self.labels, probabilities.tolist(), strict=True)) if size else {},
+                target=target,
+                answer=target.cell(label) if size else None,
+                values=dict(zip(target.names, values, strict=True)) if size else {},
+                focus=target.categories[focus] if size else None,
                 tokens=text.words,
                 attention=(1 / max(size, 1),) * size,
                 spans=tuple((token.start, token.end) for token in text.tokens),
@@ -76,7 +86,7 @@ class LinearPredictor:
 
 def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]) -> None:
     def fill(draft: Path) -> dict[str, Any]:
-        head, decision = predictor.head
+        _, head, decision = predictor.head
         parts = {"scorer": predictor.scorer._asdict(), "head": head._asdict(), "decision": decision._asdict()}
         arrays = {f"{name}.{key}": array for name, part in parts.items() for key, array in part.items()}
         arrays = {
@@ -86,7 +96,7 @@ def save_linear(predictor: LinearPredictor, folder: Path, record: dict[str, Any]
         write_json(draft / TERMS, predictor.terms)
         write_lexicons(draft, predictor.features.lexicons)
         return {
-            "labels": predictor.labels,
+            **predictor.target.to_json(),
             **predictor.reading.tokenizer.to_json(),
             "max_tokens": predictor.reading.max_tokens,
             "lexicon_scale": predictor.features.scale,
@@ -101,15 +111,14 @@ def load_linear(folder: Path) -> LinearPredictor:
     try:
         tokenizer = stored_tokenizer(folder, config)
         arrays, encoder = safetensors.numpy.load_file(folder / _WEIGHTS), config["encoder"]
-        decision = Decision.likeliest(len(config["labels"]))
+        decision = Decision.plain(len(config["labels"]))
         if config["format_version"] > 1:
             decision = Decision(arrays["decision.weights"], arrays["decision.thresholds"])
         return LinearPredictor(
-            labels=list(config["labels"]),
             reading=Reading(tokenizer, int(config["max_tokens"])),
             features=Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"])),
             scorer=Affine(arrays["scorer.weights"], arrays["scorer.bias"]),
-            head=Head(Affine(arrays["head.weights"], arrays["head.bias"]), decision),
+            head=Head(stored_target(config), Affine(arrays["head.weights"], arrays["head.bias"]), decision),
             terms=read_json(folder / TERMS),
             idf=arrays[_IDF],
             encoder=encoder and SentenceEncoder.from_json(encoder),

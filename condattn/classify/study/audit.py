@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from condattn.classify.linear.model import fit_head, row_losses
+from condattn.classify.linear.model import fit_head
 from condattn.classify.references import words_and_pairs
 from condattn.classify.study.config import WITH
 from condattn.classify.study.evaluator import Evaluator
@@ -42,17 +42,18 @@ def audit_split(evaluator: Evaluator) -> tuple[np.ndarray, np.ndarray]:
 def column_effects(evaluator: Evaluator) -> tuple[ColumnEffect, ...]:
     """For texts with a column's words against those without: the class whose share rises most. The clearest first."""
     rows, found = evaluator.rows.distinct(np.arange(len(evaluator.rows.texts))), []
-    classes = len(evaluator.rows.classes)
+    names = evaluator.rows.target.categories
     present = {
         signed: has
         for signed in _signed_columns(evaluator)
         if 0 < (has := _has(evaluator, signed)[rows]).sum() < len(rows)
     }
-    widened = stats.norm.isf(0.025 / max(len(present) * (classes if classes > 2 else 1), 1))  # Bonferroni
+    is_either_or = len(names) == 2 and (evaluator.rows.in_categories.sum(axis=1) == 1).all()
+    widened = stats.norm.isf(0.025 / max(len(present) * (1 if is_either_or else len(names)), 1))  # Bonferroni
     for signed, has in present.items():
         shares, variances = [], []
         for side in (rows[has], rows[~has]):
-            shares.append(np.bincount(evaluator.rows.labels[side], minlength=classes) / len(side))
+            shares.append(evaluator.rows.in_categories[side].mean(axis=0))
             size = evaluator.rows.evidence_weights(side).sum()
             steadied = (shares[-1] * size + 1) / (size + 2)  # Agresti and Caffo (2000)
             variances.append((steadied, steadied * (1 - steadied) / (size + 2)))
@@ -62,7 +63,7 @@ def column_effects(evaluator: Evaluator) -> tuple[ColumnEffect, ...]:
             lexicon=signed.lexicon,
             column=signed.title,
             texts=int(has.sum()),
-            label=evaluator.rows.classes[label],
+            label=names[label],
             share_with=float(shares[0][label]),
             share_without=float(shares[1][label]),
             effect=float(shares[0][label] - shares[1][label]),
@@ -99,7 +100,10 @@ def _signed_columns(evaluator: Evaluator) -> list[_SignedColumn]:
 class Audit:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator, self._rows = evaluator, evaluator.rows.distinct(audit_split(evaluator)[0])
-        self._targets, counts = evaluator.targets(self._rows), evaluator.counts(WITH)[self._rows]
+        training, counts = evaluator.training_rows(self._rows), evaluator.counts(WITH)[self._rows]
+        self._target, self._in_categories = evaluator.rows.target, evaluator.rows.in_categories[self._rows]
+        self._labels, self._losses = training.labels, training.objective.row_losses
+        self._redundancy = training.objective.redundancy(training.labels)
         words = list(evaluator.corpus.texts())
         self._words = [words[row] for row in self._rows]
         self._matches = [
@@ -114,9 +118,9 @@ class Audit:
         self._shares = lengths**-0.5  # as in `lexicon_counts`
         # Where long texts lean to one class, words such as "and" would else get the credit for that.
         length = np.log(lengths)[:, None]
-        head = fit_head(length, counts, self._targets).logits
+        head = fit_head(length, counts, training).logits
         self._logits, self._count_weights = head(np.hstack([length, counts])), head.weights[1:]
-        self._length_logits = fit_head(length, counts[:, :0], self._targets).logits(length)
+        self._length_logits = fit_head(length, counts[:, :0], training).logits(length)
 
     def misleading(self) -> tuple[Suggestion, ...]:
         """Entries whose vote the labels speak against, the strongest evidence first."""
@@ -148,7 +152,7 @@ class Audit:
             word=word,
             lexicon=lexicon,
             values=dict(values),
-            points_to=self._evaluator.rows.classes[int(vote.sum(axis=0).argmax())],
+            points_to=self._points_to(vote.sum(axis=0)),
             change=FLIP if flip else REMOVE,
             new_values={column: -value for column, value in values.items()} if flip else {},
             evidence=float(max(removed, turned)),
@@ -184,7 +188,7 @@ class Audit:
             suggestion = Suggestion(
                 word=word,
                 lexicon=signed.lexicon,
-                points_to=self._evaluator.rows.classes[int(vote.argmax())],
+                points_to=self._points_to(vote),
                 change=ADD,
                 new_values={signed.column: signed.value},
                 evidence=float(evidence[word][best]) * is_usable,
@@ -196,16 +200,17 @@ class Audit:
 
     def _leans(self, rows: list[int], vote: np.ndarray) -> bool:
         """A word that marks positive and negative texts alike, as against neutral ones, belongs in neither's list."""
-        sizes, favoured = (
-            np.bincount(self._targets.labels[rows], minlength=len(vote)),
-            vote > (vote.max() + vote.min()) / 2,
-        )
+        sizes, vote = self._in_categories[rows].sum(axis=0), vote @ self._target.directions
+        favoured = vote > (vote.max() + vote.min()) / 2
         return bool(sizes[favoured].sum() >= _LEAN * sizes[~favoured].max())
+
+    def _points_to(self, vote: np.ndarray) -> str:
+        return self._target.categories[int((vote @ self._target.directions).argmax())]
 
     def _word_gains(self, change: np.ndarray) -> np.ndarray:
         """[rows]: half from what a word tells alone, which shows sooner, and half from what it adds to the lexicon."""
-        labels = self._targets.labels
-        alone = row_losses(self._length_logits, labels) - row_losses(self._length_logits + change, labels)
+        labels = self._labels
+        alone = self._losses(self._length_logits, labels) - self._losses(self._length_logits + change, labels)
         return np.asarray((alone + self._gains(np.arange(len(labels)), change)) / 2)
 
     def _candidates(self) -> dict[str, list[int]]:
@@ -221,16 +226,16 @@ class Audit:
         return len(rows) >= _LEAST_GROUPS and len(set(self._evaluator.rows.groups[self._rows[rows]])) >= _LEAST_GROUPS
 
     def _weights(self, rows: np.ndarray | list[int]) -> np.ndarray:
-        return self._evaluator.rows.evidence_weights(self._rows[rows])
+        return self._evaluator.rows.evidence_weights(self._rows[rows]) / self._redundancy
 
     def _telling_columns(self) -> list[tuple[_SignedColumn, np.ndarray]]:
         """For each class, the column that does most for it, with a typical entry's vote raised if it is faint."""
-        best: dict[int, tuple[float, _SignedColumn, np.ndarray]] = {}
+        best: dict[str, tuple[float, _SignedColumn, np.ndarray]] = {}
         for signed in self._signed:
             vote = self._vote(signed.lexicon, Match("", (0,), {signed.column: signed.value}))
-            spread = np.ptp(vote) * self._shares.mean()
+            spread = np.ptp(vote @ self._target.directions) * self._shares.mean()
             weight = spread * math.sqrt(_has(self._evaluator, signed)[self._rows].sum())
-            if weight > best.get(label := int(vote.argmax()), (0,))[0]:
+            if weight > best.get(label := self._points_to(vote), (0,))[0]:
                 best[label] = (weight, signed, vote / min(spread, 1))
         ranked = sorted(best.values(), key=lambda each: -each[0])
         kept = ranked[:2] + [each for each in ranked[2:] if each[0] >= _FAINTEST_COLUMN * ranked[0][0]]
@@ -243,11 +248,11 @@ class Audit:
 
     def _gains(self, rows: np.ndarray, change: np.ndarray) -> np.ndarray:
         """[rows]: how much likelier each label becomes, as a logarithm, when the logits change so."""
-        logits, labels = self._logits[rows], self._targets.labels[rows]
-        return np.asarray(row_losses(logits, labels) - row_losses(logits + change, labels))
+        logits, labels = self._logits[rows], self._labels[rows]
+        return np.asarray(self._losses(logits, labels) - self._losses(logits + change, labels))
 
     def _shown_by(self, rows: np.ndarray, gains: np.ndarray) -> dict[str, Any]:
-        counts = Counter(self._evaluator.rows.classes[label] for label in self._targets.labels[rows])
+        counts = +Counter(self._target.counts(self._labels[rows]))
         examples = self._rows[rows[np.argsort(-gains, kind="stable")[:_EXAMPLES]]]
         return {"texts": len(rows), "counts": dict(counts.most_common()), "examples": tuple(examples.tolist())}
 

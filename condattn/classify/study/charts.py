@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from condattn.classify.study.config import MAJORITY, MODELS, TF_IDF
+from condattn.classify.study.config import MODELS, TF_IDF
 from condattn.classify.study.findings import CurvePoint, Findings, ModelScore, pairs_of
 from condattn.drawing.plots import plot_bytes, without_prologue
-from condattn.runs.record import METRIC_NAMES
+from condattn.runs.record import in_points
 
 _WITHOUT, _WITH = "#8a8f98", "#e69f00"
 
@@ -38,7 +38,7 @@ def charts_of(found: Findings, metric: str) -> dict[str, Chart]:
 
 def drawn(chart: Chart, file_type: str = "svg") -> bytes:
     def figure() -> Figure:
-        metric = METRIC_NAMES[chart.metric]
+        metric = in_points(chart.metric)
         return (
             _scores(chart.models, chart.judged, metric)
             if isinstance(chart, ScoresChart)
@@ -65,13 +65,13 @@ def _scores(models: Sequence[ModelScore], judged: str, metric: str) -> Figure:
             place: Any = {"xytext": (8 * side, 0), "textcoords": "offset points", "ha": "left" if side > 0 else "right"}
             axes.annotate(f"{score:.1f}", (score, row), va="center", fontsize=9, **place)
     names = [
-        f"{with_it.name}\n(without: {MAJORITY})" if without.name == MAJORITY else with_it.name
+        f"{with_it.name}\n(without: {without.name})" if without.name != with_it.name else with_it.name
         for without, with_it in pairs
     ]
     axes.set_yticks(range(len(pairs)), names)
     for label in axes.get_yticklabels():
         label.set_fontweight("bold" if label.get_text() == judged else "normal")
-    axes.set(xlabel=f"cross-validated {metric}, in percent", ylim=(len(pairs) - 0.5, -0.5))
+    axes.set(xlabel=f"cross-validated {metric}", ylim=(len(pairs) - 0.5, -0.5))
     axes.margins(x=0.13)
     axes.tick_params(axis="y", length=0)
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
@@ -87,7 +87,7 @@ def _curve(curve: Sequence[CurvePoint], metric: str) -> Figure:
     axes.plot(rows, without, "s-", color=_WITHOUT, label="without the lexicon")
     axes.plot(rows, with_it, "o-", color=_WITH, label="with it")
     axes.fill_between(rows, low, high, color=_WITH, alpha=0.18, linewidth=0, label="95% interval of the gap")
-    axes.set(xscale="log", xlabel=f"training rows of {MODELS[TF_IDF].name}", ylabel=f"{metric}, in percent")
+    axes.set(xscale="log", xlabel=f"training rows of {MODELS[TF_IDF].name}", ylabel=metric)
     axes.set_xticks(rows, [f"{size:,}" for size in rows])
     axes.xaxis.set_minor_locator(NullLocator())
     figure.legend(loc="outside upper right", ncols=3, frameon=False)

@@ -47,7 +47,6 @@ MODELS = {
         ),
     )
 }
-MAJORITY = "majority class"  # what counting is without a lexicon
 
 
 class Effort(NamedTuple):

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from condattn.classify.study.common_words import common_words
 from condattn.classify.study.config import EFFORTS, Effort
 from condattn.classify.study.findings import (
@@ -19,6 +17,7 @@ from condattn.classify.study.findings import (
 )
 from condattn.classify.study.folder import StudyFolder
 from condattn.core import file_names
+from condattn.resources.targets import Target
 from condattn.text.languages import ENGLISH
 
 
@@ -29,16 +28,14 @@ class Setup:
     dataset: str
     lexicons: tuple[str, ...]
     metric: str
-    class_sizes: Mapping[str, int]
+    target: Target
+    rows: int
+    class_sizes: Mapping[str, int]  # of the target's categories
     group_column: str | None
     effort: Effort
     encoder: str | None
     command: str
     caveats: tuple[str, ...]
-
-    @property
-    def rows(self) -> int:
-        return sum(self.class_sizes.values())
 
 
 class Row(NamedTuple):
@@ -65,7 +62,9 @@ def setup_of(study: StudyFolder) -> Setup:
         dataset=rows.name,
         lexicons=tuple(name for name, _ in study.settings["lexicons"]),
         metric=rows.metric,
-        class_sizes=dict(zip(rows.classes, np.bincount(rows.labels).tolist(), strict=True)),
+        target=rows.target,
+        rows=len(rows.texts),
+        class_sizes=rows.target.counts(rows.labels),
         group_column=study.config.group_column,
         effort=EFFORTS[study.config.effort],
         encoder=file_names.of(encoder["name"]) if "name" in encoder else None,
@@ -85,7 +84,7 @@ def disclose(study: StudyFolder, texts: bool, private_lexicons: bool = True) -> 
     named += [each.row for each in found.disputed]
     named += [each.row for each in found.changed.fixed.shown + found.changed.broken.shown]
     shown = {
-        row: Row(rows.numbers[row], rows.classes[rows.labels[row]], rows.texts[row] if texts else None) for row in named
+        row: Row(rows.numbers[row], rows.written(rows.labels[row]), rows.texts[row] if texts else None) for row in named
     }
     notes = study.settings["notes"] if texts and private_lexicons else ()
     return Disclosure(setup_of(study), found, shown, tuple(notes), texts)

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from condattn.classify.calibration import Objective
 from condattn.classify.config import Config
 from condattn.classify.data import features_of, learner_for
 from condattn.classify.ensemble import Model
 from condattn.classify.fitting import fit_encoded
 from condattn.classify.guidance import lexicon_counts
-from condattn.classify.linear.model import Answers, Targets, count_terms, fit_head, fit_idf, fit_scorer, tf_idf
-from condattn.classify.logistic import Affine
+from condattn.classify.linear.model import TrainingRows, count_terms, fit_head, fit_idf, fit_scorer, tf_idf
+from condattn.classify.objectives import objective_of
+from condattn.classify.objectives.base import Affine, Answers
 from condattn.classify.outputs import outputs_of
 from condattn.classify.shuffling import phrase_counts, shuffled
 from condattn.classify.study.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT, ModelSpec
@@ -114,9 +114,9 @@ class Evaluator:
             self._counts[key] = self.counts_with(self.features if key is None else self.shuffled_features(key))
         return self._counts[key]
 
-    def targets(self, training: np.ndarray) -> Targets:
-        labels, classes = self.rows.labels[training], len(self.rows.classes)
-        return Targets(labels, self.rows.inner_folds(training), Objective.of(labels, classes, self.rows.metric, None))
+    def training_rows(self, training: np.ndarray) -> TrainingRows:
+        rows, labels = self.rows, self.rows.labels[training]
+        return TrainingRows(labels, rows.inner_folds(training), objective_of(rows.target, labels, rows.metric))
 
     def first_stage(self, model: str, training: np.ndarray, test: np.ndarray) -> FirstStage:
         idf = np.zeros((2, 0))
@@ -130,11 +130,11 @@ class Evaluator:
             inputs = tf_idf(counts[np.concatenate([training, test])], idf)
         else:
             inputs = self.sentence_vectors[np.concatenate([training, test])]
-        scorer, unseen = fit_scorer(inputs[: len(training)], self.targets(training))
+        scorer, unseen = fit_scorer(inputs[: len(training)], self.training_rows(training))
         return FirstStage(scorer, idf, unseen, scorer(inputs[len(training) :]))
 
     def second_stage(self, first: FirstStage, counts: np.ndarray, training: np.ndarray, test: np.ndarray) -> Answers:
-        head = fit_head(first.training, counts[training], self.targets(training))
+        head = fit_head(first.training, counts[training], self.training_rows(training))
         return head(np.hstack([first.test, counts[test]]))
 
     def recipe(self, spec: ModelSpec, arm: str, seed: int = 0) -> Config:
@@ -161,7 +161,7 @@ class Evaluator:
             Labelled(encoded.take(rows), self.rows.labels[rows]) for rows in (training[~is_held], training[is_held])
         )
         model, curves = fit_encoded(
-            train, validation, len(self.rows.classes), self.rows.metric, recipe, self.hardware, Watcher()
+            train, validation, self.rows.target, self.rows.metric, recipe, self.hardware, Watcher()
         )
         return model.cpu(), curves, encoded, embedder
 
@@ -179,9 +179,8 @@ class Evaluator:
             return self._networks(task, arms, training, test)
         first = self.first_stage(task.model, training, test)
         answers = {arm: self.second_stage(first, self.counts(arm, task.repeat), training, test) for arm in arms}
-        if task.model == COUNTING:  # which without a lexicon is the majority class
-            shares = np.bincount(self.rows.labels[training]) / len(training)
-            answers[WITHOUT] = Answers(np.tile(shares, (len(test), 1)), np.full(len(test), shares.argmax()))
+        if task.model == COUNTING:  # which without a lexicon reads nothing
+            answers[WITHOUT] = self.training_rows(training).objective.constant(len(test))
         return self._scored(task, answers, test)
 
     def _scored(
@@ -191,7 +190,7 @@ class Evaluator:
         return {
             "rows": test.tolist(),
             "scores": {arm: self.rows.score(test, each.labels) for arm, each in answers.items()},
-            "chances": {arm: each.probabilities.astype(float).round(3).tolist() for arm, each in answers.items()},
+            "chances": {arm: each.values.astype(float).round(3).tolist() for arm, each in answers.items()},
             "labels": {arm: each.labels.tolist() for arm, each in answers.items()},
             "heatmaps": list(map(to_json, self._changed_rows(test, answers, attention))) if is_shown else [],
         }
@@ -200,31 +199,32 @@ class Evaluator:
         scores = {}
         for size in curve_sizes(self.rows):
             random = np.random.default_rng([self.base.seed, task.repeat, task.fold])
-            sample = stratified_sample(training, self.rows.labels, size, random)
+            sample = stratified_sample(training, self.rows.strata, size, random)
             first = self.first_stage(TF_IDF, sample, test)
             arms = {arm: self.second_stage(first, self.counts(arm), sample, test) for arm in (WITHOUT, WITH)}
             scores[str(size)] = {arm: self.rows.score(test, each.labels) for arm, each in arms.items()}
         return scores
 
     def _networks(self, task: Task, arms: Sequence[str], training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
-        spec, answers, attention = MODELS[task.model], {}, {}
+        spec, answers, outputs = MODELS[task.model], {}, {}
         for arm in arms:
             recipe = self.recipe(spec, arm, (self.base.seed + FOLDS * task.repeat + task.fold) % 2**32)
             model, _, encoded, _ = self.network(spec, recipe, self.features_of_arm(arm, task.repeat), training)
-            tested = encoded.take(test)
-            logits, weights, *_ = outputs_of(model, tested)
-            attention[arm] = np.split(weights, tested.corpus.offsets[1:-1])
-            probabilities = logits.softmax(dim=1).numpy()
-            answers[arm] = Answers(probabilities, model.decide(probabilities))
+            outputs[arm] = outputs_of(model, tested := encoded.take(test))
+            answers[arm] = model.answers(self.rows.target, outputs[arm].logits)
+        focus, corpus = self.rows.target.focus(*answers[WITH]), tested.corpus
+        attention = {
+            arm: np.split(each.attention_on(focus, corpus.lengths), corpus.offsets[1:-1])
+            for arm, each in outputs.items()
+        }
         return self._scored(task, answers, test, attention)
 
     def _changed_rows(
         self, test: np.ndarray, answers: dict[str, Answers], attention: Attention | None
     ) -> Iterator[ChangedRow]:
-        """Of rows that the lexicon fixed or broke, those where it moved the true class's probability most."""
-        truth, places = self.rows.labels[test], np.arange(len(test))
-        right = {arm: answers[arm].labels == truth for arm in (WITHOUT, WITH)}
-        moved = np.abs(answers[WITH].probabilities - answers[WITHOUT].probabilities)[places, truth]
+        """Of rows that the lexicon fixed or broke, those where it moved a probability or the rating most."""
+        right = {arm: self.rows.target.is_right(answers[arm].labels, self.rows.labels[test]) for arm in (WITHOUT, WITH)}
+        moved = np.abs(answers[WITH].values - answers[WITHOUT].values).max(axis=1)
         has_match = self.counts(WITH)[test].any(axis=1)  # without one, the lexicon's words did not make the change
         words = [self.base.reading.tokens(self.rows.texts[row]).words for row in test]
         for outcome, is_so in (("fixed", right[WITH] & ~right[WITHOUT]), ("broken", right[WITHOUT] & ~right[WITH])):
@@ -238,7 +238,7 @@ class Evaluator:
                     moved=float(moved[at]),
                     tokens=words[at],
                     in_lexicon=tuple(map(bool, self.features.evidence(words[at]))),
-                    predicted={arm: self.rows.classes[answers[arm].labels[at]] for arm in right},
+                    predicted={arm: self.rows.written(answers[arm].labels[at]) for arm in right},
                     attention={arm: tuple(attention[arm][at].astype(float).round(4).tolist()) for arm in right}
                     if attention
                     else None,
@@ -248,7 +248,7 @@ class Evaluator:
 def curve_sizes(rows: Rows) -> list[int]:
     """Doubling, and short of a whole training fold, which cross-validation has already scored."""
     sizes = (_SMALLEST_CURVE_SIZE * 2**doublings for doublings in range(20))
-    return [size for size in sizes if 5 * len(rows.classes) <= size <= 0.75 * training_size(rows)]
+    return [size for size in sizes if 5 * len(rows.target.names) <= size <= 0.75 * training_size(rows)]
 
 
 def training_size(rows: Rows) -> int:

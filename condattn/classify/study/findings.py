@@ -127,14 +127,14 @@ class DisputedRow:
     row: int
     label: str
     predicted: str = field(metadata=stored_as("said"))
-    probability: float
+    probability: float | None  # a rating has none
 
 
 @dataclass(frozen=True)
 class ChangedRow:
     row: int
     outcome: str
-    moved: float  # the true class's probability
+    moved: float  # the probability that moved most, or the rating
     tokens: tuple[str, ...]
     in_lexicon: tuple[bool, ...]
     predicted: Mapping[str, str] = field(metadata=stored_as("said"))  # by arm

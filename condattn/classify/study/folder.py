@@ -22,6 +22,7 @@ from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
 from condattn.resources.licences import corrected
 from condattn.resources.records import Lexicon
+from condattn.resources.targets import stored_target
 from condattn.runs.folder import RunFolder
 
 FORMAT_VERSION = 2
@@ -65,10 +66,14 @@ class StudyFolder(RunFolder):
     @cached_property
     def rows(self) -> Rows:
         stored = [json.loads(line) for line in self.rows_file.read_bytes().splitlines()]
-        name, metric, classes = (self.settings[key] for key in ("dataset", "metric", "classes"))
-        labels, groups = [classes.index(row["label"]) for row in stored], [row["group"] for row in stored]
+        name, metric, target = (
+            self.settings["dataset"],
+            self.settings["metric"],
+            stored_target(self.settings, "classes"),
+        )
+        labels, groups = [target.label(row["label"]) for row in stored], [row["group"] for row in stored]
         texts, numbers = [row["text"] for row in stored], [row["row"] for row in stored]
-        return Rows(name, metric, classes, texts, np.array(labels), np.array(groups), numbers)
+        return Rows(name, metric, target, texts, np.array(labels), np.array(groups), numbers)
 
     @cached_property
     def lexicons(self) -> list[Lexicon]:
@@ -93,7 +98,7 @@ class StudyFolder(RunFolder):
     ) -> None:
         """A folder that already holds this study is left to go on. One that holds another is refused."""
         stored = [
-            {"text": text, "label": rows.classes[label], "group": int(group), "row": number}
+            {"text": text, "label": rows.target.cell(label), "group": int(group), "row": number}
             for text, label, group, number in zip(rows.texts, rows.labels, rows.groups, rows.numbers, strict=True)
         ]
         fixed = {name: getattr(config, name) for name in ("effort", "judge", "sentence_encoder", "fine_tune")}
@@ -119,7 +124,7 @@ class StudyFolder(RunFolder):
         about: dict[str, Any] = {
             "dataset": rows.name,
             "metric": rows.metric,
-            "classes": rows.classes,
+            **rows.target.to_json("classes"),
             "notes": notes,
             "warnings": warnings,
         }

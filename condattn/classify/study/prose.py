@@ -11,6 +11,7 @@ from condattn.classify.study.findings import (
     MISSING,
     AuditFindings,
     ChangedRows,
+    DisputedRow,
     Findings,
     ModelScore,
     RevisionGains,
@@ -24,6 +25,11 @@ from condattn.runs.record import METRIC_NAMES
 from condattn.runs.verdict import HELPS, HURTS, Difference
 
 _NAMED = 5  # of the audit's words in one sentence
+_TALLIED = 7
+ABOUT_DISPUTED = (
+    "Every model that reads the text, having never seen the row, gives it another answer. The label may be wrong, or "
+    "the row hard."
+)
 
 
 def score(share: float) -> str:
@@ -110,14 +116,15 @@ def about_revision(revision: RevisionGains) -> str:
     return f"On {revision.rows:,} rows that had no part in the audit, {changes} gave {gains}."
 
 
-def about_changed_rows(found: Findings) -> str:
+def about_changed_rows(setup: Setup, found: Findings) -> str:
     changed = found.changed
     roles = {found.best.name: ", which is the best", found.verdict.judged: ", which the verdict is about"}
     role = roles.get(changed.name, ", which is neither the verdict's nor the best")  # in a study of format 1
     return (
         f"With the lexicon, the model “{changed.name}”{role}, got {counted(changed.fixed.rows, 'row')} right that it "
-        f"had got wrong, and {changed.broken.rows:,} wrong that it had got right. Some of both is luck."
-    )
+        f"had got wrong, and {changed.broken.rows:,} wrong that it had got right. Some of both is luck. "
+        + setup.target.about_right
+    ).strip()
 
 
 def about_examples(changed: ChangedRows) -> str:
@@ -157,4 +164,9 @@ def _naming(setup: Setup, pattern: str, change: Suggestion) -> str:
 
 
 def tally(change: Suggestion) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in change.counts.items())
+    counts = [f"{count:,} {name}" for name, count in change.counts.items()]
+    return ", ".join(counts[:_TALLIED] + ["…"] * (len(counts) > _TALLIED))
+
+
+def said(row: DisputedRow) -> str:
+    return row.predicted if row.probability is None else f"{row.predicted}, {percent(row.probability)}"

@@ -12,7 +12,7 @@ from condattn.classify.linear.model import fit_head
 from condattn.classify.linear.predictor import LinearPredictor, save_linear
 from condattn.classify.record import RunRecord
 from condattn.classify.run import trained_parameters, versions_of
-from condattn.classify.scores import Scores
+from condattn.classify.scores import scores_of
 from condattn.classify.study.config import ENCODER, MODELS, TF_IDF, WITH, WITHOUT
 from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.findings import ModelScore
@@ -39,11 +39,10 @@ def _refit_linear(evaluator: Evaluator, model: ModelScore, arm: str, folder: Pat
     rows, features = np.arange(len(evaluator.rows.texts)), evaluator.features_of_arm(arm)
     first = evaluator.first_stage(model.key, rows, rows[:1])
     predictor = LinearPredictor(
-        labels=evaluator.rows.classes,
         reading=evaluator.base.reading,
         features=features,
         scorer=first.scorer,
-        head=fit_head(first.training, evaluator.counts(arm), evaluator.targets(rows)),
+        head=fit_head(first.training, evaluator.counts(arm), evaluator.training_rows(rows)),
         terms=evaluator.terms[1] if model.key == TF_IDF else [],
         idf=first.idf,
         encoder=evaluator.encoder if model.key == ENCODER else None,
@@ -56,7 +55,7 @@ def _refit_linear(evaluator: Evaluator, model: ModelScore, arm: str, folder: Pat
 def _refit_network(evaluator: Evaluator, model: ModelScore, arm: str, folder: Path) -> None:
     rows, spec, features = evaluator.rows, MODELS[model.key], evaluator.features_of_arm(arm)
     # The study's own copy of the rows, so that Examples knows which texts this model has met.
-    data = DataFile(str(evaluator.study.rows_file), "text", "label", "")
+    data = DataFile(str(evaluator.study.rows_file), "text", "label", "", task=rows.target.TASK)
     config = replace(evaluator.recipe(spec, arm, evaluator.base.seed), dataset=None, data=data).settled(len(rows.texts))
     started = time.perf_counter()
     network, curves, _, embedder = evaluator.network(spec, config, features, np.arange(len(rows.texts)))
@@ -65,7 +64,7 @@ def _refit_network(evaluator: Evaluator, model: ModelScore, arm: str, folder: Pa
         config=config,
         command=evaluator.study.config.command,
         dataset=rows.name,
-        labels=rows.classes,
+        target=rows.target,
         metric=rows.metric,
         rows={"train": len(rows.texts), "validation": 0, "test": len(rows.texts)},
         lexicons=[lexicon.name for lexicon in features.lexicons],
@@ -79,7 +78,7 @@ def _refit_network(evaluator: Evaluator, model: ModelScore, arm: str, folder: Pa
         parameters=trained_parameters(network, embedder),
         curves=curves,
         best_epoch=curves[-1].best_epoch,
-        test=Scores.of(truth, predicted, len(rows.classes)),
+        test=scores_of(rows.target, truth, predicted),
         references={},
         seconds=round(time.perf_counter() - started, 1),
         warnings=evaluator.study.settings["warnings"],
@@ -87,5 +86,5 @@ def _refit_network(evaluator: Evaluator, model: ModelScore, arm: str, folder: Pa
         cross_validated=True,
         fold_mean=model.mean,
     )
-    checkpoint = Checkpoint(round_as_saved(network), embedder, features, config.reading, rows.classes, record)
+    checkpoint = Checkpoint(round_as_saved(network), embedder, features, config.reading, rows.target, record)
     save_checkpoint(checkpoint, folder, evaluator.corpus.words)

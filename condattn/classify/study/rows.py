@@ -3,19 +3,21 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from condattn.classify.scores import Scores
+from condattn.classify.scores import scores_of
 from condattn.classify.study.config import FOLDS, StudyConfig
 from condattn.core.errors import UserError
 from condattn.core.wording import counted, quoted
 from condattn.resources import library
 from condattn.resources.files.dataset_file import read_labelled
-from condattn.resources.own_data import check_class_count, copies, skipped_rows
+from condattn.resources.own_data import check_target, copies, skipped_rows
 from condattn.resources.splitting import text_identity
+from condattn.resources.targets import Target
 
 LEAST_ROWS = 50
 _INNER_FOLDS = 3
@@ -25,14 +27,25 @@ _INNER_FOLDS = 3
 class Rows:
     name: str
     metric: str
-    classes: list[str]
+    target: Target
     texts: list[str]
     labels: np.ndarray
     groups: np.ndarray  # rows of one group are never parted
     numbers: list[int]  # as the user's file counts them
 
+    @cached_property
+    def strata(self) -> np.ndarray:
+        return self.target.strata(self.labels)
+
+    @cached_property
+    def in_categories(self) -> np.ndarray:
+        return self.target.in_categories(self.labels)
+
+    def written(self, label: Any) -> str:
+        return self.target.written(self.target.cell(label))
+
     def folds(self, seed: int, repeat: int) -> np.ndarray:
-        return stratified_group_folds(self.labels, self.groups, FOLDS, np.random.default_rng([seed, repeat]))
+        return stratified_group_folds(self.strata, self.groups, FOLDS, np.random.default_rng([seed, repeat]))
 
     def split(self, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
         """The training rows and the test rows."""
@@ -40,7 +53,7 @@ class Rows:
         return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
     def inner_folds(self, rows: np.ndarray, count: int = _INNER_FOLDS) -> np.ndarray:
-        return stratified_group_folds(self.labels[rows], self.groups[rows], count, np.random.default_rng(0))
+        return stratified_group_folds(self.strata[rows], self.groups[rows], count, np.random.default_rng(0))
 
     def evidence_weights(self, rows: np.ndarray | list[int]) -> np.ndarray:
         """[rows]: what each is worth, where an independent row is worth 1: the inverse of Kish's design effect."""
@@ -53,15 +66,15 @@ class Rows:
     def _correlation(self) -> float:
         """Of labels within a group, for the class where it is largest. Copies of a text count once."""
         rows = self.distinct(np.arange(len(self.texts)))
-        return intraclass_correlation(self.labels[rows], self.groups[rows])
+        return intraclass_correlation(self.target.matrix(self.labels[rows]), self.groups[rows])
 
     def distinct(self, rows: np.ndarray) -> np.ndarray:
         """Copies of a text are no further evidence."""
-        first = {(text_identity(self.texts[row]), self.labels[row]): row for row in reversed(rows)}
+        first = {(text_identity(self.texts[row]), self.labels[row].tobytes()): row for row in reversed(rows)}
         return np.array(sorted(first.values()))
 
     def score(self, rows: np.ndarray, predicted: np.ndarray) -> float:
-        return Scores.of(self.labels[rows], predicted, len(self.classes))[self.metric]
+        return scores_of(self.target, self.labels[rows], predicted)[self.metric]
 
 
 def stratified_group_folds(
@@ -83,16 +96,16 @@ def stratified_group_folds(
     return np.asarray(fold_of[group_of])
 
 
-def intraclass_correlation(labels: np.ndarray, groups: np.ndarray) -> float:
-    """The one-way analysis of variance's estimate for being in each class, and of those the largest, or 0."""
+def intraclass_correlation(columns: np.ndarray, groups: np.ndarray) -> float:
+    """The one-way analysis of variance's estimate for each column, and of those the largest, or 0."""
     _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    if len(sizes) in (1, len(labels)):
+    if len(sizes) in (1, rows := len(groups)):
         return 0.0
-    is_in = labels[:, None] == np.unique(labels)  # [rows, classes]
-    means = np.stack([np.bincount(group_of, column) / sizes for column in is_in.T], axis=1)  # [groups, classes]
-    between = sizes @ np.square(means - is_in.mean(axis=0)) / (len(sizes) - 1)
-    within = np.square(is_in - means[group_of]).sum(axis=0) / (len(labels) - len(sizes))
-    typical_size = (len(labels) - np.square(sizes).sum() / len(labels)) / (len(sizes) - 1)
+    columns = columns[:, np.ptp(columns, axis=0) > 0]
+    means = np.stack([np.bincount(group_of, column) / sizes for column in columns.T], axis=1)  # [groups, classes]
+    between = sizes @ np.square(means - columns.mean(axis=0)) / (len(sizes) - 1)
+    within = np.square(columns - means[group_of]).sum(axis=0) / (rows - len(sizes))
+    typical_size = (rows - np.square(sizes).sum() / rows) / (len(sizes) - 1)
     return max(float(((between - within) / (between + (typical_size - 1) * within)).max()), 0.0)
 
 
@@ -110,13 +123,13 @@ def read_rows(config: StudyConfig) -> tuple[Rows, list[str], list[str]]:
     notes, warnings, groups = list[str](), list[str](), None
     if file := config.base.data:
         read = read_labelled(replace(file, split_column=""), group_column=config.group_column)
-        check_class_count(read, Path(file.path))
-        name, metric, classes, texts = Path(file.path).stem, "macro_f1", read.classes, read.texts
-        labels, numbers, groups = list(map(classes.index, read.labels)), read.numbers, read.groups
+        check_target(read.target, read.label_column, Path(file.path))
+        name, metric, target, texts = Path(file.path).stem, read.target.METRIC, read.target, read.texts
+        labels, numbers, groups = read.labels_in(target), read.numbers, read.groups
         notes, warnings = list(read.notes), skipped_rows(read, file.path) + copies(read)
     else:
         dataset = library.load_dataset(config.base.source)
-        name, metric, classes = dataset.name, dataset.metric, dataset.labels
+        name, metric, target = dataset.name, dataset.metric, dataset.target
         texts = tuple(text for split in dataset.splits.values() for text in split.texts)
         labels = [label for split in dataset.splits.values() for label in split.labels]
         numbers = tuple(range(1, len(texts) + 1))
@@ -124,14 +137,13 @@ def read_rows(config: StudyConfig) -> tuple[Rows, list[str], list[str]]:
     kept = np.array(sorted(range(len(texts)), key=identities.__getitem__))  # so that the file's order changes nothing
     if config.max_rows and config.max_rows < len(kept):
         notes.append(f"Took a random {config.max_rows:,} of the {len(kept):,} rows.")
-        kept = kept[
-            stratified_sample(np.arange(len(kept)), np.array(labels)[kept], config.max_rows, np.random.default_rng(0))
-        ]
+        strata = target.strata(np.array(labels)[kept])
+        kept = kept[stratified_sample(np.arange(len(kept)), strata, config.max_rows, np.random.default_rng(0))]
     linked = _linked([identities[row] for row in kept], [groups[row] if groups else "" for row in kept])
     rows = Rows(
         name,
         metric,
-        list(classes),
+        target,
         [texts[row] for row in kept],
         np.array(labels)[kept],
         linked,
@@ -156,9 +168,9 @@ def _check_size(rows: Rows, group_column: str | None) -> None:
             "Label more; a few hundred give a usable answer."
         )
     unit = f"groups of {group_column!r}" if group_column else "different texts"
-    sizes = {name: len(set(rows.groups[rows.labels == label])) for label, name in enumerate(rows.classes)}
+    sizes = {name: len(set(rows.groups[rows.in_categories[:, at]])) for at, name in enumerate(rows.target.categories)}
     if rare := [f"{quoted(name)} has {size}" for name, size in sizes.items() if size < FOLDS]:
         raise UserError(
-            f"A class of {rows.name} is too rare: each needs {FOLDS} {unit}, one for each fold, and "
-            f"{', '.join(rare[:5])}. Add rows, or merge or remove such a class."
+            f"A {rows.target.NOUN} of {rows.name} is too rare: each needs {FOLDS} {unit}, one for each fold, and "
+            f"{', '.join(rare[:5])}. Add rows, or merge or remove such a {rows.target.NOUN}."
         )

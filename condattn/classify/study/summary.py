@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from condattn.classify.study.config import COUNTING, FOLDS, MAJORITY, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT
+from condattn.classify.objectives import objective_of
+from condattn.classify.study.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT
 from condattn.classify.study.findings import (
     UNCLEAR,
     ChangedRow,
@@ -22,7 +23,6 @@ from condattn.classify.study.serialising import from_json
 from condattn.runs.verdict import HELPS, HURTS, Difference, judge, lexicon_verdict, over_folds
 
 _DISPUTED = 30
-_SURE = 0.75  # the mean probability of another class, from which a label counts as disputed
 _EXAMPLES = 3  # of rows fixed, and as many of rows broken
 
 
@@ -47,9 +47,10 @@ def model_scores(study: StudyFolder) -> tuple[ModelScore, ...]:
     found = []
     for model in study.models():
         if scores := _fold_scores(study, model.key):
+            plain = study.rows.target.CONSTANT if model.key == COUNTING else model.name
             about = model.key, not model.network, len(scores[WITH])
             found += [
-                ModelScore(MAJORITY if model.key == COUNTING else model.name, False, fmean(scores[WITHOUT]), *about),
+                ModelScore(plain, False, fmean(scores[WITHOUT]), *about),
                 ModelScore(model.name, True, fmean(scores[WITH]), *about, gap(scores[WITH], scores[WITHOUT])),
             ]
     return tuple(found)
@@ -66,7 +67,7 @@ def verdict_of(study: StudyFolder) -> Verdict | None:
 
 def best_of(models: Iterable[ModelScore]) -> ModelScore:
     """Of equals, the simplest."""
-    return max((model for model in models if model.name != MAJORITY), key=lambda model: model.mean)
+    return max((model for model in models if model.lexicon or model.key != COUNTING), key=lambda model: model.mean)
 
 
 def learning_curve(study: StudyFolder, training_rows: int) -> tuple[CurvePoint, ...]:
@@ -80,24 +81,20 @@ def learning_curve(study: StudyFolder, training_rows: int) -> tuple[CurvePoint, 
     return tuple(curve)
 
 
-def _mean_probabilities(study: StudyFolder, model: str) -> np.ndarray:
+def _mean_values(study: StudyFolder, model: str) -> np.ndarray:
     """[rows, classes], with the lexicon, each row's from the folds that had not seen it."""
-    results, total = results_of(study, model), np.zeros((len(study.rows.texts), len(study.rows.classes)))
+    results, total = results_of(study, model), np.zeros((len(study.rows.texts), len(study.rows.target.names)))
     for each in results:
         total[each["rows"]] += each["chances"][WITH]
     return total * FOLDS / len(results)
 
 
 def disputed(study: StudyFolder) -> tuple[DisputedRow, ...]:
-    """Rows that every model of the text puts in one other class, and on the whole with confidence."""
-    rows = study.rows
-    by_model = np.stack([_mean_probabilities(study, model.key) for model in study.models() if model.key != COUNTING])
-    predicted, confidence = by_model.mean(axis=0).argmax(axis=1), by_model.mean(axis=0).max(axis=1)
-    doubtful = (by_model.argmax(axis=2) == predicted).all(axis=0) & (predicted != rows.labels) & (confidence >= _SURE)
-    return tuple(
-        DisputedRow(row, rows.classes[rows.labels[row]], rows.classes[predicted[row]], float(confidence[row]))
-        for row in sorted(np.flatnonzero(doubtful).tolist(), key=lambda row: -confidence[row])[:_DISPUTED]
-    )
+    """Rows that every model of the text answers otherwise, and on the whole with confidence."""
+    rows, keys = study.rows, [model.key for model in study.models() if model.key != COUNTING]
+    by_model = np.stack([_mean_values(study, key) for key in keys])
+    found = objective_of(rows.target, rows.labels).disputes(by_model, rows.labels)[:_DISPUTED]
+    return tuple(DisputedRow(row, rows.written(rows.labels[row]), answer, sure) for row, answer, sure in found)
 
 
 def truth_and_predictions(study: StudyFolder, results: list[dict[str, Any]], arm: str) -> tuple[np.ndarray, np.ndarray]:
@@ -109,7 +106,7 @@ def truth_and_predictions(study: StudyFolder, results: list[dict[str, Any]], arm
 def changed_rows(study: StudyFolder) -> ChangedRows:
     """Of the judged model, so that they bear on the verdict."""
     results = results_of(study, study.config.judge)[:FOLDS]
-    before, after = (np.equal(*truth_and_predictions(study, results, arm)) for arm in (WITHOUT, WITH))
+    before, after = (study.rows.target.is_right(*truth_and_predictions(study, results, arm)) for arm in (WITHOUT, WITH))
     examples = [from_json(ChangedRow, row) for each in results for row in each["heatmaps"]]
     examples.sort(key=lambda row: -row.moved)
     fixed, broken = (

@@ -1,8 +1,9 @@
 """A user's labelled spreadsheet: its columns and its rows."""
 
+import csv
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.core.wording import listed, quoted
-from condattn.resources.class_names import class_identity, in_order, merge_spellings, missing_values
+from condattn.resources.class_names import class_identity
 from condattn.resources.files import column_names
 from condattn.resources.files.column_guessing import PARTS, guess_split, guess_text, likely_labels, no_text
 from condattn.resources.files.escapes import unescaped
 from condattn.resources.files.grid import SPREADSHEET_ERROR, Row, TableFormat, folded
+from condattn.resources.files.label_cells import Column, is_ticks, read_column, read_ticks, with_one_spelling
 from condattn.resources.files.table import Table, read_grid, table_of
 from condattn.resources.files.text_file import unlabelled_table
+from condattn.resources.targets import CLASSES, LABELS, TARGETS, Cell, Label, Target
 
 _OBJECT = re.compile(r"""\[?\{\s*["'][^"']+["']\s*:""")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?")
@@ -30,7 +33,7 @@ class DataFile(TableFormat):
 
     path: str = setting(MISSING, "Labelled texts: CSV, TSV, Excel or JSON Lines.", "FILE", name="data")
     text_column: str | None = setting(None, "The column of texts.", "C")
-    label_column: str | None = setting(None, "The column of labels.", "C")
+    label_column: str | None = setting(None, "The column of labels; or A,B,C if each label has one.", "C")
     split_column: str | None = setting(None, 'A column of train, validation and test; "" for none.', "C")
     test_path: str | None = setting(None, "A separate file of test rows.", "FILE", name="test_data")
     labels_path: str | None = setting(None, "The labels, if in a file of their own.", "FILE", name="labels")
@@ -39,6 +42,9 @@ class DataFile(TableFormat):
     test_text_column: str | None = setting(None, "If the test file names it otherwise.", "C")
     test_label_column: str | None = setting(None, "If the test file names it otherwise.", "C")
     rationale_column: str | None = setting(None, "The words that a person marked as the label's reason.", "C")
+    task: str | None = setting(
+        None, "One class a text, several labels, or a number. Default: a guess.", choices=TARGETS
+    )
 
 
 class _TestFile(DataFile):
@@ -51,16 +57,15 @@ class Columns:
     names: tuple[str, ...]
     sample: tuple[tuple[str, ...], ...]  # the first rows, parallel to names
     text: str | None
-    label: str | None
+    labels: tuple[str, ...]  # several, if each label has its own
     split: str | None
 
 
 @dataclass(frozen=True)
 class LabelledRows:
     texts: tuple[str, ...]
-    labels: tuple[str, ...]
-    classes: tuple[str, ...]
-    counts: dict[str, int]
+    labels: tuple[Cell, ...]
+    target: Target
     skipped: tuple[tuple[int, str], ...]  # row number and reason
     notes: tuple[str, ...]
     text_column: str
@@ -71,22 +76,52 @@ class LabelledRows:
     groups: tuple[str, ...]  # all empty without a group column
     rationales: tuple[str, ...]  # likewise
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.names
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.target.counts(self.labels_in(self.target))
+
+    def labels_in(self, target: Target) -> list[Label]:
+        return list(map(target.label, self.labels))
+
 
 def columns_of(file: DataFile) -> Columns:
     """What would be guessed. Where nothing can be, a page can still offer its pickers."""
     table = _table(file)
-    text, labels, split = _choose_columns(table, replace(file, text_column=None, label_column=None))
-    names = (None if c is None else table.names[c] for c in (text, labels[0] if len(labels) == 1 else None, split))
+    text, choices, split = _choose_columns(table, replace(file, text_column=None, label_column=None))
+    labels = tuple(table.names[column] for column in choices[0]) if len(choices) == 1 else ()
+    text_name, split_name = (None if column is None else table.names[column] for column in (text, split))
     sample = tuple(tuple(map(row.cell, range(len(table.names)))) for row in table.sample[:8])
-    return Columns(table.names, sample, *names)
+    return Columns(table.names, sample, text_name, labels, split_name)
 
 
-def read_labelled(file: DataFile, classes: Collection[str] = (), group_column: str | None = None) -> LabelledRows:
-    """`classes` are those that the labels are known to come from."""
+def read_labelled(
+    file: DataFile, known: Target | None = None, group_column: str | None = None, may_be_empty: bool = True
+) -> LabelledRows:
+    """`known` is what the labels are known to be. `may_be_empty`: an empty cell may mean that no label applies."""
     table = _table(file)
-    return _labelled_rows(
-        table, file, classes, table.position(group_column, mention("group-column")) if group_column else None
-    )
+    group = table.position(group_column, mention("group-column")) if group_column else None
+    return _labelled_rows(table, file, known, group, may_be_empty)
+
+
+def as_one_setting(columns: Iterable[str]) -> str:
+    """For `label_column`."""
+    names = list(columns)
+    quote = [f'"{name.replace(chr(34), 2 * chr(34))}"' if re.search('[,"]', name) else name for name in names]
+    return ",".join(quote if len(names) > 1 else names)
+
+
+def _listed_columns(value: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True))]
+
+
+def _find_all(table: Table, value: str) -> list[int]:
+    """The column of that name, or else all that it lists. None, if one of those is lacking."""
+    found = [table.find(value)] if table.find(value) is not None else list(map(table.find, _listed_columns(value)))
+    return [] if None in found else [column for column in dict.fromkeys(found) if column is not None]
 
 
 def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
@@ -95,18 +130,18 @@ def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
     test = _TestFile(str(file.test_path), *names, "", labels_path=file.test_labels_path, sheet=file.test_sheet)
     test = replace(test, encoding=file.encoding, separator=file.separator, header_row=file.header_row)
     table = _table(test)
-    text, label = (name if table.find(name) is not None else None for name in names)
+    text, label = (name if _find_all(table, name) else None for name in names)
     test = replace(test, text_column=file.test_text_column or text, label_column=file.test_label_column or label)
     if file.rationale_column and table.find(file.rationale_column) is not None:
         test = replace(test, rationale_column=file.rationale_column)
-    return _labelled_rows(table, test, training.classes)
+    return _labelled_rows(table, test, training.target)
 
 
 def _table(file: DataFile) -> Table:
     path = Path(file.path).expanduser()
     if file.labels_path:
         return _joined(path, Path(file.labels_path).expanduser(), file)
-    named = (file.text_column, file.label_column, file.split_column)
+    named = (file.text_column, file.label_column, *_listed_columns(file.label_column or ""), file.split_column)
     return table_of(read_grid(path, file), path, file, named, column_names.OF_DATA)
 
 
@@ -127,24 +162,46 @@ def _joined(path: Path, labels_path: Path, file: DataFile) -> Table:
     return Table(path, names[0] + names[1], None, rows, texts.notes + labels.notes)
 
 
-def _choose_columns(table: Table, file: DataFile, group: int | None = None) -> tuple[int | None, list[int], int | None]:
-    text, label, split = (
+def _choose_columns(
+    table: Table, file: DataFile, group: int | None = None
+) -> tuple[int | None, list[list[int]], int | None]:
+    """The text's, each choice that there is for the labels', and the split's."""
+    text, split = (
         table.position(name, file.flag(f"{role}-column")) if name else None
-        for role, name in (("text", file.text_column), ("label", file.label_column), ("split", file.split_column))
+        for role, name in (("text", file.text_column), ("split", file.split_column))
     )
+    labels = []
+    if file.label_column:
+        labels = _find_all(table, file.label_column) or [table.position(file.label_column, file.flag("label-column"))]
     # Even when it is not to be used, such a column makes a poor label.
-    split = guess_split(table, (text, label)) if split is None else split
+    split = guess_split(table, (text, *labels)) if split is None else split
     marked = _rationale_position(table, file)
-    text = guess_text(table, (label, split, group, marked)) if text is None else text
-    labels = likely_labels(table, (text, split, group, marked)) if label is None else [label]
-    return text, labels, None if file.split_column == "" else split
+    text = guess_text(table, (*labels, split, group, marked)) if text is None else text
+    choices = [labels] if labels else _guess_labels(table, (text, split, group, marked), file.task)
+    return text, choices, None if file.split_column == "" else split
+
+
+def _guess_labels(table: Table, taken: tuple[int | None, ...], task: str | None) -> list[list[int]]:
+    likely = likely_labels(table, taken)
+    ticks = [
+        column
+        for column, name in enumerate(table.names)
+        if column not in taken and not column_names.names_predictions(name) and not column_names.names_an_index(name)
+        if (cells := {row.cell(column) for row in table.rows if not table.repeats_header(row)} - {""})
+        and is_ticks(cells)
+    ]
+    is_named = len(likely) == 1 and column_names.suggests(table.names[likely[0]], column_names.LABEL)
+    if len(ticks) < 2 or task not in (None, LABELS) or (is_named and not (task and likely[0] in ticks)):
+        return [[column] for column in likely]
+    return [ticks] if task else [ticks, *([column] for column in likely if column not in ticks)]
 
 
 def _rationale_position(table: Table, file: DataFile) -> int | None:
     return table.position(file.rationale_column, mention("rationale-column")) if file.rationale_column else None
 
 
-def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[str, int]:
+def _required_columns(table: Table, file: DataFile, group: int | None) -> tuple[dict[str, int], list[int]]:
+    """Those that a row must fill, and those of the labels."""
     name, label_flag = table.path.name, file.flag("label-column")
     if not any(row.filled for row in table.rows):
         raise UserError(f"{name} has a header and no rows. Add a text and a label in each row below it.")
@@ -152,65 +209,67 @@ def _required_columns(table: Table, file: DataFile, group: int | None) -> dict[s
         raise UserError(
             f"Every row of {name} has more cells than its header. Quote the texts, or set {mention('separator')}."
         )
-    text, labels, split = _choose_columns(table, file, group)
+    text, choices, split = _choose_columns(table, file, group)
     if text is None:
         raise no_text(table, file.flag("text-column"))
-    if not labels:
+    if not choices:
         raise UserError(
             f"Found no label column in {name}, whose columns are {listed(table.names, 30)}. Set {label_flag} or "
             f"{mention('separator')}, or give the labels' own file with {mention('labels')}."
         )
-    if len(labels) > 1:
-        raise UserError(
-            f"The labels of {name} may be in any of {listed(table.names[c] for c in labels)}. Set {label_flag}."
-        )
-    if [text] == labels:
+    labels, *others = choices
+    if others:
+        each = listed(as_one_setting(table.names[column] for column in choice) for choice in choices)
+        raise UserError(f"The labels of {name} may be in any of {each}. Set {label_flag}.")
+    if len(labels) > 1 and file.task not in (None, LABELS):
+        raise UserError(f"Only several labels a text can come from several columns. Give {label_flag} one of them.")
+    if text in labels:
         raise UserError(f"{table.names[text]!r} cannot be both the text and the label. Change {label_flag}.")
     if (cells := table.columns.get(labels[0])) and all(map(_OBJECT.match, cells)):
         raise UserError(
             f"The column {table.names[labels[0]]!r} of {name} holds JSON, such as {quoted(cells[0])}, and no plain "
             f"labels. Export the file as JSON, or change {label_flag}."
         )
-    return {"text": text, "label": labels[0]} | ({} if split is None else {"split": split})
+    return {"text": text} | ({} if split is None else {"split": split}), labels
 
 
-def _labelled_rows(table: Table, file: DataFile, known: Collection[str], group: int | None = None) -> LabelledRows:
-    required = _required_columns(table, file, group)
-    text, label, split = required["text"], required["label"], required.get("split")
-    table = unescaped(table, text, label, marked := _rationale_position(table, file))
+def _labelled_rows(
+    table: Table, file: DataFile, known: Target | None, group: int | None = None, may_be_empty: bool = True
+) -> LabelledRows:
+    file, names = replace(file, task=known.TASK) if known else file, known.names if known else ()
+    required, labels = _required_columns(table, file, group)
+    text, split, label_column = required["text"], required.get("split"), as_one_setting(table.names[c] for c in labels)
+    table = unescaped(table, text, labels[0], marked := _rationale_position(table, file))
     last = next(row.number for row in reversed(table.rows) if row.filled)
     reasons = {row.number: _reason_to_skip(table, row, required) for row in table.rows if row.number <= last}
-    labelled = [row for row in table.rows if reasons.get(row.number, "below the table") is None]
-    missing = missing_values({row.cell(label) for row in labelled}, known)
-    reasons |= {row.number: f"no label, only {cell!r}" for row in labelled if (cell := row.cell(label)) in missing}
-    kept = [row for row in labelled if reasons[row.number] is None]
-    if not kept:
+    kept = [row for row in table.rows if reasons.get(row.number, "below the table") is None]
+    sizes = Counter(class_identity(row.cell(labels[0])) for row in kept) + Counter(3 * list(map(class_identity, names)))
+    while len(kept) > 1 and _is_total(kept[-1], text, sizes[class_identity(kept[-1].cell(labels[0]))]):
+        reasons[kept.pop().number] = "a total"
+    columns = [Column(table.names[c], table.path.name, {row.number: row.cell(c) for row in kept}) for c in labels]
+    read = read_ticks(columns, may_be_empty) if labels[1:] else read_column(columns[0], file.task, names, may_be_empty)
+    reasons |= read.skipped
+    if not (kept := [row for row in kept if row.number in read.cells]):
         number, reason = next(iter(reasons.items()))
         raise UserError(f"{table.path.name} has no usable row (row {number}: {reason}). Check the chosen columns.")
-    sizes = Counter(class_identity(row.cell(label)) for row in kept) + Counter(3 * list(map(class_identity, known)))
-    while len(kept) > 1 and _is_total(kept[-1], text, sizes[class_identity(kept[-1].cell(label))]):
-        del sizes[class_identity(kept[-1].cell(label))]
-        reasons[kept.pop().number] = "a total"
     # Where the classes are known, a stray label is refused by its name.
-    if file.header_row is None and table.header and table.header.number and not known:
-        _refuse_second_header(table, table.header, kept[0], label, sizes)
+    if read.task == CLASSES and file.header_row is None and table.header and table.header.number and not known:
+        _refuse_second_header(table, table.header, kept, labels[0])
     if long := next((row for row in kept if len(row.cell(text)) > limits.TEXT_CHARACTERS), None):
         raise limits.too_long(table.path, long.number)
 
-    class_of, mergers = merge_spellings(row.cell(label) for row in kept)
-    labels = tuple(class_of[row.cell(label)] for row in kept)
-    counts = Counter(labels)
-    chosen = {"text": file.text_column, "label": file.label_column, "split": file.split_column}
-    guesses = [f"{table.names[column]!r} as the {role}" for role, column in required.items() if not chosen[role]]
+    cells, mergers = with_one_spelling(read.task, [read.cells[row.number] for row in kept])
+    found = {"text": table.names[text], "label": label_column, "split": split is not None and table.names[split]}
+    chosen = {"text": file.text_column, "label": file.label_column or labels[1:], "split": file.split_column}
+    guesses = ", ".join(f"{name!r} as the {role}" for role, name in found.items() if name and not chosen[role])
     return LabelledRows(
         texts=tuple(row.cell(text) for row in kept),
-        labels=labels,
-        classes=in_order(counts),
-        counts={name: counts[name] for name in in_order(counts)},
+        labels=tuple(cells),
+        target=TARGETS[read.task].of(cells, label_column),
         skipped=tuple((number, reason) for number, reason in reasons.items() if reason),
-        notes=(*table.notes, *([f"Guessed the columns: {', '.join(guesses)}."] if guesses else []), *mergers[:20]),
+        notes=(*table.notes, *[f"Guessed the columns: {guesses}."] * bool(guesses), *read.notes, *mergers[:20]),
         text_column=table.names[text],
-        label_column=table.names[label],
+        label_column=label_column,
         split_column=None if split is None else table.names[split],
         parts=tuple("train" if split is None else _part(table, row, split) for row in kept),
         numbers=tuple(row.number for row in kept),
@@ -236,7 +295,8 @@ def _is_total(row: Row, text: int, class_size: int) -> bool:
     return class_size == 1 and any(_TOTAL.fullmatch(folded(row.cell(column))) for column in (0, text))
 
 
-def _refuse_second_header(table: Table, header: Row, first: Row, label: int, sizes: Counter[str]) -> None:
+def _refuse_second_header(table: Table, header: Row, rows: list[Row], label: int) -> None:
+    first, sizes = rows[0], Counter(class_identity(row.cell(label)) for row in rows)
     others = [size for name, size in sizes.items() if name != class_identity(first.cell(label))]
     if (
         sum(sizes.values()) - sum(others) == 1

@@ -1,12 +1,15 @@
 """Which models Compare shows: a task, a number of training rows, or any others by name."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import streamlit as st
 
+from condattn.classify.prediction import Prediction, labels_to_show
 from condattn.classify.stored import StoredModel, by_training_rows
 from condattn.ui import address
 from condattn.ui.memory import kept
+from condattn.ui.messages import plain
 from condattn.ui.models import MOST_MODELS, Task, all_tasks, followed, pick_task
 
 
@@ -53,6 +56,25 @@ def _slide(by_rows: dict[int, list[StoredModel]], rows: int) -> None:
 
     st.session_state["rows"] = rows
     st.select_slider("Training rows", list(by_rows), format_func="{:,}".format, key="rows", on_change=move)
+
+
+def ask_for_label(predictions: Sequence[Prediction]) -> str | None:
+    """Where each label has its own attention: the one to look at."""
+    if predictions[0].by_label is None:
+        return None
+    names = labels_to_show(predictions)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown("Each label has its own attention. Look at", width="content")
+        picked = st.pills(
+            "Label",
+            names,
+            format_func=plain,
+            label_visibility="collapsed",
+            key=f"label {names}",
+            default=names[0],
+            required=True,
+        )
+    return str(picked)
 
 
 def offer_other_models(task: Task) -> None:

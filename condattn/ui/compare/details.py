@@ -38,9 +38,9 @@ from condattn.ui.visitors import may_explain
 
 _MEASURES = {
     ATTENTION: "Each token's share of a model's attention.",
-    LEAVE_ONE_OUT: "How far that class's probability drops when a token is removed.",
-    INTEGRATED: f"Each token's part in that class's logit, against {REFERENCE}.",
-    TIMES_INPUT: "The slope of that class's logit, times each token's input.",
+    LEAVE_ONE_OUT: "How far its probability, or a rating's share of its scale, drops without a token.",
+    INTEGRATED: f"Each token's part in its logit, against {REFERENCE}.",
+    TIMES_INPUT: "The slope of its logit, times each token's input.",
 }
 _PARTS = {WHOLE: "Both paths", VECTOR: "Through the word's vector", LEXICON: "Through its lexicon row"}
 # A table that wraps, where Streamlit's own would cut. On a phone, the lexicons get a line to themselves.
@@ -79,10 +79,11 @@ def where_it_moved(predictors: Sequence[Checkpoint], predictions: Sequence[Predi
                 on_click="ignore",
                 icon=":material/download:",
             )
-    explained = f"Every row is about **{plain(predictions[0].label)}**, the first model's answer. "
+    explained = f"Every row is about **{plain(predictions[0].focus)}**. "
+    is_of_one = measure != ATTENTION or predictions[0].by_label is not None
     with picture:
         show_heatmap(heatmap)
-        st.caption(explained * (measure != ATTENTION) + f"{_MEASURES[measure]} {heatmap.legend}")
+        st.caption(explained * is_of_one + f"{_MEASURES[measure]} {heatmap.legend}")
 
 
 def _pick(names: list[str], candidates: list[int], key: str) -> int:
@@ -159,6 +160,7 @@ def what_if(
         st.caption("Change what the lexicons say, and see what the model then does. Only your view changes.")
         return
     (after,) = change.applied_to(predictors[index]).predict([before.text])
+    after = after.about(before.focus)
     edited = "".join(f", {edit.word}: {edit.lexicon} {edit.column} = {edit.value:g}" for edit in edits)
     show_cards(["As trained", "What if"], [names[index], names[index] + edited], [before, after])
     show_conclusion(["As trained", "What if"], [before, after])

@@ -1,6 +1,7 @@
 """The models on their test set, since one sentence is no evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -9,7 +10,7 @@ import streamlit as st
 from condattn.classify.record import RunRecord
 from condattn.classify.stored import StoredModel
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
-from condattn.runs.record import METRIC_NAMES
+from condattn.runs.record import named_score, written_score
 from condattn.runs.verdict import BETTER, UNCLEAR, Difference, Sample, judge, on_a_split
 from condattn.ui import charts
 from condattn.ui.messages import plain
@@ -34,11 +35,14 @@ def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> Non
     for name, record in zip(names, records, strict=True):
         score, attention = _gaps(record, first)
         lines = [_texts_of(record)] * (not same_rows)
-        lines.append(f"{METRIC_NAMES[record.metric]} {record.score:.1%}{_written(score, 1)}")
+        lines.append(named_score(record.metric, record.score) + _written(score, partial(written_score, record.metric)))
         if score and (counts := record.fixes_and_breaks(first)):
-            lines.append("fixes {:,} texts and breaks {:,}".format(*counts))
+            about = escape(record.target.about_right)
+            lines.append(f'<span title="{about}">fixes {counts[0]:,} texts and breaks {counts[1]:,}</span>')
         if record.lexicon_words:
-            lines.append(f"{record.lexicon_words.attention:.0%} of attention on lexicon words{_written(attention, 0)}")
+            lines.append(
+                f"{record.lexicon_words.attention:.0%} of attention on lexicon words{_written(attention, _whole)}"
+            )
         if score and attention and (score.verdict, attention.verdict) == (UNCLEAR, BETTER):
             remarks.append(f"{plain(name)} attends more to the lexicon's words, for no clear gain.")
         parts.append(
@@ -74,14 +78,18 @@ def _gaps(record: RunRecord, first: RunRecord) -> tuple[Difference | None, Diffe
     return score, judge(on_a_split(*shares))[0]
 
 
-def _written(gap: Difference | None, decimals: int) -> str:
+def _whole(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def _written(gap: Difference | None, write: Callable[[float], str]) -> str:
     if not gap:
         return ""
-    text = f"{100 * gap.gain:+.{decimals}f}".replace("-", "−")
+    text = ("−" if gap.gain < 0 else "+") + write(abs(gap.gain)).removesuffix("%")
     if gap.verdict == UNCLEAR:
         return f' <span style="opacity:.6">(≈ {text})</span>'
     return f" (<b>{text}</b>)" if gap.is_clear else f" ({text})"
 
 
-def _test_set(record: RunRecord) -> tuple[str, list[int]]:
-    return record.dataset, list(map(sum, record.test.confusion))
+def _test_set(record: RunRecord) -> tuple[str, int, list[int]]:
+    return record.dataset, record.rows["test"], record.test.counts()[1].tolist()

@@ -13,6 +13,7 @@ from condattn.classify.stored import StoredModel
 from condattn.resources import library
 from condattn.resources.datasets import EMOTIONS
 from condattn.resources.files.dataset_file import DataFile
+from condattn.resources.targets import Classes
 from condattn.ui import address
 from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
@@ -68,7 +69,7 @@ def ask() -> Choice | None:
         offer(resource)
     else:
         st.info("The data that this model was trained on has been moved or replaced. Upload labelled texts instead.")
-    if set(record.labels) == set(EMOTIONS):
+    if record.target.fits(Classes(EMOTIONS)):
         sources.setdefault(_STARTER, "starter")
     if not read_only():
         sources[_UPLOAD] = None

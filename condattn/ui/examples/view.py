@@ -9,9 +9,11 @@ import streamlit as st
 from condattn.classify.explain import faithfulness
 from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison
 from condattn.classify.explain.movement import mean_moved, moved_between_seeds
+from condattn.classify.scores import ClassScores
 from condattn.core.wording import counted
 from condattn.drawing.markup import marked_html
 from condattn.resources.rationales import spans_of
+from condattn.runs.record import named_scores
 from condattn.runs.verdict import ALPHA
 from condattn.ui.cards import show_cards
 from condattn.ui.examples.form import Choice
@@ -41,13 +43,16 @@ def show_counts(comparison: Comparison) -> None:
     direction = "fixes more than it breaks" if counts[FIXED] > counts[BROKEN] else "breaks more than it fixes"
     answer = f"**The second model {direction}**" if p < ALPHA else "**No clear difference** between fixed and broken"
     st.markdown(f"{answer} (McNemar's test, p = {p:.2g}). That holds for these two models: other seeds may differ.")
+    if about := comparison.target.about_right:
+        st.caption(about)
 
 
 @st.fragment
 def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None:
     outcome_column, class_column, word_column = st.columns([2, 1, 1])
     outcomes = outcome_column.pills("Outcome", OUTCOMES, selection_mode="multi", **kept("outcomes"))
-    classes = class_column.multiselect("True class", comparison.labels, placeholder="Any", **kept("classes"))
+    target = comparison.target
+    classes = class_column.multiselect(f"True {target.NOUN}", target.categories, placeholder="Any", **kept("classes"))
     word = word_column.text_input("With the word", live="150ms", type="search", **kept("word"))
     chosen = comparison.select(outcomes, classes, word)
     if not chosen:
@@ -59,10 +64,10 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
     st.caption(f"{counted(len(chosen), 'text')}{having}{first}, by how far attention moved. Click one to see it below.")
     table = pd.DataFrame(
         [
-            (each.first.text, each.truth, each.first.label, each.second.label, each.outcome, each.moved)
+            (each.first.text, target.written(each.truth), each.first.label, each.second.label, each.outcome, each.moved)
             for each in listed
         ],
-        columns=["text", "true class", "first says", "second says", "outcome", "attention moved"],
+        columns=["text", f"true {target.NOUN}", "first says", "second says", "outcome", "attention moved"],
     )
     bars = st.column_config.ProgressColumn(format="percent", step=0.01, max_value=1, color="#e69f00")
     key = f"rows {choice.key} {outcomes} {classes} {word}"
@@ -80,9 +85,9 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
         picked[key] = cells[0][0]
     example = listed[picked.get(key, 0)]
     answers = [example.first, example.second]
+    wrong = f"✗ the true {target.NOUN} is {target.written(example.truth)}"
     notes = [
-        f"{name} · {'✓ right' if answer.label == example.truth else f'✗ the true class is {example.truth}'}"
-        for name, answer in zip(names, answers, strict=True)
+        f"{name} · {'✓ right' if is_right else wrong}" for name, is_right in zip(names, example.are_right, strict=True)
     ]
     show_cards([model.record.config.title for model in choice.models], notes, answers)
     if marked := comparison.rationales.get(example.first.text):
@@ -94,11 +99,18 @@ def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None
 def show_classes(comparison: Comparison, names: list[str]) -> None:
     from condattn.ui import charts  # here, so that the page opens without Altair
 
-    for column, name, scores in zip(st.columns(2, gap="large"), names, comparison.scores, strict=True):
+    target, truth = comparison.target, [example.truth for example in comparison.examples]
+    for column, name, scores, predictions in zip(
+        st.columns(2, gap="large"), names, comparison.scores, comparison.predictions, strict=True
+    ):
         with column:
-            st.markdown(f"**{plain(name)}** · accuracy {scores['accuracy']:.1%}, macro-F1 {scores['macro_f1']:.1%}")
-            st.altair_chart(charts.confusion(scores, comparison.labels))
-            show_scores_by_class(scores, comparison.labels)
+            st.markdown(f"**{plain(name)}** · {named_scores(scores.summary())}")
+            if target.scale:
+                st.altair_chart(charts.scatter(truth, [each.answer for each in predictions], target.scale))
+                continue
+            if isinstance(scores, ClassScores):
+                st.altair_chart(charts.confusion(scores, target.names))
+            show_scores_by_class(scores.counts(), target)
 
 
 def show_words(comparison: Comparison) -> None:

@@ -8,19 +8,21 @@ import altair as alt
 import pandas as pd
 
 from condattn.corpus.findings import Share
-from condattn.corpus.prose import COLOURS, CORRECTED, COUNTED
+from condattn.corpus.prose import legend as legend_of
 
 CLICK = "click"
 _SIGNS = {"adds to the score": "#2f7fc1", "takes from it": "#d55e00"}
-_PERCENTS = {"share": "share", "low": "from", "high": "to", "counted": "plain count"}
 
 
 def shares_chart(shares: Sequence[Share], title: str) -> Any:
     """Of classes or of groups, a line each, or of periods."""
     table = pd.DataFrame(asdict(each) | {"name": each.group or each.label} for each in shares)
-    over_time, scale = bool(shares[0].period), alt.Scale(domain=[0, 1])
+    first, colours = shares[0], legend_of(shares[0])
+    over_time, (corrected, counted) = bool(first.period), colours
+    scale, ticks, tip = (alt.Scale(domain=[0, 1]), "%", ".1%") if first.UNIT else (alt.Scale(zero=False), "~f", ".2f")
+    titles = {"share": first.NOUN, "low": "from", "high": "to", "counted": first.PLAIN}
     along, end = (alt.Y, alt.Y2) if over_time else (alt.X, alt.X2)
-    tips = [alt.Tooltip(name, title=shown, format=".1%") for name, shown in _PERCENTS.items()]
+    tips = [alt.Tooltip(name, title=shown, format=tip) for name, shown in titles.items()]
     base = alt.Chart(table).encode(tooltip=[alt.Tooltip("name:N", title="of"), *tips, "labelled:Q"])
     if over_time:
         base = base.encode(
@@ -34,15 +36,15 @@ def shares_chart(shares: Sequence[Share], title: str) -> Any:
     def layer(field: str, name: str) -> Any:
         legend = alt.Legend(orient="top", title=None, labelLimit=300)
         return base.transform_calculate(what=repr(name)).encode(
-            along(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(format="%", tickCount=5, grid=True)),
-            alt.Color("what:N", scale=alt.Scale(domain=list(COLOURS), range=list(COLOURS.values())), legend=legend),
+            along(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(format=ticks, tickCount=5, grid=True)),
+            alt.Color("what:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=legend),
         )
 
-    shapes = alt.Shape("what:N", scale=alt.Scale(domain=list(COLOURS), range=["circle", "diamond"]), title=None)
+    shapes = alt.Shape("what:N", scale=alt.Scale(domain=list(colours), range=["circle", "diamond"]), title=None)
     chart = alt.layer(
-        layer("low", CORRECTED).mark_rule(strokeWidth=3).encode(end("high:Q")),
-        layer("share", CORRECTED).mark_point(size=110, filled=True, opacity=1).encode(shapes),
-        layer("counted", COUNTED).mark_point(size=80, filled=True, opacity=1).encode(shapes),
+        layer("low", corrected).mark_rule(strokeWidth=3).encode(end("high:Q")),
+        layer("share", corrected).mark_point(size=110, filled=True, opacity=1).encode(shapes),
+        layer("counted", counted).mark_point(size=80, filled=True, opacity=1).encode(shapes),
     )
     return chart.properties(height=330 if over_time else max(330, 110 + 22 * len(table)))
 

@@ -96,7 +96,7 @@ def _ask_for_labels() -> Settings:
         return {"data": list(map(str, sheets))} if sheets else {}
     reading = {name: getattr(file, each.name) for name, (each, _) in declared(LabelledFormat).items()}
     own = {"data": [file.path, *map(str, sheets)], "label_column": file.label_column, "labels": file.labels_path}
-    return given(own | reading)
+    return given(own | reading | {"task": file.task})
 
 
 def ask_for_word_lists() -> tuple[Settings, list[Any]]:

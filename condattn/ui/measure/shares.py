@@ -85,7 +85,7 @@ def _show(found: Findings) -> None:
     st.dataframe(_table([*found.overall, *found.groups(label)]), hide_index=True)
     if gaps := found.differences_in(label):
         st.caption(plain(f"Differences in “{label}”. {prose.about_clear(len(gaps))}"))
-        rows = [(each.first, each.second, prose.points(each), each.clear) for each in gaps]
+        rows = [(each.first, each.second, prose.points(each, wholes[label]), each.clear) for each in gaps]
         st.dataframe(
             pd.DataFrame(rows, columns=["higher", "lower", "difference (95% interval)", "clear"]), hide_index=True
         )
@@ -95,19 +95,19 @@ def _show(found: Findings) -> None:
 
 def _show_chart(found: Findings, label: str) -> None:
     if not (drawn := prose.drawn(found, label)):
-        st.altair_chart(shares_chart(found.overall, "share of the texts"))
+        st.altair_chart(shares_chart(found.overall, f"{found.shares[0].NOUN} of the texts"))
         return
     if found.by and found.every:
         values = list(dict.fromkeys(each.value for each in drawn))
         value = st.selectbox(plain(found.by), values, width=260, **kept(f"measure value {values}"))
         drawn = [each for each in drawn if each.value == value]
-    st.altair_chart(shares_chart(drawn, f"share of “{label}”"))
+    st.altair_chart(shares_chart(drawn, f"{drawn[0].NOUN} of “{label}”"))
 
 
 def _table(shares: list[Share]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"group": each.group or "all texts", "class": each.label, "share": prose.estimate(each)}
-        | {"95% interval": prose.interval(each), "plain count": prose.percent(each.counted)}
+        {"group": each.group or "all texts", "of": each.label, each.NOUN: prose.estimate(each)}
+        | {"95% interval": prose.interval(each), each.PLAIN: prose.figure(each, each.counted)}
         | {"texts": each.rows, "labelled": each.labelled, "note": each.note}
         for each in shares
     )

@@ -8,8 +8,7 @@ import streamlit as st
 
 from condattn.classify.experiments.folder import Experiment, shipped_experiments
 from condattn.classify.experiments.table import VariantCell
-from condattn.classify.scores import Scores
-from condattn.runs.record import METRIC_NAMES
+from condattn.runs.record import METRIC_NAMES, written_score
 from condattn.ui import charts, memory
 from condattn.ui.messages import plain
 from condattn.ui.models import models_of, open_in_compare
@@ -47,8 +46,15 @@ def show_cell(experiment: Experiment, cell: VariantCell, baseline: VariantCell |
     runs, curves, classes, settings = memory.tabs(["Runs", "Curves", "Classes", "Settings"], "cell_tab")
     table = pd.DataFrame(
         {"seed": run.config.seed}
-        | {f"test {METRIC_NAMES.get(name, name)}": 100 * score for name, score in run.test.summary(run.labels).items()}
-        | {"validation": 100 * run.validation_score, "best epoch": run.best_epoch, "seconds": run.seconds}
+        | {
+            f"test {METRIC_NAMES.get(name, name)}": written_score(name, score)
+            for name, score in run.test.summary(run.labels).items()
+        }
+        | {
+            "validation": written_score(run.metric, run.validation_score),
+            "best epoch": run.best_epoch,
+            "seconds": run.seconds,
+        }
         | asdict(run.hardware)
         for run in cell.records
     )
@@ -58,9 +64,7 @@ def show_cell(experiment: Experiment, cell: VariantCell, baseline: VariantCell |
         charts.show_curves([(cell.model, run.config.seed, run.curves) for run in cell.records], cell.metric)
     with classes:
         st.caption("Over the test predictions of all runs together.")
-        show_scores_by_class(
-            Scores(np.sum([run.test.confusion for run in cell.records], axis=0).tolist()), first.labels
-        )
+        show_scores_by_class(np.sum([run.test.counts() for run in cell.records], axis=0), first.target)
     settings.json({"settings": asdict(first.config), "versions": first.versions, "fingerprints": first.fingerprints})
 
     models, news = models_of(experiment, [cell])

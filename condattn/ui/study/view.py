@@ -168,7 +168,9 @@ def _show_findings(study: StudyFolder, disclosure: Disclosure, may_export: bool)
 
 def _show_changed(disclosure: Disclosure) -> None:
     changed = disclosure.findings.changed
-    st.caption(plain(f"{prose.about_changed_rows(disclosure.findings)} {prose.about_examples(changed)}"))
+    st.caption(
+        plain(f"{prose.about_changed_rows(disclosure.setup, disclosure.findings)} {prose.about_examples(changed)}")
+    )
     for column, (name, outcome) in zip(st.columns(2, gap="large"), changed.outcomes.items(), strict=True):
         column.markdown(f"**{name.capitalize()}: {counted(outcome.rows, 'row')}**")
         for each in outcome.shown:
@@ -181,12 +183,10 @@ def _show_disputed(disclosure: Disclosure) -> None:
     if not disclosure.findings.disputed:
         st.info("The models dispute no label with confidence.")
         return
-    st.caption(
-        "Every model of the text, having never seen the row, puts it in one other class. The label may be wrong."
-    )
+    st.caption(prose.ABOUT_DISPUTED)
     table = pd.DataFrame(
         {"row": disclosure.rows[each.row].number, "text": disclosure.rows[each.row].text, "label": each.label}
-        | {"the models say": each.predicted, "how sure": prose.percent(each.probability)}
+        | {"the models say": prose.said(each)}
         for each in disclosure.findings.disputed
     )
     st.dataframe(table, hide_index=True, column_config={"text": st.column_config.TextColumn(width=640)})

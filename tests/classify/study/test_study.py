@@ -289,7 +289,7 @@ def test_the_audit_passes_over_an_authors_pet_words_and_finds_what_holds_across_
 
 
 def test_the_correlation_within_groups_is_the_analysis_of_variances():
-    labels, groups = np.array([1, 1, 1, 1, 1, 0, 0, 0, 0]), np.repeat([0, 1, 2], 3)
+    labels, groups = np.array([[1, 1, 1, 1, 1, 0, 0, 0, 0]]).T, np.repeat([0, 1, 2], 3)
     between, within = 7 / 9, 1 / 9  # the mean squares, worked out by hand
     assert intraclass_correlation(labels, groups) == pytest.approx((between - within) / (between + 2 * within))
     assert intraclass_correlation(labels, np.arange(9)) == 0
