@@ -99,10 +99,9 @@ class RatingScores(Scores):
     @classmethod
     def of(cls, truth: Labels, predicted: Labels, outputs: int = 1) -> Self:
         both = np.array([truth, predicted], float)
-        ranks = [(np.searchsorted(np.sort(row), row) + np.searchsorted(np.sort(row), row, "right")) for row in both]
-        pearson, spearman = (
-            float(np.corrcoef(each)[0, 1]) if np.ptp(both, axis=1).all() else 0.0 for each in (both, ranks)
-        )
+        ranks = np.array([np.sort(row).searchsorted(row) + np.sort(row).searchsorted(row, "right") for row in both])
+        varies = np.ptp(both, axis=1).all()
+        pearson, spearman = (float(np.asarray(np.corrcoef(each))[0, 1]) if varies else 0.0 for each in (both, ranks))
         return cls(pearson, spearman, float(np.abs(both[0] - both[1]).mean()))
 
     def summary(self, names: Sequence[str] = ()) -> dict[str, float]:

@@ -249,7 +249,8 @@ class Rating(Target):
     def label(self, cell: Cell) -> Label:
         return float(cell)
 
-    cell = label
+    def cell(self, label: Label) -> Cell:
+        return float(label)
 
     def written(self, cell: Cell) -> str:
         low, high, *_ = self.scale

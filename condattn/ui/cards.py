@@ -21,7 +21,7 @@ def show_cards(titles: Sequence[str], notes: Sequence[str], predictions: Sequenc
     labels = [] if first.by_label is None else labels_to_show(predictions)[:_LABELS_DRAWN]
     if labels and first.focus not in labels:
         labels[-1] = first.focus or ""
-    panels = [panel_of(each.about(label), "") for each in predictions for label in labels or [None]]
+    panels = [panel_of(each.about(label or None), "") for each in predictions for label in labels or [""]]
     columns = [column for _ in range(0, len(predictions), across) for column in st.columns(across, gap="xsmall")]
     for column, title, note, prediction in zip(columns, titles, notes, predictions, strict=False):
         draw = partial(_labels, labels) if labels else _class if prediction.probabilities else _rating

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from condattn.classify.explain.unseen import training_data
 from condattn.classify.objectives import objective_of
 from condattn.classify.record import read_record
 from condattn.classify.scores import LabelScores, RatingScores, scores_of
+from condattn.classify.study.config import EFFORTS, MODELS, Effort
 from condattn.classify.variants import VARIANTS
 from condattn.corpus import ppi
 from condattn.nn.attention import ConditionedAttention
@@ -179,8 +181,10 @@ def test_the_estimators(trained, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("task", "wrong", "lacking"), [("labels", "calm", "livid"), ("rating", "dull", "superb")])
-def test_a_study_finds_the_wrong_entry_and_the_missing_word(task, wrong, lacking, tmp_path):
+@pytest.mark.parametrize(("task", "wrong", "lacking"), [("labels", "merry", "livid"), ("rating", "dull", "superb")])
+def test_a_study_finds_the_wrong_entry_and_the_missing_word(task, wrong, lacking, tmp_path, monkeypatch):
+    monkeypatch.setitem(EFFORTS, "quick", Effort(("counting", "tf-idf", "network"), 1, 1, 1))
+    monkeypatch.setitem(MODELS, "network", replace(MODELS["network"], network={"variant": "guided", **TINY}))
     files = WRITERS[task](tmp_path, flawed=True)
     study = condattn.study(**files, sentence_encoder="none", jobs=1, out=tmp_path / "study")
     assert study.misleading.word[0] == wrong and lacking in set(study.missing.word[study.missing.clear])
@@ -211,12 +215,14 @@ def test_a_corpus_gets_intervals_that_hold_the_truth(task, trained, cli, tmp_pat
 
 
 def test_intervals_of_a_mean_rating_hold_it_in_small_groups_too():
-    draw, held = np.random.default_rng(0), []
-    for rows in [5, 20, 200] * 200:
+    draw, held, found = np.random.default_rng(0), [], None
+    for rows in [200, 20, 5] * 200:
         ratings = draw.gamma(2, 1, rows + 1000)
         predicted = (0.7 * ratings + draw.normal(size=len(ratings)))[:, None]
         target = Rating(("r",), (0, 20, 2, 2**0.5))
-        found = ppi.estimate(target, ratings[:rows], predicted[:rows], ppi.Moments.of(predicted[rows:]))
+        found = ppi.estimate(
+            target, ratings[:rows], predicted[:rows], ppi.Moments.of(predicted[rows:]), found if rows < 200 else None
+        )
         held.append(found.low[0] < 2 < found.high[0])
     assert np.reshape(held, (-1, 3)).mean(axis=0).min() > 0.92
 
@@ -237,7 +243,8 @@ def test_every_tab_of_compare_and_examples(task, trained, home):
 
 
 def test_a_stored_model_of_such_cells_as_classes_still_finds_its_rows(trained, tmp_path):
-    folder = condattn.train(**trained["labels"][0], **TINY, task="classes", out=tmp_path / "old").checkpoint
+    with pytest.warns(UserWarning, match="no label"):
+        folder = condattn.train(**trained["labels"][0], **TINY, task="classes", out=tmp_path / "old").checkpoint
     stored = json.loads((folder / "run.json").read_text())
     del stored["config"]["data"]["task"], stored["task"], stored["scale"]
     (tmp_path / "run.json").write_text(json.dumps(stored))

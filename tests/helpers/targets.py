@@ -6,11 +6,20 @@ from conftest import FILLER
 
 SETTINGS = {"hidden_size": 16, "epochs": 12, "learning_rate": 0.02}
 FEELINGS = {
-    "anger": ["furious", "angry", "livid"],
-    "fear": ["scared", "afraid", "panicked"],
-    "joy": ["glad", "calm", "merry"],
+    "anger": ["furious", "angry", "livid", "cross", "irate"],
+    "fear": ["scared", "afraid", "panicked", "nervous", "fearful"],
+    "joy": ["glad", "happy", "merry", "jolly", "cheery"],
 }
-WORTH = {"awful": -40, "vile": -30, "bad": -20, "dull": -20, "fine": 10, "good": 20, "great": 30, "superb": 40}
+WORTH = dict.fromkeys(["long", "recent", "french"], 0) | {
+    "awful": -40,
+    "vile": -30,
+    "bad": -20,
+    "dull": -20,
+    "fine": 10,
+    "good": 20,
+    "great": 30,
+    "superb": 40,
+}
 
 
 def _write(folder, header, rows, lexicon, words):
@@ -30,13 +39,13 @@ def _among_filler(words, draw):
 
 
 def write_coded(folder, rows=300, seed=0, flawed=False):
-    """A flawed lexicon has "calm" under anger, and lacks "livid"."""
+    """A flawed lexicon has "merry" under fear, and lacks "livid"."""
     draw, found = random.Random(seed), []
     for _ in range(rows):
         labels = [name for name in FEELINGS if draw.random() < 0.35]
         found.append((_among_filler([draw.choice(FEELINGS[name]) for name in labels], draw), ";".join(labels)))
     entries = {word: name for name, words in FEELINGS.items() for word in words}
-    listed = entries | ({"calm": "anger", "livid": None} if flawed else {})
+    listed = entries | ({"merry": "fear", "livid": None} if flawed else {})
     lexicon = ["word,category", *(f"{word},{name}" for word, name in listed.items() if name)]
     return _write(folder, "text,codes", found, lexicon, entries)
 

@@ -134,6 +134,10 @@ class Objective:
         """How many times over `row_losses` may count the same evidence."""
         return 1.0
 
+    def main_part(self, vote: np.ndarray) -> np.ndarray:
+        """Of what a lexicon's entry adds to the logits, the part by which it is judged."""
+        return vote
+
     def disputes(self, values: np.ndarray, labels: np.ndarray) -> list[tuple[int, str, float | None]]:
         """From [models, rows, outputs]: rows that all answer otherwise, and how; with how sure, the surest first."""
         predicted, sure = values.mean(axis=0).argmax(axis=1), values.mean(axis=0).max(axis=1)

@@ -66,6 +66,10 @@ class LabelObjective(Objective):
         values = super().constant(rows).values
         return Answers(values, self.target.decide(np.eye(len(self.totals))[values.argmax(axis=1)]))
 
+    def main_part(self, vote: np.ndarray) -> np.ndarray:
+        """Its own label's. A misplaced entry teaches its column the label that it really has, and so would hide."""
+        return np.where(np.arange(len(vote)) == vote.argmax(), vote, 0)
+
     def redundancy(self, labels: np.ndarray) -> float:
         """Of two labels that shut each other out, the second tells nothing more."""
         varying = labels[:, labels.std(axis=0) > 0]

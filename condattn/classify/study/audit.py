@@ -103,7 +103,7 @@ class Audit:
         training, counts = evaluator.training_rows(self._rows), evaluator.counts(WITH)[self._rows]
         self._target, self._in_categories = evaluator.rows.target, evaluator.rows.in_categories[self._rows]
         self._labels, self._losses = training.labels, training.objective.row_losses
-        self._redundancy = training.objective.redundancy(training.labels)
+        self._redundancy, self._main_part = training.objective.redundancy(training.labels), training.objective.main_part
         words = list(evaluator.corpus.texts())
         self._words = [words[row] for row in self._rows]
         self._matches = [
@@ -131,7 +131,7 @@ class Audit:
                 if (form := (lexicon, match.key, len(match.positions), match.negated)) not in known:
                     flipped = match._replace(row={column: -value for column, value in match.row.items()})
                     known[form] = len(match.positions) * np.stack(
-                        [self._vote(lexicon, each) for each in (match, flipped)]
+                        [self._main_part(self._vote(lexicon, each)) for each in (match, flipped)]
                     )
                 entry = (lexicon, match.entry)
                 values[entry], votes[entry][at] = match.row, votes[entry].get(at, 0) + self._shares[at] * known[form]

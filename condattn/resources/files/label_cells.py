@@ -123,12 +123,12 @@ def _ratings(column: Column) -> dict[int, float]:
 
 def _separators_shown(cells: Iterable[str]) -> str:
     """Those whose parts also stand alone, or in another place. So `C#` and `sport/golf` stay whole."""
-    alone, found = set(map(class_identity, cells := list(cells))), ""
+    cells, found = list(cells), ""
     if any(map(_LIST.fullmatch, cells)):
         return found
     for separator in _SEPARATORS + _AND_IF_SHOWN:
         split = [list(dict.fromkeys(map(class_identity, _parts(cell, separator)))) for cell in cells]
-        split = [parts for parts in split if len(parts) > 1]
+        alone, split = {each[0] for each in split if len(each) == 1}, [each for each in split if len(each) > 1]
         firsts, later = {parts[0] for parts in split}, {part for parts in split for part in parts[1:]}
         if any(map(alone.issuperset, split)) or (separator in _SEPARATORS and firsts & later):
             found += separator
