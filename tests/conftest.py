@@ -38,6 +38,11 @@ def home(request, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def few_texts_measured(monkeypatch):
+    monkeypatch.setattr("condattn.ui.examples.view.SAMPLES", (2,))
+
+
+@pytest.fixture
 def seeded_torch():
     torch.manual_seed(0)
 

@@ -98,7 +98,7 @@ VIEWS = [
 @pytest.mark.parametrize(
     ("page", "state"), VIEWS, ids=[f"{page} {' '.join(map(str, s.values()))}" for page, s in VIEWS]
 )
-def test_no_read_only_page_holds_a_secret(page, state, sent, no_downloads, monkeypatch):
+def test_no_read_only_page_holds_a_secret(page, state, sent, no_downloads, few_texts_measured, monkeypatch):
     monkeypatch.setenv("CONDATTN_READ_ONLY", "1")
     assert not secrets_in(sent(page, **state))
 

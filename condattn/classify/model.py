@@ -171,7 +171,8 @@ class Classifier(BaseClassifier):
         return logits
 
     def _direct(self, lexicon: Tensor, padding: Padding) -> Tensor:
-        votes = torch.cat([lexicon, -lexicon], dim=1).relu_() @ self.direct_weights  # [N, classes]
+        if_above, if_below = self.direct_weights.chunk(2)
+        votes = lexicon.relu() @ if_above + lexicon.neg().relu_() @ if_below  # [N, classes]
         return padding.pad(votes).sum(dim=1) / padding.lengths.clamp(min=1).sqrt().unsqueeze(1) + self.direct_bias
 
     def _drop(self, values: Tensor, share: float) -> Tensor:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON to stdout.")]
 _UNWRAPPED_WIDTH = 200
+_SECONDS_BETWEEN_LINES = 10
 
 
 def emit_json(value: Any) -> None:
@@ -51,10 +52,23 @@ def emit_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH).print(table)
 
 
+class _Bars(Progress):
+    """Where stderr is redirected, a line now and then stands in for them."""
+
+    told: float | None = None
+
+    def update(self, task_id: TaskID, **changes: Any) -> None:
+        super().update(task_id, **changes)
+        task = next(task for task in self.tasks if task.id == task_id)
+        if self.disable and self.get_time() - (self.told or task.start_time or 0) >= _SECONDS_BETWEEN_LINES:
+            self.told = self.get_time()
+            tell(task.description + f": {task.percentage:.0f}%" * bool(task.completed))
+
+
 def bars() -> Progress:
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     shown = sys.stderr.isatty()
-    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=not shown)
+    return _Bars(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=not shown)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`condattn predict`, `explain` and `compare`."""
 
 import gc
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from condattn.cli import options
-from condattn.cli.output import Json, emit, emit_json, emit_table, tell
+from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell
 from condattn.core.errors import UserError, unknown
 from condattn.core.settings import built
 from condattn.core.storage import atomic
@@ -57,6 +58,8 @@ def predict(
         tell(note)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     predictions = stream_predictions(predictor, read.texts)
+    if input and not sys.stdout.isatty():  # where the rows themselves show how far it is
+        predictions = _with_progress(predictions, len(read.texts))
     if json:
         for row, prediction in enumerate(predictions):
             others = {name: cells[row] for name, cells in read.others.items()}
@@ -67,6 +70,14 @@ def predict(
     else:
         for prediction in predictions:
             emit(f"{prediction.summary}:  {prediction.text}")
+
+
+def _with_progress(predictions: Iterable["Prediction"], rows: int) -> Iterator["Prediction"]:
+    with bar("Predicting") as progress:
+        for row, prediction in enumerate(predictions):
+            if not row % 1000:
+                progress(row / rows)
+            yield prediction
 
 
 def _noting_choices(predictions: Iterable["Prediction"]) -> Iterator["Prediction"]:

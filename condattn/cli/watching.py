@@ -29,6 +29,6 @@ class ConsoleWatcher(Watcher):
         self._reports.append(report)
         tell(
             f"epoch {report.epoch:>2}  loss {report.train_loss:.3f}  validation: loss {report.validation_loss:.3f}, "
-            f"score {report.validation_score:.1%}{'  best' if report.best_epoch == report.epoch else ''}"
+            f"score {100 * report.validation_score:.1f}{'  best' if report.best_epoch == report.epoch else ''}"
         )
         self.stage(f"Training, {seconds_left(self._reports):.0f} s or more left", report.epoch / report.last_epoch)

@@ -39,13 +39,14 @@ def read_starter(folder: Path) -> Dataset:
     return Dataset("starter", Classes(EMOTIONS), splits[0], splits[1], splits[2])
 
 
-def _goemotions(folder: Path) -> list[list[tuple[str, list[str]]]]:
+def _goemotions(folder: Path) -> list[list[tuple[str, tuple[str, ...]]]]:
     """For each split, its texts with their emotions."""
     names = (folder / "emotions.txt").read_text(encoding="utf-8").split()
+    named = cache(lambda ids: tuple(names[int(id)] for id in ids.split(",")))
 
-    def rows(part: str) -> list[tuple[str, list[str]]]:
+    def rows(part: str) -> list[tuple[str, tuple[str, ...]]]:
         with (folder / f"{part}.tsv").open(encoding="utf-8", newline="") as file:
-            return [(text, [names[int(id)] for id in ids.split(",")]) for text, ids, _ in csv.reader(file, "excel-tab")]
+            return [(text, named(ids)) for text, ids, _ in csv.reader(file, "excel-tab")]
 
     return list(map(rows, ("train", "dev", "test")))
 
@@ -53,15 +54,18 @@ def _goemotions(folder: Path) -> list[list[tuple[str, list[str]]]]:
 def read_goemotions(folder: Path) -> Dataset:
     groups = {**read_json(folder / "ekman_mapping.json"), "neutral": ["neutral"]}
     group_of = {emotion: EMOTIONS.index(group) for group, members in groups.items() for emotion in members}
-    grouped = ([(text, set(map(group_of.get, names))) for text, names in rows] for rows in _goemotions(folder))
-    train, dev, test = (Split.of((text, own.pop()) for text, own in rows if len(own) == 1) for rows in grouped)
+    grouped = cache(lambda names: list({group_of[name] for name in names}))
+    train, dev, test = (
+        Split.of((text, own[0]) for text, names in rows if len(own := grouped(names)) == 1)
+        for rows in _goemotions(folder)
+    )
     return Dataset("goemotions", Classes(EMOTIONS), train, dev, test)
 
 
 def read_goemotions_28(folder: Path) -> Dataset:
     parts = _goemotions(folder)
     label = cache((target := Labels.of([names for _, names in parts[0]])).label)  # so that equal rows share memory
-    train, dev, test = (Split.of((text, label(tuple(names))) for text, names in rows) for rows in parts)
+    train, dev, test = (Split.of((text, label(names)) for text, names in rows) for rows in parts)
     return Dataset("goemotions-28", target, train, dev, test)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -124,7 +125,13 @@ def load_dataset(source: str | DataFile) -> Dataset:
     if isinstance(source, DataFile):
         return read_dataset(source)
     folder = _locate("dataset", source)
-    return added.open_dataset(source) if _is_added(folder, source) else DATASET_READERS[source](folder)
+    return added.open_dataset(source) if _is_added(folder, source) else _published(source, folder)
+
+
+@lru_cache(maxsize=1)
+def _published(name: str, folder: Path) -> Dataset:
+    """Its files have just been held to their hashes, so what was read before is still right."""
+    return DATASET_READERS[name](folder)
 
 
 def check_task(dataset: str, task: str) -> None:

@@ -18,13 +18,14 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture(scope="module")
 def browser():
+    """Its pages share a cache, so that Streamlit's scripts are fetched and compiled once."""
     with chromium() as browser:
-        yield browser
+        yield browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def served(tmp_path_factory):
-    """One server for a module's tests, started as the README says, with nothing downloaded."""
+    """One server for all tests, started as the README says, with nothing downloaded."""
     folder = tmp_path_factory.mktemp("app")
     command = [sys.executable, "-m", "streamlit", "run", "app.py"]
     with serving(
@@ -45,7 +46,7 @@ def served_home(served, monkeypatch):
     yield served[1]
     for job in all_jobs():
         job.cancel()
-    for made in ("jobs", "checkpoints", "experiments", "studies"):
+    for made in ("jobs", "checkpoints", "experiments", "studies", "measurements"):
         shutil.rmtree(served[1] / made, ignore_errors=True)
 
 
@@ -55,7 +56,7 @@ def visit(browser, served):
 
     @contextmanager
     def visiting(path="", server=served[0]):
-        with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
+        with browser.new_page() as page:
             asked = []
             page.on("request", lambda request: asked.append(urlparse(request.url)))
             page.set_default_timeout(60_000)

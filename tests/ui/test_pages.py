@@ -33,7 +33,7 @@ def cards(app):
 @pytest.mark.parametrize(("page", "tab"), [(page, tab) for page, (_, tabs) in TABS.items() for tab in tabs])
 @pytest.mark.slow
 def test_read_only_shows_every_tab_and_offers_no_change_even_beside_a_broken_model(
-    page, tab, own_model, no_downloads, monkeypatch
+    page, tab, own_model, no_downloads, few_texts_measured, monkeypatch
 ):
     monkeypatch.setenv("CONDATTN_READ_ONLY", "1")
     (own_model / "run.json").write_text("{")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -104,12 +105,13 @@ def compare_on(
 ) -> Comparison:
     check_same_classes([first, second])
     target, examples = first.target, []
-    for start in range(0, len(rows), TEXTS_PER_CHUNK):
-        chunk = slice(start, start + TEXTS_PER_CHUNK)
-        read = {each: [*map(each, rows.texts[chunk])] for each in {first.reading.tokenizer, second.reading.tokenizer}}
-        answers = (predict_tokenized(each, read[each.reading.tokenizer]) for each in (first, second))
-        for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
-            after = after.about(before.focus)
-            examples.append(Example(target.cell(truth), before, after, moved(before, after)))
-        progress(len(examples) / len(rows))
+    with ThreadPoolExecutor(2) as threads:  # PyTorch lets go of Python's lock, so the two models overlap
+        for start in range(0, len(rows), TEXTS_PER_CHUNK):
+            chunk, pair = slice(start, start + TEXTS_PER_CHUNK), (first, second)
+            read = {each: [*map(each, rows.texts[chunk])] for each in {model.reading.tokenizer for model in pair}}
+            answers = threads.map(predict_tokenized, pair, [read[each.reading.tokenizer] for each in pair])
+            for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
+                after = after.about(before.focus)
+                examples.append(Example(target.cell(truth), before, after, moved(before, after)))
+            progress(len(examples) / len(rows))
     return Comparison(target, examples, first.reading.tokenizer, rationales)

@@ -25,6 +25,7 @@ from condattn.ui.tables import show_scores_by_class
 
 _MOST_ROWS_LISTED = 1000
 _WORDS_LISTED = 15
+SAMPLES = (30, 100, 500)  # a text takes a third of a second for two models of five seeds
 _FIGURES = {
     "comprehensiveness": ("Comprehensiveness ↑", "The drop in the answer's probability when the top tokens go."),
     "sufficiency": ("Sufficiency ↓", "The drop when only the top tokens stay."),
@@ -129,7 +130,7 @@ def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) 
         "plausible if they are those that people marked. The last two rows are what it has to beat."
     )
     texts = [example.first.text for example in comparison.examples]
-    sizes = {f"{size:,} texts": size for size in (100, 500) if size < len(texts)} | {f"All {len(texts):,}": len(texts)}
+    sizes = {f"{size:,} texts": size for size in SAMPLES if size < len(texts)} | {f"All {len(texts):,}": len(texts)}
     size = sizes[
         st.segmented_control(
             "Measure on", list(sizes), default=next(iter(sizes)), required=True, **kept(f"sample {len(texts)}")
