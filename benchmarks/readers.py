@@ -1,7 +1,12 @@
-"""`conv` against `lstm`, in training and in answering, on one thread: python -m benchmarks.readers"""
+"""The figures of docs/questions.md.
+
+python -m benchmarks.readers             `conv` against `lstm`, in training and in answering, on one thread
+python -m benchmarks.readers unrelated   how often a test question is flagged, with its own passage and with another
+"""
 
 import random
 import statistics
+import sys
 import time
 from dataclasses import replace
 
@@ -9,13 +14,14 @@ from condattn.core.hardware import reproducible, take_over_process
 from condattn.core.progress import Watcher
 from condattn.qa.config import ENCODERS, READER, QAConfig
 from condattn.qa.data import load_questions
+from condattn.qa.relevance import seems_unrelated
 from condattn.qa.run import fit
 from condattn.runs.scoreboard import runs_of
 
 QUESTIONS, ROUNDS, ANSWERS, WORDS = 640, 2, 30, 200
 
 
-def main() -> None:
+def print_speeds() -> None:
     take_over_process("cpu", "fp32")
     data = load_questions(QAConfig(), Watcher())
     train, validation = data.splits["train"], data.splits["validation"]
@@ -40,5 +46,15 @@ def main() -> None:
         print(f"| `{encoder}` | {pace:.0f} | {wait:.0f} ms | {slowest:.0f} ms | {f1:.1f} |")
 
 
+def print_flagged() -> None:
+    test = load_questions(QAConfig(), Watcher()).splits["test"]
+    others = random.Random(0).sample(test, len(test))
+    strays = [
+        (other.passage, each.text) for each, other in zip(test, others, strict=True) if other.passage != each.passage
+    ]
+    for name, pairs in (("its own passage", [(each.passage, each.text) for each in test]), ("another", strays)):
+        print(f"With {name}: {statistics.fmean(seems_unrelated(*pair) for pair in pairs):.1%} of {len(pairs):,}")
+
+
 if __name__ == "__main__":
-    main()
+    print_flagged() if sys.argv[1:] == ["unrelated"] else print_speeds()

@@ -10,8 +10,8 @@ from condattn.ui.scored_runs import show_training
 with st.container(gap="xsmall"):
     heading(
         "Questions",
-        "Readers find the answer in a passage. The conditioned one is also told which words the question has, and "
-        "which look like numbers, names or dates.",
+        "A reader always picks some words of the passage, even if the answer is not there. The conditioned one is "
+        "told which words the question has, and which look like numbers, names or dates.",
     )
     ask, train = memory.tabs(["Ask", "Train your own"], "questions_tab")
 if ask.open:

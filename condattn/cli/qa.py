@@ -11,6 +11,7 @@ from condattn.cli.output import Json, emit, emit_json, tell
 from condattn.cli.scored_runs import Out, results_command, train_and_tell
 from condattn.core.errors import UserError
 from condattn.core.settings import built
+from condattn.core.wording import counted, listed
 from condattn.qa.config import PUBLISHED, READER, QAConfig
 from condattn.resources.files.question_file import Question, QuestionFormat, read_questions
 
@@ -42,7 +43,7 @@ def answer(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Find the answer in a passage.
+    """Find the answer in a passage. A reader always picks something, even if the answer is not there.
 
     Example: condattn qa answer qa-conditioned --passage "Ana left in 2019." --question "When did Ana leave?"
     """
@@ -55,14 +56,21 @@ def answer(
     else:
         raise UserError("Give either --passage and --question, or --input FILE.")
     from condattn.qa.checkpoint import open_reader
+    from condattn.qa.relevance import seems_unrelated
 
-    readings = open_reader(model).read_all([(each.passage, each.text) for each in asked])
+    readings, strays = open_reader(model).read_all([(each.passage, each.text) for each in asked]), []
     for each, answered in zip(asked, readings, strict=True):
         text, start, end, probability = answered.answer
+        if unrelated := seems_unrelated(each.passage, each.text):
+            strays.append(each.id)
         if json:
-            emit_json({"id": each.id, "answer": text, "start": start, "end": end, "probability": probability})
+            span = {"answer": text, "start": start, "end": end}
+            emit_json({"id": each.id, **span, "probability": probability, "unrelated": unrelated})
         else:
             emit(f"{each.id}: {text}" if input else text)
+    if strays:
+        which = f"{counted(len(strays), 'question')} ({listed(strays)})" if input else "the question"
+        tell(f"Warning: The passage seems to have nothing to do with {which}. A reader picks an answer even so.")
 
 
 program.command()(results_command(READER, PUBLISHED))

@@ -1,5 +1,6 @@
 """What any reader makes of a question, and how that is scored."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from condattn.core import limits
 from condattn.core.errors import UserError
@@ -16,6 +18,10 @@ from condattn.text.tokens import Token
 
 LONGEST_ANSWER = 30  # tokens
 _QUESTIONS_AT_ONCE = 512
+_WIDTH_FORMS = regex.compile(r"[\uff00-\uffef]+")  # full-width Latin letters, digits and marks; half-width kana
+_UNSPACED = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}ー])")
+_WIDE_PUNCTUATION = regex.compile(r"(?V1)[\p{P}&&\p{East_Asian_Width=Wide}]")
+_PUNCTUATION = regex.compile(r"\p{P}")
 
 
 class Answer(NamedTuple):
@@ -97,11 +103,18 @@ def probabilities(logits: np.ndarray) -> np.ndarray:
 
 def squad_scores(given: Sequence[str], right: Sequence[Sequence[str]]) -> dict[str, float]:
     """SQuAD's two measures, each against the right answer that suits it best."""
-    pairs = [(bare_words(one), list(map(bare_words, others))) for one, others in zip(given, right, strict=True)]
+    pairs = [(_units(one), list(map(_units, others))) for one, others in zip(given, right, strict=True)]
     return {
         "f1": sum(max(_f1(one, other) for other in others) for one, others in pairs) / len(pairs),
         "exact_match": sum(one in others for one, others in pairs) / len(pairs),
     }
+
+
+def _units(answer: str) -> list[str]:
+    """SQuAD's words, but Chinese and Japanese by character. Elsewhere curly quotes and dashes count, as in SQuAD."""
+    answer = _WIDTH_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), answer)
+    punctuation = _PUNCTUATION if _UNSPACED.search(answer) else _WIDE_PUNCTUATION
+    return [unit for word in bare_words(punctuation.sub("", answer)) for unit in _UNSPACED.split(word) if unit]
 
 
 def _f1(one: list[str], other: list[str]) -> float:

@@ -21,6 +21,7 @@ from condattn.qa.data import load_questions
 from condattn.qa.encoding import Encoded, knowledge_size
 from condattn.qa.model import AttentionFlow, BiDAF, Shape
 from condattn.qa.reader import FlowReader
+from condattn.qa.relevance import seems_unrelated
 from condattn.qa.run import train_and_save
 from condattn.qa.words import WORDS
 from condattn.resources.files.question_file import read_questions
@@ -28,7 +29,7 @@ from condattn.resources.library import load_lexicon
 from condattn.text.features import Features
 from condattn.text.piece_vectors import included_vectors
 from condattn.text.tokenizer import Tokenizer
-from condattn.ui.questions.asking import PASSAGE
+from condattn.ui.questions.asking import PASSAGE, QUESTIONS
 
 NAMES, PLACES = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo"], ["Oslo", "Rome", "Lima", "New York", "Kyiv", "Bern"]
 TINY = {"hidden_size": 16, "epochs": 3, "learning_rate": 0.02, "dropout": 0.0, "batch_size": 16}
@@ -137,6 +138,32 @@ def test_what_a_conditioned_reader_is_told():
 def test_squads_measures():
     given, right = ["The  Broncos!", "red fox fox", "no"], [["Denver", "broncos"], ["a fox"], ["yes"]]
     assert squad_scores(given, right) == pytest.approx({"f1": (1 + 0.5 + 0) / 3, "exact_match": 1 / 3})
+
+
+@pytest.mark.parametrize(
+    ("given", "right", "f1"),
+    [
+        ("北京大学", "北京", 2 / 3),
+        ("「東京タワー」。", "東京タワー", 1),
+        ("東京ﾀﾜｰ", "タワー", 3 / 4),
+        ("２０１９年，", "2019年3月", 2 / 3),  # a number stays whole
+        ("“长城”", "长城", 1),
+        ("《Nature》", "nature！", 1),
+        ("1914–18", "191418", 0),  # as in SQuAD's own script
+    ],
+)
+def test_chinese_and_japanese_are_scored_by_character(given, right, f1):
+    assert squad_scores([given], [[right]]) == pytest.approx({"f1": f1, "exact_match": float(f1 == 1)})
+
+
+def test_a_question_about_something_else_is_flagged(cli):
+    assert not any(seems_unrelated(PASSAGE, question) for question in (*QUESTIONS, "Who?"))
+    assert not seems_unrelated("灯塔建于1874年。", "灯塔是哪年建的？")
+    assert seems_unrelated("灯塔建于1874年。", "香蕉是什么颜色？")
+    asking = ["qa", "answer", "qa-conditioned", "--passage", PASSAGE, "--json", "--question"]
+    stray, fitting = cli(*asking, "What colour are bananas?"), cli(*asking, QUESTIONS[0])
+    assert stray.json["unrelated"] and "nothing to do with" in stray.err
+    assert not fitting.json["unrelated"] and not fitting.err
 
 
 CONTEXT = "Oslo is cold. Far from all that, and a long way south of it, over many more hills and seas than anyone has cared to count, Ana sang of Oslo."  # noqa: E501
@@ -279,7 +306,10 @@ def test_a_first_format_reader_answers_as_it_did():
 
 
 def test_the_page_opens_on_two_answers_and_says_what_is_missing():
-    cards = [each.proto.body for each in show("questions").get("html") if 'class="card"' in each.proto.body]
+    page = show("questions")
+    assert "always picks" in page.caption[0].value and not page.warning
+    assert "nothing to do with" in show("questions", question="What colour are bananas?").warning[0].value
+    cards = [each.proto.body for each in page.get("html") if 'class="card"' in each.proto.body]
     assert len(cards) == 2 and ">1988 <" in cards[1]
     assert "ask a question" in show("questions", question=" ").info[0].value
 

@@ -13,6 +13,7 @@ from condattn.drawing.markup import colour
 from condattn.qa.answers import Answered, Reader
 from condattn.qa.checkpoint import open_reader
 from condattn.qa.config import READER, SUGGESTED_READER
+from condattn.qa.relevance import seems_unrelated
 from condattn.qa.words import tokens_under
 from condattn.ui.frame import show_wide
 from condattn.ui.memory import kept
@@ -57,6 +58,7 @@ def show_answers() -> None:
         return
 
     folders, found = folders_of_kind(READER), {}
+    above = st.empty()  # filled once a reader has accepted the texts
     for column, name in zip(st.columns(len(names), gap="xsmall"), names, strict=True):
         with column.container(border=True, height="stretch"), reported():
             reader = opened(folders[name]) if name in folders else _ready(name)
@@ -64,6 +66,11 @@ def show_answers() -> None:
             title = title_html(name, folders[name]) if name in folders else f"<b>{name}</b> {faint('its makers’ work')}"
             st.html(f'<div class="card" style="margin:-5px 0">{title}{_answer_html(found[name])}</div>')
     if found:
+        if seems_unrelated(passage, question):
+            above.warning(
+                "This question seems to have nothing to do with the passage, so the answers below are probably wrong.",
+                icon=":material/warning:",
+            )
         st.html(passage_legend_html())
         _show_similarity(found)
 
