@@ -1,14 +1,17 @@
 """A lexicon in the other language of an alignment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import regex
 import torch
+from torch import Tensor
 from torch.nn.functional import normalize
 
 from condattn.align.alignment import Alignment
-from condattn.align.spaces import nearest, similarities
+from condattn.align.spaces import Space, nearest, similarities
 from condattn.core.errors import UserError
 from condattn.core.escaping import csv_line
 from condattn.core.mentions import mention
@@ -17,14 +20,30 @@ from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.files.known_lexicons import NOT_TO_PASS_ON, PROVENANCE_COLUMNS
 from condattn.resources.records import Lexicon
 from condattn.text.entries import match_to_tokens
-from condattn.text.languages import UNDETERMINED, language_of_words, name_of
+from condattn.text.function_words import function_words
+from condattn.text.languages import UNDETERMINED, language_of_words, name_of, negation_in
 from condattn.text.tokenizer import Tokenizer
 
 LEAST_CONFIDENCE = 0.4
-_NEIGHBOURS, _TEMPERATURE = 5, 0.1
+_VOTERS, _TEMPERATURE = 10, 0.1
 _LEAST_CSLS, _CLOSE = -0.05, 0.7
 _RARER = 5  # times as far down the list by frequency
+_COMMON_WORDS, _WAYS_BACK = 2_000, 5
+_UNLISTED_FUNCTION_WORDS = 50
+# Opposites lie close together, and these two are so alike in use that an alignment can swap them.
+_YES_AND_NO = {"en": "yes no", "de": "ja nein", "es": "sí no", "fr": "oui non", "it": "sì no"}
 _FACE = regex.compile(r"(?!.*[\p{L}\p{N}]{2}|.$(?<![\p{So}]))\S+")
+
+
+class Entry(NamedTuple):
+    word: str
+    source: str
+    confidence: float
+    values: dict[str, float]  # by column, without zeros
+
+    @property
+    def values_in_words(self) -> str:
+        return ", ".join(f"{column} {value:g}" for column, value in self.values.items())
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +66,13 @@ class TranslatedLexicon:
         sources, entries = len(set(self.sources)), len(self.lexicon.words)
         return f"It has {counted(len(self.words), 'word')}, from {sources:,} of the {entries:,} in {self.lexicon.name}."
 
+    def commonest(self, count: int) -> list[Entry]:
+        values = (
+            {column: float(f"{value:.6g}") for column, value in zip(self.lexicon.columns, row, strict=True) if value}
+            for row in self.values[:count]
+        )
+        return list(map(Entry, self.words, self.sources, self.confidences.tolist(), values))
+
     def above(self, confidence: float) -> "TranslatedLexicon":
         if not (sure := self.confidences >= confidence).any():
             raise UserError(f"No entry has a confidence of {confidence:g} or more. Lower {mention('confidence')}.")
@@ -64,13 +90,14 @@ class TranslatedLexicon:
         return "".join(lines).encode()
 
 
-def translate_lexicon(alignment: Alignment, lexicon: Lexicon) -> TranslatedLexicon:
+def translate_lexicon(alignment: Alignment, lexicon: Lexicon, languages: Sequence[str | None]) -> TranslatedLexicon:
     """Each target word asks its nearest source words, so that inflected forms get an entry too.
 
-    It takes the values of the nearest that is in the lexicon. Its confidence is the others' agreement, by their
-    nearness: one with like values counts for it, an opposite against it, and one that is not listed as nothing.
+    It takes the values of the weightiest that is in the lexicon. Its confidence is the others' agreement, by their
+    weight: one with like values counts for it, an opposite against it, and one that is not listed as nothing.
     """
     source, target, tokenizer = alignment.source, alignment.target, Tokenizer(language=UNDETERMINED)
+    source_function, target_function = map(_is_function_word, (source, target), languages)
     matched, _ = match_to_tokens(lexicon, tokenizer)
     listed = {at: row for at, word in enumerate(source.words) if (row := matched.row(word, tokenizer))}
     if not listed:
@@ -78,25 +105,26 @@ def translate_lexicon(alignment: Alignment, lexicon: Lexicon) -> TranslatedLexic
     values = torch.tensor([[row.get(column, 0.0) for column in lexicon.columns] for row in ({}, *listed.values())])
     entry_of = torch.zeros(len(source.words), dtype=torch.long)  # 0: not listed
     entry_of[list(listed)] = torch.arange(1, len(values))
+    entry_of[source_function] = 0
 
     # Most of the target's words are near no entry at all, which is quicker to find out than whom they are near.
     half = source.hubness[list(listed)] / 2
     blocks = similarities(target.vectors, source.vectors[list(listed)])
-    rows = (2 * torch.cat([(block - half).amax(dim=1) for block in blocks]) - target.hubness > _LEAST_CSLS).nonzero()[
-        :, 0
-    ]
-    neighbours = nearest(target.vectors[rows], source.vectors, source.hubness, _NEIGHBOURS)  # [rows, neighbours]
+    is_near = 2 * torch.cat([(block - half).amax(dim=1) for block in blocks]) - target.hubness > _LEAST_CSLS
+    rows = (is_near & ~target_function).nonzero()[:, 0]
+    neighbours, weights = _voters(alignment, rows)  # [rows, voters]
     entries = entry_of[neighbours]
-    cosines = (source.vectors[neighbours] * target.vectors[rows].unsqueeze(1)).sum(dim=2)
-    weights = ((2 * cosines - source.hubness[neighbours]) / _TEMPERATURE).softmax(dim=1)
-    first = (entries > 0).int().argmax(dim=1, keepdim=True)
-    chosen, entry = neighbours.gather(1, first)[:, 0], entries.gather(1, first)[:, 0]
+    may_give = (entries > 0) & _agrees(alignment, rows, neighbours)
+    best = (weights * may_give).argmax(dim=1, keepdim=True)
+    chosen, entry = neighbours.gather(1, best)[:, 0], entries.gather(1, best)[:, 0]
     directions = normalize(values)
     confidences = (weights * (directions[entries] * directions[entry].unsqueeze(1)).sum(dim=2)).sum(dim=1)
-    # A very common word with no match of its own lands on some rare one: "er" (he) on "bastard".
-    is_close = cosines.gather(1, first)[:, 0] > _CLOSE
+    # A very common word with no match of its own lands on some rare one: "dessen" (whose) on "betraying".
+    is_close = (source.vectors[chosen] * target.vectors[rows]).sum(dim=1) > _CLOSE
     confidences *= torch.where(is_close, 1, (_RARER * (rows + 10) / (chosen + 1)).clamp(max=1))
-    rows, chosen, entry, confidences = (each[entry > 0] for each in (rows, chosen, entry, confidences))
+    # No list of function words is whole, and most languages have none, so the other side's counts too.
+    kept = may_give.any(dim=1) & ~source_function[neighbours[:, 0]]
+    rows, chosen, entry, confidences = (each[kept] for each in (rows, chosen, entry, confidences))
 
     faces = [at for at, word in enumerate(lexicon.words) if _FACE.fullmatch(word)]  # these need no translation
     as_they_are = [lexicon.words[at] for at in faces]
@@ -107,6 +135,36 @@ def translate_lexicon(alignment: Alignment, lexicon: Lexicon) -> TranslatedLexic
         np.concatenate([confidences.clamp(min=0).numpy().astype(float).round(2), np.ones(len(faces))]),
         np.vstack([values[entry].numpy(), lexicon.values[faces]]),
     )
+
+
+def _is_function_word(side: Space, language: str | None) -> Tensor:
+    """[words]. Negators and answers are among them. In a language without a list, the commonest words stand in."""
+    code = language or UNDETERMINED
+    if not function_words(code):
+        return torch.arange(len(side.words)) < min(_UNLISTED_FUNCTION_WORDS, len(side.words) // 100)
+    known = function_words(code) | negation_in(code).negators | set(_YES_AND_NO.get(code, "").split())
+    return torch.tensor([word in known for word in side.words])
+
+
+def _voters(alignment: Alignment, rows: Tensor) -> tuple[Tensor, Tensor]:
+    """For these target words, the nearest source words and their weights, both [rows, voters]."""
+    source, queries = alignment.source, alignment.target.vectors[rows]
+    neighbours = nearest(queries, source.vectors, source.hubness, _VOTERS)
+    cosines = torch.stack([(source.vectors[each] * queries).sum(dim=1) for each in neighbours.T], dim=1)
+    # A common word's translation is common too, or "awsome" and "soooo" would outvote "awesome". Zipf's law gives
+    # a frequency from a rank.
+    ranks = 1 + torch.maximum(neighbours, rows.unsqueeze(1))
+    return neighbours, ((2 * cosines - source.hubness[neighbours]) / _TEMPERATURE - ranks.log()).softmax(dim=1)
+
+
+def _agrees(alignment: Alignment, rows: Tensor, neighbours: Tensor) -> Tensor:
+    """[rows, voters]: whether a neighbour translates back to the word. A rare form need not, since it seldom would."""
+    source, target, is_common = alignment.source, alignment.target, rows < _COMMON_WORDS
+    asked, places = neighbours[is_common].unique(return_inverse=True)
+    back = nearest(source.vectors[asked], target.vectors, target.hubness, _WAYS_BACK)[places]
+    agrees = torch.ones_like(neighbours, dtype=torch.bool)
+    agrees[is_common] = (back == rows[is_common, None, None]).any(dim=2)
+    return agrees
 
 
 def warnings_on(lexicon: Lexicon, language: str | None) -> list[str]:

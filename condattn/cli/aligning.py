@@ -7,13 +7,14 @@ from typer import Argument, Option
 
 from condattn.align.config import AlignConfig
 from condattn.cli.options import with_settings
-from condattn.cli.output import Json, bars, emit, emit_json, tell
+from condattn.cli.output import Json, bars, emit, emit_json, emit_table, tell
 from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
 from condattn.core.settings import built
 from condattn.resources.files.lexicon_layout import LexiconFormat
 
 _VECTORS = "Word vectors: a name, a file or a spaCy model."
+_REVIEWED = 30  # entries
 
 
 @with_settings(AlignConfig, without=["header_row"])
@@ -86,11 +87,19 @@ def translate(
             tell(f"The alignment has no word {word!r}. Give single words of its {'target' if reverse else 'source'}.")
         emit_json({"word": word, "translations": found}) if json else emit(f"{word}: {', '.join(found)}")
     if lexicon and out:
-        translated = translation.translate_lexicon(loaded, library.load_lexicon(lexicon, built(LexiconFormat, flags)))
+        languages = record.languages[:: -1 if reverse else 1]
+        original = library.load_lexicon(lexicon, built(LexiconFormat, flags))
+        translated = translation.translate_lexicon(loaded, original, languages)
         translated = translated.above(translation.LEAST_CONFIDENCE if confidence is None else confidence)
         with atomic(out) as draft:
             draft.write_bytes(translated.csv_bytes())
-        for warning in translation.warnings_on(translated.lexicon, record.languages[reverse]):
+        for warning in translation.warnings_on(original, languages[0]):
             tell(f"Warning: {warning}")
-        summary = {"lexicon": out, "entries": len(translated.words), "terms": translated.terms}
-        emit_json(summary) if json else emit(f"Wrote {out}. {translated.summary} Its terms: {translated.terms}.")
+        commonest = translated.commonest(_REVIEWED)
+        if json:
+            summary = {"lexicon": out, "entries": len(translated.words), "terms": translated.terms}
+            return emit_json(summary | {"commonest": [entry._asdict() for entry in commonest]})
+        emit(f"Wrote {out}. {translated.summary} Its terms: {translated.terms}.")
+        emit("The commonest words come first in the file, and matter most. Check them, and delete any wrong row:")
+        rows = ((each.word, each.source, f"{each.confidence:.2f}", each.values_in_words) for each in commonest)
+        emit_table(["word", "source", "confidence", "values"], rows)

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from conftest import ROOT, show, wait_for
 
 import condattn
-from condattn.align import vecmap
+from condattn.align import translation, vecmap
 from condattn.align.config import AlignConfig
 from condattn.align.run import align
 from condattn.align.spaces import Space, hubness, nearest, normalised
@@ -49,6 +50,15 @@ def two_languages(folder, shared=0, related=True, words=WORDS, width=WIDTH, seed
 def aligned(tmp_path, cli):
     assert cli("align", *two_languages(tmp_path, shared=30), "--patience=2", "--out", tmp_path / "a").status == 0
     return tmp_path / "a"
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return condattn.load(ROOT / "checkpoints" / "align-en-de")
+
+
+def all_positive(*words):
+    return Lexicon("mine", ("v",), words, np.ones((len(words), 1), np.float32))
 
 
 @pytest.mark.parametrize("start", ["identical", "unsupervised", "seeds.tsv"])
@@ -140,7 +150,8 @@ def test_a_dictionary_reads_alike_however_it_is_saved(tmp_path, text):
 
 def test_a_translated_lexicon_reads_back_with_its_columns_and_terms(aligned, tmp_path, cli):
     (tmp_path / "own.csv").write_text("word,confidence,joy\ns100,2,0\ns101,0,-1.5\n=),1,1\nunknown,1,1\n")
-    assert cli("translate", aligned, "--lexicon", tmp_path / "own.csv", "--out", tmp_path / "t.csv").status == 0
+    shown = cli("translate", aligned, "--lexicon", tmp_path / "own.csv", "--out", tmp_path / "t.csv").out
+    assert re.search(r"t101 +s101 +[\d.]+ +joy -1.5", shown)
     header, *rows = csv.reader((tmp_path / "t.csv").read_text().splitlines())
     assert header == ["word", "confidence", "joy", "source", "confidence", "terms"]
     assert {row[0]: row[3] for row in rows} == {"t100": "s100", "t101": "s101", "'=)": "'=)"}
@@ -158,27 +169,49 @@ def test_a_translated_lexicon_reads_back_with_its_columns_and_terms(aligned, tmp
     assert not library.load_lexicon(str(tmp_path / "u.csv")).shareable
 
 
-def test_neighbours_that_disagree_lower_the_confidence():
-    alignment = condattn.load("align-en-de")
-
+def test_neighbours_that_disagree_lower_the_confidence(shipped):
     def confidence(wonderful):
         values = np.array([[2], [2], [wonderful], [wonderful]], np.float32)
-        translated = translate_lexicon(
-            alignment, Lexicon("mine", ("v",), ("fantastic", "great", "wonderful", "awesome"), values)
-        )
+        lexicon = Lexicon("mine", ("v",), ("fantastic", "great", "wonderful", "awesome"), values)
+        translated = translate_lexicon(shipped, lexicon, ["en", "de"])
         return translated.confidences[translated.words.index("tolle")]
 
     assert confidence(2) > confidence(0) > confidence(-2)
 
 
-def test_the_shipped_alignment_is_small_and_translates_vader():
-    alignment = condattn.load("align-en-de")
+@pytest.mark.parametrize("languages", [["en", "de"], ["en", None], [None, "de"]])
+def test_one_sides_list_keeps_function_words_and_negators_out(shipped, languages):
+    lexicon = all_positive("yes", "like", "never", "without", "because", "love")
+    words = translate_lexicon(shipped, lexicon, languages).above(0.4).words
+    assert "liebe" in words and not {"nein", "wie", "nie", "ohne", "weil"} & set(words)
+
+
+def test_a_lexicon_of_function_words_gives_no_entry(shipped):
+    assert translate_lexicon(shipped, all_positive("because"), ["en", "de"]).words == []
+
+
+def test_a_common_word_must_be_among_its_sources_translations(shipped, monkeypatch):
+    assert {"gut", "guten"} <= set(translate_lexicon(shipped, all_positive("good"), ["en", "de"]).words)
+    monkeypatch.setattr(translation, "_WAYS_BACK", 1)
+    words = translate_lexicon(shipped, all_positive("good"), ["en", "de"]).words
+    common = [word for word in words if shipped.target.rows[word] < 2000]
+    assert common == shipped.translate(["good"], 1)[0] and len(words) > 1
+
+
+def test_the_shipped_alignment_is_small_and_translates_vader_as_the_manual_says(shipped, cli, tmp_path):
     assert size_on_disk(ROOT / "checkpoints" / "align-en-de") < 10_000_000
-    assert alignment.translate(["water", "Fear"], 1) == [["wasser"], ["angst"]]
-    translated = translate_lexicon(alignment, library.load_lexicon("vader")).above(0.4)
-    valences = dict(zip(translated.words, translated.values[:, 0], strict=True))
-    assert valences["wunderbar"] > 0 > valences["schrecklich"] and valences["krieg"] < 0
-    assert not {"die", "war", "er", "ihn"} & valences.keys()
+    assert shipped.translate(["water", "Fear"], 1) == [["wasser"], ["angst"]]
+    result = cli("translate", "align-en-de", "--lexicon=vader", "--out", tmp_path / "de.csv", "--json").json
+    read = library.load_lexicon(str(tmp_path / "de.csv"))
+    valences = dict(zip(read.words, read.values[:, 0], strict=True))
+    assert all(valences[word] > 0 for word in ("gut", "toll", "nett", "wunderbar"))
+    assert all(valences[word] < 0 for word in ("leider", "schrecklich", "krieg"))
+    assert not {"die", "war", "er", "ihn", "nein", "wie", "mir", "gar", "keine", "dessen"} & valences.keys()
+    ranks = [shipped.target.rows[each["word"]] for each in result["commonest"]]
+    assert len(ranks) == 30 and ranks == sorted(ranks) and result["commonest"][0]["values"] == {"valence": 2.2}
+    manual = (ROOT / "docs" / "languages.md").read_text(encoding="utf-8")
+    stated = re.search(r"from 0.4\*\* \| ([\d,]+)", manual)[1].replace(",", "")
+    assert result["entries"] == pytest.approx(int(stated), abs=5)  # a few lie on the limit, and processors round apart
 
 
 def test_an_alignment_is_exported_imported_and_checked(aligned, cli, tmp_path):

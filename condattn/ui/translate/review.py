@@ -42,20 +42,23 @@ def show_review(chosen: Chosen) -> None:
         translated = _reviewed(translated.above(least), reviews.file_of(here[name], chosen.identity))
     left.caption(plain(f"{translated.summary} Its terms: {translated.terms}."))
     suggested = f"{name}-{chosen.languages[1] or 'translated'}"
-    if not read_only():
-        new_name = left.text_input("Name", suggested, **kept(f"name of {key}"))
-        if left.button("Add to the library", type="primary", width="stretch"):
-            file = stored_by_content(paths.uploads(), f"{paths.slug(new_name)}.csv", translated.csv_bytes())
-            library.add(new_name, DataFile(str(file)), LexiconFormat(), "lexicon")
-            confirm(f"Added the lexicon {new_name.strip()}. Try it on the Study page.")
+    new_name = (
+        left.text_input("Name", suggested, live=True, placeholder=suggested, **kept(f"name of {key}")).strip()
+        or suggested
+    )
+    file_name = f"{paths.slug(new_name)}.csv"
+    if not read_only() and left.button("Add to the library", type="primary", width="stretch"):
+        file = stored_by_content(paths.uploads(), file_name, translated.csv_bytes())
+        library.add(new_name, DataFile(str(file)), LexiconFormat(), "lexicon")
+        confirm(f"Added the lexicon {new_name}. Try it on the Study page.")
     download: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:", "width": "stretch"}
-    left.download_button("CSV", translated.csv_bytes, f"{paths.slug(suggested)}.csv", "text/csv", **download)
+    left.download_button("Download as CSV", translated.csv_bytes, file_name, "text/csv", **download)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Asking each word's neighbours…")
 def _translated(key: str, name: str, _chosen: Chosen) -> tuple[TranslatedLexicon, list[str]]:
     lexicon = library.load_lexicon(name)
-    return translate_lexicon(_chosen.alignment, lexicon), warnings_on(lexicon, _chosen.languages[0])
+    return translate_lexicon(_chosen.alignment, lexicon, _chosen.languages), warnings_on(lexicon, _chosen.languages[0])
 
 
 def _reviewed(translated: TranslatedLexicon, file: Path) -> TranslatedLexicon:
