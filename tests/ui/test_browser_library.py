@@ -164,7 +164,7 @@ def test_the_other_tools_say_what_became_of_their_models(name, fixture, visit, h
         expect_texts(page, "better has been deleted")
 
 
-def test_edits_to_a_translated_lexicon_outlast_a_reload(visit, resources):
+def test_edits_to_a_translated_lexicon_outlast_a_reload_and_its_download_is_named(visit, resources):
     with visit("translate") as page:
         press(page, "Translate a lexicon", "tab")
         choose(page, "^(Selected.*)?Lexicon$", "afinn")
@@ -179,3 +179,9 @@ def test_edits_to_a_translated_lexicon_outlast_a_reload(visit, resources):
         expect_texts(page, "The commonest words come first")
         idle(page)
         expect(page.get_by_text("Undo edits")).to_have_count(0)
+        page.get_by_label("Name", exact=True).fill("my words")
+        page.keyboard.press("Enter")
+        idle(page)
+        with page.expect_download() as download:
+            page.get_by_text("Download as CSV").click()
+        assert download.value.suggested_filename == "my-words.csv"

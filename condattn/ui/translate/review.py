@@ -43,7 +43,7 @@ def show_review(chosen: Chosen) -> None:
     left.caption(plain(f"{translated.summary} Its terms: {translated.terms}."))
     suggested = f"{name}-{chosen.languages[1] or 'translated'}"
     new_name = (
-        left.text_input("Name", suggested, live=True, placeholder=suggested, **kept(f"name of {key}")).strip()
+        left.text_input("Name", suggested, live="120ms", placeholder=suggested, **kept(f"name of {key}")).strip()
         or suggested
     )
     file_name = f"{paths.slug(new_name)}.csv"
@@ -101,6 +101,7 @@ def _reviewed(translated: TranslatedLexicon, file: Path) -> TranslatedLexicon:
 
     config: dict[str, Any] = dict(zip(columns, translated.lexicon.columns, strict=True))
     config["confidence"] = st.column_config.ProgressColumn(format="%.2f", max_value=1, color="#e69f00")
+    config["_index"] = st.column_config.TextColumn("word", width="medium")  # or the first, short words would set it
     locked = ["_index", "source", "confidence"]
     st.data_editor(shown, height=420, column_config=config, disabled=locked, key=editor, on_change=remember)
     return replace(translated, values=table[columns].to_numpy()).only(table[_KEEP].to_numpy(bool))
