@@ -27,4 +27,4 @@ def test_the_table_of_alignments_is_what_the_records_give():
 @pytest.mark.parametrize(("command", "page"), [("qa", "questions"), ("caption", "captions")])
 def test_the_scores_of_readers_and_captioners_are_what_the_records_give(command, page, cli):
     tables = cli(command, "results", "--markdown").out
-    assert "than the first row" in tables and tables in (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    assert "| model |" in tables and tables in (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
