@@ -43,7 +43,8 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name in (name for name in SHIPPED if kind_of(find_checkpoint(name)) == CLASSIFIER):
         model = condattn.load(name)
-        record = model.record
+        if not (record := model.record).target.IS_EXCLUSIVE:
+            continue
         texts = load_dataset(record.dataset).test.texts
         attention = np.concatenate([each.attention for each in model.predict(texts)])
         words = lexicon_words_of(sentiment, cached_corpus(texts, record.config.reading))(attention)

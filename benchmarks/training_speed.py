@@ -4,17 +4,19 @@
 
 In a round the usual recipe does one run on its default threads, and condattn one run a core through the experiment
 runner, with its records and checkpoints. An untimed round first starts the workers and fills the caches. Both train
-with the paper's settings, which is all that the usual recipe has.
+with the paper's settings, and then with the default sizes and rate, where only condattn has the further regularisers.
+Arguments name the precisions to time.
 """
 
+import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 
 import joblib
-import torch
 
 from benchmarks.usual_recipe import PAPER_SETTINGS, UsualRecipe
 from condattn.classify.config import Config
@@ -25,7 +27,7 @@ from condattn.classify.experiments.runner import execute_runs, missing_runs
 from condattn.classify.references import reference_scores
 from condattn.core.progress import Watcher
 
-EPOCHS_AND_ROUNDS = {"psychexp": (8, 5), "sst5": (2, 2)}
+EPOCHS_AND_ROUNDS = {"psychexp": (8, 3), "sst5": (2, 2)}
 
 
 def measure(config: Config, rounds: int, folder: Path) -> None:
@@ -46,7 +48,7 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
         assert not errors, errors
 
     our_scores = [100 * record.validation_score for record in experiment.records()[0]]
-    print(f"{config.dataset}, {config.epochs} epochs, {prepared.hardware}, {torch.get_num_threads()} default threads")
+    print(f"{config.dataset}, {config.hidden_size} units, {config.epochs} epochs, {prepared.hardware}")
     for name, seconds, scores in (("usual", theirs, their_scores), ("condattn", ours, our_scores)):
         validation = f"validation {fmean(scores):.1f} (sd {stdev(scores):.1f}, n={len(scores)})"
         print(f"  {name:9}{3600 / fmean(seconds):5.0f} runs an hour, {validation}")
@@ -55,7 +57,9 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for dataset, (epochs, rounds) in EPOCHS_AND_ROUNDS.items():
+    default = {"hidden_size": 64, "learning_rate": 0.007}
+    for precision, settings, dataset in product(sys.argv[1:] or ["auto"], (PAPER_SETTINGS, default), EPOCHS_AND_ROUNDS):
+        epochs, rounds = EPOCHS_AND_ROUNDS[dataset]
+        config = Config(dataset, **settings, epochs=epochs, patience_steps=10**6, device="cpu", precision=precision)
         with tempfile.TemporaryDirectory() as scratch:
-            config = replace(Config(dataset, **PAPER_SETTINGS), epochs=epochs, patience_steps=10**6, device="cpu")
             measure(config, rounds, Path(scratch))

@@ -19,11 +19,10 @@ from condattn.classify.data import Prepared
 from condattn.nn.epochs import training_batches
 
 Row = tuple[Tensor, int]
-HIDDEN_SIZE, LEARNING_RATE = 300, 0.001
 # The paper's settings, and customary ones where it gives none.
 PAPER_SETTINGS: dict[str, Any] = {
-    **{"hidden_size": HIDDEN_SIZE, "batch_size": 64, "clip_norm": 0.5, "noise": 0.1, "dropout": 0.2},
-    **{"learning_rate": LEARNING_RATE, "gate_rate": 1, "weight_decay": 0, "lexicon_scale": 1},
+    **{"hidden_size": 300, "batch_size": 64, "clip_norm": 0.5, "noise": 0.1, "dropout": 0.2},
+    **{"learning_rate": 0.001, "gate_rate": 1, "weight_decay": 0, "lexicon_scale": 1},
     **{"embedding_dropout": 0, "word_dropout": 0, "lexicon_dropout": 0},
     **{"average_weights": False, "class_weights": False, "stop_on": "metric"},
 }
@@ -32,16 +31,17 @@ PAPER_SETTINGS: dict[str, Any] = {
 class UsualModel(nn.Module):
     def __init__(self, vectors: Tensor, lexicon: Tensor, classes: int, config: Config) -> None:
         super().__init__()
+        hidden = config.hidden_size or 0
         self.vectors, self.lexicon = nn.Embedding.from_pretrained(vectors), nn.Embedding.from_pretrained(lexicon)
-        self.lstm = nn.LSTM(vectors.shape[1] + lexicon.shape[1], HIDDEN_SIZE, batch_first=True)
+        self.lstm = nn.LSTM(vectors.shape[1] + lexicon.shape[1], hidden, batch_first=True)
         self.noise, self.dropout = config.noise, nn.Dropout(config.dropout)
-        self.gate = nn.Linear(lexicon.shape[1], HIDDEN_SIZE)
-        self.score = nn.Linear(HIDDEN_SIZE, 1, bias=False)
-        self.output = nn.Linear(HIDDEN_SIZE, classes)
+        self.gate = nn.Linear(lexicon.shape[1], hidden)
+        self.score = nn.Linear(hidden, 1, bias=False)
+        self.output = nn.Linear(hidden, classes)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         vectors, lexicon = self.vectors(ids), self.lexicon(ids)
-        if self.training:
+        if self.training and self.noise:
             vectors = vectors + self.noise * torch.randn_like(vectors)
         packed = pack_padded_sequence(torch.cat([vectors, lexicon], dim=2), lengths, True, enforce_sorted=False)
         states = self.dropout(pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0])
@@ -101,7 +101,7 @@ class UsualRecipe:
         train, validation = (loader(rows, config) for rows in self.splits[:2])
         model = UsualModel(self.vectors, self.lexicon, len(self.dataset.labels), config)
         trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        optimizer = torch.optim.Adam(trained, LEARNING_RATE)
+        optimizer = torch.optim.Adam(trained, config.learning_rate or 0)
         for _ in range(config.epochs or 1):
             model.train()
             for ids, lengths, labels in train:

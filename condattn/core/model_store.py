@@ -19,6 +19,12 @@ _VARIANTS = ("baseline", "gate-emb-conc", "guided")
 SHIPPED = (
     *(f"{dataset}-{variant}" for dataset in ("goemotions", "sst5", "psychexp") for variant in _VARIANTS),
     *(f"goemotions-{variant}-{rows}" for rows in (100, 300, 1000) for variant in _VARIANTS),
+    *(
+        f"{dataset}-{variant}{rows}"
+        for dataset in ("goemotions-28", "emobank")
+        for rows in ("", "-300")
+        for variant in ("baseline", "guided")
+    ),
     "align-en-de",
     "qa-baseline",
     "qa-conditioned",

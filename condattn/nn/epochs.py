@@ -63,6 +63,7 @@ def train_epochs(
         if isinstance(part, nn.RNNBase):
             part.flatten_parameters()  # on a GPU, a copy's weights are no longer in the one block that cuDNN wants
     rates = [group["lr"] for group in optimizer.param_groups]
+    parameters, means = list(model.parameters()), list(scored.parameters())
     state = TrainingState({"model": model, "scored": scored}, optimizer)
     if schedule.resume_from and schedule.resume_from.exists():
         state.read(schedule.resume_from)
@@ -77,10 +78,10 @@ def train_epochs(
                 group["lr"] = rate * (schedule.rate(state.steps) if schedule.rate else 1)
             optimizer.zero_grad()
             (loss.total / loss.items).backward()
-            nn.utils.clip_grad_norm_(model.parameters(), schedule.clip_norm)
+            nn.utils.clip_grad_norm_(parameters, schedule.clip_norm)
             optimizer.step()
             if schedule.average_weights:
-                _average(scored, model, state.steps)
+                _average(means, parameters, state.steps)
             total, count, state.steps = total + loss.total.detach(), count + loss.items, state.steps + 1
 
         for kept, latest in zip(scored.buffers(), model.buffers(), strict=True):
@@ -115,9 +116,9 @@ def warming_then_falling(steps: int, warm_up: float) -> Callable[[int], float]:
 
 
 @torch.no_grad()
-def _average(mean: nn.Module, model: nn.Module, step: int) -> None:
+def _average(means: list[nn.Parameter], parameters: list[nn.Parameter], step: int) -> None:
     """Mostly over the last third of the steps so far. A score that moves smoothly has fewer lucky epochs."""
-    for kept, latest in zip(mean.parameters(), model.parameters(), strict=True):
+    for kept, latest in zip(means, parameters, strict=True):
         kept.lerp_(latest, 4 / (step + 4))
 
 

@@ -37,17 +37,22 @@ class _Recurrence(torch.autograd.Function):
         # `gates` is overwritten with the activations: nothing else reads it, and a copy would cost a pass over memory.
         gates, hidden = gates.detach(), weight.shape[1]
         cells, squashed, states = gates.new_empty(3, len(gates), hidden)
-        transposed = weight.T.contiguous()
+        # tanh x = 2σ(2x) − 1, so that one sigmoid, the faster kernel, covers all four gates.
+        transposed, by_gate = weight.T.clone(memory_format=torch.contiguous_format), gates.chunk(4, dim=1)
+        transposed[:, 2 * hidden : 3 * hidden].mul_(2)
+        by_gate[2].mul_(2)
         cell = state = gates.new_zeros(sizes[0], hidden)
-        steps = zip(*(tensor.split(sizes) for tensor in (gates, cells, squashed, states)), strict=True)
-        for step, (gate, new_cell, new_squashed, new_state) in enumerate(steps):
+        minus_one = gates.new_tensor(-1)
+        # With narrow states, calls cost more than arithmetic. So views are made here, all at once.
+        steps = zip(*(tensor.split(sizes) for tensor in (gates, *by_gate, cells, squashed, states)), strict=True)
+        for step, (gate, admit, forget, candidate, emit, new_cell, new_squashed, new_state) in enumerate(steps):
+            if step and sizes[step] < sizes[step - 1]:
+                cell, state = cell[: sizes[step]], state[: sizes[step]]
             if step:
-                gate.addmm_(state[: len(gate)], transposed)
-            admit, forget, candidate, emit = gate.chunk(4, dim=1)
-            candidate.mul_(2)  # tanh x = 2σ(2x) − 1, so that one sigmoid, the faster kernel, covers all four gates
+                gate.addmm_(state, transposed)
             gate.sigmoid_()
-            candidate.mul_(2).sub_(1)
-            cell = torch.mul(forget, cell[: len(gate)], out=new_cell).addcmul_(admit, candidate)
+            torch.add(minus_one, candidate, alpha=2, out=candidate)
+            cell = torch.mul(forget, cell, out=new_cell).addcmul_(admit, candidate)
             state = torch.mul(emit, torch.tanh(cell, out=new_squashed), out=new_state)
         ctx.save_for_backward(gates, cells, squashed, states, weight)
         ctx.sizes = sizes
@@ -72,16 +77,16 @@ class _Recurrence(torch.autograd.Function):
         cell_grads = torch.addcmul(emit, states, squashed, value=-1)  # ∂h/∂c
 
         state_grads = output_grads[0].clone()
-        later = None
-        steps = zip(*(tensor.split(sizes) for tensor in (grads, state_grads, cell_grads, forget)), strict=True)
-        for grad, state_grad, cell_grad, kept in reversed(list(steps)):
+        by_gate = grads.unflatten(1, (4, weight.shape[1]))
+        parts = grads, by_gate[:, :3], by_emit, state_grads, cell_grads, cell_grads.unsqueeze(1), forget
+        steps, later = zip(sizes, *(tensor.split(sizes) for tensor in parts), strict=True), None
+        for size, grad, by_cell, by_state, state_grad, cell_grad, cell_grad_thrice, kept in reversed(list(steps)):
             if later:
-                state_grad[: len(later[0])].addmm_(later[0], weight)
+                (state_grad if later[0] == size else state_grad[: later[0]]).addmm_(later[1], weight)
             cell_grad.mul_(state_grad)
             if later:
-                cell_grad[: len(later[0])].addcmul_(later[1], later[2])
-            by_gate = grad.unflatten(1, (4, weight.shape[1]))
-            by_gate[:, :3].mul_(cell_grad.unsqueeze(1))
-            by_gate[:, 3].mul_(state_grad)
-            later = (grad, cell_grad, kept)
+                (cell_grad if later[0] == size else cell_grad[: later[0]]).addcmul_(later[2], later[3])
+            by_cell.mul_(cell_grad_thrice)
+            by_state.mul_(state_grad)
+            later = (size, grad, cell_grad, kept)
         return grads, grads[first:].T @ states.index_select(0, previous), None

@@ -40,10 +40,10 @@ class Task:
     def default_models(self) -> list[str]:
         """One each of the three variants that tell the story, or else any two."""
 
-        def rank(model: StoredModel) -> tuple[bool, bool, bool, int, float]:
+        def rank(model: StoredModel) -> tuple[int, bool, int, float]:
             config, is_shipped = model.record.config, model.origin == "shipped"
-            opens = is_shipped and config.max_rows == OPENING_ROWS
-            return not opens, not is_shipped, config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
+            place = {OPENING_ROWS: 0, None: 1}.get(config.max_rows, 2) if is_shipped else 3
+            return place, config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
 
         ranked = sorted(self.own, key=rank)
         firsts = (
