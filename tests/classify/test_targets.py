@@ -18,6 +18,7 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 import condattn
+from condattn.classify.explain.conclusion import conclusion
 from condattn.classify.explain.tokens import explain
 from condattn.classify.explain.unseen import training_data
 from condattn.classify.objectives import objective_of
@@ -240,6 +241,12 @@ def test_every_tab_of_compare_and_examples(task, trained, home):
         )
     for tab in ("Texts", "Scores", "Words"):
         assert not show("examples", task="texts", examples_tab=tab).error
+
+
+def test_ratings_that_differ_no_more_than_their_seeds_are_not_said_to_change(trained):
+    low, near, high = condattn.load(trained["rating"][1]).predict(["awful", "awful", "superb"])
+    near = replace(near, answer=near.answer + 1)
+    assert "stays near" in conclusion("ab", [low, near], True) and "changes" in conclusion("ab", [low, high], True)
 
 
 def test_a_stored_model_of_such_cells_as_classes_still_finds_its_rows(trained, tmp_path):

@@ -37,13 +37,21 @@ def conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lex
     return f"{opening}; the seeds differ by as much."
 
 
+def _is_as_near_as_seeds(first: Prediction, second: Prediction) -> bool:
+    """Two ratings nearly always differ."""
+    if first.rating is None or not (first.members and second.members):
+        return False
+    return within_spread(*([member.answer for member in each.members] for each in (first, second)))
+
+
 def _answer(first: Prediction, others: dict[str, Prediction], mark: Mark) -> str:
     changed: dict[str, list[str]] = {}
     for name, each in others.items():
-        if each.label != first.label:
+        if each.label != first.label and not _is_as_near_as_seeds(first, each):
             changed.setdefault(each.label or "", []).append(mark(name))
     if not changed:
-        return f"stays {mark(first.label or '')}"
+        is_same = all(each.label == first.label for each in others.values())
+        return f"stays {'' if is_same else 'near '}{mark(first.label or '')}"
     ends = [
         f"to {mark(label)}" + f" in {in_words(names)}" * (len(names) < len(others)) for label, names in changed.items()
     ]
