@@ -304,7 +304,7 @@ class Rating(Target):
     @property
     def about_categories(self) -> str:
         low, high, mean, _ = self.scale
-        return f"Ratings run from {low:g} to {high:g}, and “rated high” is above their mean, {self.written(mean)}."
+        return f"Ratings run from {low:g} to {high:g}, and “rated high” is above their mean, {mean:.5g}."
 
     @property
     def directions(self) -> np.ndarray:

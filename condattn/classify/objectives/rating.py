@@ -48,7 +48,9 @@ class RatingObjective(Objective):
         return np.asarray(np.abs(weights[:, 0]))
 
     def disputes(self, values: np.ndarray, labels: np.ndarray) -> list[tuple[int, str, float | None]]:
-        errors, predicted = values[..., 0] - labels, values[..., 0].mean(axis=0)
-        rows = np.flatnonzero((np.abs(errors) > _FAR_OFF * errors.std(axis=1, keepdims=True)).all(axis=0)).tolist()
+        """Models fall short of every extreme rating, so they must also be on the other side of the mean."""
+        errors, predicted, mean = values[..., 0] - labels, values[..., 0].mean(axis=0), self.target.scale[2]
+        is_far = np.abs(errors) > _FAR_OFF * errors.std(axis=1, keepdims=True)
+        rows = np.flatnonzero((is_far & ((values[..., 0] > mean) != (labels > mean))).all(axis=0)).tolist()
         rows.sort(key=lambda row: -abs(predicted[row] - labels[row]))
         return [(row, self.target.written(predicted[row]), None) for row in rows]
