@@ -64,7 +64,7 @@ def open_compare(browser: Browser, server: Server) -> Page:
 
 
 def time_typing(page: Page, title: str) -> None:
-    report(title, [timed_fill(page, "Type a sentence", f"{SENTENCE} {w}", (".xtick", 1, w)) for w in WORDS])
+    report(title, [timed_fill(page, "Type a sentence", f"{SENTENCE} {w}", (".heatmap .word", 1, w)) for w in WORDS])
 
 
 def time_examples(page: Page) -> None:

@@ -35,7 +35,7 @@ def test_type_compare_train_and_compare_again(visit):
         expect(page.get_by_text("Type a sentence above")).to_be_visible()
         sentence.press_sequentially("the awful cat the <b> 😀")
         expect_tokens(page, words)
-        expect(page.locator(".js-plotly-plot .xtick text")).to_have_text(words)
+        expect(page.locator(".heatmap .word")).to_have_text(words)
         page.goto(page.url)  # the address holds the view
         expect_tokens(page, words)
         figure = downloaded(page, "SVG")
@@ -103,7 +103,7 @@ def test_forty_words_on_a_phone_keep_their_rows_names_and_are_not_cut(visit):
     words = ["disappointment", "wonderful"] * 20
     with visit(f"?text={'+'.join(words)}") as page:
         page.set_viewport_size({"width": 390, "height": 800})
-        ticks = page.locator(".heatmap .xtick text")
+        ticks = page.locator(".heatmap .word")
         expect(ticks).to_have_text(words)
         ticks.last.scroll_into_view_if_needed()
         for shown in (ticks.last, page.locator(".heatmap").get_by_title("baseline")):

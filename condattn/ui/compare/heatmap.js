@@ -15,7 +15,9 @@ function build(parent) {
   const root = Object.assign(document.createElement("div"), {className: "heatmap"})
   root.style.cssText = `display:flex;gap:8px;font-size:${FONT_SIZE}px`
   root.innerHTML = `<div class="names" style="flex:none;max-width:36%;padding-top:${HEAD}px;text-align:right"></div>
-    <div class="scroller" tabindex="0" style="flex:1;min-width:0;overflow:auto hidden;scrollbar-width:thin"><div></div></div>`
+    <div class="scroller" tabindex="0" style="flex:1;min-width:0;overflow:auto hidden;scrollbar-width:thin;position:relative">
+      <div></div><div style="position:absolute;top:0;display:grid;place-items:center;white-space:pre;pointer-events:none"></div>
+    </div>`
   parent.append(root)
   root.observer = new ResizeObserver(() => root.draw?.())
   root.observer.observe(root)
@@ -35,24 +37,25 @@ function draw(root, Plotly, {tokens, blocks, colours}) {
   ruler.font = `${FONT_SIZE}px ${fontFamily}`
   const needed = tokens.map(token => Math.max(ruler.measureText(shortened(token)).width + 12, LEAST_COLUMN))
   const spare = Math.max(scroller.clientWidth - edgesOf(needed).at(-1), 0) / tokens.length
-  const x = edgesOf(needed.map(width => width + Math.min(spare, 120))), y = edgesOf(heights)
+  const widths = needed.map(width => width + Math.min(spare, 120)), x = edgesOf(widths), y = edgesOf(heights)
   const table = (read, gap = "") => rows.map(row => tokens.map((token, index) => row.cells[index] ? read(row.cells[index], token, row) : gap))
   const trace = {
     type: "heatmap", x, y, z: table(cell => cell.shade, null), zmin: -1, zmax: 1, colorscale: colours, showscale: false, xgap: 2, ygap: 2,
-    text: table(cell => cell.label), texttemplate: "%{text}", textfont: {color, size: FONT_SIZE - 1},
     customdata: table((cell, token, row) => escaped(`${token}, ${row.name}: ${cell.exact}`)),
     hovertemplate: "%{customdata}<extra></extra>", hoverongaps: false,
   }
-  const axis = {fixedrange: true, showgrid: false, zeroline: false, ticks: ""}
-  Plotly.react(scroller.firstChild, [trace], {
+  // Plotly measures each label that it draws, which takes longer than all the rest. So the words lie over its picture.
+  const [plot, labels] = scroller.children, inPixels = sizes => sizes.map(size => `${size}px`).join(" ")
+  Object.assign(labels.style, {gridTemplateColumns: inPixels(widths), gridTemplateRows: inPixels([HEAD, ...heights])})
+  labels.innerHTML = tokens.map(token => `<span class="word">${escaped(shortened(token))}</span>`).join("")
+    + table(cell => cell.label).flat().map(label => `<small style="font-size:.92em">${escaped(label)}</small>`).join("")
+
+  const axis = {fixedrange: true, visible: false}
+  Plotly.react(plot, [trace], {
     width: Math.floor(x.at(-1)), height: HEAD + y.at(-1), margin: {l: 0, r: 0, t: HEAD, b: 0}, dragmode: false,
     paper_bgcolor: "transparent", plot_bgcolor: "transparent", font: {color, family: fontFamily, size: FONT_SIZE},
-    // Positions, since Plotly would merge the columns of a repeated word.
-    xaxis: {
-      ...axis, side: "top", tickangle: 0, range: [0, x.at(-1)],
-      tickvals: tokens.map((_, index) => (x[index] + x[index + 1]) / 2), ticktext: tokens.map(shortened).map(escaped),
-    },
-    yaxis: {...axis, visible: false, range: [y.at(-1), 0]},
+    xaxis: {...axis, range: [0, x.at(-1)]},
+    yaxis: {...axis, range: [y.at(-1), 0]},
   }, {displayModeBar: false})
 }
 
