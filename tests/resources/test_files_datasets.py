@@ -98,7 +98,7 @@ def test_spellings_merge_and_numbers_sort_as_numbers(save):
 def test_columns_are_guessed_or_named(save):
     path = str(save([("ID", "Review text", "Stars", "Set"), (1, "so good", 5, "train"), (2, "so bad", 1, "test")]))
     columns = columns_of(DataFile(path, text_column="gone"))
-    assert (columns.text, columns.label, columns.split) == ("Review text", "Stars", "Set")
+    assert (columns.text, columns.labels, columns.split) == ("Review text", ("Stars",), "Set")
     assert columns.sample[0] == ("1", "so good", "5", "train")
     assert columns_of(DataFile(path, split_column="")).split is None
     assert pairs(DataFile(path, " review TEXT", "1")) == [("so good", "1"), ("so bad", "2")]

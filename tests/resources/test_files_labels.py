@@ -50,6 +50,12 @@ def test_a_column_for_each_label(yes, no, save):
     assert read(save, beside, ("food", "room", "label")).classes == ("a", "b")
 
 
+def test_a_gap_in_one_labels_column_is_named_and_a_doubtful_class_noted(save):
+    with pytest.raises(UserError, match="Row 26 has 'NA' in the column 'spa'"):
+        read(save, [*map(tuple, ["100", "010", "001"] * 8), ("1", "0", "NA")], ("food", "room", "spa"), task="labels")
+    assert any("'room#food' as one class" in note for note in read(save, ["food", "room#food"] * 4).notes)
+
+
 def test_lists_in_json_and_in_a_test_file(save):
     lines = "".join(json.dumps({"text": f"text {n}", "label": each}) + "\n" for n, each in enumerate(SETS))
     test = save([("text", "label"), ("one", "Room"), ("two", "food")], "test.csv")

@@ -187,8 +187,9 @@ def _guess_labels(table: Table, taken: tuple[int | None, ...], task: str | None)
         column
         for column, name in enumerate(table.names)
         if column not in taken and not column_names.names_predictions(name) and not column_names.names_an_index(name)
-        if (cells := {row.cell(column) for row in table.rows if not table.repeats_header(row)} - {""})
-        and is_ticks(cells)
+        if is_ticks(
+            table.columns.get(column) or (row.cell(column) for row in table.rows)
+        )  # the sample may miss a rare one
     ]
     is_named = len(likely) == 1 and column_names.suggests(table.names[likely[0]], column_names.LABEL)
     if len(ticks) < 2 or task not in (None, LABELS) or (is_named and not (task and likely[0] in ticks)):

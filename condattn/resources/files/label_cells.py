@@ -86,6 +86,8 @@ def _guessed_task(column: Column, notes: list[str]) -> str:
             f"If each such cell names one class, set {TASK} to {CLASSES}."
         )
         return LABELS
+    if joined := next((cell for cell in counts if len(_parts(cell, _SEPARATORS)) > 1), None):
+        notes.append(f"Took {quoted(joined)} as one class. If it lists several labels, set {TASK} to {LABELS}.")
     return CLASSES
 
 
@@ -181,7 +183,9 @@ def _not_reached(column: Column, blank: list[int]) -> list[int]:
 
 
 def is_ticks(cells: Iterable[str]) -> bool:
-    return all(_tick(cell) is not None for cell in cells)
+    """But for a slip or a gap, which `read_ticks` then names."""
+    counts = Counter(filter(None, cells))
+    return 10 * sum(count for cell, count in counts.items() if _tick(cell) is not None) > 9 * counts.total()
 
 
 def _tick(cell: str) -> bool | None:
