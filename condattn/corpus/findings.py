@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from condattn.core.checkpoint import check_version
-from condattn.resources.targets import TARGETS
+from condattn.resources.targets import CLASSES, TARGETS
 
 FORMAT_VERSION = 1
 SHARES = "shares.json"
@@ -62,13 +62,11 @@ class Difference:
 @dataclass(frozen=True)
 class Findings:
     corpus: str
-    task: str
     by: str | None
     every: str | None
     model: str
     folds: int  # 0 for a stored model
     accuracy: float  # on the random sample
-    about_right: str  # what that counts, unless it is plain
     picked: int  # labelled rows that are no random sample
     shares: list[Share]
     differences: list[Difference]
@@ -78,6 +76,8 @@ class Findings:
     command: str
     date: str
     version: str
+    task: str = CLASSES
+    about_right: str = ""  # what `accuracy` counts, unless that is plain
 
     @property
     def overall(self) -> list[Share]:
@@ -101,6 +101,6 @@ class Findings:
     def from_json(cls, stored: dict[str, Any]) -> "Findings":
         check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
         own = {name: value for name, value in stored.items() if name != "format_version"}
-        own["shares"] = [share_type(own["task"])(**each) for each in own["shares"]]
+        own["shares"] = [share_type(own.get("task", CLASSES))(**each) for each in own["shares"]]
         own["differences"] = [Difference(**each) for each in own["differences"]]
         return cls(**own)

@@ -101,6 +101,6 @@ def test_the_page_opens_where_the_lexicon_counts():
 def test_each_example_shows_what_its_button_says(task):
     models = opening_models(task)
     for lesson, (text, truth) in EXAMPLES[task].items():
-        right = [model.predict(text)[0].label == truth for model in models]
+        right = [", ".join(model.predict(text)[0].labels) == truth for model in models]
         expected = dict.fromkeys((FIXES, NEGATION, RARE), (False, True, True)) | {MISLEADS: (True, False, False)}
-        assert tuple(right) == expected.get(lesson, (True, True, True)), text
+        assert tuple(right) == expected.get(lesson, (True,) * len(models)), text

@@ -28,6 +28,16 @@ EXAMPLES = {
         "A bad review": ("A dull, lifeless sequel", "very negative"),
         "Not about a film": ("This blender is a superb little machine", "positive"),
     },
+    "goemotions-28": {
+        "Anger and fear": ("I am furious and scared", "anger, fear"),
+        "Thanks and an apology": ("Sorry about that, and thank you", "gratitude, remorse"),
+        "One label": ("That is hilarious", "amusement"),
+    },
+    "emobank": {
+        "Pleasant": ("What a wonderful morning with friends", "rated high"),
+        "Unpleasant": ("The storm killed three people", "rated low"),
+        "Negated": ("The film was not good", "rated low"),
+    },
 }
 
 
