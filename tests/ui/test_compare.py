@@ -57,6 +57,7 @@ BASELINE = reading("joy", (0.1, 0.3), known=(False, False))
             [reading("joy", (0.2, 0.6)), reading("fear", (0.7, 0.9))],
             "40% and 80%; only in c does every seed agree on the shift.",
         ),
+        ([reading("joy", (0.15, 0.25))], "words stays at 20%."),
         ([reading("joy", (0.9,))], "that may be chance"),
         ([reading("joy", (0.4, 0.6), known=(False, False))], "no lexicon knows these words, and 30% of the attention"),
     ],

@@ -25,6 +25,8 @@ def conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lex
 
     whose = "" if first.by_label is None else f"{mark(first.focus or '')}'s "
     before, *after = (mark(f"{share(each):.0%}") for each in predictions)
+    if set(after) == {before}:
+        return f"{opening}, and {whose}attention on the lexicon's words stays at {before}."
     opening += f", and {whose}attention on the lexicon's words goes from {before} to {in_words(after)}"
     if not all(each.members for each in predictions):
         return f"{opening}; with a model of one seed, that may be chance."
