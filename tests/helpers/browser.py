@@ -46,7 +46,7 @@ def served_home(served, monkeypatch):
     yield served[1]
     for job in all_jobs():
         job.cancel()
-    for made in ("jobs", "checkpoints", "experiments", "studies", "measurements"):
+    for made in ("jobs", "checkpoints", "experiments", "studies", "measurements", "uploads", "added", "reviews"):
         shutil.rmtree(served[1] / made, ignore_errors=True)
 
 

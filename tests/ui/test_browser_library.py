@@ -18,9 +18,7 @@ pytestmark = IN_CHROMIUM
 def resources(files, cli, home):
     for name, file in {"tickets": files["data"], "moods": files["lexicons"][0], "mini": files["vectors"]}.items():
         assert cli("resources", "add", name, file).status == 0
-    yield {"dataset": "tickets", "lexicons": ["moods"], "vectors": "mini"}
-    for made in ("added", "reviews"):
-        shutil.rmtree(home / made, ignore_errors=True)
+    return {"dataset": "tickets", "lexicons": ["moods"], "vectors": "mini"}
 
 
 def go(page, name, tab=None):

@@ -317,5 +317,7 @@ def test_on_airline_tweets_the_missing_words_say_something(real_data, tmp_path):
 def test_the_page_rounds_a_percentage_as_the_report_does():
     disclosure = disclose(shipped_study(), texts=True)
     shown = show("study", findings_tab="Rows to look at again").dataframe[0].value["the models say"].tolist()
-    assert shown == [f"{each.predicted}, {round(100 * each.probability)}%" for each in disclosure.findings.disputed] != []
+    assert (
+        shown == [f"{each.predicted}, {round(100 * each.probability)}%" for each in disclosure.findings.disputed] != []
+    )
     assert shown[0] in report_html(disclosure)
