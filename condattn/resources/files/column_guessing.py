@@ -10,8 +10,10 @@ from condattn.core.mentions import mention
 from condattn.core.wording import listed
 from condattn.resources.files import column_names
 from condattn.resources.files.grid import folded
+from condattn.resources.files.label_cells import is_ticks
 from condattn.resources.files.numerals import counts_rows, is_number
 from condattn.resources.files.table import Table
+from condattn.resources.targets import LABELS
 
 PARTS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -77,7 +79,22 @@ def no_text(table: Table, flag: str) -> UserError:
     )
 
 
-def likely_labels(table: Table, taken: Collection[int | None]) -> list[int]:
+def guess_labels(table: Table, taken: Collection[int | None], task: str | None) -> list[list[int]]:
+    """Each choice that there is: one column, or a column for each label."""
+    likely = _likely_labels(table, taken)
+    ticks = [
+        column
+        for column, name in enumerate(table.names)
+        if column not in taken and not column_names.names_predictions(name) and not column_names.names_an_index(name)
+        if is_ticks(table.columns.get(column) or (row.cell(column) for row in table.rows))  # too rare for the sample
+    ]
+    is_named = len(likely) == 1 and column_names.suggests(table.names[likely[0]], column_names.LABEL)
+    if len(ticks) < 2 or task not in (None, LABELS) or (is_named and not (task and likely[0] in ticks)):
+        return [[column] for column in likely]
+    return [ticks] if task else [ticks, *([column] for column in likely if column not in ticks)]
+
+
+def _likely_labels(table: Table, taken: Collection[int | None]) -> list[int]:
     """More than one where nothing tells them apart. A model's predictions are never taken for the truth."""
     free = _free_columns(table, taken)
     free = {column: cells for column, cells in free.items() if not column_names.names_predictions(table.names[column])}

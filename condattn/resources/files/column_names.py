@@ -1,6 +1,8 @@
 """What people call their columns. Within a role, the likelier name comes first."""
 
+import csv
 import re
+from collections.abc import Iterable
 
 
 def _names(spaced: str) -> tuple[str, ...]:
@@ -58,3 +60,14 @@ def names_a_count(name: str) -> bool:
 
 def names_an_index(name: str) -> bool:
     return name in ("", "#") or name.startswith("Unnamed: ") or suggests(name, INDEX)
+
+
+def as_one_setting(columns: Iterable[str]) -> str:
+    """Several are joined as in CSV."""
+    names = list(columns)
+    quoted = ['"' + name.replace('"', '""') + '"' if re.search('[,"]', name) else name for name in names]
+    return ",".join(quoted if len(names) > 1 else names)
+
+
+def listed_in(setting: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([" ".join(setting.splitlines())], skipinitialspace=True))]

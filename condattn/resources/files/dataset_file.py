@@ -1,9 +1,7 @@
 """A user's labelled spreadsheet: its columns and its rows."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
 
@@ -14,10 +12,10 @@ from condattn.core.settings import setting
 from condattn.core.wording import listed, quoted
 from condattn.resources.class_names import class_identity
 from condattn.resources.files import column_names
-from condattn.resources.files.column_guessing import PARTS, guess_split, guess_text, likely_labels, no_text
+from condattn.resources.files.column_guessing import PARTS, guess_labels, guess_split, guess_text, no_text
 from condattn.resources.files.escapes import unescaped
 from condattn.resources.files.grid import SPREADSHEET_ERROR, Row, TableFormat, folded
-from condattn.resources.files.label_cells import Column, is_ticks, read_column, read_ticks, with_one_spelling
+from condattn.resources.files.label_cells import Column, read_column, read_ticks, with_one_spelling
 from condattn.resources.files.table import Table, read_grid, table_of
 from condattn.resources.files.text_file import unlabelled_table
 from condattn.resources.targets import CLASSES, LABELS, TARGETS, Cell, Label, Target
@@ -107,30 +105,13 @@ def read_labelled(
     return _labelled_rows(table, file, known, group, may_be_empty)
 
 
-def as_one_setting(columns: Iterable[str]) -> str:
-    """For `label_column`."""
-    names = list(columns)
-    quote = [f'"{name.replace(chr(34), 2 * chr(34))}"' if re.search('[,"]', name) else name for name in names]
-    return ",".join(quote if len(names) > 1 else names)
-
-
-def _listed_columns(value: str) -> list[str]:
-    return [name.strip() for name in next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True))]
-
-
-def _find_all(table: Table, value: str) -> list[int]:
-    """The column of that name, or else all that it lists. None, if one of those is lacking."""
-    found = [table.find(value)] if table.find(value) is not None else list(map(table.find, _listed_columns(value)))
-    return [] if None in found else [column for column in dict.fromkeys(found) if column is not None]
-
-
 def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
     """The rows at `file.test_path`, from columns of the training file's names where it has them."""
     names = (file.test_text_column or training.text_column, file.test_label_column or training.label_column)
     test = _TestFile(str(file.test_path), *names, "", labels_path=file.test_labels_path, sheet=file.test_sheet)
     test = replace(test, encoding=file.encoding, separator=file.separator, header_row=file.header_row)
     table = _table(test)
-    text, label = (name if _find_all(table, name) else None for name in names)
+    text, label = (name if table.find_all(name) else None for name in names)
     test = replace(test, text_column=file.test_text_column or text, label_column=file.test_label_column or label)
     if file.rationale_column and table.find(file.rationale_column) is not None:
         test = replace(test, rationale_column=file.rationale_column)
@@ -141,7 +122,7 @@ def _table(file: DataFile) -> Table:
     path = Path(file.path).expanduser()
     if file.labels_path:
         return _joined(path, Path(file.labels_path).expanduser(), file)
-    named = (file.text_column, file.label_column, *_listed_columns(file.label_column or ""), file.split_column)
+    named = (file.text_column, file.label_column, *column_names.listed_in(file.label_column or ""), file.split_column)
     return table_of(read_grid(path, file), path, file, named, column_names.OF_DATA)
 
 
@@ -172,29 +153,13 @@ def _choose_columns(
     )
     labels = []
     if file.label_column:
-        labels = _find_all(table, file.label_column) or [table.position(file.label_column, file.flag("label-column"))]
+        labels = table.find_all(file.label_column) or [table.position(file.label_column, file.flag("label-column"))]
     # Even when it is not to be used, such a column makes a poor label.
     split = guess_split(table, (text, *labels)) if split is None else split
     marked = _rationale_position(table, file)
     text = guess_text(table, (*labels, split, group, marked)) if text is None else text
-    choices = [labels] if labels else _guess_labels(table, (text, split, group, marked), file.task)
+    choices = [labels] if labels else guess_labels(table, (text, split, group, marked), file.task)
     return text, choices, None if file.split_column == "" else split
-
-
-def _guess_labels(table: Table, taken: tuple[int | None, ...], task: str | None) -> list[list[int]]:
-    likely = likely_labels(table, taken)
-    ticks = [
-        column
-        for column, name in enumerate(table.names)
-        if column not in taken and not column_names.names_predictions(name) and not column_names.names_an_index(name)
-        if is_ticks(
-            table.columns.get(column) or (row.cell(column) for row in table.rows)
-        )  # the sample may miss a rare one
-    ]
-    is_named = len(likely) == 1 and column_names.suggests(table.names[likely[0]], column_names.LABEL)
-    if len(ticks) < 2 or task not in (None, LABELS) or (is_named and not (task and likely[0] in ticks)):
-        return [[column] for column in likely]
-    return [ticks] if task else [ticks, *([column] for column in likely if column not in ticks)]
 
 
 def _rationale_position(table: Table, file: DataFile) -> int | None:
@@ -220,7 +185,7 @@ def _required_columns(table: Table, file: DataFile, group: int | None) -> tuple[
         )
     labels, *others = choices
     if others:
-        each = listed(as_one_setting(table.names[column] for column in choice) for choice in choices)
+        each = listed(column_names.as_one_setting(table.names[column] for column in choice) for choice in choices)
         raise UserError(f"The labels of {name} may be in any of {each}. Set {label_flag}.")
     if len(labels) > 1 and file.task not in (None, LABELS):
         raise UserError(f"Only several labels a text can come from several columns. Give {label_flag} one of them.")
@@ -239,7 +204,11 @@ def _labelled_rows(
 ) -> LabelledRows:
     file, names = replace(file, task=known.TASK) if known else file, known.names if known else ()
     required, labels = _required_columns(table, file, group)
-    text, split, label_column = required["text"], required.get("split"), as_one_setting(table.names[c] for c in labels)
+    text, split, label_column = (
+        required["text"],
+        required.get("split"),
+        column_names.as_one_setting(table.names[c] for c in labels),
+    )
     table = unescaped(table, text, labels[0], marked := _rationale_position(table, file))
     last = next(row.number for row in reversed(table.rows) if row.filled)
     reasons = {row.number: _reason_to_skip(table, row, required) for row in table.rows if row.number <= last}

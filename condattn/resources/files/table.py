@@ -69,6 +69,12 @@ class Table:
                 return spellings.index(wanted)
         return None
 
+    def find_all(self, setting: str) -> list[int]:
+        """The column of that name, or else all that it lists, unless one of those is lacking."""
+        names = [setting] if self.find(setting) is not None else column_names.listed_in(setting)
+        found = [column for column in map(self.find, names) if column is not None]
+        return list(dict.fromkeys(found)) if len(found) == len(names) else []
+
     def position(self, name: str, flag: str) -> int:
         if (column := self.find(name)) is None:
             raise UserError(f"{self.path.name} has no column {name!r}. Give {flag} one of: {listed(self.names, 30)}.")
