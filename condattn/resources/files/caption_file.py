@@ -1,7 +1,11 @@
 """Captions of pictures: COCO's JSON, lines of a file's name and a caption as Flickr8k has them, or a table."""
 
+import ast
+import json
 import re
+import warnings
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +13,7 @@ from typing import Any, NamedTuple
 from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.settings import setting
-from condattn.core.wording import counted
+from condattn.core.wording import counted, listed
 from condattn.resources.files.escapes import unescaped
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.json_lines import as_text, json_records_at
@@ -27,6 +31,10 @@ _LINE = re.compile(
     r"(?:[ \t]*(?P<cut>[,;|])[ \t]*|[ \t]+|$)(?P<caption>[^\t]*?)\s*",
     re.IGNORECASE,
 )
+# A list as JSON, Python or NumPy prints it. The last has no commas, and Python itself would run its items together.
+_ITEM = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|None|null|nan""", re.DOTALL)
+_LIST = re.compile(rf"[\[(]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])]", re.DOTALL)
+_LIST_START = re.compile(r"""\[\s*["'“”‘’]""")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,19 +59,44 @@ def read_captions(path: Path, options: CaptionFormat | None = None) -> Captions:
             path, options, {role: (getattr(options, f"{role}_column"), _NAMES[role]) for role in _NAMES}
         )
         file, caption = (columns[role] or 0 for role in _NAMES)
-        table = unescaped(table, caption)
-        pairs, notes = [(row.cell(file), row.cell(caption)) for row in table.whole_rows()], table.notes
-    by_picture = defaultdict(list)
+        if not any(_LIST.fullmatch(row.cell(caption)) for row in table.rows):  # a list's escapes guard its quotes
+            table = unescaped(table, caption)
+        pairs, notes = [(row.cell(file), row.cell(caption)) for row in table.whole_rows()], [*table.notes]
+    by_picture, lost, several = defaultdict(list), 0, 0
+    is_one_a_line = 2 * sum("\n" in text for _, text in pairs) > len(pairs)  # in fewer cells, a caption is only wrapped
     for number, (name, text) in enumerate(pairs, 1):
         if len(text) > limits.TEXT_CHARACTERS:
             raise limits.too_long(path, number)
-        if name and re.search(r"[^\W_]", text):
-            by_picture[re.sub(r"#\d+$", "", name)].append(text)
+        if name and (captions := _captions_in(text, is_one_a_line)):
+            by_picture[re.sub(r"#\d+$", "", name)] += captions
+            several += len(captions) > 1
+        else:
+            lost += 1
     if not by_picture:
         raise UserError(f"{path.name} holds no caption. Write a picture's file and a caption in each row.")
-    lost = len(pairs) - sum(map(len, by_picture.values()))
-    warnings = [f"{path.name}: Left out {counted(lost, 'row')} with no picture or no caption."] * bool(lost)
-    return Captions(dict(by_picture), [f"{path.name}: {note}" for note in notes], warnings)
+    notes += [f"Read several captions in each of {counted(several, 'cell')}."] * bool(several)
+    left_out = [f"{path.name}: Left out {counted(lost, 'row')} with no picture or no caption."] * bool(lost)
+    broken = [name for name, text in pairs if _LIST_START.match(text) and not _LIST.fullmatch(text)]
+    unsplit = [
+        f"{path.name}: A list that is cut short or wrongly quoted counts as one caption, for {listed(broken)}. "
+        'Write ["one", "another"].'
+    ] * bool(broken)
+    return Captions(dict(by_picture), [f"{path.name}: {note}" for note in notes], left_out + unsplit)
+
+
+def _captions_in(cell: str, is_one_a_line: bool) -> list[str]:
+    if _LIST.fullmatch(cell):
+        captions = [as_text(_unquoted(item)) for item in _ITEM.findall(cell) if item[0] in "'\""]
+    else:
+        captions = [line.strip() for line in cell.split("\n")] if is_one_a_line else [cell]
+    return [caption for caption in captions if re.search(r"[^\W_]", caption)]
+
+
+def _unquoted(item: str) -> str:
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            return str(read(item))
+    return item[1:-1]
 
 
 def _from_coco(stored: Any, path: Path) -> list[tuple[str, str]] | None:

@@ -5,10 +5,13 @@ import warnings
 import zipfile
 import zlib
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, SAMPLEFORMAT
 
 from condattn.core import limits
 from condattn.core.errors import UserError
@@ -19,6 +22,7 @@ from condattn.resources.files.opening import opened
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF")
 _LONGEST_SIDE = 896  # no encoder reads more, and no page shows more
+_SIGNED, _WHITE_IS_ZERO = 2, 0  # values of those TIFF tags
 
 
 class DamagedPicture(UserError):
@@ -38,7 +42,7 @@ def decoded_picture(data: bytes, name: str) -> Image.Image:
             if stored.width * stored.height > limits.PICTURE_PIXELS:
                 raise Image.DecompressionBombError
             stored.draft("RGB", (_LONGEST_SIDE, _LONGEST_SIDE))
-            picture = _in_eight_bits(ImageOps.exif_transpose(stored)).convert("RGBA")
+            picture = _in_eight_bits(ImageOps.exif_transpose(stored), getattr(stored, "tag_v2", {})).convert("RGBA")
     except Image.DecompressionBombError as error:
         most = limits.PICTURE_PIXELS // 10**6
         raise UserError(f"{name} has more than the limit of {most} million pixels. Make it smaller.") from error
@@ -48,12 +52,17 @@ def decoded_picture(data: bytes, name: str) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
 
 
-def _in_eight_bits(picture: Image.Image) -> Image.Image:
-    """Pillow would clip deeper greys at 255, which leaves them white."""
+def _in_eight_bits(picture: Image.Image, tags: Mapping[int, Any]) -> Image.Image:
+    """Pillow would clip deeper greys at 255, which leaves them white. A dark picture stays dark."""
     if picture.mode[0] not in "IF":
         return picture
-    values = np.nan_to_num(np.asarray(picture, np.float32)).clip(min=0)
-    return Image.fromarray((values * (255 / (values.max() or 1))).round().astype(np.uint8))
+    values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0).clip(min=0)
+    if (bits := tags.get(BITSPERSAMPLE, [16])[0]) <= 16:
+        white = 2 ** (bits - (_SIGNED in tags.get(SAMPLEFORMAT, ()))) - 1
+    else:  # 32 bits have no agreed white, so it is the first usual one that no pixel passes
+        white = next(usual for usual in (1, 255, 65535, values.max()) if usual >= values.max())
+    shares = 1 - values / white if tags.get(PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO else values / white
+    return Image.fromarray((255 * shares).round().astype(np.uint8))
 
 
 class Album:
