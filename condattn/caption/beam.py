@@ -3,22 +3,22 @@
 import math
 
 import torch
-from torch import Tensor
 
-from condattn.caption.model import Decoder
+from condattn.caption.model import Decoder, Regions
 from condattn.caption.vocabulary import END, LONGEST_CAPTION, PAD, START, UNKNOWN
 
 
 @torch.inference_mode()
-def beam_search(model: Decoder, h: Tensor, beam: int) -> list[list[int]]:
+def beam_search(model: Decoder, regions: Regions, beam: int) -> list[list[int]]:
     """Each picture's words. Of the beams that are left at the end, the one with the likeliest mean word wins."""
+    h = regions.h
     pictures = torch.arange(len(h), device=h.device).unsqueeze(1)
     words, scores, state = torch.full((len(h), 1, 1), START, device=h.device), h.new_zeros(len(h), 1), None
     after_the_end = h.new_full((model.shape.words,), -math.inf).index_fill(0, pictures.new_tensor(PAD), 0)
     for step in range(LONGEST_CAPTION):
         if (ended := (words == END).any(dim=2)).all():
             break
-        logits, _, state = model(h, words[:, :, -1:], state)
+        logits, _, state = model(regions, words[:, :, -1:], state)
         log_probabilities = logits[:, :, 0].log_softmax(dim=2)  # [P, beams, V]
         log_probabilities[:, :, [PAD, START, UNKNOWN, *([] if step else [END])]] = -math.inf
         totals = (scores.unsqueeze(2) + torch.where(ended.unsqueeze(2), after_the_end, log_probabilities)).flatten(1)

@@ -9,7 +9,7 @@ import torch
 
 from condattn.caption.beam import beam_search
 from condattn.caption.config import BEAM, WIDEST_BEAM
-from condattn.caption.model import Decoder
+from condattn.caption.model import Decoder, Regions
 from condattn.caption.novelty import NoveltyDetector
 from condattn.caption.regions import RegionEncoder
 from condattn.caption.vocabulary import START
@@ -48,15 +48,19 @@ class Captioner:
 
     @torch.inference_mode()
     def describe_grids(self, grids: np.ndarray, beam: int) -> Iterator[Description]:
-        model, side = self.model.eval(), self.model.shape.side
+        model = self.model.eval()
         for start in range(0, len(grids), _PICTURES_AT_ONCE):
-            batch = np.array(grids[start : start + _PICTURES_AT_ONCE])
-            h = model.see(torch.from_numpy(batch).to(model.centre.device))
-            for regions, found, is_novel in zip(
-                h, beam_search(model, h, beam), self.novelty.is_novel(batch), strict=True
-            ):
-                before = torch.tensor(
-                    [[[START, *found[:-1]]]], device=h.device
-                )  # a word is chosen from those before it
-                attention = model(regions.unsqueeze(0), before).attention.view(-1, side, side).cpu().numpy()
-                yield Description([self.words[word] for word in found], attention, is_novel)
+            batch = grids[start : start + _PICTURES_AT_ONCE]
+            captions = beam_search(model, self._regions(batch), beam)
+            for grid, found, is_novel in zip(batch, captions, self.novelty.is_novel(batch), strict=True):
+                yield Description([self.words[word] for word in found], self.attention(grid, found), is_novel)
+
+    @torch.inference_mode()
+    def attention(self, grid: np.ndarray, words: list[int]) -> np.ndarray:
+        """[words, side, side], if the model wrote these words about the picture."""
+        regions = self._regions(grid[None])
+        shares = self.model.posterior(regions, torch.tensor([[[START, *words]]], device=regions.h.device))
+        return shares.view(-1, *grid.shape[:2]).cpu().numpy()
+
+    def _regions(self, grids: np.ndarray) -> Regions:
+        return self.model.see(torch.tensor(grids, device=self.model.centre.device))

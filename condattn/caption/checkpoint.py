@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors.numpy import load_file, save
 
 from condattn.caption.captioner import Captioner
@@ -42,4 +43,7 @@ def load_captioner(folder: Path) -> Captioner:
         if (len(words), novelty.vectors.shape[1:]) != (shape.words, (shape.region_size,)):
             raise ValueError(shape)
         encoder = shared_region_encoder(config["encoder"]["name"], config["encoder"]["revision"])
-        return Captioner(with_weights(lambda: new_decoder(shape), folder), encoder, words, novelty)
+        # The first format has no votes. Equal ones change neither a caption nor its attention.
+        equal_votes = {"vote.weight": torch.zeros(()).expand(shape.words, shape.hidden_size)}
+        model = with_weights(lambda: new_decoder(shape), folder, **equal_votes if config["format_version"] == 1 else {})
+        return Captioner(model, encoder, words, novelty)

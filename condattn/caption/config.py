@@ -14,7 +14,8 @@ UCM = "ucm"
 DINO = "facebook/dinov2-small"
 ENCODERS = {DINO: "DINOv2", "microsoft/resnet-50": "ResNet-50"}
 CAPTIONER = "captioner"
-FORMAT_VERSION = 1  # of checkpoints
+FORMAT_VERSION = 2  # of checkpoints
+REVISION = 2  # of the models and their training, so that no row of a table mixes two
 DECODERS = {"rnn": "RNN", "transformer": "Transformer"}
 HEADS = 4
 BEAM, WIDEST_BEAM = 3, 20
@@ -56,11 +57,12 @@ class CaptionConfig(CaptionFormat):
 
     @property
     def model_name(self) -> str:
-        return f"{DECODERS[self.decoder]} on {self.encoder_name}"
+        return f"Grounded {DECODERS[self.decoder]} on {self.encoder_name}"
 
     @property
     def recipe(self) -> dict[str, Any]:
-        return settings.values_of(self, without=("seed", "device", "dataset", "pictures", "captions", "test_captions"))
+        aside = ("seed", "device", "dataset", "pictures", "captions", "test_captions")
+        return {"revision": REVISION, **settings.values_of(self, without=aside)}
 
     @property
     def command(self) -> str:

@@ -1,5 +1,8 @@
 """Two decoders over a grid of regions: Xu et al.'s (2015) RNN with additive attention, and a Transformer.
 
+A decoder attends before it knows its next word, and one region tells it the whole scene, so its α hardly moves. Hence
+each region also votes for words: p(word, region) ∝ exp(logit) × α × vote. Given the word, that is posterior attention.
+
 P is the pictures, C the captions or beams of each, T their words, R the regions, H the width and V the vocabulary.
 """
 
@@ -14,6 +17,7 @@ from condattn.caption.config import HEADS
 from condattn.caption.vocabulary import LONGEST_CAPTION
 
 _LAYERS = 2
+_LARGEST_LOG_VOTE = 30  # keeps a sum of votes finite and above zero
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,14 @@ class Shape:
     words: int
 
 
+class Regions(NamedTuple):
+    h: Tensor  # [P, R, H]
+    votes: Tensor  # [P, R, V], all positive
+
+
 class Decoded(NamedTuple):
     logits: Tensor  # [P, C, T, V], of the word after each
-    attention: Tensor  # [P, C, T, R]
+    alpha: Tensor  # [P, C, T, R]
     state: Tensor  # [P, C, ...]: with it, a later call goes on from these words
 
 
@@ -44,12 +53,29 @@ class Decoder(nn.Module):
         self.places = nn.Parameter(torch.zeros(shape.side**2, shape.hidden_size))
         self.embed = nn.Embedding(shape.words, shape.hidden_size)
         self.output = nn.Linear(shape.hidden_size, shape.words)
+        self.vote = nn.Linear(shape.hidden_size, shape.words, bias=False)
+        nn.init.zeros_(self.vote.weight)  # random votes can tie a word to the background before α finds its object
 
-    def see(self, grids: Tensor) -> Tensor:
-        """From the encoder's [P, side, side, width] to h [P, R, H]."""
+    def see(self, grids: Tensor) -> Regions:
+        """From the encoder's [P, side, side, width]."""
         kept = self.drop(self.spread.new_ones(len(grids), 1, self.shape.region_size))  # one mask for a whole picture
         regions = self.project((grids.flatten(1, 2) - self.centre).mul_(kept / self.spread)) + self.places
-        return F.layer_norm(regions, regions.shape[2:])
+        h = F.layer_norm(regions, regions.shape[2:])
+        return Regions(h, self.vote(h).clamp(-_LARGEST_LOG_VOTE, _LARGEST_LOG_VOTE).exp())
+
+    def decode(self, h: Tensor, words: Tensor, state: Tensor | None) -> Decoded:
+        """The logits are those before the votes."""
+        raise NotImplementedError
+
+    def forward(self, regions: Regions, words: Tensor, state: Tensor | None = None) -> Decoded:
+        logits, alpha, state = self.decode(regions.h, words, state)
+        return Decoded(logits + (alpha.flatten(1, 2) @ regions.votes).log().view_as(logits), alpha, state)
+
+    def posterior(self, regions: Regions, words: Tensor) -> Tensor:
+        """[P, C, T - 1, R]: for each word after the first, every region's share of its probability."""
+        pictures = torch.arange(len(words), device=words.device).view(-1, 1, 1)
+        joint = self.decode(regions.h, words[:, :, :-1], None).alpha * regions.votes.mT[pictures, words[:, :, 1:]]
+        return joint / joint.sum(dim=3, keepdim=True)
 
 
 class RecurrentDecoder(Decoder):
@@ -68,7 +94,7 @@ class RecurrentDecoder(Decoder):
         alpha = self.v(torch.tanh(self.w(s).unsqueeze(2) + keys.unsqueeze(1))).squeeze(3).softmax(dim=2)
         return alpha, alpha @ h
 
-    def forward(self, h: Tensor, words: Tensor, state: Tensor | None = None) -> Decoded:
+    def decode(self, h: Tensor, words: Tensor, state: Tensor | None) -> Decoded:
         keys, embedded = self.u(h), self.drop(self.embed(words))  # [P, R, H/2], [P, C, T, H]
         s, context = h.new_zeros(2, *words.shape[:2], h.shape[2]) if state is None else state.chunk(2, dim=2)
         joined, attention = [], []
@@ -82,7 +108,7 @@ class RecurrentDecoder(Decoder):
 
 
 class TransformerDecoder(Decoder):
-    """The attention that it gives is its cross-attention, averaged over heads and layers."""
+    """Its α is its cross-attention, averaged over heads and layers."""
 
     def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
         super().__init__(shape, dropout)
@@ -90,7 +116,7 @@ class TransformerDecoder(Decoder):
         self.layers = nn.ModuleList(Layer(shape.hidden_size, dropout) for _ in range(_LAYERS))
         self.norm = nn.LayerNorm(shape.hidden_size)
 
-    def forward(self, h: Tensor, words: Tensor, state: Tensor | None = None) -> Decoded:
+    def decode(self, h: Tensor, words: Tensor, state: Tensor | None) -> Decoded:
         new, words = words.shape[2], words if state is None else torch.cat([state, words], dim=2)
         x, attention = self.drop(self.embed(words) + self.positions.weight[: words.shape[2]]), []
         for layer in self.layers:

@@ -13,7 +13,7 @@ import condattn
 from condattn.caption.beam import beam_search
 from condattn.caption.config import DECODERS, CaptionConfig
 from condattn.caption.data import load_pictures
-from condattn.caption.model import Shape, new_decoder
+from condattn.caption.model import Regions, Shape, new_decoder
 from condattn.caption.regions import EXAMPLES
 from condattn.caption.run import train_and_save
 from condattn.caption.vocabulary import END, LONGEST_CAPTION, START, UNKNOWN, bleu
@@ -101,27 +101,44 @@ def untrained(decoder):
     torch.manual_seed(3)
     model = new_decoder(Shape(decoder, 2, 5, 8, 12)).eval().requires_grad_(False)
     model.output.weight.mul_(6)
+    model.vote.weight.normal_(std=0.3)
     return model, model.see(torch.randn(6, 2, 2, 5))
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_a_beam_of_one_is_greedy_and_a_batch_is_as_single_pictures(decoder):
-    model, h = untrained(decoder)
+    model, together = untrained(decoder)
+    alone = [Regions(h[None], votes[None]) for h, votes in zip(*together, strict=True)]
 
     def greedy(regions):
         words = [START]
         while len(words) <= LONGEST_CAPTION and words[-1] != END:
-            logits = model(regions[None], torch.tensor([[words]])).logits[0, 0, -1]
+            logits = model(regions, torch.tensor([[words]])).logits[0, 0, -1]
             allowed = [*range(UNKNOWN + 1, 12), *[END] * (len(words) > 1)]
             words.append(max(allowed, key=logits.__getitem__))
         return [word for word in words if word > UNKNOWN]
 
-    assert beam_search(model, h, 1) == list(map(greedy, h))
-    assert beam_search(model, h, 3) == [beam_search(model, each[None], 3)[0] for each in h] != beam_search(model, h, 1)
+    narrow, wide = (beam_search(model, together, beam) for beam in (1, 3))
+    assert narrow == list(map(greedy, alone))
+    assert wide == [beam_search(model, each, 3)[0] for each in alone] != narrow
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_a_words_probability_and_attention_are_those_of_one_table_of_regions_and_words(decoder):
+    (model, regions), words = untrained(decoder), torch.randint(12, (6, 2, 4))
+    logits, alpha, _ = model.decode(regions.h, words, None)
+    probabilities, posterior = model(regions, words).logits.softmax(dim=3), model.posterior(regions, words)
+    for at in np.ndindex(6, 2, 3):
+        picture, caption, step = at
+        votes = regions.h[picture].numpy() @ model.vote.weight.numpy().T
+        table = alpha[at].numpy()[:, None] * np.exp(logits[at].numpy() + votes)
+        assert probabilities[at].numpy() == pytest.approx(table.sum(axis=0) / table.sum(), abs=1e-5)
+        column = table[:, words[picture, caption, step + 1]]
+        assert posterior[at].numpy() == pytest.approx(column / column.sum(), abs=1e-5)
 
 
 def test_additive_attention_against_a_loop():
-    (model, h), s = untrained("rnn"), torch.randn(6, 1, 8)
+    (model, (h, _)), s = untrained("rnn"), torch.randn(6, 1, 8)
     alpha, context = model.attend(s, h, model.u(h))
     w, u, b, v = (each.numpy() for each in (model.w.weight, model.u.weight, model.u.bias, model.v.weight[0]))
     raised = np.exp([v @ np.tanh(w @ s[0, 0].numpy() + u @ region + b) for region in h[0].numpy()])
@@ -154,6 +171,45 @@ def test_every_format_gives_the_same_captions(name, tmp_path):
     assert read_captions(tmp_path / name).by_picture == {"a 1.jpg": ["A dog, wet"], "b2.jpg": ["A cat"]}
 
 
+LISTS = {
+    "json.jsonl": json.dumps({"file": "a.jpg", "captions": ['A "wet", old dog', "The dog's café"]}),
+    "json.csv": 'a.jpg,"[""A \\""wet\\"", old dog"", null, ""The dog\'s caf\\u00e9""]"',
+    "python.tsv": """file\tcaptions\na.jpg\t['A "wet", old dog', '', "The dog's café"]""",
+    "numpy.csv": 'file,captions\na.jpg,"[\'A ""wet"", old dog\'\n ""The dog\'s café""]"',
+    "lines.csv": 'file,captions\na.jpg,"A ""wet"", old dog\n\nThe dog\'s café"',
+}
+
+
+@pytest.mark.parametrize("name", LISTS)
+def test_a_list_in_a_cell_is_several_captions(name, tmp_path):
+    (tmp_path / name).write_text(LISTS[name], encoding="utf-8")
+    found = read_captions(tmp_path / name)
+    assert found.by_picture == {"a.jpg": ['A "wet", old dog', "The dog's café"]}
+    assert found.notes[-1].endswith("Read several captions in each of 1 cell.") and not found.warnings
+
+
+def test_a_list_that_is_cut_short_is_named(tmp_path):
+    (tmp_path / "c.tsv").write_text("a.jpg\t['A dog', 'A we\nb.jpg\t['A cat']")
+    (warning,) = read_captions(tmp_path / "c.tsv").warnings
+    assert "counts as one caption, for 'a.jpg'." in warning
+
+
+def test_brackets_and_a_wrapped_line_are_no_list_and_an_empty_list_is_no_caption(tmp_path):
+    (tmp_path / "c.csv").write_text('file,caption\na,[blurred]\nb,"A wet\ndog"\nc,[]\n')
+    found = read_captions(tmp_path / "c.csv")
+    assert found.by_picture == {"a": ["[blurred]"], "b": ["A wet\ndog"]} and "Left out 1 row" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("format", "kind", "scale"),
+    [("png", "<u2", 257), ("tiff", "<u2", 257), ("tiff", ">u2", 257), ("tiff", "<i4", 257), ("tiff", "<f4", 1 / 255)],
+)
+def test_a_dark_deep_picture_stays_as_dark(format, kind, scale):
+    greys = np.array([[0, 10], [40, 60]])
+    data = saved(Image.fromarray((greys * scale).astype(kind)), format)
+    assert (np.asarray(decoded_picture(data, "x")) == greys[:, :, None]).all()
+
+
 def test_grey_deep_transparent_and_turned_pictures():
     upright = Image.fromarray(np.uint8([[255] * 16] * 8 + [[0] * 16] * 24))
     (exif := Image.Exif())[0x0112] = 6
@@ -164,7 +220,7 @@ def test_grey_deep_transparent_and_turned_pictures():
         saved(upright, "webp", lossless=True),
         saved(upright.rotate(90, expand=True), "jpeg", exif=exif),
         saved(see_through, "png"),
-        saved(Image.fromarray(np.asarray(upright).astype(np.uint16) * 16), "tiff"),
+        saved(Image.fromarray(np.asarray(upright).astype(np.uint16) * 257), "tiff"),
     ):
         assert np.abs(np.asarray(decoded_picture(data, "x"), int) - np.asarray(upright)[:, :, None]).max() < 9
 
