@@ -11,7 +11,7 @@ with st.container(gap="xsmall"):
     heading(
         "Captions",
         "Captioners describe a picture, a word at a time. Choose a word of a caption: the brighter a region, the more "
-        "attention it got as that word was written.",
+        "that word was drawn from it.",
     )
     describe, train = memory.tabs(["Describe", "Train your own"], "captions_tab")
 if describe.open:
@@ -22,6 +22,6 @@ if train.open:
         show_training(
             CAPTIONER,
             show_form,
-            "For 1,000 pictures, encoding takes about five minutes, once, and a run about two.",
+            "For 1,000 pictures, encoding takes about five minutes, once, and a run about three.",
             lambda names: go_to("captions", captioners=names, captions_tab="Describe"),
         )

@@ -2,6 +2,7 @@ import io
 import json
 import random
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,9 +11,10 @@ from conftest import ROOT, show
 from PIL import Image, ImageDraw
 
 import condattn
+from benchmarks.joined_pictures import own_shares
 from condattn.caption.beam import beam_search
-from condattn.caption.config import DECODERS, CaptionConfig
-from condattn.caption.data import load_pictures
+from condattn.caption.config import DECODERS, FORMAT_VERSION, CaptionConfig
+from condattn.caption.data import Captioned, load_pictures
 from condattn.caption.model import Regions, Shape, new_decoder
 from condattn.caption.regions import EXAMPLES
 from condattn.caption.run import train_and_save
@@ -21,6 +23,7 @@ from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.resources.files.caption_file import read_captions
 from condattn.resources.files.picture_file import Album, decoded_picture
+from condattn.runs.record import read_scored_run
 from condattn.runs.scoreboard import by_dataset, runs_of, table_of
 
 COLOURS, SHAPES = ["red", "green", "blue"], ["square", "ring", "cross"]
@@ -272,8 +275,9 @@ def test_the_shipped_models_describe_the_shipped_pictures_with_no_encoder(decode
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
-def test_a_first_format_captioner_writes_as_it_did(decoder):
-    fixture = ROOT / "tests/fixtures/captioner-format-1"
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_stored_captioner_writes_as_it_did(version, decoder):
+    fixture = ROOT / f"tests/fixtures/captioner-format-{version}"
     expected = json.loads((fixture / "expected.json").read_text())
     (found,) = condattn.load(fixture / decoder).describe_grids(np.float16([expected["regions"]]), 3)
     assert found.caption == expected[decoder]["caption"]
@@ -288,5 +292,21 @@ def test_the_page_opens_on_two_captions_and_says_what_its_models_know():
 
 def test_the_table_counts_a_seed_once_and_judges_five():
     (table,) = map(table_of, by_dataset(runs_of("captioner") * 2))
-    assert [cell.sample.n for cell in table.cells] == [5] * 6
-    assert len(table.remarks) == 2 and "is better than" in table.remarks[0] and "Welch" in table.key
+    assert [cell.sample.n for cell in table.cells] == [5] * 4
+    assert len(table.remarks) == 1 and "both seeds and test rows" in table.key
+
+
+def test_a_run_without_votes_has_a_row_of_its_own():
+    shipped = runs_of("captioner")
+    earlier = read_scored_run(ROOT / "tests/fixtures/captioner-format-1/rnn/run.json")
+    recipe = {name: value for name, value in shipped[0].recipe.items() if name in earlier.recipe}
+    earlier = replace(shipped[0], model="RNN on DINOv2", recipe=recipe, seed=9)
+    (models,) = by_dataset([*shipped, earlier])
+    assert list(map(len, models.values())) == [5, 5, 1]
+
+
+def test_a_noun_of_joined_pictures_counts_only_for_the_half_that_alone_has_it():
+    pair = Captioned("", "", ["boats and a tree"]), Captioned("", "", ["trees", "a road"])
+    tokens, attention = ["a", "boat", "trees", "roads"], np.tile([0.6, 0.3, 0.1], (4, 3, 1)) / 3
+    assert own_shares(tokens, attention, pair, 0) == pytest.approx([0.75])
+    assert own_shares(tokens, attention, pair, 1) == pytest.approx([0.25])
