@@ -2,9 +2,10 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from condattn.core.checkpoint import check_version
+from condattn.resources.targets import CLASSES, TARGETS
 
 FORMAT_VERSION = 1
 SHARES = "shares.json"
@@ -26,6 +27,25 @@ class Share:
     value: str | None  # the parts of `group`
     period: str | None
     note: str  # why the interval is wide
+
+    NOUN: ClassVar[str] = "share"
+    PLAIN: ClassVar[str] = "plain count"
+    UNIT: ClassVar[str] = "%"
+    GAP_UNIT: ClassVar[str] = " points"
+
+    def number(self, value: float) -> str:
+        return f"{100 * value:z.1f}"
+
+
+class MeanRating(Share):
+    NOUN, PLAIN, UNIT, GAP_UNIT = "mean", "plain mean", "", ""
+
+    def number(self, value: float) -> str:
+        return f"{value:z,.2f}"
+
+
+def share_type(task: str) -> type[Share]:
+    return Share if TARGETS[task].IN_SHARES else MeanRating
 
 
 @dataclass(frozen=True)
@@ -56,6 +76,8 @@ class Findings:
     command: str
     date: str
     version: str
+    task: str = CLASSES
+    about_right: str = ""  # what `accuracy` counts, unless that is plain
 
     @property
     def overall(self) -> list[Share]:
@@ -79,6 +101,6 @@ class Findings:
     def from_json(cls, stored: dict[str, Any]) -> "Findings":
         check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
         own = {name: value for name, value in stored.items() if name != "format_version"}
-        own["shares"] = [Share(**each) for each in own["shares"]]
+        own["shares"] = [share_type(own.get("task", CLASSES))(**each) for each in own["shares"]]
         own["differences"] = [Difference(**each) for each in own["differences"]]
         return cls(**own)

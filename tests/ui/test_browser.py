@@ -5,8 +5,10 @@ import io
 import re
 
 import psutil
+import pytest
 from conftest import TINY, wait_for, write_reviews
 from helpers.browser import IN_CHROMIUM, choose, downloaded, idle, press, send, set_number
+from helpers.targets import write_coded, write_rated
 from playwright.sync_api import expect
 
 import condattn
@@ -33,7 +35,7 @@ def test_type_compare_train_and_compare_again(visit):
         expect(page.get_by_text("Type a sentence above")).to_be_visible()
         sentence.press_sequentially("the awful cat the <b> 😀")
         expect_tokens(page, words)
-        expect(page.locator(".js-plotly-plot .xtick text")).to_have_text(words)
+        expect(page.locator(".heatmap .word")).to_have_text(words)
         page.goto(page.url)  # the address holds the view
         expect_tokens(page, words)
         figure = downloaded(page, "SVG")
@@ -54,6 +56,25 @@ def test_type_compare_train_and_compare_again(visit):
         expect(page.locator(".card")).to_have_count(5)  # What if is still open, with its word hidden
         expect(page).to_have_url(re.compile("models=starter-baseline&models=starter-gate-emb-conc"))
         expect_tokens(page, words)
+
+
+@pytest.mark.parametrize(
+    ("write", "guess", "drawn"),
+    [(write_coded, "several labels", "Each label has its own attention"), (write_rated, "a rating", "mean")],
+)
+def test_from_an_upload_of_several_labels_or_ratings_to_compare(write, guess, drawn, visit, tmp_path):
+    with visit("train") as page:
+        page.get_by_text("Your own file").click()
+        send(page, "A table with a text", write(tmp_path, rows=100)["data"])
+        expect(page.get_by_placeholder(f"{guess} (a guess)")).to_be_visible()
+        page.get_by_text("gate+emb.conc.", exact=True).click()
+        page.get_by_text("More settings").click()
+        set_number(page, "Epochs, at most", 2)
+        press(page, "Start")
+        expect(page.get_by_role("button", name="Compare these")).to_be_visible(timeout=TRAINING)
+        press(page, "Compare these")
+        expect(page.locator(".card")).to_have_count(2)
+        expect(page.get_by_text(drawn).first).to_be_visible()
 
 
 def test_back_undoes_a_change_of_rows_or_task_and_an_arrival_from_another_page(visit):
@@ -82,7 +103,7 @@ def test_forty_words_on_a_phone_keep_their_rows_names_and_are_not_cut(visit):
     words = ["disappointment", "wonderful"] * 20
     with visit(f"?text={'+'.join(words)}") as page:
         page.set_viewport_size({"width": 390, "height": 800})
-        ticks = page.locator(".heatmap .xtick text")
+        ticks = page.locator(".heatmap .word")
         expect(ticks).to_have_text(words)
         ticks.last.scroll_into_view_if_needed()
         for shown in (ticks.last, page.locator(".heatmap").get_by_title("baseline")):

@@ -11,6 +11,7 @@ from condattn.classify.explain.movement import changes_within_spread
 from condattn.classify.prediction import Member, Prediction
 from condattn.drawing.export import figure_bytes
 from condattn.drawing.heatmap import Heatmap, Row
+from condattn.resources.targets import Classes
 from condattn.runs.verdict import judge, on_a_split
 from condattn.ui.compare.sentence import EXAMPLES, FIXES, MISLEADS, NEGATION, RARE
 
@@ -21,8 +22,10 @@ def reading(label, shares, known=(False, True)):
     mean = sum(shares) / len(shares)
     return Prediction(
         text="so sad",
-        label=label,
-        probabilities={label: 1},
+        target=Classes((label,)),
+        answer=label,
+        values={label: 1},
+        focus=label,
         tokens=("so", "sad"),
         attention=(1 - mean, mean),
         spans=((0, 2), (3, 6)),
@@ -54,6 +57,7 @@ BASELINE = reading("joy", (0.1, 0.3), known=(False, False))
             [reading("joy", (0.2, 0.6)), reading("fear", (0.7, 0.9))],
             "40% and 80%; only in c does every seed agree on the shift.",
         ),
+        ([reading("joy", (0.15, 0.25))], "words stays at 20%."),
         ([reading("joy", (0.9,))], "that may be chance"),
         ([reading("joy", (0.4, 0.6), known=(False, False))], "no lexicon knows these words, and 30% of the attention"),
     ],
@@ -98,6 +102,6 @@ def test_the_page_opens_where_the_lexicon_counts():
 def test_each_example_shows_what_its_button_says(task):
     models = opening_models(task)
     for lesson, (text, truth) in EXAMPLES[task].items():
-        right = [model.predict(text)[0].label == truth for model in models]
+        right = [", ".join(model.predict(text)[0].labels) == truth for model in models]
         expected = dict.fromkeys((FIXES, NEGATION, RARE), (False, True, True)) | {MISLEADS: (True, False, False)}
-        assert tuple(right) == expected.get(lesson, (True, True, True)), text
+        assert tuple(right) == expected.get(lesson, (True,) * len(models)), text

@@ -289,7 +289,7 @@ def test_the_audit_passes_over_an_authors_pet_words_and_finds_what_holds_across_
 
 
 def test_the_correlation_within_groups_is_the_analysis_of_variances():
-    labels, groups = np.array([1, 1, 1, 1, 1, 0, 0, 0, 0]), np.repeat([0, 1, 2], 3)
+    labels, groups = np.array([[1, 1, 1, 1, 1, 0, 0, 0, 0]]).T, np.repeat([0, 1, 2], 3)
     between, within = 7 / 9, 1 / 9  # the mean squares, worked out by hand
     assert intraclass_correlation(labels, groups) == pytest.approx((between - within) / (between + 2 * within))
     assert intraclass_correlation(labels, np.arange(9)) == 0
@@ -316,6 +316,6 @@ def test_on_airline_tweets_the_missing_words_say_something(real_data, tmp_path):
 
 def test_the_page_rounds_a_percentage_as_the_report_does():
     disclosure = disclose(shipped_study(), texts=True)
-    shown = show("study", findings_tab="Rows to look at again").dataframe[0].value["how sure"].tolist()
-    assert shown == [f"{round(100 * each.probability)}%" for each in disclosure.findings.disputed] != []
-    assert f"{disclosure.findings.disputed[0].predicted}, {shown[0]}" in report_html(disclosure)
+    shown = show("study", findings_tab="Rows to look at again").dataframe[0].value["the models say"].tolist()
+    assert shown == [f"{each.predicted}, {round(100 * each.probability)}%" for each in disclosure.findings.disputed] != []
+    assert shown[0] in report_html(disclosure)
