@@ -62,7 +62,7 @@ def read_captions(path: Path, options: CaptionFormat | None = None) -> Captions:
         if not any(_LIST.fullmatch(row.cell(caption)) for row in table.rows):  # a list's escapes guard its quotes
             table = unescaped(table, caption)
         pairs, notes = [(row.cell(file), row.cell(caption)) for row in table.whole_rows()], [*table.notes]
-    by_picture, lost, several = defaultdict(list), 0, 0
+    by_picture, lost, several = defaultdict[str, list[str]](list), 0, 0
     is_one_a_line = 2 * sum("\n" in text for _, text in pairs) > len(pairs)  # in fewer cells, a caption is only wrapped
     for number, (name, text) in enumerate(pairs, 1):
         if len(text) > limits.TEXT_CHARACTERS:
