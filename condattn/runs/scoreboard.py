@@ -42,6 +42,7 @@ def _named(groups: list[list[ScoredRun]]) -> Models:
     for runs in groups:
         earlier = firsts.setdefault(runs[0].model, runs[0]).recipe
         differences = [f"{name} {value}" for name, value in runs[0].recipe.items() if earlier.get(name) != value]
+        differences += [f"without {name}" for name in earlier if name not in runs[0].recipe]  # an older version's
         models[", ".join([runs[0].model, *differences])] = runs
     return models
 
