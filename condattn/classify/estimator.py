@@ -128,7 +128,8 @@ class LexiconClassifier(ClassifierMixin, _Estimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The labels are chosen for macro-F1. With `settings={"class_weights": False}` they are the likeliest."""
-        labels = self._answers(X).labels
+        probabilities, fitted = self.predict_proba(X), self.predictor_
+        labels = fitted.target.decide(fitted.model.rule.margins(probabilities))
         return labels if labels.ndim > 1 else np.asarray(self.classes_[labels])
 
 

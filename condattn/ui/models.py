@@ -64,17 +64,23 @@ class Task:
 
 def all_tasks() -> dict[str, Task]:
     models = stored_models()
-    groups: dict[tuple[str, str, frozenset[str]], list[StoredModel]] = {}
+    groups: list[list[StoredModel]] = []
     for model in models:
-        groups.setdefault((model.record.dataset, model.record.target.TASK, frozenset(model.record.labels)), []).append(
-            model
-        )
+        alike = (own for own in groups if own[0].record.dataset == model.record.dataset and _fits(own[0], model))
+        if own := next(alike, None):
+            own.append(model)
+        else:
+            groups.append([model])
     tasks: dict[str, Task] = {}
-    for (dataset, *_), own in groups.items():
+    for own in groups:
+        dataset = own[0].record.dataset
         name = f"{dataset} ({len(tasks) + 1})" if dataset in tasks else dataset  # two files of one name
-        fits = own[0].record.target.fits
-        tasks[name] = Task(name, own, [model for model in models if fits(model.record.target)], not tasks)
+        tasks[name] = Task(name, own, [model for model in models if _fits(own[0], model)], not tasks)
     return tasks
+
+
+def _fits(first: StoredModel, other: StoredModel) -> bool:
+    return first.record.target.fits(other.record.target)
 
 
 def pick_task() -> Task:
