@@ -22,6 +22,7 @@ from condattn.core.progress import EpochReport
 from condattn.core.storage import fingerprint, read_json, visible_children, write_json
 
 ORDER = "order.json"  # names a kind of model, and holds what that kind is to do
+_NICENESS = 10
 _STEP_VARIABLE = "CONDATTN_JOB_STEP"
 # Windows: a hidden console. With none at all, a venv's launcher opens one for its child, and closing that ends the job.
 _CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x00000200
@@ -168,7 +169,9 @@ def _spawn(step: Path, order: dict[str, Any]) -> list[float]:
             creationflags=_CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP if psutil.WINDOWS else 0,
         )
     with suppress(psutil.Error):
-        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # so that pages stay quick
+        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))  # so that pages stay quick
+    with suppress(OSError):  # Linux shares the cores between sessions first, whatever their processes' niceness
+        Path(f"/proc/{process.pid}/autogroup").write_text(str(_NICENESS), encoding="ascii")
     return [process.pid, _birth(process)]
 
 
