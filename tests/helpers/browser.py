@@ -3,10 +3,11 @@
 import re
 import shutil
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlparse
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from benchmarks.browser import CHROMIUM, chromium, serving
@@ -81,10 +82,16 @@ def press(page, name, role="button"):
 
 def choose(page, label, option):
     field = page.get_by_role("combobox", name=re.compile(label))
-    field.evaluate("field => field.scrollIntoView({block: 'center'})")  # a scroll after the click would shut the list
-    idle(page)
-    field.click()
-    page.get_by_role("option", name=option, exact=True).click()
+    item = page.get_by_role("option", name=option, exact=True)
+    for _ in range(10):  # a scroll after the click shuts the list, and the page may still be growing
+        field.evaluate("field => field.scrollIntoView({block: 'center'})")
+        idle(page)
+        field.click()
+        with suppress(PlaywrightTimeout):
+            item.click(timeout=6000)
+            break
+    else:
+        pytest.fail(f"{label} does not offer {option}")
     idle(page)
     if page.get_by_role("listbox").is_visible():  # a multiselect's. Otherwise Escape would clear the choice
         page.keyboard.press("Escape")
