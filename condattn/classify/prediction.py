@@ -83,14 +83,14 @@ class Prediction:
         return replace(self, focus=focus, attention=whole, members=members)
 
     def to_json(self) -> dict[str, Any]:
-        def said(each: "Member | Prediction") -> dict[str, Any]:
+        def answer_json(each: "Member | Prediction") -> dict[str, Any]:
             probabilities = {"probabilities": each.values} if self.target.IN_SHARES else {}
             return {self.target.KEY: each.answer, **probabilities, "attention": each.attention}
 
-        found = {"text": self.text, **said(self)} | {name: getattr(self, name) for name in _JSON_FIELDS}
+        found = {"text": self.text, **answer_json(self)} | {name: getattr(self, name) for name in _JSON_FIELDS}
         if self.target.ATTENDS_BY_LABEL:
             found["attention_by_label"] = {name: self.about(name).attention for name in self.labels}
-        return found | {"members": list(map(said, self.members or [self]))}
+        return found | {"members": list(map(answer_json, self.members or [self]))}
 
     def _repr_html_(self) -> str:
         names = labels_to_show([self], least=1) if self.by_label is not None and self.tokens else [""]

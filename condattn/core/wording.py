@@ -20,4 +20,4 @@ def counted(number: int, noun: str) -> str:
 
 def in_words(parts: Sequence[str]) -> str:
     """a, b and c."""
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -10,7 +10,7 @@ from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.files.dates import DATE_ORDERS, PERIODS
 from condattn.resources.files.grid import TableFormat
 from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.targets import TARGETS
+from condattn.resources.targets import TARGETS, TASKS_HELP
 from condattn.text.languages import EXACT, MATCHES
 
 UNCERTAIN, RANDOM = PICKS = ("uncertain", "random")
@@ -46,9 +46,7 @@ class Labels(_Checked):
     data: tuple[str, ...] = setting((), "A random sample of the texts, labelled. Repeat it for a filled sheet.", "FILE")
     label_column: str | None = setting(None, "Its column of labels.", "C")
     labels: str | None = setting(None, "The first file's labels, if in a file of their own.", "FILE")
-    task: str | None = setting(
-        None, "One class a text, several labels, or a number. Default: a guess.", choices=TARGETS
-    )
+    task: str | None = setting(None, TASKS_HELP, choices=TARGETS)
 
 
 @dataclass(frozen=True)

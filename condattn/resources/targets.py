@@ -20,6 +20,7 @@ from condattn.resources.class_names import class_identity, in_order
 
 CLASSES, LABELS, RATING = "classes", "labels", "rating"
 NO_LABELS = "none"
+TASKS_HELP = "One class a text, several labels, or a number. Default: a guess."
 Cell = Any  # a label as people write it: a class's name, a tuple of labels' names, or a number
 Label = Any  # and as a `Split` holds it
 _RATING_STRATA, _ROWS_A_STRATUM = 5, 20

@@ -20,7 +20,7 @@ from condattn.classify.study.findings import (
     Withheld,
     pairs_of,
 )
-from condattn.core.wording import counted
+from condattn.core.wording import counted, in_words
 from condattn.runs.record import METRIC_NAMES
 from condattn.runs.verdict import HELPS, HURTS, Difference
 
@@ -57,7 +57,7 @@ def reason(setup: Setup, verdict: Verdict, models: Sequence[ModelScore]) -> str:
     without, with_it, _ = next(pair for pair in pairs_of(models) if pair[1].name == verdict.judged)
     over_none, over_shuffled = verdict.over_none, verdict.over_shuffled
     scores = (
-        f"Adding {_joined([f'“{name}”' for name in setup.lexicons])} takes the score "
+        f"Adding {in_words([f'“{name}”' for name in setup.lexicons])} takes the score "
         f"({METRIC_NAMES[setup.metric]}, out of 100) of “{verdict.judged}” "
         f"from {score(without.mean)} to {score(with_it.mean)}: {points(over_none, '95% interval ')}."
     )
@@ -97,12 +97,8 @@ def _clear_words(setup: Setup, audit: AuditFindings, kind: str) -> str:
     where = " in {}" if kind == MISLEADING else " for {}"
     named = [f"“{each.word}”{_naming(setup, where, each)}" for each in clear[:_NAMED]]
     if len(clear) > _NAMED:
-        return _joined([*named, "others"])
-    return _joined([*named, *([f"{hidden} that {'is' if hidden == 1 else 'are'} not shown"] if hidden else [])])
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+        return in_words([*named, "others"])
+    return in_words([*named, *([f"{hidden} that {'is' if hidden == 1 else 'are'} not shown"] if hidden else [])])
 
 
 def about_withheld(withheld: Withheld) -> str:
@@ -168,5 +164,5 @@ def tally(change: Suggestion) -> str:
     return ", ".join(counts[:_TALLIED] + ["…"] * (len(counts) > _TALLIED))
 
 
-def said(row: DisputedRow) -> str:
+def models_answer(row: DisputedRow) -> str:
     return row.predicted if row.probability is None else f"{row.predicted}, {percent(row.probability)}"

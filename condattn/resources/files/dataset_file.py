@@ -18,7 +18,7 @@ from condattn.resources.files.grid import SPREADSHEET_ERROR, Row, TableFormat, f
 from condattn.resources.files.label_cells import Column, read_column, read_ticks, with_one_spelling
 from condattn.resources.files.table import Table, read_grid, table_of
 from condattn.resources.files.text_file import unlabelled_table
-from condattn.resources.targets import CLASSES, LABELS, TARGETS, Cell, Label, Target
+from condattn.resources.targets import CLASSES, LABELS, TARGETS, TASKS_HELP, Cell, Label, Target
 
 _OBJECT = re.compile(r"""\[?\{\s*["'][^"']+["']\s*:""")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?")
@@ -40,9 +40,7 @@ class DataFile(TableFormat):
     test_text_column: str | None = setting(None, "If the test file names it otherwise.", "C")
     test_label_column: str | None = setting(None, "If the test file names it otherwise.", "C")
     rationale_column: str | None = setting(None, "The words that a person marked as the label's reason.", "C")
-    task: str | None = setting(
-        None, "One class a text, several labels, or a number. Default: a guess.", choices=TARGETS
-    )
+    task: str | None = setting(None, TASKS_HELP, choices=TARGETS)
 
 
 class _TestFile(DataFile):

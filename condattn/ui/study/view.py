@@ -186,7 +186,7 @@ def _show_disputed(disclosure: Disclosure) -> None:
     st.caption(prose.ABOUT_DISPUTED)
     table = pd.DataFrame(
         {"row": disclosure.rows[each.row].number, "text": disclosure.rows[each.row].text, "label": each.label}
-        | {"the models say": prose.said(each)}
+        | {"the models say": prose.models_answer(each)}
         for each in disclosure.findings.disputed
     )
     st.dataframe(table, hide_index=True, column_config={"text": st.column_config.TextColumn(width=640)})
