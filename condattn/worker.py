@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from condattn.core.errors import UserError, plain_message
+from condattn.core.hardware import collect_garbage_seldom
 from condattn.core.storage import read_json
 from condattn.corpus import jobs as corpus
 from condattn.jobs.job import ORDER
@@ -11,6 +12,7 @@ from condattn.jobs.reporting import JobWatcher
 from condattn.kinds import KINDS
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     step = Path(sys.argv[1])
     order, watcher = read_json(step / ORDER), JobWatcher(step)
     try:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -33,8 +32,9 @@ from condattn.core.mentions import mention
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import fingerprint
 from condattn.core.wording import listed
+from condattn.nn.adamw import AdamW, Group
 from condattn.nn.encoders import PROJECTION
-from condattn.nn.epochs import AdamW, Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
+from condattn.nn.epochs import Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
 from condattn.nn.weights import round_as_saved
 from condattn.resources.records import Split
 from condattn.resources.splitting import hold_out
@@ -242,19 +242,19 @@ def _epochs(
         schedule = Schedule(
             recipe.epochs or 1, patience, recipe.clip_norm, recipe.average_weights, recipe.stop_on, least_epochs=least
         )
-        return train_epochs(model, AdamW(_groups(model, recipe, len(lengths)), fused=True), losses, validate, schedule)
+        return train_epochs(model, AdamW(_groups(model, recipe, len(lengths))), losses, validate, schedule)
 
     def validate_both(both: nn.Module) -> Validation:
         both.eval()
         return validate(model)
 
-    groups = [group | {"lr": _HEAD_RATE * group["lr"]} for group in _groups(model, recipe, len(lengths))]
-    groups.append({"params": list(learner.encoder.weights.values()), "lr": recipe.encoder_rate, "weight_decay": 0.01})
+    groups = [Group(own, _HEAD_RATE * rate, decay) for own, rate, decay in _groups(model, recipe, len(lengths))]
+    groups.append(Group(list(learner.encoder.weights.values()), recipe.encoder_rate or 0, 0.01))
     epochs = min(recipe.tuning_epochs or 1, recipe.epochs or 1)
     # Rates that fall to nothing settle the weights, as their running mean does otherwise.
     rate, kept = warming_then_falling(epochs * steps, recipe.warm_up or 0), _place(model, train, validation, recipe)
     schedule = Schedule(epochs, epochs, recipe.clip_norm, False, recipe.stop_on, rate, kept)
-    return train_epochs(nn.ModuleList([model, learner]), AdamW(groups, fused=True), losses, validate_both, schedule)
+    return train_epochs(nn.ModuleList([model, learner]), AdamW(groups), losses, validate_both, schedule)
 
 
 def _place(model: Classifier, train: Labelled, validation: Labelled, recipe: Recipe) -> Path:
@@ -267,7 +267,7 @@ def _place(model: Classifier, train: Labelled, validation: Labelled, recipe: Rec
     return paths.cache("tuning") / f"{digest.hexdigest()[:16]}.safetensors"
 
 
-def _groups(model: Classifier, recipe: Recipe, rows: int) -> list[dict[str, Any]]:
+def _groups(model: Classifier, recipe: Recipe, rows: int) -> list[Group]:
     # The gate's weights see a gradient only on lexicon words, and through a sigmoid.
     rates = {
         "attention.gate": recipe.gate_rate,
@@ -282,5 +282,5 @@ def _groups(model: Classifier, recipe: Recipe, rows: int) -> list[dict[str, Any]
     settings = []
     for (multiple, is_matrix), parameters in groups.items():
         decay = recipe.weight_decay / multiple if is_matrix else 0  # AdamW multiplies it by the rate
-        settings.append({"params": parameters, "lr": multiple * (recipe.learning_rate or 0), "weight_decay": decay})
+        settings.append(Group(parameters, multiple * (recipe.learning_rate or 0), decay))
     return settings

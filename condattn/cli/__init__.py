@@ -7,6 +7,7 @@ import typer
 
 from condattn.cli import aligning, app, captioning, corpus, models, predicting, qa, resources, results, study, training
 from condattn.core.errors import UserError, plain_message
+from condattn.core.hardware import collect_garbage_seldom
 from condattn.core.mentions import with_flags
 
 program = typer.Typer(
@@ -41,6 +42,7 @@ program.add_typer(models.program, name="models")
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # redirected on Windows, it could hold no emoji
+    collect_garbage_seldom()
     try:
         program(arguments, prog_name="condattn")
     except (UserError, OSError) as error:

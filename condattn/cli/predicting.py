@@ -1,6 +1,5 @@
 """`condattn predict`, `explain` and `compare`."""
 
-import gc
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -27,7 +26,6 @@ _GRADIENTS = {
     "by lexicon": "integrated_gradients_lexicon",
     "gradient × input": "gradient_x_input",
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's 700, a tenth of the time goes on tokens that hold no cycles
 Label = Annotated[str | None, Option(metavar="NAME", help="Of several labels, the one to explain.")]
 _MEASURES = ("attention", "leave-one-out", "integrated-gradients", "gradient-x-input")
 
@@ -56,7 +54,6 @@ def predict(
         raise UserError(f"{checkpoint} is no classifier. See: condattn models list")
     for note in read.notes:
         tell(note)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     predictions = stream_predictions(predictor, read.texts)
     if input and not sys.stdout.isatty():  # where the rows themselves show how far it is
         predictions = _with_progress(predictions, len(read.texts))

@@ -1,6 +1,8 @@
 """Choosing where and how precisely a run computes."""
 
+import atexit
 import ctypes
+import gc
 import os
 import platform
 import threading
@@ -103,6 +105,13 @@ def reseed(seed: int, device: str) -> None:
     torch.default_generator.manual_seed(seed)
     if device != "cpu":
         getattr(torch, device).manual_seed(seed)
+
+
+def collect_garbage_seldom() -> None:
+    """For condattn's own processes. Modules and tokens are millions of objects, and hardly any are in dead cycles."""
+    gc.set_threshold(100_000)
+    atexit.unregister(gc.freeze)
+    atexit.register(gc.freeze)  # or Python would go through them all again on its way out
 
 
 def take_over_process(device: str, precision: str) -> None:

@@ -1,6 +1,5 @@
 """A corpus on disk, and going through it with a task: here, on every core, or on a cluster."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -30,7 +29,6 @@ T = TypeVar("T")
 SMALL_BYTES = 4 * 2**20  # workers would take longer to start than such a file takes to read
 _BLOCKS_A_WORKER = 16
 _CHARACTERS_FOR_A_GUESS = 500
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # tokens hold no cycles
 
 
 class Source:
@@ -102,7 +100,6 @@ class Source:
 
 
 def _numbered(position: int, task: Callable[[list[str]], T], texts: list[str]) -> tuple[int, T]:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     return position, task(texts)
 
 

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.progress import EpochReport
+from condattn.nn.adamw import AdamW
 from condattn.nn.training_state import TrainingState, learned_by
 
 Model = TypeVar("Model", bound=nn.Module)
@@ -43,16 +44,9 @@ class Validation(NamedTuple):
     score: float
 
 
-class AdamW(torch.optim.AdamW):
-    def _accelerator_graph_capture_health_check(self) -> None:
-        """PyTorch's own starts CUDA at every step, even for a model on the CPU. We capture no graphs."""
-
-    _cuda_graph_capture_health_check = _accelerator_graph_capture_health_check  # its name in older releases
-
-
 def train_epochs(
     model: Model,
-    optimizer: torch.optim.Optimizer,
+    optimizer: AdamW,
     losses: Callable[[int], Iterable[Loss]],
     validate: Callable[[Model], Validation],
     schedule: Schedule,
@@ -62,24 +56,21 @@ def train_epochs(
     for part in scored.modules():
         if isinstance(part, nn.RNNBase):
             part.flatten_parameters()  # on a GPU, a copy's weights are no longer in the one block that cuDNN wants
-    rates = [group["lr"] for group in optimizer.param_groups]
     parameters, means = list(model.parameters()), list(scored.parameters())
     state = TrainingState({"model": model, "scored": scored}, optimizer)
     if schedule.resume_from and schedule.resume_from.exists():
         state.read(schedule.resume_from)
     yield from state.reports
+    model.zero_grad()
 
     while not state.reports or state.reports[-1].epoch < state.reports[-1].last_epoch:
         epoch = len(state.reports) + 1
         started, total, count = time.perf_counter(), torch.zeros(()), 0
         model.train()
         for loss in losses(epoch):
-            for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                group["lr"] = rate * (schedule.rate(state.steps) if schedule.rate else 1)
-            optimizer.zero_grad()
             (loss.total / loss.items).backward()
             nn.utils.clip_grad_norm_(parameters, schedule.clip_norm)
-            optimizer.step()
+            optimizer.step(schedule.rate(state.steps) if schedule.rate else 1)
             if schedule.average_weights:
                 _average(means, parameters, state.steps)
             total, count, state.steps = total + loss.total.detach(), count + loss.items, state.steps + 1

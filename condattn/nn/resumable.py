@@ -11,8 +11,8 @@ from condattn.core import paths
 from condattn.core.hardware import reseed
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import fingerprint
+from condattn.nn.adamw import AdamW, Group
 from condattn.nn.epochs import (
-    AdamW,
     Loss,
     Model,
     Schedule,
@@ -56,10 +56,10 @@ def train_resumably(
             yield loss_of(rows)
 
     groups = [
-        {"params": [each for each in model.parameters() if (each.dim() > 1) == decays], "weight_decay": decay}
+        Group([each for each in model.parameters() if (each.dim() > 1) == decays], settings.learning_rate, decay)
         for decays, decay in ((True, _WEIGHT_DECAY), (False, 0))
     ]
-    optimizer = AdamW(groups, settings.learning_rate, (0.9, 0.98), fused=True)
+    optimizer = AdamW(groups, (0.9, 0.98))
     place = paths.cache("unfinished") / f"{fingerprint([repr(model), repr(settings), data_key])}.safetensors"
     rate = warming_then_falling(settings.epochs * steps, _WARM_UP)
     schedule = Schedule(settings.epochs, _PATIENCE, _CLIP_NORM, True, rate=rate, resume_from=place)

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import safetensors.torch
-import torch
 from torch import Tensor, nn
 
 from condattn.core.progress import EpochReport
 from condattn.core.storage import atomic
+from condattn.nn.adamw import AdamW
 
 
 def learned_by(model: nn.Module) -> dict[str, Tensor]:
@@ -25,7 +25,7 @@ class TrainingState:
     """Random generators are not in it: a run that resumes seeds them anew for each epoch."""
 
     models: dict[str, nn.Module]
-    optimizer: torch.optim.Optimizer
+    optimizer: AdamW
     steps: int = 0
     reports: list[EpochReport] = field(default_factory=list)
     best: tuple[float, float] = (-math.inf, -math.inf)
@@ -35,7 +35,7 @@ class TrainingState:
     def write(self, path: Path) -> None:
         by_model = {model: name for name, model in self.models.items()}  # two names may be of one model
         groups = {name: learned_by(model) for model, name in by_model.items()} | {"best": self.best_weights}
-        groups |= {str(position): state for position, state in self.optimizer.state_dict()["state"].items()}
+        groups |= {str(at): self.optimizer.state.get(each, {}) for at, each in enumerate(self.optimizer.parameters)}
         tensors = {f"{group}/{name}": each.cpu() for group, state in groups.items() for name, each in state.items()}
         rest = [self.steps, self.best, self.best_epoch, list(map(asdict, self.reports))]
         with atomic(path) as draft:
@@ -52,5 +52,8 @@ class TrainingState:
         self.reports = [EpochReport(**report) for report in reports]
         for name, model in self.models.items():
             model.load_state_dict(groups[name], strict=False)
-        moments = {int(group): state for group, state in groups.items() if group.isdigit()}
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        self.optimizer.state = {
+            parameter: {name: each.to(parameter.device) for name, each in groups[str(at)].items()}
+            for at, parameter in enumerate(self.optimizer.parameters)
+            if str(at) in groups
+        }

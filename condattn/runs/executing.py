@@ -15,6 +15,7 @@ import psutil
 from filelock import Timeout
 
 from condattn.core.errors import UserError, missing_extra, plain_message
+from condattn.core.hardware import collect_garbage_seldom
 from condattn.core.mentions import mention
 from condattn.runs.folder import RunFolder
 
@@ -68,7 +69,7 @@ def workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
     if scheduler is None:
         # joblib takes a worker that has loaded its data for a leak, and harmlessly replaces it between runs.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        yield joblib.Parallel(jobs, initializer=_end_with, initargs=(os.getpid(),), **options)
+        yield joblib.Parallel(jobs, initializer=_start_worker, initargs=(os.getpid(),), **options)
         return
     try:
         from distributed import Client
@@ -80,6 +81,11 @@ def workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
         raise UserError(f"No Dask scheduler answers at {scheduler!r}. Start one, or check the address.") from error
     with client, joblib.parallel_config("dask", wait_for_workers_timeout=60):
         yield joblib.Parallel(-1, **options)
+
+
+def _start_worker(parent_pid: int) -> None:
+    collect_garbage_seldom()
+    _end_with(parent_pid)
 
 
 def _end_with(parent_pid: int) -> None:

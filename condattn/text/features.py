@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -112,8 +112,9 @@ class Features:
 
 
 def write_lexicons(folder: Path, lexicons: Iterable[TokenLexicon]) -> None:
+    stored = [{part.name: getattr(lexicon, part.name) for part in fields(lexicon)} for lexicon in lexicons]
     # Scales go as pairs: their order is the order of the model's inputs, and JSON objects promise none.
-    write_json(folder / _FILE, [{**asdict(lexicon), "scales": list(lexicon.scales.items())} for lexicon in lexicons])
+    write_json(folder / _FILE, [each | {"scales": list(each["scales"].items())} for each in stored])
 
 
 def read_lexicons(folder: Path) -> tuple[TokenLexicon, ...]:

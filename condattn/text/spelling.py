@@ -4,6 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
+from wordsegment import Segmenter
+
 # Segmenting costs about a millisecond a letter, and the search for a short spelling doubles with each doubled letter.
 _LONGEST_SEGMENTED = 48
 _MOST_DOUBLED_LETTERS = 5
@@ -28,11 +30,15 @@ def shorten(elongated: str) -> str:
 
 
 @cache
-def _segmenter() -> Any:
-    from wordsegment import Segmenter
+def _word_counts() -> dict[str, float]:
+    return dict(Segmenter.parse(Segmenter.UNIGRAMS_FILENAME))
 
-    segmenter = Segmenter()
-    segmenter.load()
+
+@cache
+def _segmenter() -> Segmenter:
+    segmenter = Segmenter()  # its `load` would read the words' counts again, and a list that segmenting never uses
+    segmenter.unigrams, segmenter.bigrams = _word_counts(), Segmenter.parse(Segmenter.BIGRAMS_FILENAME)
+    segmenter.total, segmenter.limit = Segmenter.TOTAL, Segmenter.LIMIT
     return segmenter
 
 
@@ -41,5 +47,5 @@ def _corrector() -> Any:
     from ekphrasis.classes.spellcorrect import SpellCorrector
 
     corrector = SpellCorrector.__new__(SpellCorrector)  # its constructor only downloads counts
-    corrector.WORDS = _segmenter().unigrams
+    corrector.WORDS = _word_counts()
     return corrector
