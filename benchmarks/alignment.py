@@ -17,7 +17,7 @@ from condattn.resources.library import load_dataset, load_lexicon
 from condattn.text.languages import name_of
 from condattn.text.tokenizer import Tokenizer
 
-COMMONEST = 300
+COMMONEST = 600
 
 
 def report() -> str:
@@ -68,12 +68,12 @@ def print_in_tweets(name: str) -> None:
 
     # Listed for reading, since a count by our own list of function words would prove nothing.
     print(f"\nAmong the {COMMONEST} commonest words:\n")
-    print("| Word | Tokens | Source | Value | SentiWS |\n|---|--:|---|--:|--:|")
+    print("| Rank | Word | Tokens | Source | Value | SentiWS |\n|--:|---|--:|---|--:|--:|")
     kept = translated.above(LEAST_CONFIDENCE)
-    for word, count in counts.most_common(COMMONEST):
+    for rank, (word, count) in enumerate(counts.most_common(COMMONEST), 1):
         if word in kept.words:
             at, theirs = kept.words.index(word), f"{gold[word]:+.3f}" if word in gold else ""
-            print(f"| {word} | {count} | {kept.sources[at]} | {kept.values[at, 0]:+.1f} | {theirs} |")
+            print(f"| {rank} | {word} | {count} | {kept.sources[at]} | {kept.values[at, 0]:+.1f} | {theirs} |")
 
 
 if __name__ == "__main__":

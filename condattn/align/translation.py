@@ -32,6 +32,15 @@ _COMMON_WORDS, _WAYS_BACK = 2_000, 5
 _UNLISTED_FUNCTION_WORDS = 50
 # Opposites lie close together, and these two are so alike in use that an alignment can swap them.
 _YES_AND_NO = {"en": "yes no", "de": "ja nein", "es": "sí no", "fr": "oui non", "it": "sì no"}
+# These take their sign from what follows, whatever a lexicon gives them.
+_INTENSIFIERS = {
+    "en": "very really quite too rather fairly extremely totally absolutely completely utterly highly incredibly "
+    "fucking freaking",
+    "de": "sehr ganz ziemlich wirklich total absolut extrem völlig äußerst gar überaus",
+    "es": "muy tan bastante realmente totalmente absolutamente completamente extremadamente sumamente",
+    "fr": "très trop assez vraiment tellement totalement absolument complètement extrêmement",
+    "it": "molto troppo abbastanza davvero veramente totalmente assolutamente completamente estremamente",
+}
 _FACE = regex.compile(r"(?!.*[\p{L}\p{N}]{2}|.$(?<![\p{So}]))\S+")
 
 
@@ -138,11 +147,13 @@ def translate_lexicon(alignment: Alignment, lexicon: Lexicon, languages: Sequenc
 
 
 def _is_function_word(side: Space, language: str | None) -> Tensor:
-    """[words]. Negators and answers are among them. In a language without a list, the commonest words stand in."""
+    """[words]. Negators, answers and intensifiers are among them. Without a list, the commonest words stand in."""
     code = language or UNDETERMINED
     if not function_words(code):
         return torch.arange(len(side.words)) < min(_UNLISTED_FUNCTION_WORDS, len(side.words) // 100)
-    known = function_words(code) | negation_in(code).negators | set(_YES_AND_NO.get(code, "").split())
+    known = (
+        function_words(code) | negation_in(code).negators | {*_YES_AND_NO[code].split(), *_INTENSIFIERS[code].split()}
+    )
     return torch.tensor([word in known for word in side.words])
 
 

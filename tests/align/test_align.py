@@ -207,6 +207,7 @@ def test_the_shipped_alignment_is_small_and_translates_vader_as_the_manual_says(
     assert all(valences[word] > 0 for word in ("gut", "toll", "nett", "wunderbar"))
     assert all(valences[word] < 0 for word in ("leider", "schrecklich", "krieg"))
     assert not {"die", "war", "er", "ihn", "nein", "wie", "mir", "gar", "keine", "dessen"} & valences.keys()
+    assert not {"wollen", "musste", "sodass", "geil"} & valences.keys()
     ranks = [shipped.target.rows[each["word"]] for each in result["commonest"]]
     assert len(ranks) == 30 and ranks == sorted(ranks) and result["commonest"][0]["values"] == {"valence": 2.2}
     manual = (ROOT / "docs" / "languages.md").read_text(encoding="utf-8")
