@@ -14,12 +14,14 @@ from hypothesis import settings
 
 import condattn
 from condattn.cli import main
+from condattn.core.hardware import collect_garbage_seldom
 
 pytest.register_assert_rewrite("helpers")
 pytest_plugins = ["helpers.browser"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+collect_garbage_seldom()
 
 REAL_DATA = os.environ.get("CONDATTN_DATA")
 ROOT = Path(__file__).parent.parent

@@ -7,8 +7,8 @@ from scipy import sparse
 from condattn.classify.config import by_rows
 from condattn.classify.model import Classifier
 from condattn.classify.objectives.base import Affine, Objective
-from condattn.text.corpus import Corpus
 from condattn.text.encoding import Encoded, Labelled
+from condattn.text.lexicon_counts import lexicon_counts
 
 _FOLDS = 5
 _STRENGTH = 0.7  # scikit-learn's C
@@ -37,14 +37,6 @@ def salience_of(regression: Affine, objective: Objective) -> np.ndarray:
 
 def counts_of(texts: Encoded) -> sparse.csr_array:
     return lexicon_counts(texts.corpus, texts.lexicon, texts.lexicon_ids)
-
-
-def lexicon_counts(corpus: Corpus, lexicon: np.ndarray, lexicon_ids: np.ndarray) -> sparse.csr_array:
-    """[texts, 2C], as `Classifier` works them out: sums over a text's tokens, over the root of its length."""
-    lengths = corpus.lengths
-    shares = np.repeat(np.maximum(lengths, 1) ** -0.5, lengths)
-    tokens = sparse.csr_array((shares, lexicon_ids, corpus.offsets), (len(lengths), len(lexicon)))
-    return tokens @ sparse.csr_array(np.hstack([lexicon, -lexicon]).clip(min=0))
 
 
 def column_sizes(texts: Encoded) -> np.ndarray:

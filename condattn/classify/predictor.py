@@ -100,14 +100,15 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
     read = [text.first(predictor.reading.max_tokens) for text in texts]
     encoded, target = encode(read, predictor.embedder, predictor.features), predictor.target
     corpus, outputs = encoded.corpus, outputs_of(predictor.model, encoded)
-    focus = target.focus(*predictor.model.answers(target, outputs.logits))
+    decided = predictor.model.answers(target, outputs.logits)
+    focus = target.focus(*decided)
 
     def by_text(values: np.ndarray | None) -> list[Any]:
         flat = None if values is None else tuple(values.tolist())
         return [flat and flat[start:end] for start, end in pairwise(corpus.offsets.tolist())]
 
-    def answers(model: Model, own: Outputs) -> list[Member]:
-        table, labels = (each.tolist() for each in model.answers(target, own.logits))
+    def by_row(answers: Answers, own: Outputs) -> list[Member]:
+        table, labels = (each.tolist() for each in answers)
         return [
             Member(target.cell(label), dict(zip(target.names, values, strict=True)), attention)
             if attention
@@ -119,7 +120,10 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
 
     unknown = np.array([not predictor.embedder.knows(word) for word in corpus.words], bool)[corpus.ids]
     in_lexicon, unknowns, gates, shifts = map(by_text, (encoded.lexicon_ids > 0, unknown, outputs.gate, outputs.shift))
-    members = list(map(answers, members_of(predictor.model), outputs.members))
+    members = [
+        by_row(member.answers(target, own.logits), own)
+        for member, own in zip(members_of(predictor.model), outputs.members, strict=False)  # none, for one seed
+    ]
     by_label: Sequence[np.ndarray | None] = [None] * len(read)
     if predictor.model.shape.heads:
         by_label = np.split(np.stack([each.attention for each in (outputs, *outputs.members)]), corpus.offsets[1:-1], 1)
@@ -141,5 +145,5 @@ def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[
             members=tuple([member[row] for member in members]),
             by_label=by_label[row],
         )
-        for row, whole in enumerate(answers(predictor.model, outputs))
+        for row, whole in enumerate(by_row(decided, outputs))
     ]

@@ -32,6 +32,7 @@ from condattn.resources.targets import Target
 from condattn.text.corpus import Corpus
 from condattn.text.features import Features
 from condattn.text.languages import ENGLISH
+from condattn.text.lexicon_counts import lexicon_counts
 from condattn.text.tokenizer import Tokenizer
 from condattn.text.vector_choice import word_vectors
 
@@ -113,9 +114,7 @@ class Reader:
             counts, terms = count_terms(list(corpus.texts()), terms)
         dense = {"vectors": mean_vectors(corpus, self.vectors)}
         if self.features.lexicons:
-            rows, ids = self.features.table(corpus.texts())
-            hits = sparse.csr_array((np.ones(len(ids)), ids, corpus.offsets), (len(texts), len(rows)))
-            dense["lexicons"] = hits @ np.hstack([rows, -rows]).clip(min=0) / corpus.lengths.clip(min=1)[:, None] ** 0.5
+            dense["lexicons"] = lexicon_counts(corpus, *self.features.table(corpus.texts())).toarray()
         if self.model:
             values = self.model(list(texts)).values
             dense["model"] = np.log(values.clip(min=1e-3)) if self.model.target.IN_SHARES else values

@@ -31,11 +31,14 @@ METRIC_NAMES = {
     "bleu_4": "BLEU-4",
     "bleu_1": "BLEU-1",
 }
-_NO_SHARES = ("pearson", "spearman", "mae")
+
+
+def is_share(metric: str) -> bool:
+    return metric not in ("pearson", "spearman", "mae")
 
 
 def written_score(metric: str, score: float) -> str:
-    return f"{score:z.3f}" if metric in _NO_SHARES else f"{score:.1%}"
+    return f"{score:.1%}" if is_share(metric) else f"{score:z.3f}"
 
 
 def named_score(metric: str, score: float) -> str:
@@ -48,7 +51,7 @@ def named_scores(scores: Mapping[str, float]) -> str:
 
 def in_points(metric: str) -> str:
     """The title of scores that are shown out of 100."""
-    return METRIC_NAMES[metric] + (" × 100" if metric in _NO_SHARES else " (%)")
+    return METRIC_NAMES[metric] + (" (%)" if is_share(metric) else " × 100")
 
 
 def software_versions() -> dict[str, str]:

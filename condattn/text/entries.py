@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +39,9 @@ def match_to_tokens(lexicon: Lexicon, tokenizer: Tokenizer) -> tuple[TokenLexico
                 derived[key.replace("can not", "cannot")].append(index)
 
     def mean_of(indices: list[int]) -> Values:
-        values = lexicon.values[indices].mean(axis=0, dtype=np.float64)
-        return {lexicon.columns[column]: float(f"{values[column]:.6g}") for column in values.nonzero()[0]}
+        first, *others = indices
+        values = lexicon.values[indices].mean(axis=0, dtype=np.float64) if others else lexicon.values[first]
+        return {lexicon.columns[column]: float(f"{float(values[column]):.6g}") for column in values.nonzero()[0]}
 
     rows: dict[str, Values] = {}
     prefixes: dict[str, Values] = {}
@@ -81,6 +83,7 @@ def noted_lexicons(
     return lexicons
 
 
+@lru_cache(maxsize=2**16)  # pages and studies match the same lexicons again and again
 def _keys(entry: str, wildcards: bool, tokenizer: Tokenizer) -> list[str]:
     if not tokenizer.rules.patterns:
         return [(_key if tokenizer.rules.phrases else _one_word_key)(entry, wildcards, tokenizer)]

@@ -17,9 +17,10 @@ _WORDS = {
     "seiner seines ihre ihren ihrem ihrer ihres unser unsere unseren unserem unserer unseres euer eure euren eurem "
     "eurer eures wer wen wem was wie wo wann warum hier dort bin bist ist sind seid sei seien war warst waren wart "
     "wäre wärst wären gewesen habe hast hat haben habt hatte hattest hatten hätte hättest hätten gehabt werde wirst "
-    "wird werden werdet wurde wurden würde würdest würden worden kann kannst können könnt konnte konnten könnte könnten "
-    "muss musst müssen müsst musste mussten müsste müssten soll sollst sollen sollt sollte sollten will willst wollen "
-    "wollt wollte wollten darf darfst dürfen dürft durfte durften dürfte dürften möchte möchtest möchten in im ins an "
+    "wird werden werdet wurde wurden würde würdest würden worden kann kannst können könnt konnte konnten könnte "
+    "könnten muss musst müssen müsst musste mussten müsste müssten soll sollst sollen sollt sollte sollten will "
+    "willst wollen wollt wollte wollten darf darfst dürfen dürft durfte durften dürfte dürften möchte möchtest "
+    "möchten in im ins an "
     "am ans ab auf aus bei beim bis mit nach seit von vom zu zum zur für gegen um über unter vor hinter neben "
     "zwischen durch wegen während und oder aber sondern wenn falls weil dass sodass damit obwohl bevor nachdem als ob "
     "denn so da dann auch außerdem",

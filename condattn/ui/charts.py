@@ -14,7 +14,7 @@ from condattn.classify.record import RunRecord
 from condattn.classify.scores import ClassScores
 from condattn.classify.variants import VARIANTS
 from condattn.core.progress import EpochReport
-from condattn.runs.record import METRIC_NAMES, in_points, written_score
+from condattn.runs.record import METRIC_NAMES, in_points, is_share
 from condattn.runs.table import Cell
 
 # Okabe and Ito's colours: grey for the baseline, and the attention's orange for the paper's best model.
@@ -48,7 +48,7 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
         _by_model(colours),
         detail="seed:N",
     )
-    free, in_percent = alt.Scale(zero=False), written_score(metric, 0).endswith("%")
+    free, in_percent = alt.Scale(zero=False), is_share(metric)
     score = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
         alt.Y(
             "validation_score:Q",

@@ -9,7 +9,6 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from condattn.classify.guidance import lexicon_counts
 from condattn.classify.linear import FORMAT_VERSION, LINEAR, TERMS
 from condattn.classify.linear.model import Head, count_terms, tf_idf
 from condattn.classify.objectives.base import Affine, Decision
@@ -21,6 +20,7 @@ from condattn.core.storage import read_json, write_json
 from condattn.resources.targets import Target, stored_target
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.features import Features, read_lexicons, write_lexicons
+from condattn.text.lexicon_counts import lexicon_counts
 from condattn.text.sentences import SentenceEncoder
 from condattn.text.tokenizer import stored_tokenizer
 from condattn.text.tokens import Tokenized

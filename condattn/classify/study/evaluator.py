@@ -12,7 +12,6 @@ from condattn.classify.config import Config
 from condattn.classify.data import features_of, learner_for
 from condattn.classify.ensemble import Model
 from condattn.classify.fitting import fit_encoded
-from condattn.classify.guidance import lexicon_counts
 from condattn.classify.linear.model import TrainingRows, count_terms, fit_head, fit_idf, fit_scorer, tf_idf
 from condattn.classify.objectives import objective_of
 from condattn.classify.objectives.base import Affine, Answers
@@ -32,6 +31,7 @@ from condattn.text.corpus import Corpus, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.features import Features
+from condattn.text.lexicon_counts import lexicon_counts
 from condattn.text.sentences import SentenceEncoder
 from condattn.text.tuning import Tunable
 from condattn.text.vector_choice import word_vectors
