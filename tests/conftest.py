@@ -31,12 +31,26 @@ TINY = {"hidden_size": 8, "epochs": 3, "learning_rate": 0.02}
 TINY_FLAGS = ["--hidden-size=8", "--epochs=3", "--learning-rate=0.02"]
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: "visit" not in item.fixturenames)  # the browser's are the longest
+
+
 @pytest.fixture(autouse=True)
 def home(request, tmp_path, monkeypatch):
     if "visit" in request.fixturenames:
         return request.getfixturevalue("served_home")
     monkeypatch.setenv("CONDATTN_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quicker():
+    with pytest.MonkeyPatch.context() as patch:
+        # Each AppTest would search every installed package for components, of which we use none.
+        patch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", lambda: [])
+        patch.setattr("condattn.jobs.job._NICENESS", 0)  # or the other tests would starve a job
+        patch.setattr("os.fsync", lambda descriptor: None)  # no test cuts the power
+        yield
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ def _averaged(name: str, columns: Sequence[str], entries: Iterable[tuple[str, Se
     rows = defaultdict(list)
     for word, row in entries:
         rows[word].append(row)
-    values = np.array([np.mean(each, axis=0) for each in rows.values()], np.float32)
+    values = np.array([np.mean(each, axis=0) if len(each) > 1 else each[0] for each in rows.values()], np.float32)
     repeated = sum(len(each) > 1 for each in rows.values())
     notes = (f"{repeated:,} words have several entries, which are averaged.",) if repeated else ()
     return Lexicon(name, tuple(columns), tuple(rows), values, notes=notes)

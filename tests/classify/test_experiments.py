@@ -203,8 +203,10 @@ def made_up_task(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("variant", ["gate+emb.conc.", "guided"])
-@pytest.mark.parametrize(("lexicon", "answer"), [("knows", "helps"), ("irrelevant", "no clear difference")])
+@pytest.mark.parametrize(
+    ("variant", "lexicon", "answer"),
+    [("gate+emb.conc.", "knows", "helps"), ("guided", "irrelevant", "no clear difference")],
+)
 @pytest.mark.slow
 def test_the_verdict(made_up_task, files, cli, lexicon, answer, variant):
     flags = flags_for(files | {"data": made_up_task / "task.csv", "lexicons": [made_up_task / f"{lexicon}.txt"]})

@@ -14,6 +14,8 @@ from benchmarks.browser import CHROMIUM, chromium, serving
 from condattn.jobs.job import all_jobs
 
 IN_CHROMIUM = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")]
+# Its jobs keep their priority, as in `conftest`.
+STREAMLIT = "from condattn.jobs import job; from streamlit.web import cli; job._NICENESS = 0; cli.main()"
 expect.set_options(timeout=60_000)
 
 
@@ -28,7 +30,7 @@ def browser():
 def served(tmp_path_factory):
     """One server for all tests, started as the README says, with nothing downloaded."""
     folder = tmp_path_factory.mktemp("app")
-    command = [sys.executable, "-m", "streamlit", "run", "app.py"]
+    command = [sys.executable, "-c", STREAMLIT, "run", "app.py"]
     with serving(
         command,
         CONDATTN_HOME=folder / "home",

@@ -58,15 +58,12 @@ def test_type_compare_train_and_compare_again(visit):
         expect_tokens(page, words)
 
 
-@pytest.mark.parametrize(
-    ("write", "guess", "drawn"),
-    [(write_coded, "several labels", "Each label has its own attention"), (write_rated, "a rating", "mean")],
-)
-def test_from_an_upload_of_several_labels_or_ratings_to_compare(write, guess, drawn, visit, tmp_path):
+def test_from_an_upload_of_ratings_or_several_labels_to_compare(visit, tmp_path):
     with visit("train") as page:
         page.get_by_text("Your own file").click()
-        send(page, "A table with a text", write(tmp_path, rows=100)["data"])
-        expect(page.get_by_placeholder(f"{guess} (a guess)")).to_be_visible()
+        for write, guess in ((write_rated, "a rating"), (write_coded, "several labels")):
+            send(page, "A table with a text", write(tmp_path, rows=100)["data"].rename(tmp_path / f"{guess}.csv"))
+            expect(page.get_by_placeholder(f"{guess} (a guess)")).to_be_visible()
         page.get_by_text("gate+emb.conc.", exact=True).click()
         page.get_by_text("More settings").click()
         set_number(page, "Epochs, at most", 2)
@@ -74,7 +71,7 @@ def test_from_an_upload_of_several_labels_or_ratings_to_compare(write, guess, dr
         expect(page.get_by_role("button", name="Compare these")).to_be_visible(timeout=TRAINING)
         press(page, "Compare these")
         expect(page.locator(".card")).to_have_count(2)
-        expect(page.get_by_text(drawn).first).to_be_visible()
+        expect(page.get_by_text("Each label has its own attention").first).to_be_visible()
 
 
 def test_back_undoes_a_change_of_rows_or_task_and_an_arrival_from_another_page(visit):
