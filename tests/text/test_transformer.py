@@ -10,6 +10,7 @@ import pytest
 from conftest import FILLER, ROOT, TINY
 from helpers.encoders import transformers, write_encoder
 from helpers.gradients import assert_complete
+from helpers.targets import write_coded, write_rated
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer as Pieces
 from tokenizers import models, pre_tokenizers, trainers
@@ -18,6 +19,7 @@ import condattn
 from condattn.classify.config import Config
 from condattn.classify.explain.tokens import explain
 from condattn.classify.run import train_and_save
+from condattn.classify.scores import scores_of
 from condattn.classify.study.config import StudyConfig
 from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.folder import Task
@@ -226,6 +228,18 @@ def test_an_encoder_is_fine_tuned_saved_loaded_and_explained(bert, files, tmp_pa
     assert cli("models", "import", tmp_path / "copy.zip").refused("needs the encoder", "--encoder")
     cli("models", "import", tmp_path / "copy.zip", "--encoder", model.record.config.encoder)
     assert condattn.load("copy").predict([TEXT]) == model.predict([TEXT])
+
+
+@pytest.mark.parametrize("write", [write_coded, write_rated])
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_several_labels_and_ratings_are_learned_on_an_encoder_and_predicted_as_scored(bert, tmp_path, write, fine_tune):
+    settings = TUNING if fine_tune else TINY
+    trained = condattn.train(**write(tmp_path), **settings, encoder=bert, variant="guided")
+    model = condattn.load(trained.checkpoint)
+    test = library.load_dataset(model.record.config.source).test
+    predicted = [model.target.label(each.answer) for each in model.predict(test.texts)]
+    score = scores_of(model.target, test.labels, predicted)[trained.metric]
+    assert score == pytest.approx(trained.test[trained.metric], abs=0.01) and score > 0.8
 
 
 def test_an_interrupted_fine_tuning_resumes_to_the_same_weights(bert, files, tmp_path, home):

@@ -5,7 +5,6 @@ import io
 import re
 
 import psutil
-import pytest
 from conftest import TINY, wait_for, write_reviews
 from helpers.browser import IN_CHROMIUM, choose, downloaded, idle, press, send, set_number
 from helpers.targets import write_coded, write_rated
