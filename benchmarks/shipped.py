@@ -47,7 +47,8 @@ def main() -> None:
             continue
         texts = load_dataset(record.dataset).test.texts
         attention = np.concatenate([each.attention for each in model.predict(texts)])
-        words = lexicon_words_of(sentiment, cached_corpus(texts, record.config.reading))(attention)
+        corpus = cached_corpus(texts, record.config.reading)
+        words = lexicon_words_of(sentiment, corpus, sentiment.table(corpus.texts())[1])(attention)
         assert words
         scores = (f"{100 * score:.1f}" for score in (record.score, record.references["TF-IDF logistic regression"]))
         shares = (f"{words.attention:.0%}", f"{words.tokens:.0%}", turned(model, PRAISE, 1), turned(model, BLAME, -1))

@@ -47,6 +47,7 @@ class Prepared:
     baseline_warnings: list[str]
     unsuited_lexicons: list[str]
     _encoded: dict[str, Encoded] = field(default_factory=dict)
+    _tables: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict, init=False)  # so a copy has its own
 
     @property
     def fingerprints(self) -> dict[str, str]:
@@ -101,13 +102,23 @@ class Prepared:
     ) -> Labelled:
         split = self.dataset.splits[name]
         if learner:
-            tunable = Tunable.of(split.texts, self.reading, learner, progress)
-            return Labelled(tunable.with_features(features), np.array(split.labels))
-        if name not in self._encoded:
+            texts: Encoded = Tunable.of(split.texts, self.reading, learner, progress)
+        elif name in self._encoded:
+            texts = self._encoded[name]
+        else:
             # Test scores must be those of the saved checkpoint, which predicts in fp32.
             bf16 = self.hardware.precision == "bf16" and name != "test"
-            self._encoded[name] = encode_cached(split.texts, self.reading, self.embedder, bf16, progress)
-        return Labelled(self._encoded[name].with_features(features), np.array(split.labels))
+            texts = self._encoded[name] = encode_cached(split.texts, self.reading, self.embedder, bf16, progress)
+        lexicon, ids = self.watched_table(name) if features == self.watched else features.table(texts.corpus.texts())
+        return Labelled(replace(texts, lexicon=lexicon, lexicon_ids=ids), np.array(split.labels))
+
+    def watched_table(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """`Features.table` for a split, which most runs of an experiment share."""
+        if name not in self._tables:
+            self._tables[name] = self.watched.table(
+                cached_corpus(self.dataset.splits[name].texts, self.reading).texts()
+            )
+        return self._tables[name]
 
 
 def prepare(config: Config, progress: Progress = no_progress) -> Prepared:

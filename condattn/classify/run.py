@@ -87,7 +87,8 @@ def run(
         outputs = outputs_of(round_as_saved(model), test.texts)
         values, predicted = model.answers(target, outputs.logits)
 
-    focus, on_lexicons = target.focus(values, predicted), lexicon_words_of(prepared.watched, test.texts.corpus)
+    focus = target.focus(values, predicted)
+    on_lexicons = lexicon_words_of(prepared.watched, test.texts.corpus, prepared.watched_table("test")[1])
 
     def lexicon_words(own: Outputs) -> LexiconWords | None:
         return on_lexicons(own.attention_on(focus, test.texts.corpus.lengths))
@@ -124,12 +125,14 @@ def run(
     return Checkpoint(model, embedder, features, config.reading, target, record), predicted.tolist()
 
 
-def lexicon_words_of(features: Features, texts: Corpus) -> Callable[[np.ndarray], LexiconWords | None]:
+def lexicon_words_of(
+    features: Features, texts: Corpus, lexicon_ids: np.ndarray
+) -> Callable[[np.ndarray], LexiconWords | None]:
     """Measures any attention that is parallel to the texts' tokens."""
     lengths = texts.lengths[texts.lengths > 0]
     if not (features.lexicons and len(lengths)):
         return lambda _: None
-    known, names = features.table(texts.texts())[1] > 0, [lexicon.name for lexicon in features.lexicons]
+    known, names = lexicon_ids > 0, [lexicon.name for lexicon in features.lexicons]
 
     def share(weights: np.ndarray) -> float:
         return round(float(weights[known].sum()) / len(lengths), 4)
