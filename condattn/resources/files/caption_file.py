@@ -32,8 +32,8 @@ _LINE = re.compile(
     re.IGNORECASE,
 )
 # A list as JSON, Python or NumPy prints it. The last has no commas, and Python itself would run its items together.
-_ITEM = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|None|null|nan""", re.DOTALL)
-_LIST = re.compile(rf"[\[(]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])]", re.DOTALL)
+_ITEM = re.compile(r""""(?>(?:\\.|[^"\\])*)"|'(?>(?:\\.|[^'\\])*)'|None|null|nan""", re.DOTALL)
+_LIST = re.compile(rf"[\[(]\s*+(?>(?:(?:{_ITEM.pattern})[\s,]*+)*)[\])]", re.DOTALL)
 _LIST_START = re.compile(r"""\[\s*["'“”‘’]""")
 
 

@@ -11,7 +11,7 @@ from condattn.core.wording import quoted
 from condattn.resources.files.lexicon_entries import Entries
 from condattn.resources.files.numerals import number
 
-_YAML = re.compile(r"(?:(?:#.*|---|)\n)*+(?:[^\n:,;\t]+: *\n)++ *- ")
+_YAML = re.compile(r"(?>(?:(?:#.*|---|)\n)*)(?>(?:[^\n:,;\t]+: *\n)+) *- ")
 _WEIGHTED = re.compile(r"(.*\S)\s+\((-?\d{1,9}(?:[.,]\d+)?)\)")
 
 

@@ -23,9 +23,9 @@ PARTS = {
 
 # Links, addresses, file names, and whatever has a digit, with the words that dates hold.
 _NO_WORDS = re.compile(
-    r"(?:(?:(?:https?://|www\.)\S++|[\w.+-]++@[\w-]++\.\S++|[!-~]+\.(?:jpe?g|png|gif|pdf|txt|html?|wav|mp[34])"
+    r"(?>(?:(?:(?:https?://|www\.)\S++|[\w.+-]++@[\w-]++\.\S++|[!-~]+\.(?:jpe?g|png|gif|pdf|txt|html?|wav|mp[34])"
     r"|(?=[!-~]*?\d)[!-~]++|(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(?:[a-z]{0,3}day|r?uary|ch|il|e|y|ust|t?ember|ober)?[.,]?|[ap]m|utc|gmt|[a-z][sd]t)(?:\s++|$))++",
+    r"(?:[a-z]{0,3}day|r?uary|ch|il|e|y|ust|t?ember|ober)?[.,]?|[ap]m|utc|gmt|[a-z][sd]t)(?:\s++|$))+)",
     re.IGNORECASE,
 )
 

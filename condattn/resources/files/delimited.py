@@ -133,4 +133,4 @@ def _split_as_typed(line: str, separator: str) -> list[str]:
         return line.split("\t")
     mark = re.escape(separator)
     cells = (cell.strip() for cell in re.findall(rf'{mark}((?:"[^"]*+"|[^{mark}])*+)', separator + line))
-    return [cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', cell) else cell for cell in cells]
+    return [cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?>(?:[^"]++|"")*)"', cell) else cell for cell in cells]

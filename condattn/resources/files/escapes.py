@@ -7,11 +7,12 @@ from condattn.core.wording import counted, quoted
 from condattn.resources.files.grid import Row
 from condattn.resources.files.table import Table
 
-_BYTES = re.compile(r"""b(['"])((?:\\.|(?!\1)[ -\[\]-~])*+)\1""")
+# Atomic groups, here and in the other readers, since Python before 3.11.5 gets `(...)*+` wrong.
+_BYTES = re.compile(r"""b(['"])((?>(?:\\.|(?!\1)[ -\[\]-~])*))\1""")
 _HEX = "[0-9a-fA-F]"
 # Python's and JSON's, and R's <U+2019>.
 _ESCAPE = re.compile(
-    rf"""(?P<bytes>(?:\\x{_HEX}{{2}})++)|\\(?P<mark>[nrt"'/\\])"""
+    rf"""(?P<bytes>(?>(?:\\x{_HEX}{{2}})+))|\\(?P<mark>[nrt"'/\\])"""
     rf"|(?:\\u(?={_HEX}{{4}})|\\U00(?=(?:0{_HEX}|10){_HEX}{{4}}))(?P<code>(?<=u){_HEX}{{4}}|{_HEX}{{6}})"
     rf"|<U\+(?:000)?(?P<r>{_HEX}{{4,5}})>"
 )

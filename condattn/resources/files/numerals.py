@@ -5,7 +5,9 @@ import unicodedata
 
 _PLAIN = re.compile(r"[-+]?(\d++([.,]\d*+)?|[.,]\d++)(e[-+]?\d++)?", re.IGNORECASE)
 # Digit groups that cannot be mistaken for decimals: 1 234, 1,234.5 and 1.234,5.
-_GROUPED = re.compile(r"[-+]?\d{1,3}(?:(?:([ '’])\d{3})++(?:[.,]\d+)?|(?:(,)\d{3})++\.\d+|(?:(\.)\d{3})++,\d+)")
+_GROUPED = re.compile(
+    r"[-+]?\d{1,3}(?:(?>(?:([ '’])\d{3})+)(?:[.,]\d+)?|(?>(?:(,)\d{3})+)\.\d+|(?>(?:(\.)\d{3})+),\d+)"
+)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _ACCOUNTING = re.compile(r"\(([\d.,]++)\)|([\d.,]++)-")
