@@ -20,10 +20,9 @@ _WORDS = {
     "wird werden werdet wurde wurden würde würdest würden worden kann kannst können könnt konnte konnten könnte "
     "könnten muss musst müssen müsst musste mussten müsste müssten soll sollst sollen sollt sollte sollten will "
     "willst wollen wollt wollte wollten darf darfst dürfen dürft durfte durften dürfte dürften möchte möchtest "
-    "möchten in im ins an "
-    "am ans ab auf aus bei beim bis mit nach seit von vom zu zum zur für gegen um über unter vor hinter neben "
-    "zwischen durch wegen während und oder aber sondern wenn falls weil dass sodass damit obwohl bevor nachdem als ob "
-    "denn so da dann auch außerdem",
+    "möchten in im ins an am ans ab auf aus bei beim bis mit nach seit von vom zu zum zur für gegen um über unter vor "
+    "hinter neben zwischen durch wegen während und oder aber sondern wenn falls weil dass sodass damit obwohl bevor "
+    "nachdem als ob denn so da dann auch außerdem",
     "es": "el la los las lo un una unos unas este esta esto estos estas ese esa eso esos esas aquel aquella cada todo "
     "toda todos todas otro otra otros otras yo me mí mi mis tú te ti tu tus él ella usted ustedes le les se su sus "
     "nosotros nos nuestro nuestra vosotros os ellos ellas que qué quien quién cual cuál como cómo cuando cuándo donde "
