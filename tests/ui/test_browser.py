@@ -25,6 +25,13 @@ def expect_tokens(page, tokens):
         expect(page.locator(".card").nth(card).locator(".token")).to_have_text(tokens)
 
 
+def started_and_held():
+    (job,) = wait_for(all_jobs)
+    for pid, _ in job.processes:
+        psutil.Process(pid).suspend()  # so that it cannot finish first
+    return job
+
+
 def test_type_compare_train_and_compare_again(visit):
     with visit() as page:
         expect(page.locator(".card")).to_have_count(3)
@@ -123,7 +130,12 @@ def test_from_two_uploads_to_a_report(visit, tmp_path):
             send(page, "your own word list", tmp_path / name)
         press(page, "wrong.csv")
         press(page, "Does the lexicon help?")
-        press(page, "Cancel")
+        job = started_and_held()
+        for _ in range(5):  # a click can be lost as the page redraws itself
+            if job.state() == "running":
+                press(page, "Cancel")
+                page.wait_for_timeout(2000)
+        assert job.state() == "cancelled"
         press(page, "Resume")
         expect(page.get_by_text("The best model is")).to_be_in_viewport(timeout=TRAINING)
         report = downloaded(page, "Report")
@@ -239,9 +251,7 @@ def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, 
 def test_a_job_outlives_the_app_and_is_cancelled_or_shown_as_failed(visit):
     with serving() as cold, visit("train", cold) as page:  # its very first visit is a link to a page
         press(page, "Start")
-        (job,) = wait_for(all_jobs)
-        for pid, _ in job.processes:
-            psutil.Process(pid).suspend()  # so that it cannot finish first
+        started_and_held()
     killed = start("killed", [{"kind": "classifier", "config": {"dataset": "starter"}}], 1, "macro_f1")
     psutil.Process(killed.processes[0][0]).kill()
     with visit("train") as page:
