@@ -29,9 +29,9 @@ from condattn.corpus.growing import LEAST_LEAN, ranked
 from condattn.corpus.linear import Inputs, cross_fit, folds_of
 from condattn.corpus.models import FOR_ENGLISH, Reader
 from condattn.corpus.selection import POOL, varied
+from condattn.data.targets import Classes
 from condattn.resources import library
 from condattn.resources.catalogue import DEFAULT_VECTORS
-from condattn.resources.targets import Classes
 from condattn.text.features import Features
 from condattn.text.tokenizer import Tokenizer
 

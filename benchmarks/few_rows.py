@@ -24,7 +24,7 @@ from condattn.classify.references import regression_score, tf_idf_of
 from condattn.classify.run import run
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.core.progress import Watcher
-from condattn.resources.records import Split
+from condattn.data.records import Split
 from condattn.text.features import Features
 from condattn.text.matching import TokenLexicon
 

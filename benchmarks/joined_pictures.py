@@ -26,7 +26,7 @@ from condattn.caption.vocabulary import numbered, words_of
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import find_checkpoint
 from condattn.core.progress import Watcher, no_progress
-from condattn.resources.files.picture_file import Album, decoded_picture
+from condattn.files.picture_file import Album, decoded_picture
 from condattn.runs.record import read_scored_run
 
 # The visible things of ucm's training captions, as a language model picked them.

@@ -17,9 +17,9 @@ from condattn.classify.config import Recipe
 from condattn.classify.explain.faithfulness import faithfulness, lexicons_of, sample_of
 from condattn.classify.explain.plausibility import agreement
 from condattn.classify.fitting import fit
+from condattn.data.records import Dataset, Split
+from condattn.files.rationales import spans_of
 from condattn.resources.library import load_dataset
-from condattn.resources.rationales import spans_of
-from condattn.resources.records import Dataset, Split
 
 TEXTS, FEW_ROWS, SEEDS = 500, 500, 3
 

@@ -18,7 +18,7 @@ from condattn.classify.run import run
 from condattn.classify.variants import BASELINE, GUIDED
 from condattn.core import paths
 from condattn.core.progress import Watcher
-from condattn.resources.records import Split
+from condattn.data.records import Split
 from condattn.text.features import Features
 
 # Training rows, and held-out rows.

@@ -8,7 +8,7 @@ import numpy as np
 
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, prepare
-from condattn.resources.records import Split
+from condattn.data.records import Split
 
 DATASETS = ("sent17", "goemotions", "sst5", "psychexp")
 VALIDATION_ROWS = 100

@@ -25,8 +25,8 @@ from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.runner import begin
 from condattn.classify.study.summary import verdict_of
 from condattn.core.progress import Watcher
+from condattn.data.targets import Classes
 from condattn.resources import library
-from condattn.resources.targets import Classes
 from condattn.runs.verdict import Sample, judge, lexicon_verdict, on_a_split
 from condattn.text.tokenizer import Tokenizer
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from condattn.resources.files.vector_file import read_vectors
+from condattn.files.vector_file import read_vectors
 
 
 def write_vectors(path: Path, words: int, dimensions: int) -> None:

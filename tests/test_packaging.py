@@ -19,6 +19,8 @@ KINDS = ["classify", "align", "qa", "caption"]
 FLOORS = [
     ["core"],
     ["drawing"],
+    ["data"],
+    ["files"],
     ["resources"],
     ["text"],
     ["nn"],

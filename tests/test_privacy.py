@@ -13,9 +13,9 @@ from streamlit.elements.widgets.button import ButtonMixin
 import condattn
 from condattn import archive
 from condattn.core import file_names
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.held_words import private_lexicons
 
 NAME, FOLDER, ENTRY, COLUMN, SCORE = "zebulon", "clients of quenby", "wond?rful film", "churnrisk", "7.37"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from condattn.core import escaping, settings
 from condattn.core.settings import setting
-from condattn.resources.files.grid import TableFormat
+from condattn.files.grid import TableFormat
 
 IDENTICAL, UNSUPERVISED = STARTS = ("identical", "unsupervised")
 LEAST_WORDS = 50

@@ -24,10 +24,10 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.core.wording import counted, quoted
+from condattn.files.dictionary_file import read_dictionary
+from condattn.files.grid import TableFormat
 from condattn.resources import library
 from condattn.resources.catalogue import PIECE_VECTORS
-from condattn.resources.files.dictionary_file import read_dictionary
-from condattn.resources.files.grid import TableFormat
 from condattn.text.languages import language_of_words
 
 _WIDE_WORDS, _WIDE_STEPS = 20_000, 2

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from condattn.resources.records import VectorTable
+from condattn.data.records import VectorTable
 
 NEIGHBOURS = 10  # of CSLS
 _SIMILARITIES_AT_ONCE = 2**21

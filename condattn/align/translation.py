@@ -16,9 +16,9 @@ from condattn.core.errors import UserError
 from condattn.core.escaping import csv_line
 from condattn.core.mentions import mention
 from condattn.core.wording import counted
+from condattn.data.records import Lexicon
+from condattn.files.known_lexicons import NOT_TO_PASS_ON, PROVENANCE_COLUMNS
 from condattn.resources.catalogue import CATALOGUE
-from condattn.resources.files.known_lexicons import NOT_TO_PASS_ON, PROVENANCE_COLUMNS
-from condattn.resources.records import Lexicon
 from condattn.text.entries import match_to_tokens
 from condattn.text.function_words import function_words
 from condattn.text.languages import UNDETERMINED, language_of_words, name_of, negation_in

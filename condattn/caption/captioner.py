@@ -14,7 +14,7 @@ from condattn.caption.novelty import NoveltyDetector
 from condattn.caption.regions import RegionEncoder
 from condattn.caption.vocabulary import START
 from condattn.core.errors import UserError
-from condattn.resources.files.picture_file import picture_bytes
+from condattn.files.picture_file import picture_bytes
 
 FAR_FROM_TRAINING = "This picture is far from all that the model was trained on, so expect a wrong caption."
 _PICTURES_AT_ONCE = 32

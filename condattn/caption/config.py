@@ -8,7 +8,7 @@ from condattn.core import escaping, settings
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import setting
-from condattn.resources.files.caption_file import CaptionFormat
+from condattn.files.caption_file import CaptionFormat
 
 UCM = "ucm"
 DINO = "facebook/dinov2-small"

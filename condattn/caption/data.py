@@ -11,10 +11,10 @@ from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
 from condattn.core.wording import counted, listed
+from condattn.data.splitting import held_groups
+from condattn.files.caption_file import CaptionFormat, read_captions
+from condattn.files.picture_file import Album, DamagedPicture, decoded_picture
 from condattn.resources import library
-from condattn.resources.files.caption_file import CaptionFormat, read_captions
-from condattn.resources.files.picture_file import Album, DamagedPicture, decoded_picture
-from condattn.resources.splitting import held_groups
 
 _SHARE, _MOST_HELD = 0.1, 1_000
 _MOST_NAMED = 20

@@ -17,8 +17,8 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress
 from condattn.core.storage import built_once, fingerprint, read_json
+from condattn.files.picture_file import Album, decoded_picture
 from condattn.resources.encoders import find_encoder, load_part
-from condattn.resources.files.picture_file import Album, decoded_picture
 
 EXAMPLES = Path(__file__).with_name("examples")  # pictures, with their regions under the shipped models' encoder
 EXAMPLE_REGIONS = EXAMPLES / "regions.safetensors"

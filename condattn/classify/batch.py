@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from condattn.classify.prediction import Prediction
 from condattn.core.escaping import csv_line
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 
 
 def csv_lines(target: Target, predictions: Iterable[Prediction], others: Mapping[str, list[str]]) -> Iterator[str]:

@@ -11,11 +11,11 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_DATA, EARLIER_SETTINGS
 from condattn.core.settings import setting
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.corpus import Reading
 from condattn.text.languages import ENGLISH, EXACT, MATCHES, code_of
 from condattn.text.tokenizer import PIPELINE_VERSION, Tokenizer

@@ -16,11 +16,11 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, why_not_the_gpu
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress, Watcher, no_progress
+from condattn.data.records import Dataset, Lexicon
+from condattn.data.splitting import sample_of
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
 from condattn.resources.encoders import OWN_ENCODERS
-from condattn.resources.records import Dataset, Lexicon
-from condattn.resources.splitting import sample_of
 from condattn.text.corpus import Corpus, Reading, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.embedders import open_embedder

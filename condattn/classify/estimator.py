@@ -34,7 +34,7 @@ from condattn.core import model_store
 from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
 from condattn.core.storage import fingerprint
-from condattn.resources.targets import Cell, Classes, Labels, Rating, Target
+from condattn.data.targets import Cell, Classes, Labels, Rating, Target
 
 
 class _Estimator(BaseEstimator):

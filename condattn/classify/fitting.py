@@ -32,13 +32,13 @@ from condattn.core.mentions import mention
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import fingerprint
 from condattn.core.wording import listed
+from condattn.data.records import Split
+from condattn.data.splitting import hold_out
+from condattn.data.targets import Cell, Classes, Target
 from condattn.nn.adamw import AdamW, Group
 from condattn.nn.encoders import PROJECTION
 from condattn.nn.epochs import Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
 from condattn.nn.weights import round_as_saved
-from condattn.resources.records import Split
-from condattn.resources.splitting import hold_out
-from condattn.resources.targets import Cell, Classes, Target
 from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode
 from condattn.text.tuning import Tunable

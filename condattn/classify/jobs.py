@@ -13,8 +13,8 @@ from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
+from condattn.data.records import Dataset
 from condattn.jobs.job import Job, all_jobs, running_for, start, starting
-from condattn.resources.records import Dataset
 
 
 def start_plan(plan: Plan, dataset: Dataset) -> Job:

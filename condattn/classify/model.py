@@ -11,11 +11,11 @@ from torch import Tensor, nn
 
 from condattn.classify.objectives.base import Answers, Calibration, Decision
 from condattn.classify.variants import ALL_VARIANTS, GUIDED
+from condattn.data.targets import CLASSES, TARGETS, Target
 from condattn.nn.attention import ConditionedAttention, pool
 from condattn.nn.encoders import ENCODERS, PROJECTION, Recurrent
 from condattn.nn.padding import Padding
 from condattn.nn.recurrence import run_lstm
-from condattn.resources.targets import CLASSES, TARGETS, Target
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from condattn.data.targets import Cell, Target
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
-from condattn.resources.targets import Cell, Target
 
 
 class Member(NamedTuple):

@@ -14,8 +14,8 @@ from condattn.classify.outputs import Outputs, outputs_of
 from condattn.classify.prediction import Member, Prediction
 from condattn.core.errors import UserError
 from condattn.core.wording import listed, quoted
+from condattn.data.targets import Target
 from condattn.nn.padding import Padding
-from condattn.resources.targets import Target
 from condattn.text.corpus import Reading
 from condattn.text.embedder import Embedder
 from condattn.text.encoding import encode

@@ -9,7 +9,7 @@ from condattn.classify.config import Config
 from condattn.classify.scores import SCORES, Scores
 from condattn.core.migrations import portable
 from condattn.core.storage import fingerprint
-from condattn.resources.targets import Target, stored_target
+from condattn.data.targets import Target, stored_target
 from condattn.runs.record import Record, named_score, reading
 from condattn.runs.verdict import Sample
 

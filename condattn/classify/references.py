@@ -13,7 +13,7 @@ from condattn.classify.objectives.base import Calibration
 from condattn.classify.scores import scores_of
 from condattn.core import paths
 from condattn.core.storage import built_once, fingerprint, read_json, write_json
-from condattn.resources.records import Dataset
+from condattn.data.records import Dataset
 from condattn.text.corpus import cached_corpus
 
 _STRENGTHS = (0.3, 1.0, 3.0, 10.0)  # scikit-learn's C

@@ -27,8 +27,8 @@ from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.mentions import with_arguments
 from condattn.core.progress import Watcher
+from condattn.data.targets import Label
 from condattn.nn.weights import round_as_saved
-from condattn.resources.targets import Label
 from condattn.runs.record import software_versions
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.embedder import Embedder

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from condattn.resources.targets import CLASSES, LABELS, RATING, Label, Target
+from condattn.data.targets import CLASSES, LABELS, RATING, Label, Target
 from condattn.runs.verdict import jackknife
 
 Labels = Sequence[Label] | np.ndarray

@@ -10,7 +10,7 @@ from condattn.core.errors import missing_extra
 from condattn.core.mentions import command, mention
 from condattn.core.migrations import text_rules
 from condattn.core.wording import listed
-from condattn.resources.records import Lexicon
+from condattn.data.records import Lexicon
 from condattn.text.corpus import Reading
 from condattn.text.embedder import Embedder
 from condattn.text.languages import ENGLISH, guess_language, lacks_splitter, language_of_words, name_of, negation_in

@@ -11,7 +11,7 @@ from condattn.cli.output import Json, bars, emit, emit_json, emit_table, tell
 from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
 from condattn.core.settings import built
-from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.files.lexicon_layout import LexiconFormat
 
 _VECTORS = "Word vectors: a name, a file or a spaCy model."
 _REVIEWED = 30  # entries

@@ -12,7 +12,7 @@ from condattn.cli.output import Json, emit, emit_json, tell
 from condattn.cli.scored_runs import Out, results_command, train_and_tell
 from condattn.core.errors import UserError, plain_message
 from condattn.core.settings import built
-from condattn.resources.files.caption_file import read_captions
+from condattn.files.caption_file import read_captions
 
 program = Typer(help="Caption pictures, and see where each word came from.", no_args_is_help=True)
 
@@ -53,7 +53,7 @@ def describe(
     from condattn.core.model_store import find_checkpoint
     from condattn.core.storage import atomic
     from condattn.drawing.pictures import strip
-    from condattn.resources.files.picture_file import DamagedPicture, decoded_picture, picture_bytes
+    from condattn.files.picture_file import DamagedPicture, decoded_picture, picture_bytes
 
     captioner, skipped = load_captioner(find_checkpoint(model)), 0
     for file in pictures:

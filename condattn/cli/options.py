@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from condattn.core import settings
-from condattn.resources.files.dataset_file import DataFile
+from condattn.files.dataset_file import DataFile
 
 Checkpoint = Annotated[str, Argument(help="A checkpoint folder, or a name from `condattn models list`.")]
 Command = Callable[..., None]

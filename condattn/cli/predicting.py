@@ -13,9 +13,9 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.settings import built
 from condattn.core.storage import atomic
 from condattn.core.wording import counted
-from condattn.resources.files.grid import TableFormat
-from condattn.resources.files.text_file import Texts, read_texts
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
+from condattn.files.grid import TableFormat
+from condattn.files.text_file import Texts, read_texts
 
 if TYPE_CHECKING:
     from condattn.classify.prediction import Prediction

@@ -12,8 +12,8 @@ from condattn.cli.scored_runs import Out, results_command, train_and_tell
 from condattn.core.errors import UserError
 from condattn.core.settings import built
 from condattn.core.wording import counted, listed
+from condattn.files.question_file import Question, QuestionFormat, read_questions
 from condattn.qa.config import PUBLISHED, READER, QAConfig
-from condattn.resources.files.question_file import Question, QuestionFormat, read_questions
 
 program = Typer(help="Answer questions about a passage.", no_args_is_help=True)
 

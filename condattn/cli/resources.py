@@ -14,15 +14,15 @@ from condattn.cli.output import Json, bar, emit, emit_json, emit_table, tell, wi
 from condattn.core.errors import UserError
 from condattn.core.mentions import with_flags
 from condattn.core.settings import built, declared
+from condattn.data.targets import Label, Target
+from condattn.files.dataset_file import DataFile, read_labelled
+from condattn.files.grid import TableFormat
+from condattn.files.lexicon_file import read_lexicon
+from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.own_data import copies
 from condattn.jobs import dependants
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
-from condattn.resources.files.dataset_file import DataFile, read_labelled
-from condattn.resources.files.grid import TableFormat
-from condattn.resources.files.lexicon_file import read_lexicon
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.own_data import copies
-from condattn.resources.targets import Label, Target
 from condattn.text.languages import EXACT, MATCHES, language_of_words
 
 _SCALE = ("least", "most")

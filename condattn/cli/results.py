@@ -9,7 +9,7 @@ from typer import Argument, Option
 from condattn.cli import options
 from condattn.cli.output import Json, bar, emit, emit_json, emit_scores, emit_table, tell
 from condattn.core.errors import unknown
-from condattn.resources.files.dataset_file import DataFile, columns_of
+from condattn.files.dataset_file import DataFile, columns_of
 
 if TYPE_CHECKING:
     from condattn.classify.experiments.folder import Experiment

@@ -12,8 +12,8 @@ from condattn.cli.options import with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, emit_table
 from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 
 
 @with_settings(DataFile, Config, StudyConfig, LexiconFormat, without=not_offered())

@@ -15,8 +15,8 @@ from condattn.cli.output import Json, bars, emit, emit_json, tell
 from condattn.cli.results import show_results
 from condattn.core.hardware import take_over_process
 from condattn.core.wording import counted
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.runs.record import METRIC_NAMES, named_scores, written_score
 
 

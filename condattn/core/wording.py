@@ -1,5 +1,6 @@
 """Values inside messages."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -21,3 +22,8 @@ def counted(number: int, noun: str) -> str:
 def in_words(parts: Sequence[str]) -> str:
     """a, b and c."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def folded(name: str) -> str:
+    """So that names can be compared whatever their case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

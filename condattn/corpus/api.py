@@ -17,7 +17,7 @@ from condattn.corpus.config import CorpusFile, NextConfig
 from condattn.corpus.growing import Candidate
 from condattn.corpus.labelled import SHEET
 from condattn.corpus.source import Source
-from condattn.resources.files.sheets import beside
+from condattn.files.sheets import beside
 
 Out = str | Path | None
 

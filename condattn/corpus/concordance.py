@@ -11,8 +11,8 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.corpus.config import FindConfig
 from condattn.corpus.source import Source
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.records import Lexicon
+from condattn.data.records import Lexicon
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features
 

@@ -6,11 +6,11 @@ from typing import ClassVar
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import check, setting
+from condattn.data.targets import TARGETS, TASKS_HELP
+from condattn.files.dates import DATE_ORDERS, PERIODS
+from condattn.files.grid import TableFormat
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources.catalogue import DEFAULT_VECTORS
-from condattn.resources.files.dates import DATE_ORDERS, PERIODS
-from condattn.resources.files.grid import TableFormat
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.targets import TARGETS, TASKS_HELP
 from condattn.text.languages import EXACT, MATCHES
 
 UNCERTAIN, RANDOM = PICKS = ("uncertain", "random")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from condattn.core.checkpoint import check_version
-from condattn.resources.targets import CLASSES, TARGETS
+from condattn.data.targets import CLASSES, TARGETS
 
 FORMAT_VERSION = 1
 SHARES = "shares.json"

@@ -10,9 +10,9 @@ from condattn.core.wording import counted, listed
 from condattn.corpus.config import Grouping
 from condattn.corpus.labelled import Labelled
 from condattn.corpus.source import Source
-from condattn.resources.class_names import class_identity, in_order, merge_spellings
-from condattn.resources.files import dates
-from condattn.resources.files.text_stream import Block, TextStream
+from condattn.data.class_names import class_identity, in_order, merge_spellings
+from condattn.files import dates
+from condattn.files.text_stream import Block, TextStream
 
 BLANK, NO_DATE = "(blank)", "(no date)"
 MOST_VALUES, MOST_GROUPS = 100, 1_000

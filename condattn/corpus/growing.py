@@ -19,9 +19,9 @@ from condattn.corpus.concordance import search_for
 from condattn.corpus.config import GrowConfig
 from condattn.corpus.models import open_vectors
 from condattn.corpus.source import Source, only_columns
-from condattn.resources.files.sheets import writing_sheet
-from condattn.resources.records import Lexicon
-from condattn.resources.typed_entries import TypedEntry
+from condattn.data.records import Lexicon
+from condattn.files.sheets import writing_sheet
+from condattn.files.typed_entries import TypedEntry
 from condattn.text.features import Features
 from condattn.text.function_words import function_words
 from condattn.text.languages import ENGLISH, name_of

@@ -16,8 +16,8 @@ from condattn.core.storage import atomic, fingerprint, read_json, visible_childr
 from condattn.corpus import tasks
 from condattn.corpus.concordance import Hit
 from condattn.corpus.source import SMALL_BYTES, Source
+from condattn.files.sheets import writing_sheet
 from condattn.jobs.job import Job, all_jobs, start_once
-from condattn.resources.files.sheets import writing_sheet
 
 CORPUS = "corpus"  # an order's kind
 FORMAT_VERSION = 1

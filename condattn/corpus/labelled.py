@@ -9,16 +9,15 @@ import numpy as np
 
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
-from condattn.core.wording import listed, quoted
+from condattn.core.wording import folded, listed, quoted
 from condattn.corpus.config import PICKS, UNCERTAIN, LabelledFormat, Labels
 from condattn.corpus.source import Source
-from condattn.resources.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled
-from condattn.resources.files.grid import folded
-from condattn.resources.files.label_cells import with_one_spelling
-from condattn.resources.files.sheets import unescaped_text
-from condattn.resources.own_data import check_target, skipped_rows
-from condattn.resources.splitting import text_identity
-from condattn.resources.targets import CLASSES, TARGETS, Cell, Target
+from condattn.data.splitting import text_identity
+from condattn.data.targets import CLASSES, TARGETS, Cell, Target
+from condattn.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled
+from condattn.files.label_cells import with_one_spelling
+from condattn.files.own_data import check_target, skipped_rows
+from condattn.files.sheets import unescaped_text
 
 SHEET = ("row", "text", "label", "picked")  # the first columns of a sheet to fill
 

@@ -14,7 +14,7 @@ from condattn.classify.linear.model import fit_idf, tf_idf
 from condattn.classify.objectives import objective_of
 from condattn.classify.objectives.base import Affine, Decision
 from condattn.corpus.labelled import identity
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 
 FOLDS = 10
 # How much each kind of input may weigh, where TF-IDF's words and its characters each have 1.

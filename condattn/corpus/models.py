@@ -24,11 +24,11 @@ from condattn.corpus.config import ModelConfig
 from condattn.corpus.labelled import Labelled, identity
 from condattn.corpus.linear import Folds, Inputs, cross_fit, folds_of
 from condattn.corpus.source import Source
+from condattn.data.class_names import class_identity
+from condattn.data.targets import Target
+from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.text_file import read_texts
 from condattn.resources.catalogue import CATALOGUE
-from condattn.resources.class_names import class_identity
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.files.text_file import read_texts
-from condattn.resources.targets import Target
 from condattn.text.corpus import Corpus
 from condattn.text.features import Features
 from condattn.text.languages import ENGLISH

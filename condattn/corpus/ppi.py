@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 from condattn.runs.verdict import ALPHA
 
 _Z = float(special.ndtri(1 - ALPHA / 2))

@@ -12,7 +12,7 @@ from condattn.corpus import prose
 from condattn.corpus.charts import shares_svg
 from condattn.corpus.findings import SHARES, Findings, Share
 from condattn.drawing.reports import rendered
-from condattn.resources.files.sheets import writing_sheet
+from condattn.files.sheets import writing_sheet
 
 REPORT, TABLE = "report.html", "shares.csv"
 

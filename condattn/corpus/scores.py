@@ -13,9 +13,9 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.corpus.config import ScoreConfig
 from condattn.corpus.source import Source
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.files.sheets import beside, check_sheet_name, writing_sheet
-from condattn.resources.files.text_stream import Block
+from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.sheets import beside, check_sheet_name, writing_sheet
+from condattn.files.text_stream import Block
 from condattn.text.features import NEGATED_FACTOR, Features
 from condattn.text.matching import ANY_ENDING
 from condattn.text.tokenizer import PLACEHOLDERS

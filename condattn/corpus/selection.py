@@ -16,9 +16,9 @@ from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, 
 from condattn.corpus.labelled import SHEET, Labelled, identity, read_labels
 from condattn.corpus.models import Stored, mean_vectors, model_for
 from condattn.corpus.source import Source
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.files.sheets import beside, writing_sheet
-from condattn.resources.files.text_stream import Block
+from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.sheets import beside, writing_sheet
+from condattn.files.text_stream import Block
 from condattn.text.corpus import Corpus
 
 POOL = 5  # the uncertain rows that variety is sought among, for each that is picked

@@ -22,7 +22,7 @@ from condattn.corpus.labelled import Labelled, identity, read_labels
 from condattn.corpus.linear import FOLDS
 from condattn.corpus.models import CrossFitted, Fitted, model_for
 from condattn.corpus.source import Source
-from condattn.resources.files.lexicon_layout import LexiconFormat
+from condattn.files.lexicon_layout import LexiconFormat
 
 _MOST_FOR_ALL_PAIRS = 12
 _SUSPICIOUS = 0.001  # the p-value at which a sample is said not to look random

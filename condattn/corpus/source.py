@@ -14,12 +14,11 @@ from condattn.classify.suitability import unsuited_lexicons, with_language
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
-from condattn.core.wording import listed
+from condattn.core.wording import folded, listed
 from condattn.corpus.config import CorpusFile
-from condattn.resources.files.grid import folded
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.files.text_stream import Block, TextStream
-from condattn.resources.records import Lexicon
+from condattn.data.records import Lexicon
+from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.text_stream import Block, TextStream
 from condattn.runs.executing import workers
 from condattn.text.entries import noted_lexicons
 from condattn.text.languages import ENGLISH

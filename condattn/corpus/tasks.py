@@ -16,10 +16,10 @@ from condattn.corpus.concordance import Hit, find_hits, word_list
 from condattn.corpus.findings import Findings
 from condattn.corpus.scores import Scoring
 from condattn.corpus.source import Source
+from condattn.data.records import Lexicon
+from condattn.files.sheets import check_sheet_name
+from condattn.files.typed_entries import typed_entry
 from condattn.resources import library
-from condattn.resources.files.sheets import check_sheet_name
-from condattn.resources.records import Lexicon
-from condattn.resources.typed_entries import typed_entry
 
 if TYPE_CHECKING:  # these bring scikit-learn and Matplotlib, which scoring and finding do without
     from condattn.corpus.growing import Candidate

@@ -12,8 +12,8 @@ import regex
 
 from condattn.core import limits
 from condattn.core.errors import UserError
+from condattn.files.question_file import bare_words
 from condattn.qa.words import WORDS
-from condattn.resources.files.question_file import bare_words
 from condattn.text.tokens import Token
 
 LONGEST_ANSWER = 30  # tokens

@@ -8,7 +8,7 @@ from condattn.core import escaping, settings
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import setting
-from condattn.resources.files.question_file import QuestionFormat
+from condattn.files.question_file import QuestionFormat
 from condattn.text.languages import ENGLISH, code_of
 
 READER = "reader"

@@ -9,10 +9,10 @@ from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
 from condattn.core.wording import counted
+from condattn.data.splitting import held_groups, text_identity
+from condattn.files.question_file import Question, QuestionFormat, read_questions
 from condattn.qa.config import SQUAD, QAConfig
 from condattn.resources import library
-from condattn.resources.files.question_file import Question, QuestionFormat, read_questions
-from condattn.resources.splitting import held_groups, text_identity
 
 _SQUAD_TRAIN = ("test-v1.1.json", "new_wiki_v1.0.json", "amazon_reviews_v1.0.json")  # the first, despite its name
 _SQUAD_TEST = "squad_dev.jsonl.gz"

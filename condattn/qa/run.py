@@ -13,6 +13,7 @@ from condattn.core import model_store, paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware, reproducible
 from condattn.core.progress import EpochReport, Watcher
+from condattn.files.question_file import Question
 from condattn.nn.epochs import Loss, Validation
 from condattn.nn.resumable import train_resumably
 from condattn.nn.weights import round_as_saved
@@ -26,7 +27,6 @@ from condattn.qa.reader import FlowReader, read_encoded
 from condattn.qa.ready import ReadyReader
 from condattn.qa.words import WORDS, tokens_under
 from condattn.resources.encoders import find_encoder
-from condattn.resources.files.question_file import Question
 from condattn.runs.record import ScoredRun
 from condattn.runs.verdict import jackknife
 from condattn.text.embedders import open_embedder

@@ -14,9 +14,9 @@ from condattn.core import migrations, paths
 from condattn.core.errors import UserError
 from condattn.core.mentions import list_command
 from condattn.core.storage import atomic, read_json, visible_children, write_json
+from condattn.data.records import Dataset, Lexicon, Split
+from condattn.data.targets import Label, stored_target
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
-from condattn.resources.records import Dataset, Lexicon, Split
-from condattn.resources.targets import Label, stored_target
 
 FORMAT_VERSION = 1
 _ABOUT = "resource.json"

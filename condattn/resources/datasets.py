@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from condattn.core.storage import read_json
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.own_data import read_dataset
-from condattn.resources.records import Dataset, Split
-from condattn.resources.splitting import hold_out
-from condattn.resources.targets import Classes, Labels, Rating
+from condattn.data.records import Dataset, Split
+from condattn.data.splitting import hold_out
+from condattn.data.targets import Classes, Labels, Rating
+from condattn.files.dataset_file import DataFile
+from condattn.files.own_data import read_dataset
 
 EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
 _SENTIMENTS = ("negative", "neutral", "positive")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from condattn.resources.files.lexicon_file import read_lexicon
-from condattn.resources.records import Lexicon
+from condattn.data.records import Lexicon
+from condattn.files.lexicon_file import read_lexicon
 
 
 def _lines(path: Path, encoding: str = "utf-8") -> list[str]:

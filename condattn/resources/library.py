@@ -11,19 +11,19 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
 from condattn.core.migrations import ONCE_FREE_NAMES
 from condattn.core.progress import Progress, no_progress
+from condattn.data.records import Dataset, Lexicon, Split, VectorTable
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_file import read_lexicon
+from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.licences import corrected, is_restricted
+from condattn.files.own_data import read_dataset
+from condattn.files.spacy_model import is_spacy_model, read_spacy_model
+from condattn.files.vector_file import read_vectors
+from condattn.files.vector_store import open_vectors, store_vectors
 from condattn.resources import added, downloads
 from condattn.resources.catalogue import CATALOGUE, DEFAULT_VECTORS, Kind, Resource
 from condattn.resources.datasets import DATASET_READERS, read_sst_phrases
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_file import read_lexicon
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.files.vector_file import read_vectors
 from condattn.resources.lexicons import LEXICON_READERS
-from condattn.resources.licences import corrected, is_restricted
-from condattn.resources.own_data import read_dataset
-from condattn.resources.records import Dataset, Lexicon, Split, VectorTable
-from condattn.resources.spacy_model import is_spacy_model, read_spacy_model
-from condattn.resources.vector_store import open_vectors, store_vectors
 
 _PACKAGES = {
     "starter": ("condattn", "resources/starter"),

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from condattn.core.wording import listed
+from condattn.data.records import Lexicon
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.records import Lexicon
 from condattn.text.matching import ANY_ENDING, TokenLexicon, Values, is_glob
 from condattn.text.tokenizer import PLACEHOLDERS, TAGS, Tokenizer
 

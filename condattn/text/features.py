@@ -10,8 +10,8 @@ import numpy as np
 
 from condattn.core.errors import UserError
 from condattn.core.storage import fingerprint, read_json, write_json
-from condattn.resources.licences import has_restricted_columns, is_empath
-from condattn.resources.records import Lexicon
+from condattn.data.records import Lexicon
+from condattn.files.licences import has_restricted_columns, is_empath
 from condattn.text.entries import match_to_tokens
 from condattn.text.matching import Match, TokenLexicon
 from condattn.text.tokenizer import Tokenizer

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save
 
 from condattn.core.progress import Progress
 from condattn.core.storage import read_json, write_json
-from condattn.resources.records import VectorTable
+from condattn.data.records import VectorTable
 from condattn.text.corpus import Corpus, Splitting
 from condattn.text.embedder import Embedder
 from condattn.text.languages import language_of_words

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
 from condattn.resources.catalogue import Resource
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.languages import EXACT, LEMMA, NAMES, STEM, name_of
 from condattn.ui import choices
 from condattn.ui.memory import kept

@@ -11,11 +11,11 @@ from condattn.classify.explain.coverage import lexicons_here, look_up
 from condattn.core import paths
 from condattn.core.storage import size_on_disk
 from condattn.core.wording import counted
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.jobs.dependants import consequences_of_removing, remove_resource
 from condattn.resources import added, downloads, library
 from condattn.resources.catalogue import OTHER_DATA, Kind, Resource
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.text.matching import TokenLexicon
 from condattn.ui.frame import progress_bar, size_text
 from condattn.ui.memory import kept

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from condattn.classify.scores import by_class
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 
 _CELL = "padding:4px 12px;border-bottom:1px solid #8883;white-space:nowrap;text-align:right"
 _ROW_NAME = "text-align:left;font-weight:400;padding-left:0;white-space:normal;min-width:9em"

@@ -14,12 +14,12 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from condattn.core import paths
 from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
-from condattn.resources.files.column_names import as_one_setting
-from condattn.resources.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled, read_test_file
-from condattn.resources.files.delimited import SEPARATORS
-from condattn.resources.files.lexicon_file import lexicon_columns, read_lexicon
-from condattn.resources.files.lexicon_layout import LAYOUTS, LexiconFormat
-from condattn.resources.targets import CLASSES, LABELS, RATING
+from condattn.data.targets import CLASSES, LABELS, RATING
+from condattn.files.column_names import as_one_setting
+from condattn.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled, read_test_file
+from condattn.files.delimited import SEPARATORS
+from condattn.files.lexicon_file import lexicon_columns, read_lexicon
+from condattn.files.lexicon_layout import LAYOUTS, LexiconFormat
 from condattn.text.entries import notes_on
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.memory import expander, kept

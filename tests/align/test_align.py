@@ -16,12 +16,12 @@ from condattn.align.spaces import Space, hubness, nearest, normalised
 from condattn.align.translation import translate_lexicon
 from condattn.core.progress import Watcher
 from condattn.core.storage import size_on_disk
+from condattn.data.records import Lexicon, VectorTable
+from condattn.files.dataset_file import DataFile
+from condattn.files.dictionary_file import read_dictionary
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.jobs.job import all_jobs
 from condattn.resources import library
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.dictionary_file import read_dictionary
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.records import Lexicon, VectorTable
 
 WORDS, WIDTH = 400, 24
 

@@ -21,8 +21,8 @@ from condattn.caption.run import train_and_save
 from condattn.caption.vocabulary import END, LONGEST_CAPTION, START, UNKNOWN, bleu
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
-from condattn.resources.files.caption_file import read_captions
-from condattn.resources.files.picture_file import Album, decoded_picture
+from condattn.files.caption_file import read_captions
+from condattn.files.picture_file import Album, decoded_picture
 from condattn.runs.record import read_scored_run
 from condattn.runs.scoreboard import by_dataset, runs_of, table_of
 

@@ -15,11 +15,11 @@ from condattn.classify.explain.plausibility import agreement
 from condattn.classify.model import Classifier, Shape
 from condattn.classify.predictor import Predictor
 from condattn.classify.variants import VARIANTS
+from condattn.data.targets import Classes
+from condattn.files.dataset_file import DataFile
+from condattn.files.rationales import spans_of
 from condattn.nn.encoders import ENCODERS
 from condattn.resources import library
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.rationales import spans_of
-from condattn.resources.targets import Classes
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)

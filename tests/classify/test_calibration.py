@@ -14,7 +14,7 @@ from condattn.classify.linear.model import TrainingRows, fit_head
 from condattn.classify.objectives import objective_of
 from condattn.classify.objectives.base import Decision
 from condattn.classify.scores import ClassScores
-from condattn.resources.targets import Classes
+from condattn.data.targets import Classes
 
 SHARES = np.array([0.75, 0.2, 0.05])
 

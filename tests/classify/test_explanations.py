@@ -17,9 +17,9 @@ from condattn.classify.explain.tokens import explain
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.objectives.base import Answers, Decision
 from condattn.classify.variants import VARIANTS
+from condattn.data.records import Split
+from condattn.data.targets import Classes
 from condattn.resources import library
-from condattn.resources.records import Split
-from condattn.resources.targets import Classes
 
 TEXT = "the good plot was so dull"
 

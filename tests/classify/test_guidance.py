@@ -15,8 +15,8 @@ from condattn.classify.guidance import counts_of, fit_regression
 from condattn.classify.objectives import objective_of
 from condattn.classify.outputs import outputs_of
 from condattn.classify.variants import VARIANTS
+from condattn.data.targets import Classes
 from condattn.resources import library
-from condattn.resources.targets import Classes
 
 
 @pytest.fixture(scope="module")

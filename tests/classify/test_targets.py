@@ -27,10 +27,10 @@ from condattn.classify.scores import LabelScores, RatingScores, scores_of
 from condattn.classify.study.config import EFFORTS, MODELS, Effort
 from condattn.classify.variants import VARIANTS
 from condattn.corpus import ppi
+from condattn.data.targets import Labels, Rating
+from condattn.files.dataset_file import DataFile
+from condattn.files.own_data import read_dataset
 from condattn.nn.attention import ConditionedAttention
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.own_data import read_dataset
-from condattn.resources.targets import Labels, Rating
 
 BOTH = "the furious cast and the scared plot"
 WRITERS = {"labels": write_coded, "rating": write_rated}

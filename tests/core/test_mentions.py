@@ -12,7 +12,7 @@ from condattn.classify.jobs import start_plan
 from condattn.cli.output import emit_json
 from condattn.core.errors import UserError, plain_message
 from condattn.core.mentions import download_command, mention, with_flags
-from condattn.resources.files.dataset_file import NO_SPLIT, DataFile, read_labelled
+from condattn.files.dataset_file import NO_SPLIT, DataFile, read_labelled
 from condattn.resources.library import load_dataset
 from condattn.ui.messages import CONTROLS, in_page_words
 

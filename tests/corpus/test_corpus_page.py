@@ -4,9 +4,9 @@ from conftest import show
 
 from condattn.core.progress import Watcher
 from condattn.corpus import jobs
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
 
 
 def said(app):

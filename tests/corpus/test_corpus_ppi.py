@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 from condattn.corpus import ppi
-from condattn.resources.targets import Classes
+from condattn.data.targets import Classes
 
 
 def made_up(rows, seed=0, skill=2.0, shares=(0.6, 0.3, 0.1)):

@@ -7,9 +7,9 @@ import pytest
 from conftest import as_csv
 
 from condattn.core.errors import UserError
-from condattn.resources.files import dates, text_stream
-from condattn.resources.files.text_file import read_texts
-from condattn.resources.files.text_stream import TextStream
+from condattn.files import dates, text_stream
+from condattn.files.text_file import read_texts
+from condattn.files.text_stream import TextStream
 
 TEXTS = ['a "fine" day, really', "two\nlines, and\n\nmore", "", "café au lait", "plain words here", 'a 5" screen']
 ROWS = [("id", "text"), *((str(row), TEXTS[row % 6]) for row in range(200))]

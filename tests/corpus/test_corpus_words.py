@@ -13,8 +13,8 @@ from conftest import ROOT
 import condattn
 from condattn.core.errors import UserError
 from condattn.corpus import example
-from condattn.resources.files import text_stream
-from condattn.resources.files.lexicon_file import read_lexicon
+from condattn.files import text_stream
+from condattn.files.lexicon_file import read_lexicon
 
 LIWC = "%\n1\tglad\n2\tcross\n%\nhapp*\t1\ngood\t1\nfed up\t2\nangry\t2\n"
 TEXTS = [

@@ -1,6 +1,6 @@
 from hypothesis import HealthCheck, settings
 
-from condattn.resources.files.dataset_file import read_labelled
+from condattn.files.dataset_file import read_labelled
 
 seeded = settings(
     derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)

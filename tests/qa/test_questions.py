@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import condattn
 from condattn.core.progress import Watcher
 from condattn.drawing.answers import passage_html
+from condattn.files.question_file import read_questions
 from condattn.jobs.job import all_jobs
 from condattn.qa import encoding
 from condattn.qa.answers import Answered, squad_scores, stitched
@@ -24,7 +25,6 @@ from condattn.qa.reader import FlowReader
 from condattn.qa.relevance import seems_unrelated
 from condattn.qa.run import train_and_save
 from condattn.qa.words import WORDS
-from condattn.resources.files.question_file import read_questions
 from condattn.resources.library import load_lexicon
 from condattn.text.features import Features
 from condattn.text.piece_vectors import included_vectors

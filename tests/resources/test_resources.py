@@ -17,11 +17,11 @@ from conftest import show
 from condattn.classify.config import Recipe
 from condattn.classify.explain.coverage import coverage
 from condattn.core.errors import UserError
+from condattn.data.records import Dataset, Lexicon, Split
+from condattn.data.targets import Classes
+from condattn.files.dataset_file import DataFile
+from condattn.files.spacy_model import string_key
 from condattn.resources import datasets, downloads, library
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.records import Dataset, Lexicon, Split
-from condattn.resources.spacy_model import string_key
-from condattn.resources.targets import Classes
 from condattn.text.vector_choice import word_vectors
 
 

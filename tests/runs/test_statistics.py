@@ -19,7 +19,7 @@ from condattn.classify.experiments.table import cells_of, published_cells
 from condattn.classify.experiments.verdict import reason_for
 from condattn.classify.record import read_record
 from condattn.classify.scores import ClassScores, jackknife_of
-from condattn.resources.targets import Classes
+from condattn.data.targets import Classes
 from condattn.runs.formats import entries
 from condattn.runs.verdict import Difference, Sample, judge, lexicon_verdict, on_a_split, over_folds
 

@@ -10,8 +10,8 @@ import condattn
 from condattn.classify.config import Config
 from condattn.classify.data import prepare
 from condattn.classify.shuffling import shuffled
+from condattn.data.records import Lexicon
 from condattn.resources import library
-from condattn.resources.records import Lexicon
 from condattn.text import languages
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from condattn.classify.config import Recipe
 from condattn.classify.explain.coverage import coverage
 from condattn.classify.shuffling import phrase_counts, shuffled
+from condattn.data.records import Dataset, Lexicon, Split
+from condattn.data.targets import Classes
 from condattn.resources import library
-from condattn.resources.records import Dataset, Lexicon, Split
-from condattn.resources.targets import Classes
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features
 from condattn.text.tokenizer import Tokenizer

@@ -27,9 +27,9 @@ from condattn.classify.study.runner import begin
 from condattn.classify.variants import VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
+from condattn.files.dataset_file import DataFile
 from condattn.nn.epochs import warming_then_falling
 from condattn.resources import encoders, library
-from condattn.resources.files.dataset_file import DataFile
 from condattn.text import state_cache
 from condattn.text.corpus import Reading
 from condattn.text.encoding import encode_cached

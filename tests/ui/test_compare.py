@@ -9,9 +9,9 @@ import condattn
 from condattn.classify.explain.conclusion import conclusion
 from condattn.classify.explain.movement import changes_within_spread
 from condattn.classify.prediction import Member, Prediction
+from condattn.data.targets import Classes
 from condattn.drawing.export import figure_bytes
 from condattn.drawing.heatmap import Heatmap, Row
-from condattn.resources.targets import Classes
 from condattn.runs.verdict import judge, on_a_split
 from condattn.ui.compare.sentence import EXAMPLES, FIXES, MISLEADS, NEGATION, RARE
 

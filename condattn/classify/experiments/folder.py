@@ -17,8 +17,8 @@ from condattn.core.errors import UserError, plain_message
 from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_SETTINGS, portable
 from condattn.core.storage import read_json, visible_children, write_json
+from condattn.data.targets import Label
 from condattn.resources.encoders import LSTM
-from condattn.resources.targets import Label
 from condattn.runs.folder import RunFolder
 
 FORMAT_VERSION = 4

@@ -13,7 +13,7 @@ from condattn.classify.record import RunRecord
 from condattn.classify.scores import jackknife_of
 from condattn.classify.variants import BASELINE
 from condattn.core.storage import read_json
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 _GROUPS = 100

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from condattn.core.errors import UserError, plain_message
+from condattn.data.records import Dataset, Lexicon
 from condattn.resources import library
-from condattn.resources.records import Dataset, Lexicon
 from condattn.text.corpus import Reading, cached_corpus
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Evidence, Features

@@ -15,8 +15,8 @@ from condattn.classify.predictor import TEXTS_PER_CHUNK, Predictor, predict_toke
 from condattn.classify.scores import Scores, scores_of
 from condattn.core.errors import UserError
 from condattn.core.progress import Progress, no_progress
-from condattn.resources.records import Split
-from condattn.resources.targets import Cell, Target
+from condattn.data.records import Split
+from condattn.data.targets import Cell, Target
 from condattn.text.tokenizer import PLACEHOLDERS, Tokenizer
 
 FIXED, BROKEN, BOTH_RIGHT, BOTH_WRONG = OUTCOMES = ("fixed", "broken", "both right", "both wrong")

@@ -16,8 +16,8 @@ from condattn.classify.predictor import Predictor
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress, no_progress
-from condattn.resources.rationales import spans_of
-from condattn.resources.records import Spans
+from condattn.data.records import Spans
+from condattn.files.rationales import spans_of
 from condattn.text.features import Features
 
 TOP_PERCENTS = (1, 5, 10, 20, 50)  # as in DeYoung et al. (2020)

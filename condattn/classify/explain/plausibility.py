@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from condattn.resources.records import Spans
+from condattn.data.records import Spans
 
 
 class Agreement(NamedTuple):

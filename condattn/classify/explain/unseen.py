@@ -11,14 +11,14 @@ from condattn.classify.record import RunRecord
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted
+from condattn.data.records import Dataset, Split
+from condattn.data.splitting import text_identity
+from condattn.data.targets import Cell, Target
+from condattn.files.dataset_file import DataFile, read_labelled
+from condattn.files.own_data import read_dataset, skipped_rows
+from condattn.files.rationales import rationales_of
 from condattn.resources import library
 from condattn.resources.catalogue import CATALOGUE
-from condattn.resources.files.dataset_file import DataFile, read_labelled
-from condattn.resources.own_data import read_dataset, skipped_rows
-from condattn.resources.rationales import rationales_of
-from condattn.resources.records import Dataset, Split
-from condattn.resources.splitting import text_identity
-from condattn.resources.targets import Cell, Target
 from condattn.text.tokenizer import Tokenizer
 
 

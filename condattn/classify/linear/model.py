@@ -14,7 +14,7 @@ from sklearn.linear_model import Ridge
 
 from condattn.classify.objectives.base import Affine, Answers, Decision, Objective
 from condattn.classify.references import words_and_pairs
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 
 _PENALTIES = (0.5, 1.5, 4.5)  # of the ridge regression
 _COUNT_SIZES = (0.03, 0.15, 0.7, 3.0)  # how far one lexicon word is expected to move a logit

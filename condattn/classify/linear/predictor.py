@@ -17,7 +17,7 @@ from condattn.classify.predictor import in_chunks
 from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
 from condattn.core.errors import UserError
 from condattn.core.storage import read_json, write_json
-from condattn.resources.targets import Target, stored_target
+from condattn.data.targets import Target, stored_target
 from condattn.text.corpus import Corpus, Reading
 from condattn.text.features import Features, read_lexicons, write_lexicons
 from condattn.text.lexicon_counts import lexicon_counts

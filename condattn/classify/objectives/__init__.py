@@ -8,7 +8,7 @@ from condattn.classify.objectives.base import Objective
 from condattn.classify.objectives.classes import ClassObjective
 from condattn.classify.objectives.labels import LabelObjective
 from condattn.classify.objectives.rating import RatingObjective
-from condattn.resources.targets import CLASSES, LABELS, RATING, Label, Target
+from condattn.data.targets import CLASSES, LABELS, RATING, Label, Target
 
 OBJECTIVES: dict[str, type[Objective]] = {CLASSES: ClassObjective, LABELS: LabelObjective, RATING: RatingObjective}
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy import optimize
 
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 
 if TYPE_CHECKING:
     from torch import Tensor

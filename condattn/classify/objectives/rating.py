@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from condattn.classify.objectives.base import Affine, Loss, Objective
-from condattn.resources.targets import Rating
+from condattn.data.targets import Rating
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -10,7 +10,7 @@ from condattn.core import escaping, file_names, settings
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import setting
-from condattn.resources.files.dataset_file import DataFile
+from condattn.files.dataset_file import DataFile
 
 COUNTING, TF_IDF, ENCODER, NETWORK = "counting", "tf-idf", "encoder", "network"
 TUNED = "fine-tuned"

@@ -17,7 +17,7 @@ from condattn.classify.study.findings import (
 )
 from condattn.classify.study.folder import StudyFolder
 from condattn.core import file_names
-from condattn.resources.targets import Target
+from condattn.data.targets import Target
 from condattn.text.languages import ENGLISH
 
 

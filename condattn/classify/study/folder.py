@@ -18,11 +18,11 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_SETTINGS
 from condattn.core.storage import atomic, fingerprint, read_json, visible_children, write_json
+from condattn.data.records import Lexicon
+from condattn.data.targets import stored_target
+from condattn.files.licences import corrected
 from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
-from condattn.resources.licences import corrected
-from condattn.resources.records import Lexicon
-from condattn.resources.targets import stored_target
 from condattn.runs.folder import RunFolder
 
 FORMAT_VERSION = 2

@@ -17,10 +17,10 @@ from condattn.classify.study.config import ENCODER, MODELS, TF_IDF, WITH, WITHOU
 from condattn.classify.study.evaluator import Evaluator
 from condattn.classify.study.findings import ModelScore
 from condattn.classify.study.summary import results_of, truth_and_predictions
+from condattn.files.dataset_file import DataFile
+from condattn.files.own_data import read_dataset
 from condattn.nn.weights import round_as_saved
 from condattn.resources.catalogue import terms_of
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.own_data import read_dataset
 
 
 def checkpoint_name(model: ModelScore) -> str:

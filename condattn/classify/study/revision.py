@@ -9,8 +9,8 @@ import numpy as np
 
 from condattn.classify.study.findings import ADD, Suggestion
 from condattn.core import escaping
-from condattn.resources.records import Lexicon
-from condattn.resources.typed_entries import typed_entry
+from condattn.data.records import Lexicon
+from condattn.files.typed_entries import typed_entry
 from condattn.text.languages import EXACT
 from condattn.text.tokenizer import Tokenizer
 

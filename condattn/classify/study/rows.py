@@ -13,11 +13,11 @@ from condattn.classify.scores import scores_of
 from condattn.classify.study.config import FOLDS, StudyConfig
 from condattn.core.errors import UserError
 from condattn.core.wording import counted, quoted
+from condattn.data.splitting import text_identity
+from condattn.data.targets import Target
+from condattn.files.dataset_file import read_labelled
+from condattn.files.own_data import check_target, copies, skipped_rows
 from condattn.resources import library
-from condattn.resources.files.dataset_file import read_labelled
-from condattn.resources.own_data import check_target, copies, skipped_rows
-from condattn.resources.splitting import text_identity
-from condattn.resources.targets import Target
 
 LEAST_ROWS = 50
 _INNER_FOLDS = 3

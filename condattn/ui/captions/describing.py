@@ -13,7 +13,7 @@ from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind
 from condattn.core.storage import fingerprint
 from condattn.drawing.pictures import fitted, lit, strip
-from condattn.resources.files.picture_file import SUFFIXES, decoded_picture, picture_bytes
+from condattn.files.picture_file import SUFFIXES, decoded_picture, picture_bytes
 from condattn.runs.record import read_scored_run
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported, warn

@@ -10,10 +10,10 @@ from condattn.classify.explain.examples import Comparison, compare_on
 from condattn.classify.explain.unseen import training_data, unseen_rows
 from condattn.classify.record import RunRecord
 from condattn.classify.stored import StoredModel
+from condattn.data.targets import Classes
+from condattn.files.dataset_file import DataFile
 from condattn.resources import library
 from condattn.resources.datasets import EMOTIONS
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.targets import Classes
 from condattn.ui import address
 from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept

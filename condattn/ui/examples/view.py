@@ -12,7 +12,7 @@ from condattn.classify.explain.movement import mean_moved, moved_between_seeds
 from condattn.classify.scores import ClassScores
 from condattn.core.wording import counted
 from condattn.drawing.markup import marked_html
-from condattn.resources.rationales import spans_of
+from condattn.files.rationales import spans_of
 from condattn.runs.record import named_scores
 from condattn.runs.verdict import ALPHA
 from condattn.ui.cards import show_cards

@@ -14,7 +14,7 @@ from condattn.core.settings import built, declared
 from condattn.core.wording import counted
 from condattn.corpus import example
 from condattn.corpus.config import CorpusFile, LabelledFormat
-from condattn.resources.files.text_stream import TextStream
+from condattn.files.text_stream import TextStream
 from condattn.ui import choices, memory
 from condattn.ui.inputs import ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import kept

@@ -10,9 +10,9 @@ from condattn.core.errors import UserError
 from condattn.core.wording import counted
 from condattn.corpus import tasks
 from condattn.corpus.jobs import Request, Result
-from condattn.resources.files.sheets import written
-from condattn.resources.records import Lexicon
-from condattn.resources.typed_entries import TypedEntry, typed_entry
+from condattn.data.records import Lexicon
+from condattn.files.sheets import written
+from condattn.files.typed_entries import TypedEntry, typed_entry
 from condattn.ui.measure.files import Files, Settings
 from condattn.ui.measure.hits import ask_for_words, split
 from condattn.ui.measure.work import offer, result_of

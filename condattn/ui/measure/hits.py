@@ -8,8 +8,8 @@ import streamlit as st
 from condattn.core.settings import built
 from condattn.core.wording import counted
 from condattn.corpus.jobs import Request, Result
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
-from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.ui.measure.files import Files, Settings, ask_for_word_lists
 from condattn.ui.measure.work import offer, result_of
 from condattn.ui.memory import kept

@@ -12,8 +12,8 @@ from condattn.corpus import example, prose
 from condattn.corpus.findings import SHARES, Findings, Share
 from condattn.corpus.groups import date_columns
 from condattn.corpus.jobs import Request, Result
-from condattn.resources.files.dates import DAY_FIRST, MONTH_FIRST, PERIODS
-from condattn.resources.files.sheets import written
+from condattn.files.dates import DAY_FIRST, MONTH_FIRST, PERIODS
+from condattn.files.sheets import written
 from condattn.ui.measure.charts import shares_chart
 from condattn.ui.measure.files import Files, Settings, ask_for_model, given
 from condattn.ui.measure.work import offer, result_of

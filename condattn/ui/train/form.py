@@ -13,11 +13,11 @@ from condattn.classify.suitability import matches_any, no_match, unsuited_embedd
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
+from condattn.data.records import Dataset
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, require_transformers
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
-from condattn.resources.records import Dataset
 from condattn.text.corpus import Reading
 from condattn.text.entries import match_to_tokens, notes_on
 from condattn.text.vector_choice import word_vectors

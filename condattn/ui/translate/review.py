@@ -11,9 +11,9 @@ from condattn.align.translation import LEAST_CONFIDENCE, TranslatedLexicon, tran
 from condattn.core import paths
 from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
+from condattn.files.dataset_file import DataFile
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library, reviews
-from condattn.resources.files.dataset_file import DataFile
-from condattn.resources.files.lexicon_layout import LexiconFormat
 from condattn.ui import choices
 from condattn.ui.memory import kept
 from condattn.ui.messages import confirm, plain, warn

@@ -28,8 +28,8 @@ from condattn.classify.study.rows import Rows, intraclass_correlation, read_rows
 from condattn.classify.study.runner import begin
 from condattn.classify.study.worth import worth
 from condattn.core.progress import Watcher
-from condattn.resources.files.lexicon_file import read_lexicon
-from condattn.resources.records import Lexicon
+from condattn.data.records import Lexicon
+from condattn.files.lexicon_file import read_lexicon
 from condattn.text.entries import match_to_tokens
 from condattn.text.tokenizer import Tokenizer
 
