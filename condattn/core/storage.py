@@ -1,4 +1,4 @@
-"""Writing that leaves a whole result or nothing, and fingerprints of content."""
+"""Writing that leaves a whole result or nothing, declared records as JSON, and fingerprints of content."""
 
 import hashlib
 import json
@@ -9,10 +9,14 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 
+from condattn.core.errors import UserError
+
+T = TypeVar("T")
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)
 
 
@@ -56,8 +60,33 @@ def built_once(folder: Path, fill: Callable[[Path], None]) -> Path:
     return folder
 
 
+def to_plain(record: Any) -> Any:
+    """Dataclasses, at any depth, as the dicts that JSON holds. Keys are in the order of the fields."""
+    return msgspec.to_builtins(record, enc_hook=_from_numpy)
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"A {type(value).__name__} cannot be stored as JSON.")
+    return value.tolist()
+
+
+def from_plain(kind: type[T], stored: Any) -> T:
+    """A record of that kind, checked against its fields' types. Keys that are none of its fields are passed over.
+
+    Raises ValueError if `stored` has another shape.
+    """
+    try:
+        return msgspec.convert(stored, kind)
+    except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, UserError):  # from the record's own checks, which say it better
+            raise error.__cause__ from None
+        raise ValueError(str(error)) from error
+
+
 def write_json(path: Path, value: Any, indent: int | None = None) -> None:
-    text = json.dumps(value, indent=indent, separators=None if indent else (",", ":"))
+    """`value` may be or hold dataclasses."""
+    text = json.dumps(value, default=to_plain, indent=indent, separators=None if indent else (",", ":"))
     with atomic(path) as draft:
         draft.write_text(text + "\n", encoding="utf-8", newline="\n")
 
@@ -72,7 +101,7 @@ def visible_children(folder: Path) -> list[Path]:
 
 
 def fingerprint(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(value, default=to_plain, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def file_sha256(path: Path) -> str:
