@@ -44,7 +44,7 @@ _INTENSIFIERS = {
 _FACE = regex.compile(r"(?!.*[\p{L}\p{N}]{2}|.$(?<![\p{So}]))\S+")
 
 
-class Entry(NamedTuple):
+class TranslatedWord(NamedTuple):
     word: str
     source: str
     confidence: float
@@ -75,12 +75,12 @@ class TranslatedLexicon:
         sources, entries = len(set(self.sources)), len(self.lexicon.words)
         return f"It has {counted(len(self.words), 'word')}, from {sources:,} of the {entries:,} in {self.lexicon.name}."
 
-    def commonest(self, count: int) -> list[Entry]:
+    def commonest(self, count: int) -> list[TranslatedWord]:
         values = (
             {column: float(f"{value:.6g}") for column, value in zip(self.lexicon.columns, row, strict=True) if value}
             for row in self.values[:count]
         )
-        return list(map(Entry, self.words, self.sources, self.confidences.tolist(), values))
+        return list(map(TranslatedWord, self.words, self.sources, self.confidences.tolist(), values))
 
     def above(self, confidence: float) -> "TranslatedLexicon":
         if not (sure := self.confidences >= confidence).any():

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save
 
 from condattn.caption.captioner import Captioner
 from condattn.caption.config import CAPTIONER, FORMAT_VERSION
-from condattn.caption.model import Shape, new_decoder
+from condattn.caption.model import CaptionerShape, new_decoder
 from condattn.caption.novelty import NoveltyDetector
 from condattn.caption.regions import shared_region_encoder
 from condattn.core.checkpoint import checked_config, write_checkpoint
@@ -38,7 +38,7 @@ def save_captioner(captioner: Captioner, record: ScoredRun, folder: Path) -> Non
 def load_captioner(folder: Path) -> Captioner:
     config = checked_config(folder, FORMAT_VERSION, CAPTIONER)
     with fitting_together(folder):
-        shape, words = Shape(**config["shape"]), read_json(folder / _WORDS)
+        shape, words = CaptionerShape(**config["shape"]), read_json(folder / _WORDS)
         novelty = NoveltyDetector(load_file(folder / _NOVELTY)["gists"], float(config["least_likeness"]))
         if (len(words), novelty.vectors.shape[1:]) != (shape.words, (shape.region_size,)):
             raise ValueError(shape)

@@ -21,7 +21,7 @@ _LARGEST_LOG_VOTE = 30  # keeps a sum of votes finite and above zero
 
 
 @dataclass(frozen=True)
-class Shape:
+class CaptionerShape:
     decoder: str
     side: int  # of the grid
     region_size: int
@@ -44,7 +44,7 @@ class Decoder(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: CaptionerShape, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape, self.drop = shape, nn.Dropout(dropout)
         self.register_buffer("centre", torch.zeros(shape.region_size))
@@ -81,7 +81,7 @@ class Decoder(nn.Module):
 class RecurrentDecoder(Decoder):
     """The first state is zeros, and not the regions' mean: all that it learns of a picture comes through attention."""
 
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: CaptionerShape, dropout: float = 0.0) -> None:
         super().__init__(shape, dropout)
         hidden = shape.hidden_size
         self.cell = nn.GRUCell(2 * hidden, hidden)
@@ -110,7 +110,7 @@ class RecurrentDecoder(Decoder):
 class TransformerDecoder(Decoder):
     """Its α is its cross-attention, averaged over heads and layers."""
 
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: CaptionerShape, dropout: float = 0.0) -> None:
         super().__init__(shape, dropout)
         self.positions = nn.Embedding(LONGEST_CAPTION + 1, shape.hidden_size)
         self.layers = nn.ModuleList(Layer(shape.hidden_size, dropout) for _ in range(_LAYERS))
@@ -141,5 +141,5 @@ class Layer(nn.Module):
         return x + self.drop(self.feed(self.norms[2](x))), alpha.unflatten(1, x.shape[1:3])
 
 
-def new_decoder(shape: Shape, dropout: float = 0.0) -> Decoder:
+def new_decoder(shape: CaptionerShape, dropout: float = 0.0) -> Decoder:
     return {"rnn": RecurrentDecoder, "transformer": TransformerDecoder}[shape.decoder](shape, dropout)

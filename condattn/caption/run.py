@@ -15,7 +15,7 @@ from condattn.caption.captioner import Captioner
 from condattn.caption.checkpoint import save_captioner
 from condattn.caption.config import CaptionConfig
 from condattn.caption.data import PictureSet, load_pictures
-from condattn.caption.model import Decoder, Shape, new_decoder
+from condattn.caption.model import CaptionerShape, Decoder, new_decoder
 from condattn.caption.novelty import NoveltyDetector, cosines, mean_pooled
 from condattn.caption.regions import RegionEncoder
 from condattn.caption.vocabulary import PAD, bleu, numbered, vocabulary_of, words_of
@@ -52,7 +52,7 @@ def fit(
     words = vocabulary_of(caption for each in train.captions for caption in each)
     numbers = {word: at for at, word in enumerate(words)}
     novelty = NoveltyDetector.of(mean_pooled(train.grids), mean_pooled(validation.grids))
-    shape = Shape(config.decoder, train.grids.shape[1], train.grids.shape[3], config.hidden_size, len(words))
+    shape = CaptionerShape(config.decoder, train.grids.shape[1], train.grids.shape[3], config.hidden_size, len(words))
     model = new_decoder(shape, config.dropout)
     sample = torch.from_numpy(train.grids[:_SAMPLED_PICTURES].astype(np.float32)).flatten(0, 2)
     # One spread for all: some of a ResNet's channels are nearly always zero, and their own would blow them up.

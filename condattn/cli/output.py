@@ -17,7 +17,7 @@ from condattn.core import escaping
 from condattn.core.mentions import with_flags
 
 if TYPE_CHECKING:
-    from condattn.runs.table import Table as ScoreTable
+    from condattn.runs.table import ScoreTable
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON to stdout.")]
 _UNWRAPPED_WIDTH = 200

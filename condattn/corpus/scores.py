@@ -28,7 +28,7 @@ _DRIVERS = 15
 _ENDINGS = frozenset(["not", "will", "are", "have", "am", "us", "'s", "'d"])  # as the tokeniser spells them out
 
 
-class Column(NamedTuple):
+class ScoreColumn(NamedTuple):
     name: str
     is_category: bool  # a share of the words. Otherwise the mean value of its hits
     is_signed: bool
@@ -56,7 +56,7 @@ def count_words(text: Tokenized) -> int:
 @dataclass(frozen=True)
 class Counting:
     features: Features
-    columns: list[Column]
+    columns: list[ScoreColumn]
     places: list[dict[str, int]]  # for each lexicon, where its columns are
     negation: bool
     model: "Stored | None"
@@ -93,13 +93,13 @@ class Scoring:
                 f"There is nothing to score with. Give {mention('lexicon')}, or {mention('model')}, or both."
             )
         lexicons = source.lexicons(config.lexicons, options, config.columns)
-        columns, places, model = list[Column](), [], None
+        columns, places, model = list[ScoreColumn](), [], None
         for lexicon in lexicons:
             places.append({name: len(columns) + at for at, name in enumerate(lexicon.columns)})
             for name, values in zip(lexicon.columns, lexicon.values.T, strict=True):
                 is_plain = len(lexicons) == 1 and name not in ("row", "text", "words", "label", "labels", "rating")
                 kind = bool(np.isin(values, (0, 1)).all()), bool((values < 0).any())
-                columns.append(Column(name if is_plain else f"{lexicon.name}:{name}", *kind))
+                columns.append(ScoreColumn(name if is_plain else f"{lexicon.name}:{name}", *kind))
         if config.model:
             from condattn.corpus.models import Stored  # here, so that workers that only count stay small
 

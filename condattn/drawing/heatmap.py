@@ -9,13 +9,13 @@ _WRITTEN_FROM = 0.15  # of the largest value
 _STRONGEST = 0.8  # light text can still be read on it
 
 
-class Row(NamedTuple):
+class HeatmapRow(NamedTuple):
     name: str
     values: Sequence[float]
     faint: Sequence[bool] = ()  # where a value may be chance
 
 
-class Cell(NamedTuple):
+class HeatmapCell(NamedTuple):
     shade: float  # from -1 to 1
     label: str  # empty unless the value stands out
     exact: str
@@ -24,11 +24,11 @@ class Cell(NamedTuple):
 @dataclass(frozen=True)
 class Heatmap:
     tokens: Sequence[str]
-    models: Sequence[Row]
-    differences: Sequence[Row]
+    models: Sequence[HeatmapRow]
+    differences: Sequence[HeatmapRow]
     in_percent: bool = True
 
-    def blocks(self) -> list[list[tuple[str, list[Cell]]]]:
+    def blocks(self) -> list[list[tuple[str, list[HeatmapCell]]]]:
         """The models' rows and then the differences', with their names. Each block has a scale of its own."""
         return [self._block(rows, sign) for rows, sign in ((self.models, ""), (self.differences, "+")) if rows]
 
@@ -42,17 +42,17 @@ class Heatmap:
             legend += " A faint one, without a figure, is within the spread of the seeds."
         return legend
 
-    def _block(self, rows: Sequence[Row], sign: str) -> list[tuple[str, list[Cell]]]:
+    def _block(self, rows: Sequence[HeatmapRow], sign: str) -> list[tuple[str, list[HeatmapCell]]]:
         scale = max((abs(value) for row in rows for value in row.values), default=0) or 1
 
         def written(value: float, decimals: int) -> str:
             text = f"{value:{sign}.{decimals}%}" if self.in_percent else f"{value:{sign}.{decimals + 2}f}"
             return text.replace("-", "−")
 
-        def cell(value: float, is_faint: bool) -> Cell:
+        def cell(value: float, is_faint: bool) -> HeatmapCell:
             label, exact = written(value, int(scale < 0.05)), written(value, 2)
             if is_faint:
-                return Cell(_FAINT * _STRONGEST * value / scale, "", f"{exact}, within the spread of the seeds")
-            return Cell(_STRONGEST * value / scale, label if abs(value) >= _WRITTEN_FROM * scale else "", exact)
+                return HeatmapCell(_FAINT * _STRONGEST * value / scale, "", f"{exact}, within the spread of the seeds")
+            return HeatmapCell(_STRONGEST * value / scale, label if abs(value) >= _WRITTEN_FROM * scale else "", exact)
 
         return [(row.name, list(map(cell, row.values, row.faint or [False] * len(row.values)))) for row in rows]

@@ -43,7 +43,7 @@ class TwoWay(nn.Module):
         return torch.cat([self.forwards(vectors, lexicon, padding), turned(backwards)], dim=1)
 
 
-class Window(nn.Module):
+class Convolution(nn.Module):
     """A convolution over each token and its two neighbours."""
 
     def __init__(self, input_size: int, hidden_size: int) -> None:
@@ -75,4 +75,4 @@ def _joined(linear: nn.Linear, vectors: Tensor, lexicon: Tensor | None) -> Tenso
 
 
 _NEIGHBOUR_WEIGHT = 0.3
-ENCODERS = {"lstm": Recurrent, "bilstm": TwoWay, "conv": Window, PROJECTION: Projection}
+ENCODERS = {"lstm": Recurrent, "bilstm": TwoWay, "conv": Convolution, PROJECTION: Projection}

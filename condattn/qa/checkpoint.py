@@ -11,7 +11,7 @@ from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.qa.answers import Reader
 from condattn.qa.config import FORMAT_VERSION, READER
 from condattn.qa.encoding import knowledge_size
-from condattn.qa.model import BiDAF, Shape
+from condattn.qa.model import BiDAF, ReaderShape
 from condattn.qa.reader import FlowReader
 from condattn.qa.ready import ReadyReader
 from condattn.resources.encoders import find_encoder, names_pretrained
@@ -40,7 +40,7 @@ def load_reader(folder: Path) -> Reader:
     with fitting_together(folder):
         if "ready" in config:
             return ReadyReader(find_encoder(config["ready"]["name"], config["ready"]["revision"]))
-        shape, embedder = Shape(**config["shape"]), stored_embedder(folder, config["embedder"])
+        shape, embedder = ReaderShape(**config["shape"]), stored_embedder(folder, config["embedder"])
         features = Features(read_lexicons(folder), stored_tokenizer(folder, config)) if shape.knowledge_size else None
         if (embedder.dimensions, knowledge_size(features)) != (shape.vector_size, shape.knowledge_size):
             raise ValueError(shape)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from condattn.core.progress import Progress
 from condattn.nn.padding import Padding
-from condattn.qa.model import Batch, Side
+from condattn.qa.model import BatchPart, WindowBatch
 from condattn.qa.words import SHAPES, WORDS, letters_of, shape_of, stem_of
 from condattn.text.corpus import Corpus
 from condattn.text.embedder import Embedder
@@ -61,7 +61,7 @@ class Knowledge:
         return cls(spellings, shapes, lexicon, np.concatenate(taken))
 
 
-class Encoded:
+class EncodedPassages:
     def __init__(
         self, texts: Iterable[str], embedder: Embedder, features: Features | None, progress: Progress | None = None
     ) -> None:
@@ -90,7 +90,7 @@ class Encoded:
         tokens = np.arange(0, len(self.corpus.ids), 1 + len(self.corpus.ids) // size)
         return torch.from_numpy(self.vectors[tokens if self.is_contextual else self.corpus.ids[tokens]]).float()
 
-    def batch(self, windows: Sequence[Window], device: str = "cpu") -> Batch:
+    def batch(self, windows: Sequence[Window], device: str = "cpu") -> WindowBatch:
         def tensor(values: np.ndarray) -> Tensor:
             return torch.from_numpy(values).to(device)
 
@@ -107,9 +107,9 @@ class Encoded:
             matches, matching = _matches(tensor(knowledge.spellings[words]).split(sizes), paddings)
             own = np.hstack([knowledge.shapes[words], knowledge.lexicon[knowledge.lexicon_rows[tokens]]])
             known = list(torch.cat([matching, tensor(own)], dim=1).split(sizes))
-        passage, question = map(Side, tensor(rows).split(sizes), known, paddings)
+        passage, question = map(BatchPart, tensor(rows).split(sizes), known, paddings)
         vectors = tensor(self.vectors[distinct]).float()
-        return Batch(vectors, tensor(self.letters[words[first]]), passage, question, matches)
+        return WindowBatch(vectors, tensor(self.letters[words[first]]), passage, question, matches)
 
 
 def _matches(spellings: Sequence[Tensor], paddings: list[Padding]) -> tuple[Tensor, Tensor]:

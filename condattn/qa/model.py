@@ -19,14 +19,14 @@ _FLOOR = -1e4  # for padding; finite, so that sums of logits stay finite too
 
 
 @dataclass(frozen=True)
-class Shape:
+class ReaderShape:
     encoder: str  # lstm, conv, or transformer
     vector_size: int
     knowledge_size: int  # 0 for the baseline
     hidden_size: int
 
 
-class Side(NamedTuple):
+class BatchPart(NamedTuple):
     """A batch's passages, or its questions."""
 
     rows: Tensor  # [N]: each token's row in the batch's vectors
@@ -34,11 +34,11 @@ class Side(NamedTuple):
     padding: Padding
 
 
-class Batch(NamedTuple):
+class WindowBatch(NamedTuple):
     vectors: Tensor  # [rows, W]: one for each distinct word, or from a Transformer for each token
     letters: Tensor  # [rows, LETTERS]
-    passage: Side
-    question: Side
+    passage: BatchPart
+    question: BatchPart
     matches: Tensor | None  # [B, P, Q, 2]: the same word; the same stem
 
 
@@ -52,7 +52,7 @@ class BiDAF(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: ReaderShape, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape, self.dropout = shape, dropout
         hidden, known = shape.hidden_size, shape.knowledge_size
@@ -70,13 +70,13 @@ class BiDAF(nn.Module):
         self.end_own, self.end_given = nn.Linear(hidden, hidden), nn.Linear(hidden, hidden, bias=False)
         self.end = nn.Linear(hidden, 1, bias=False)
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: WindowBatch) -> Output:
         passage, question = batch.passage.padding, batch.question.padding
         vectors = F.dropout((batch.vectors - self.centre) / self.spread, self.dropout, self.training)
         is_pretrained = self.shape.encoder == "transformer"
         words = self.project(vectors) if is_pretrained else self.words(vectors, batch.letters)  # Step 1; [rows, H]
 
-        def states(side: Side) -> Tensor:  # Step 2
+        def states(side: BatchPart) -> Tensor:  # Step 2
             tokens = words.index_select(0, side.rows)
             if not is_pretrained:
                 tokens = self.context(self._dropped(tokens, side.padding), side.knowledge, side.padding)
@@ -168,7 +168,7 @@ class GatedConvolutions(nn.Module):
         return F.layer_norm(line.index_select(0, places), line.shape[1:])
 
 
-def _sequence_layer(shape: Shape, dilations: tuple[int, ...]) -> nn.Module:
+def _sequence_layer(shape: ReaderShape, dilations: tuple[int, ...]) -> nn.Module:
     if shape.encoder == "conv":
         return GatedConvolutions(shape.hidden_size, shape.knowledge_size, dilations)
     return TwoWay(shape.hidden_size + shape.knowledge_size, shape.hidden_size, short_texts=False)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from condattn.qa.answers import Answered, Reader, probabilities, stitched
-from condattn.qa.encoding import Encoded, Window
+from condattn.qa.encoding import EncodedPassages, Window
 from condattn.qa.model import BiDAF
 from condattn.text.embedder import Embedder
 from condattn.text.features import Features
@@ -23,11 +23,11 @@ class FlowReader(Reader):
     features: Features | None  # none for the baseline
 
     def _read(self, pairs: Sequence[tuple[str, str]]) -> list[Answered]:
-        return read_encoded(self.model, Encoded(chain(*pairs), self.embedder, self.features), pairs)
+        return read_encoded(self.model, EncodedPassages(chain(*pairs), self.embedder, self.features), pairs)
 
 
 @torch.inference_mode()
-def read_encoded(model: BiDAF, encoded: Encoded, pairs: Sequence[tuple[str, str]]) -> list[Answered]:
+def read_encoded(model: BiDAF, encoded: EncodedPassages, pairs: Sequence[tuple[str, str]]) -> list[Answered]:
     windows = [encoded.windows(*pair) for pair in pairs]
     waiting = sorted({window for each in windows for window in each}, key=lambda each: (each.last - each.first, each))
     outputs: dict[Window, np.ndarray] = {}  # [tokens, 2 + question tokens]

@@ -21,8 +21,8 @@ from condattn.qa.answers import Answered, squad_scores
 from condattn.qa.checkpoint import save_reader
 from condattn.qa.config import CONDITIONED, ENCODERS, READY, QAConfig
 from condattn.qa.data import QuestionSet, load_questions
-from condattn.qa.encoding import Encoded, Window, knowledge_size
-from condattn.qa.model import BiDAF, Shape
+from condattn.qa.encoding import EncodedPassages, Window, knowledge_size
+from condattn.qa.model import BiDAF, ReaderShape
 from condattn.qa.reader import FlowReader, read_encoded
 from condattn.qa.ready import ReadyReader
 from condattn.qa.words import WORDS, tokens_under
@@ -41,13 +41,15 @@ def fit(config: QAConfig, data: QuestionSet, device: str, watcher: Watcher) -> t
     features = _features(config, watcher) if config.variant == CONDITIONED else None
     embedder = open_embedder(config.encoder, config.vectors, device, partial(watcher.stage, "Loading"))
     texts = chain(*_pairs(train + validation))
-    encoded = Encoded(texts, embedder, features, partial(watcher.stage, "Encoding the texts"))
+    encoded = EncodedPassages(texts, embedder, features, partial(watcher.stage, "Encoding the texts"))
     examples = [example for question in train if (example := _example(encoded, question))]
     if not examples:
         raise UserError("No training answer is short enough to learn from. Give answers of a few words.")
 
     encoder = config.encoder if config.encoder in ENCODERS else "transformer"
-    model = BiDAF(Shape(encoder, embedder.dimensions, knowledge_size(features), config.hidden_size), config.dropout)
+    model = BiDAF(
+        ReaderShape(encoder, embedder.dimensions, knowledge_size(features), config.hidden_size), config.dropout
+    )
     sample = encoded.sample()
     model.centre, model.spread = sample.mean(dim=0), sample.std(dim=0, correction=0).clamp(min=1e-3)
 
@@ -80,7 +82,7 @@ def _pairs(questions: list[Question]) -> list[tuple[str, str]]:
     return [(question.passage, question.text) for question in questions]
 
 
-def _example(encoded: Encoded, question: Question) -> tuple[Window, int, int] | None:
+def _example(encoded: EncodedPassages, question: Question) -> tuple[Window, int, int] | None:
     """A window that holds the answer, and the answer's first and last token in it."""
     windows = encoded.windows(question.passage, question.text)
     first, last = tokens_under(question.span, encoded.texts[windows[0].passage].tokens)

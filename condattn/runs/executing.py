@@ -22,14 +22,14 @@ from condattn.runs.folder import RunFolder
 Runs = Mapping[str, Callable[[], None]]  # by name. Each writes its file in the folder
 
 
-class Outcome(NamedTuple):
+class RunOutcome(NamedTuple):
     name: str
     error: str | None = None
 
 
 def execute(
     folder: RunFolder, runs: Runs, set_up: Callable[[], None], jobs: int | None, scheduler: str | None = None
-) -> Iterator[Outcome]:
+) -> Iterator[RunOutcome]:
     """Yields each run as it ends. Those that another process holds come last, and are waited for.
 
     `set_up` comes before each run in a worker, and never in the caller's own process.
@@ -47,7 +47,7 @@ def execute(
 
 def _attempt(
     folder: RunFolder, name: str, run: Callable[[], None], set_up: Callable[[], None], wait: bool, caller: object
-) -> Outcome | None:
+) -> RunOutcome | None:
     try:
         if this_process() != caller:
             set_up()
@@ -57,10 +57,10 @@ def _attempt(
     except Timeout:
         return None
     except (UserError, OSError) as error:
-        return Outcome(name, plain_message(error))
+        return RunOutcome(name, plain_message(error))
     except Exception:  # one failed run must not stop the rest
-        return Outcome(name, traceback.format_exc())
-    return Outcome(name)
+        return RunOutcome(name, traceback.format_exc())
+    return RunOutcome(name)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from condattn.core import escaping
 from condattn.core.mentions import with_flags
-from condattn.runs.table import MARKS, Cell, Table, title_of, warnings_of
+from condattn.runs.table import MARKS, Cell, ScoreTable, title_of, warnings_of
 
 
 class Entry(NamedTuple):
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
         return ", ".join(filter(None, [self.text, self.runs]))
 
 
-def entries(table: Table) -> list[list[Entry]]:
+def entries(table: ScoreTable) -> list[list[Entry]]:
     """The header and the rows that every layout shows: a row a model, then the simple references."""
     best = {column: table.best(column) for column in table.columns}
 
@@ -34,11 +34,11 @@ def entries(table: Table) -> list[list[Entry]]:
     return [[Entry("model"), *(Entry(title_of(column)) for column in best)], *body]
 
 
-def lines_under(table: Table) -> list[str]:
+def lines_under(table: ScoreTable) -> list[str]:
     return [table.key, *table.remarks, *(f"Warning: {with_flags(warning)}" for warning in warnings_of(table.cells))]
 
 
-def as_markdown(tables: Sequence[Table]) -> str:
+def as_markdown(tables: Sequence[ScoreTable]) -> str:
     def written(entry: Entry) -> str:
         text = escaping.markdown(entry.in_full)
         return f"{f'**{text}**' if entry.bold else text} {entry.mark}".strip()
@@ -52,7 +52,7 @@ def as_markdown(tables: Sequence[Table]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def as_latex(tables: Sequence[Table]) -> str:
+def as_latex(tables: Sequence[ScoreTable]) -> str:
     def marked(text: str) -> str:
         return text.replace("▲", r"$\uparrow$").replace("▼", r"$\downarrow$")
 

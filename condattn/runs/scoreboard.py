@@ -12,7 +12,7 @@ from condattn.core.errors import UserError
 from condattn.core.model_store import folders_of_kind
 from condattn.core.storage import fingerprint
 from condattn.runs.record import ScoredRun, read_scored_run
-from condattn.runs.table import Cell, Table, compared, sample_of
+from condattn.runs.table import Cell, ScoreTable, compared, sample_of
 
 Models = dict[str, list[ScoredRun]]
 
@@ -47,7 +47,7 @@ def _named(groups: list[list[ScoredRun]]) -> Models:
     return models
 
 
-def table_of(models: Models) -> Table:
+def table_of(models: Models) -> ScoreTable:
     """Each model is set against the first, on the dataset's own metric."""
     first, cells = next(iter(models.values()))[0], list[Cell]()
     for metric in first.scores:
@@ -56,7 +56,7 @@ def table_of(models: Models) -> Table:
             for model, runs in models.items()
         )
         cells += [baseline, *(compared(baseline, others) if metric == first.metric else others)]
-    table = Table(f"{first.dataset}: trained on {first.rows['train']:,}, tested on {first.rows['test']:,}", cells)
+    table = ScoreTable(f"{first.dataset}: trained on {first.rows['train']:,}, tested on {first.rows['test']:,}", cells)
     return replace(table, remarks=[table.sentence_on(cell.model) for cell in cells if cell.gap and cell.sample.n > 1])
 
 

@@ -50,7 +50,7 @@ def compared(baseline: Cell, others: Sequence[AnyCell]) -> list[AnyCell]:
 
 
 @dataclass(frozen=True)
-class Table:
+class ScoreTable:
     title: str
     cells: Sequence[Cell]  # in the order of the rows, from the baseline's
     remarks: Sequence[str] = ()

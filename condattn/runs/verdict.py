@@ -51,7 +51,7 @@ class Sample(NamedTuple):
         return cls(float(np.mean(scores)), sd, len(scores), jackknives if all(map(len, jackknives)) else ())
 
 
-class Estimate(NamedTuple):
+class GainEstimate(NamedTuple):
     gain: float
     variances: list[tuple[float, int]]  # the parts of the gain's variance, each with its degrees of freedom
     runs: int
@@ -64,7 +64,7 @@ def jackknife(score_of: Callable[[np.ndarray], float], rows: int) -> list[float]
     return [round(score_of(np.flatnonzero(groups != group)), 6) for group in range(min(rows, _GROUPS)) if rows > 1]
 
 
-def on_a_split(ours: Sample, theirs: Sample) -> Estimate:
+def on_a_split(ours: Sample, theirs: Sample) -> GainEstimate:
     """Obuchowski and Rockette's (1995) model: what the seeds vary by, and what all of them owe to the same rows."""
     variances = [((each.sd or 0) ** 2 / each.n, max(each.n - 1, 1)) for each in (ours, theirs)]
     if weighs_rows := bool(len(ours.jackknives) and len(theirs.jackknives)):
@@ -73,17 +73,17 @@ def on_a_split(ours: Sample, theirs: Sample) -> Estimate:
         for runs in (first, second):  # where seeds disagree on a row, their variance has counted it already
             shared -= (runs - runs.mean(axis=0)).var(axis=1).mean() / max(len(runs) - 1, 1)
         variances.append(((first.shape[1] - 1) * max(float(shared), 0), first.shape[1] - 1))
-    return Estimate(ours.mean - theirs.mean, variances, min(ours.n, theirs.n), weighs_rows)
+    return GainEstimate(ours.mean - theirs.mean, variances, min(ours.n, theirs.n), weighs_rows)
 
 
-def over_folds(ours: Sequence[float], theirs: Sequence[float], folds: int) -> Estimate:
+def over_folds(ours: Sequence[float], theirs: Sequence[float], folds: int) -> GainEstimate:
     """Folds share training rows too, so what they have in common is Nadeau and Bengio's (2003) estimate."""
     gains = np.subtract(ours, theirs)
     variance = float(gains.var(ddof=1)) * (1 / len(gains) + 1 / (folds - 1))
-    return Estimate(float(gains.mean()), [(variance, len(gains) - 1)], len(gains), True)
+    return GainEstimate(float(gains.mean()), [(variance, len(gains) - 1)], len(gains), True)
 
 
-def judge(*estimates: Estimate) -> list[Difference]:
+def judge(*estimates: GainEstimate) -> list[Difference]:
     """A t-test of each. Several share one chance of error, by Holm's correction, which widens their intervals too."""
     tests, found = list(map(_t_test, estimates)), {}
     adjusted, among = 0.0, len(tests)
@@ -96,7 +96,7 @@ def judge(*estimates: Estimate) -> list[Difference]:
     return [found[index] for index in range(len(tests))]
 
 
-def _t_test(estimate: Estimate) -> tuple[float, float, float]:
+def _t_test(estimate: GainEstimate) -> tuple[float, float, float]:
     """The standard error, Satterthwaite's degrees of freedom, and p."""
     error = max(sum(part for part, _ in estimate.variances), 1e-24) ** 0.5  # so that a rounding error is no gain
     spread = sum(part**2 / freedom for part, freedom in estimate.variances)

@@ -26,7 +26,7 @@ OPENING_ROWS = 100  # of the shipped models' stops, that with the largest gain o
 
 
 @dataclass(frozen=True)
-class Task:
+class TaskModels:
     name: str
     own: list[StoredModel]  # trained on its dataset
     comparable: list[StoredModel]  # all with the same classes
@@ -62,7 +62,7 @@ class Task:
         return next((predictor for _, predictor in loaded([other] if other else [])), None)
 
 
-def all_tasks() -> dict[str, Task]:
+def all_tasks() -> dict[str, TaskModels]:
     models = stored_models()
     groups: list[list[StoredModel]] = []
     for model in models:
@@ -71,11 +71,11 @@ def all_tasks() -> dict[str, Task]:
             own.append(model)
         else:
             groups.append([model])
-    tasks: dict[str, Task] = {}
+    tasks: dict[str, TaskModels] = {}
     for own in groups:
         dataset = own[0].record.dataset
         name = f"{dataset} ({len(tasks) + 1})" if dataset in tasks else dataset  # two files of one name
-        tasks[name] = Task(name, own, [model for model in models if _fits(own[0], model)], not tasks)
+        tasks[name] = TaskModels(name, own, [model for model in models if _fits(own[0], model)], not tasks)
     return tasks
 
 
@@ -83,7 +83,7 @@ def _fits(first: StoredModel, other: StoredModel) -> bool:
     return first.record.target.fits(other.record.target)
 
 
-def pick_task() -> Task:
+def pick_task() -> TaskModels:
     tasks = all_tasks()
     if not tasks:
         st.info("There are no models yet. Train a pair on the Train page.")

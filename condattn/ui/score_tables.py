@@ -5,10 +5,10 @@ from html import escape
 
 import streamlit as st
 
-from condattn.classify.experiments.verdict import Verdict
+from condattn.classify.experiments.verdict import LexiconVerdict
 from condattn.runs.formats import entries
 from condattn.runs.record import METRIC_NAMES
-from condattn.runs.table import MARKS, Cell, Table, warnings_of
+from condattn.runs.table import MARKS, Cell, ScoreTable, warnings_of
 from condattn.runs.verdict import HELPS, HURTS, UNCLEAR, Difference
 from condattn.ui.messages import plain, warn
 from condattn.ui.tables import faint, show_rows
@@ -17,7 +17,7 @@ _BOXES = {HELPS: st.success, HURTS: st.error, UNCLEAR: st.warning}
 _TINTS = {HELPS: "#009e7344", HURTS: "#d55e0044"}
 
 
-def show_table(table: Table, published: Sequence[Cell] = ()) -> None:
+def show_table(table: ScoreTable, published: Sequence[Cell] = ()) -> None:
     """A published figure stands under ours, where there is one."""
     warn(warnings_of(table.cells))
     papers = {(cell.model, cell.column): cell for cell in published}
@@ -35,7 +35,7 @@ def show_table(table: Table, published: Sequence[Cell] = ()) -> None:
     st.caption(table.key + " A published figure's mark is from Welch's test." * bool(published))
 
 
-def show_verdicts(found: Sequence[Verdict]) -> None:
+def show_verdicts(found: Sequence[LexiconVerdict]) -> None:
     if len(found) == 1:
         (verdict,) = found
         headline = f"The lexicon {verdict.answer}" if verdict.answer in _TINTS else verdict.headline.capitalize()
@@ -45,8 +45,8 @@ def show_verdicts(found: Sequence[Verdict]) -> None:
         _show_together(found)
 
 
-def _show_together(found: Sequence[Verdict]) -> None:
-    def answer(verdict: Verdict) -> str:
+def _show_together(found: Sequence[LexiconVerdict]) -> None:
+    def answer(verdict: LexiconVerdict) -> str:
         about, tint = escape(f"{verdict.reason} {verdict.provenance}"), _TINTS.get(verdict.answer, "#8882")
         style = f"background:{tint};padding:2px 8px;border-radius:6px;display:inline-block;white-space:normal"
         return f'<span title="{about}" style="{style}">{verdict.headline}</span>'

@@ -15,7 +15,7 @@ from benchmarks.joined_pictures import own_shares
 from condattn.caption.beam import beam_search
 from condattn.caption.config import DECODERS, FORMAT_VERSION, CaptionConfig
 from condattn.caption.data import Captioned, load_pictures
-from condattn.caption.model import Regions, Shape, new_decoder
+from condattn.caption.model import CaptionerShape, Regions, new_decoder
 from condattn.caption.regions import EXAMPLES
 from condattn.caption.run import train_and_save
 from condattn.caption.vocabulary import END, LONGEST_CAPTION, START, UNKNOWN, bleu
@@ -102,7 +102,7 @@ def test_a_decoder_learns_the_captions_and_a_shapes_word_attends_to_it(decoder, 
 
 def untrained(decoder):
     torch.manual_seed(3)
-    model = new_decoder(Shape(decoder, 2, 5, 8, 12)).eval().requires_grad_(False)
+    model = new_decoder(CaptionerShape(decoder, 2, 5, 8, 12)).eval().requires_grad_(False)
     model.output.weight.mul_(6)
     model.vote.weight.normal_(std=0.3)
     return model, model.see(torch.randn(6, 2, 2, 5))

@@ -19,8 +19,8 @@ from condattn.qa import encoding
 from condattn.qa.answers import Answered, squad_scores, stitched
 from condattn.qa.config import QAConfig
 from condattn.qa.data import load_questions
-from condattn.qa.encoding import Encoded, knowledge_size
-from condattn.qa.model import AttentionFlow, BiDAF, Shape
+from condattn.qa.encoding import EncodedPassages, knowledge_size
+from condattn.qa.model import AttentionFlow, BiDAF, ReaderShape
 from condattn.qa.reader import FlowReader
 from condattn.qa.relevance import seems_unrelated
 from condattn.qa.run import train_and_save
@@ -48,7 +48,7 @@ def write_questions(path, passages=100):
 def untrained(encoder, conditioned=True):
     torch.manual_seed(0)
     features = Features() if conditioned else None
-    model = BiDAF(Shape(encoder, 256, knowledge_size(features), 8)).eval()
+    model = BiDAF(ReaderShape(encoder, 256, knowledge_size(features), 8)).eval()
     return FlowReader(model, included_vectors("wordllama"), features)
 
 
@@ -74,7 +74,7 @@ def test_the_word_layers_and_the_output_layer_against_loops():
     model, seen = untrained("lstm").model.requires_grad_(False), {}
     model.words.register_forward_hook(lambda _, given, made: seen.update(given=given, words=made.numpy()))
     model.modelling.register_forward_hook(lambda *call: seen.update(m=call[2].numpy()))
-    encoded = Encoded(["Ana left Oslo.", "Who?"], included_vectors("wordllama"), Features())
+    encoded = EncodedPassages(["Ana left Oslo.", "Who?"], included_vectors("wordllama"), Features())
     start, end, _ = model(encoded.batch(encoded.windows("Ana left Oslo.", "Who?")))
     w = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
 
@@ -126,7 +126,7 @@ def test_a_token_counts_in_the_window_where_it_has_most_around_it():
 
 def test_what_a_conditioned_reader_is_told():
     texts = ["NASA landed twice, happy, in 1969. Nasa", "When did NASA land?"]
-    encoded = Encoded(texts, included_vectors("wordllama"), Features.of([load_lexicon("afinn")], Tokenizer()))
+    encoded = EncodedPassages(texts, included_vectors("wordllama"), Features.of([load_lexicon("afinn")], Tokenizer()))
     known = dict(
         zip(encoded.texts[0].words, encoded.batch(encoded.windows(*texts)).passage.knowledge.tolist(), strict=True)
     )

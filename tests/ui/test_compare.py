@@ -11,7 +11,7 @@ from condattn.classify.explain.movement import changes_within_spread
 from condattn.classify.prediction import Member, Prediction
 from condattn.data.targets import Classes
 from condattn.drawing.export import figure_bytes
-from condattn.drawing.heatmap import Heatmap, Row
+from condattn.drawing.heatmap import Heatmap, HeatmapRow
 from condattn.runs.verdict import judge, on_a_split
 from condattn.ui.compare.sentence import EXAMPLES, FIXES, MISLEADS, NEGATION, RARE
 
@@ -69,14 +69,16 @@ def test_the_conclusion(others, expected):
 def test_a_difference_within_the_seeds_spread_is_faint_and_has_no_figure():
     assert changes_within_spread(BASELINE, reading("joy", (0.2, 0.6))) == [True, True]
     assert changes_within_spread(BASELINE, reading("joy", (0.4, 0.6))) == [False, False]
-    heatmap = Heatmap(["so", "sad"], [Row("a", (0.5, 0.5))], [Row("change", (-0.25, 0.25), (True, False))])
+    heatmap = Heatmap(
+        ["so", "sad"], [HeatmapRow("a", (0.5, 0.5))], [HeatmapRow("change", (-0.25, 0.25), (True, False))]
+    )
     faint, strong = heatmap.blocks()[1][0][1]
     assert (faint.label, strong.label) == ("", "+25%") and 0 < -faint.shade < strong.shade / 2
 
 
 def test_the_downloaded_figure_is_the_heatmap_with_every_word_and_names_on_each_band():
     words = ["the", "<b>", "the", *(f"word{number}" for number in range(37))]
-    heatmap = Heatmap(words, [Row("baseline", [0.025] * 40)], [Row("change", [0] * 39 + [-0.5])])
+    heatmap = Heatmap(words, [HeatmapRow("baseline", [0.025] * 40)], [HeatmapRow("change", [0] * 39 + [-0.5])])
     texts = [each.text for each in ElementTree.fromstring(figure_bytes(heatmap, "svg")).findall("{*}text")]
     assert [text for text in texts if text in words] == words
     assert texts.count("baseline") == texts.count("change") > 1 and "−50%" in texts

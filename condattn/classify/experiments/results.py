@@ -16,7 +16,7 @@ from condattn.core.mentions import with_flags
 from condattn.core.wording import in_words
 from condattn.resources.encoders import OWN_ENCODERS
 from condattn.runs import formats
-from condattn.runs.table import Table, warnings_of
+from condattn.runs.table import ScoreTable, warnings_of
 from condattn.runs.verdict import BETTER
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Results:
         self.folder, self.cells = folder, cells
         self.on_lexicons = verdicts(cells)
         self.verdicts = {each.dataset: each.answer for each in self.on_lexicons}  # after `control`
-        table = Table(cells[0].experiment, cells)
+        table = ScoreTable(cells[0].experiment, cells)
         self.conclusion = _conclusion(table, cells)
         self.table = replace(table, remarks=[*self.conclusion, *map(str, self.on_lexicons)])
 
@@ -87,7 +87,7 @@ class Results:
         return str(pd.DataFrame(rows, columns=header).to_html(index=False)) + f"<p>{remarks}</p>"
 
 
-def _conclusion(table: Table, cells: Sequence[VariantCell]) -> list[str]:
+def _conclusion(table: ScoreTable, cells: Sequence[VariantCell]) -> list[str]:
     """The paper's variant, then how it stands to its published figures, then ours, then any others that differ."""
     variants = {cell.variant: cell.model for cell in cells if cell.arm == MAIN and cell.gap and cell.gap.runs > 1}
     clear = [cell.variant for cell in cells if cell.arm == MAIN and cell.gap and cell.gap.is_clear]

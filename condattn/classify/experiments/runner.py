@@ -17,7 +17,7 @@ from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
 from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
-from condattn.runs.executing import Outcome, execute
+from condattn.runs.executing import RunOutcome, execute
 
 _SEEDS_WITH_CHECKPOINTS = 2
 # These tell runs apart, are compared by fingerprint, or depend on the machine, which never blocks a resume.
@@ -81,7 +81,7 @@ def missing_runs(
 
 def execute_runs(
     runs: list[PlannedRun], watcher: Watcher, jobs: int | None, scheduler: str | None = None
-) -> Iterator[Outcome]:
+) -> Iterator[RunOutcome]:
     if runs:
         set_up = partial(take_over_process, runs[0].config.device, runs[0].config.precision)
         by_name = {planned.name: partial(_train_and_store, planned, watcher) for planned in runs}

@@ -15,7 +15,7 @@ NO_LEXICON, _SHUFFLED = "no lexicon", "the lexicon shuffled"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class LexiconVerdict:
     dataset: str
     variant: str  # the model that was given the lexicons
     answer: str
@@ -49,13 +49,13 @@ class Verdict:
         return " ".join([f"The lexicon on {self.dataset}: {self.headline}.", self.reason, *self.gaps, self.provenance])
 
 
-def verdicts(cells: Sequence[VariantCell]) -> list[Verdict]:
+def verdicts(cells: Sequence[VariantCell]) -> list[LexiconVerdict]:
     """One for each dataset that has a shuffled control. Of two controls, the later counts: guided's."""
     controls = {cell.dataset: cell for cell in cells if cell.arm == SHUFFLED}
     return [_verdict(each, [cell for cell in cells if cell.dataset == dataset]) for dataset, each in controls.items()]
 
 
-def _verdict(control: VariantCell, column: list[VariantCell]) -> Verdict:
+def _verdict(control: VariantCell, column: list[VariantCell]) -> LexiconVerdict:
     arms = {cell.arm: cell for cell in column if cell.variant == control.variant}
     records = [record for cell in column if cell.variant in (BASELINE, control.variant) for record in cell.records]
     main, differences = arms.pop(MAIN, None), {}
@@ -70,7 +70,7 @@ def _verdict(control: VariantCell, column: list[VariantCell]) -> Verdict:
         answer = lexicon_verdict(main.gap, differences[_SHUFFLED])
         reason = reason_for(main.gap, differences[_SHUFFLED], 2 * sum(map(_was_cut_short, records)) >= len(records))
     lexicons, date = control.records[0].lexicons, max(record.date for record in records)
-    return Verdict(control.dataset, control.variant, answer, reason, seeds, differences, lexicons, date)
+    return LexiconVerdict(control.dataset, control.variant, answer, reason, seeds, differences, lexicons, date)
 
 
 def _was_cut_short(record: RunRecord) -> bool:

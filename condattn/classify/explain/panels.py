@@ -8,7 +8,7 @@ from condattn.classify.explain.measures import ATTENTION, IN_LOGITS, WHOLE, Meas
 from condattn.classify.explain.movement import changes, changes_within_spread
 from condattn.classify.prediction import Prediction, panel_of
 from condattn.core.wording import counted
-from condattn.drawing.heatmap import Heatmap, Row
+from condattn.drawing.heatmap import Heatmap, HeatmapRow
 from condattn.drawing.panel import Panel
 from condattn.resources.encoders import OWN_ENCODERS
 
@@ -51,9 +51,11 @@ def panels_of(
 def heatmap_of(
     predictors: Sequence[Checkpoint], predictions: Sequence[Prediction], measure: str = ATTENTION, part: str = WHOLE
 ) -> Heatmap:
-    first, *others = rows = list(map(Row, short_names(predictors), _weights(predictors, predictions, measure, part)))
+    first, *others = rows = list(
+        map(HeatmapRow, short_names(predictors), _weights(predictors, predictions, measure, part))
+    )
     differences = [
-        Row(
+        HeatmapRow(
             f"change in {row.name}",
             changes(first.values, row.values),
             changes_within_spread(predictions[0], prediction) if measure == ATTENTION else (),

@@ -10,17 +10,17 @@ from condattn.classify.stored import StoredModel, by_training_rows
 from condattn.ui import address
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
-from condattn.ui.models import MOST_MODELS, Task, all_tasks, followed, pick_task
+from condattn.ui.models import MOST_MODELS, TaskModels, all_tasks, followed, pick_task
 
 
-class Choice(NamedTuple):
-    task: Task
+class ChosenModels(NamedTuple):
+    task: TaskModels
     models: list[StoredModel]
     by_rows: dict[int, list[StoredModel]]  # the same models, trained on other numbers of rows
     news: list[str]  # what has become of those that were asked for
 
 
-def choose() -> Choice:
+def choose() -> ChosenModels:
     address.follow("task", "shown_task", "models", "identities")
     state, linked = st.session_state, st.query_params.get_all("models")
     if "models" not in state:
@@ -43,7 +43,7 @@ def choose() -> Choice:
 
     if len(by_rows := by_training_rows(models, task.own)) > 1:
         _slide(by_rows, models[0].record.rows["train"])
-    return Choice(task, models, by_rows, news)
+    return ChosenModels(task, models, by_rows, news)
 
 
 def _wanted() -> dict[str, str | None]:
@@ -77,7 +77,7 @@ def ask_for_label(predictions: Sequence[Prediction]) -> str | None:
     return str(picked)
 
 
-def offer_other_models(task: Task) -> None:
+def offer_other_models(task: TaskModels) -> None:
     with st.popover("Models", icon=":material/tune:"):
         st.multiselect(
             f"Two to {MOST_MODELS} models with the same classes",
@@ -88,7 +88,7 @@ def offer_other_models(task: Task) -> None:
         )
 
 
-def put_in_address(choice: Choice) -> None:
+def put_in_address(choice: ChosenModels) -> None:
     names, are_shipped = [model.name for model in choice.models], all(m.origin == "shipped" for m in choice.models)
     address.write(
         task=[choice.task.name] * (not choice.task.is_first),

@@ -5,7 +5,7 @@ import streamlit as st
 from condattn.core import limits
 from condattn.ui.compare.choice import offer_other_models
 from condattn.ui.messages import plain
-from condattn.ui.models import Task
+from condattn.ui.models import TaskModels
 
 FIXES, NEGATION, RARE, MISLEADS = "The lexicon fixes it", "A negation", "A rare word", "The lexicon misleads"
 # Model-written, each with the class that it is meant to have, and picked because the models that a task opens on show
@@ -41,7 +41,7 @@ EXAMPLES = {
 }
 
 
-def ask(task: Task) -> str:
+def ask(task: TaskModels) -> str:
     state, examples = st.session_state, EXAMPLES.get(task.dataset, {})
     opening, _ = next(iter((examples or EXAMPLES["goemotions"]).values()))
     if state.get("text") == state.setdefault("opening text", opening) != opening:  # what the visitor typed stays

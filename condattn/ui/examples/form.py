@@ -18,7 +18,7 @@ from condattn.ui import address
 from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import warn
-from condattn.ui.models import Task, cache_key, followed, loaded, pick_task
+from condattn.ui.models import TaskModels, cache_key, followed, loaded, pick_task
 from condattn.ui.resources import offer, version_of
 from condattn.ui.uploads import upload_labelled
 from condattn.ui.visitors import may_share, read_only
@@ -28,8 +28,8 @@ _UPLOAD = "A file of yours"
 
 
 @dataclass(frozen=True)
-class Choice:
-    task: Task
+class ChosenExamples:
+    task: TaskModels
     models: list[StoredModel]
     predictors: list[Checkpoint]
     source: str | DataFile | None  # None: the first model's own test rows
@@ -40,7 +40,7 @@ class Choice:
         return repr((list(map(cache_key, self.models)), self.source, list(map(version_of, sources))))
 
 
-def ask() -> Choice | None:
+def ask() -> ChosenExamples | None:
     task_column, first_column, second_column, data_column = st.columns(4, vertical_alignment="bottom")
     address.follow("task")
     with task_column:
@@ -82,10 +82,10 @@ def ask() -> Choice | None:
     )
     if chosen == _UPLOAD and source is None:
         return None
-    return Choice(task, [model for model, _ in models], [predictor for _, predictor in models], source)
+    return ChosenExamples(task, [model for model, _ in models], [predictor for _, predictor in models], source)
 
 
-def _pick_model(place: DeltaGenerator, label: str, task: Task, default: str) -> str:
+def _pick_model(place: DeltaGenerator, label: str, task: TaskModels, default: str) -> str:
     state, key = st.session_state, f"{label} {task.name}"
     name, identities = state.get(key, default), {model.name: model.record.identity for model in task.comparable}
     models, news = followed({name: state.get(f"{key} identity", {}).get(name)})
@@ -101,14 +101,14 @@ def _is_here(record: RunRecord, version: int) -> bool:
     return training_data(record) is not None
 
 
-def comparison_of(choice: Choice) -> Comparison:
+def comparison_of(choice: ChosenExamples) -> Comparison:
     comparison, warnings = _comparison(choice.key, choice)
     warn(warnings)
     return comparison
 
 
 @st.cache_resource(max_entries=3, show_spinner=False)
-def _comparison(key: str, _choice: Choice) -> tuple[Comparison, list[str]]:
+def _comparison(key: str, _choice: ChosenExamples) -> tuple[Comparison, list[str]]:
     first, second = _choice.predictors
     with progress_bar("Both models are reading the texts") as progress:
         rows, warnings, rationales = unseen_rows(_choice.source, [model.record for model in _choice.models])

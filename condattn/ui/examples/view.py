@@ -16,7 +16,7 @@ from condattn.files.rationales import spans_of
 from condattn.runs.record import named_scores
 from condattn.runs.verdict import ALPHA
 from condattn.ui.cards import show_cards
-from condattn.ui.examples.form import Choice
+from condattn.ui.examples.form import ChosenExamples
 from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
@@ -49,7 +49,7 @@ def show_counts(comparison: Comparison) -> None:
 
 
 @st.fragment
-def show_texts(choice: Choice, comparison: Comparison, names: list[str]) -> None:
+def show_texts(choice: ChosenExamples, comparison: Comparison, names: list[str]) -> None:
     outcome_column, class_column, word_column = st.columns([2, 1, 1])
     outcomes = outcome_column.pills("Outcome", OUTCOMES, selection_mode="multi", **kept("outcomes"))
     target = comparison.target
@@ -124,7 +124,7 @@ def show_words(comparison: Comparison) -> None:
         column.dataframe(pd.DataFrame(rows, columns=["word", "times seen", "change (points)"]), hide_index=True)
 
 
-def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) -> None:
+def show_faithfulness(choice: ChosenExamples, comparison: Comparison, names: list[str]) -> None:
     st.caption(
         "Each measure ranks a text's tokens. It is faithful if removing its top tokens changes the answer, and "
         "plausible if they are those that people marked. The last two rows are what it has to beat."
@@ -157,7 +157,7 @@ def show_faithfulness(choice: Choice, comparison: Comparison, names: list[str]) 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _measure(
-    key: str, size: int, _choice: Choice, _texts: list[str], _names: list[str], _rationales: Mapping[str, str]
+    key: str, size: int, _choice: ChosenExamples, _texts: list[str], _names: list[str], _rationales: Mapping[str, str]
 ) -> tuple[list[faithfulness.Faithfulness], dict[str, float]]:
     sample, lexicons = faithfulness.sample_of(_texts, size), faithfulness.lexicons_of(_choice.predictors)
     readings = [predictor.predict(sample) for predictor in _choice.predictors]
