@@ -20,7 +20,7 @@ from condattn.data.records import Lexicon
 from condattn.files.known_lexicons import NOT_TO_PASS_ON, PROVENANCE_COLUMNS
 from condattn.resources.catalogue import CATALOGUE
 from condattn.text.entries import match_to_tokens
-from condattn.text.function_words import function_words
+from condattn.text.function_words import function_words, intensifiers, yes_and_no
 from condattn.text.languages import UNDETERMINED, language_of_words, name_of, negation_in
 from condattn.text.tokenizer import Tokenizer
 
@@ -30,17 +30,6 @@ _LEAST_CSLS, _CLOSE = -0.05, 0.7
 _RARER = 5  # times as far down the list by frequency
 _COMMON_WORDS, _WAYS_BACK = 2_000, 5
 _UNLISTED_FUNCTION_WORDS = 50
-# Opposites lie close together, and these two are so alike in use that an alignment can swap them.
-_YES_AND_NO = {"en": "yes no", "de": "ja nein", "es": "sí no", "fr": "oui non", "it": "sì no"}
-# These take their sign from what follows, whatever a lexicon gives them.
-_INTENSIFIERS = {
-    "en": "very really quite too rather fairly extremely totally absolutely completely utterly highly incredibly "
-    "fucking freaking",
-    "de": "sehr ganz ziemlich wirklich total absolut extrem völlig äußerst gar überaus",
-    "es": "muy tan bastante realmente totalmente absolutamente completamente extremadamente sumamente",
-    "fr": "très trop assez vraiment tellement totalement absolument complètement extrêmement",
-    "it": "molto troppo abbastanza davvero veramente totalmente assolutamente completamente estremamente",
-}
 _FACE = regex.compile(r"(?!.*[\p{L}\p{N}]{2}|.$(?<![\p{So}]))\S+")
 
 
@@ -151,9 +140,9 @@ def _is_function_word(side: Space, language: str | None) -> Tensor:
     code = language or UNDETERMINED
     if not function_words(code):
         return torch.arange(len(side.words)) < min(_UNLISTED_FUNCTION_WORDS, len(side.words) // 100)
-    known = (
-        function_words(code) | negation_in(code).negators | {*_YES_AND_NO[code].split(), *_INTENSIFIERS[code].split()}
-    )
+    # Opposites lie close together, and "yes" and "no" are so alike in use that an alignment can swap them.
+    # An intensifier takes its sign from what follows, whatever a lexicon gives it.
+    known = function_words(code) | negation_in(code).negators | yes_and_no(code) | intensifiers(code)
     return torch.tensor([word in known for word in side.words])
 
 
