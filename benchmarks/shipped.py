@@ -10,6 +10,7 @@ from condattn.classify.predictor import Predictor
 from condattn.classify.run import lexicon_words_of
 from condattn.core.checkpoint import CLASSIFIER, kind_of
 from condattn.core.model_store import SHIPPED, find_checkpoint
+from condattn.data.targets import CLASSES
 from condattn.resources.library import load_dataset, load_lexicon
 from condattn.text.corpus import cached_corpus
 from condattn.text.entries import match_to_tokens
@@ -43,7 +44,7 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name in (name for name in SHIPPED if kind_of(find_checkpoint(name)) == CLASSIFIER):
         model = condattn.load(name)
-        if not (record := model.record).target.IS_EXCLUSIVE:
+        if (record := model.record).target.TASK != CLASSES:
             continue
         texts = load_dataset(record.dataset).test.texts
         attention = np.concatenate([each.attention for each in model.predict(texts)])

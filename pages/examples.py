@@ -13,7 +13,7 @@ if choice is None:
 comparison, names = form.comparison_of(choice), short_names(choice.predictors)
 view.show_counts(comparison)
 texts, classes, words, trust = memory.tabs(
-    ["Texts", "Classes" if comparison.target.IS_EXCLUSIVE else "Scores", "Words", "Can attention be believed?"],
+    ["Texts", comparison.target.SCORES_TITLE, "Words", "Can attention be believed?"],
     "examples_tab",
 )
 with texts:

@@ -55,7 +55,7 @@ class Prediction:
 
     @property
     def probabilities(self) -> dict[str, float]:
-        return self.values if self.target.IN_SHARES else {}
+        return self.target.probabilities(self.values)
 
     @property
     def likeliest(self) -> str | None:
@@ -64,15 +64,13 @@ class Prediction:
 
     @property
     def why_not_the_likeliest(self) -> str:
-        if not self.target.IS_EXCLUSIVE or self.label == self.likeliest:
-            return ""
-        chance = self.probabilities[self.likeliest or ""]
-        return f"{self.likeliest} is likelier, at {chance:.0%}, but the model would then miss {self.label} too often"
+        return self.target.why_not_the_likeliest(self.answer, self.probabilities)
 
     @property
     def summary(self) -> str:
+        answer = panel_of(self, "").subtitle
         why = self.why_not_the_likeliest
-        return panel_of(self, "").subtitle + f" ({why})" * bool(why)
+        return f"{answer} ({why})" if why else answer
 
     def about(self, focus: str | None) -> "Prediction":
         """With another label's attention."""
@@ -84,8 +82,7 @@ class Prediction:
 
     def to_json(self) -> dict[str, Any]:
         def answer_json(each: "Member | Prediction") -> dict[str, Any]:
-            probabilities = {"probabilities": each.values} if self.target.IN_SHARES else {}
-            return {self.target.KEY: each.answer, **probabilities, "attention": each.attention}
+            return self.target.answer_json(each.answer, each.values) | {"attention": each.attention}
 
         found = {"text": self.text, **answer_json(self)} | {name: getattr(self, name) for name in _JSON_FIELDS}
         if self.target.ATTENDS_BY_LABEL:

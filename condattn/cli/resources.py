@@ -150,8 +150,7 @@ def inspect(
 
 
 def _about_labels(target: Target, labels: list[Label]) -> dict[str, Any]:
-    scale = dict(zip(_SCALE, target.scale, strict=False))
-    return {"rows": len(labels), "task": target.TASK, "labels": target.counts(labels), **scale}
+    return {"rows": len(labels), "task": target.TASK, "labels": target.counts(labels), **target.facts}
 
 
 def _plain(value: object) -> str:

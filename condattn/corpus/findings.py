@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from condattn.core.checkpoint import check_version
-from condattn.data.targets import CLASSES, TARGETS
+from condattn.data.targets import CLASSES, RATING
 
 FORMAT_VERSION = 1
 SHARES = "shares.json"
@@ -45,7 +45,7 @@ class MeanRating(Share):
 
 
 def share_type(task: str) -> type[Share]:
-    return Share if TARGETS[task].IN_SHARES else MeanRating
+    return MeanRating if task == RATING else Share
 
 
 @dataclass(frozen=True)

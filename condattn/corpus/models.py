@@ -117,7 +117,7 @@ class Reader:
             dense["lexicons"] = lexicon_counts(corpus, *self.features.table(corpus.texts())).toarray()
         if self.model:
             values = self.model(list(texts)).values
-            dense["model"] = np.log(values.clip(min=1e-3)) if self.model.target.IN_SHARES else values
+            dense["model"] = self.model.target.as_inputs(values)
         return Inputs(counts, dense), terms or []
 
 

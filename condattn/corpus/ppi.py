@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from condattn.data.targets import Target
+from condattn.data.targets import Rating, Target
 from condattn.runs.verdict import ALPHA
 
 _Z = float(special.ndtri(1 - ALPHA / 2))
@@ -59,28 +59,28 @@ def estimate(
     target: Target, labels: np.ndarray, predicted: np.ndarray, rest: Moments, overall: Estimate | None = None
 ) -> Estimate:
     """`labels` and `predicted` [n, classes] are a random sample's. A group also gives the corpus's estimate."""
-    (n, classes), (least, most) = predicted.shape, target.scale[:2] or (0, 1)
+    n, classes = predicted.shape
+    least, most = target.bounds
     if not n:
         ones = np.ones(classes)
         return Estimate(rest.mean, least * ones, most * ones, ones, ones, 0.0)
     truth = target.matrix(labels)
-    evidence = np.minimum(truth.sum(axis=0), n - truth.sum(axis=0)) if target.IN_SHARES else np.array([n - 1])
+    evidence = target.evidence(truth)
     weight = _weight(truth, predicted, rest, evidence >= _ROWS_TO_TELL) if rest.rows else 0.0
-    share = (truth.mean(axis=0) + weight * (rest.mean - predicted.mean(axis=0))).clip(least, most)
-    if target.IS_EXCLUSIVE:
-        share /= share.sum()
+    share = target.possible_means(truth.mean(axis=0) + weight * (rest.mean - predicted.mean(axis=0)))
     variance = (truth - weight * predicted).var(axis=0) / n + weight**2 * rest.variance / max(rest.rows, 1)
     ratio = np.divide(n * variance, truth.var(axis=0), out=np.ones(classes), where=np.ptp(truth, axis=0) > 0)
     if overall:  # a few rows may fit the predictions by luck, and are not taken to show more than the corpus does
         ratio = np.maximum(ratio, (evidence * ratio + _ROWS_TO_TELL * overall.ratio) / (evidence + _ROWS_TO_TELL))
     ratio = ratio.clip(min=n / (n + rest.rows))  # no model is worth more than labelling every row
-    if target.IN_SHARES:
-        low, high = wilson(share, n / ratio, special.stdtrit(max(n - 1, 1), 1 - ALPHA / 2))
-    else:  # Student's. A few ratings may be alike by luck, so their variance is steadied by that of all
+    if isinstance(target, Rating):
+        # Student's. A few ratings may be alike by luck, so their variance is steadied by that of all.
         freedom = evidence + _ROWS_TO_TELL
-        steadied = (n * truth.var(axis=0) + _ROWS_TO_TELL * target.scale[3] ** 2) / freedom
+        steadied = (n * truth.var(axis=0) + _ROWS_TO_TELL * target.scale.deviation**2) / freedom
         reach = special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(steadied * ratio / n)
         low, high = (share - reach).clip(min=least), (share + reach).clip(max=most)
+    else:
+        low, high = wilson(share, n / ratio, special.stdtrit(max(n - 1, 1), 1 - ALPHA / 2))
     return Estimate(share, low, high, np.sqrt(variance), ratio, weight)
 
 

@@ -4,34 +4,48 @@ A model has an output for each of a target's `names`. Arrays of labels hold a cl
 label [rows, names], or the rating [rows]. `values` [rows, names] are probabilities, or the predicted rating.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from statistics import fmean, pstdev
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import scipy  # which loads its slow `special` only when that is used
 
+from condattn.core.storage import from_plain
 from condattn.core.wording import quoted
 from condattn.data.class_names import class_identity, in_order
 
-CLASSES, LABELS, RATING = "classes", "labels", "rating"
+CLASSES = "classes"
+LABELS = "labels"
+RATING = "rating"
 NO_LABELS = "none"
 TASKS_HELP = "One class a text, several labels, or a number. Default: a guess."
 Cell = Any  # a label as people write it: a class's name, a tuple of labels' names, or a number
 Label = Any  # and as a `Split` holds it
-_RATING_STRATA, _ROWS_A_STRATUM = 5, 20
+_RATING_STRATA = 5
+_ROWS_A_STRATUM = 20
+
+
+class Scale(NamedTuple):
+    """Of a rating."""
+
+    low: float
+    high: float
+    mean: float
+    deviation: float
 
 
 @dataclass(frozen=True)
 class Target:
-    """What the three have in common. Each is told to people by its `categories`, which a text is in or is not."""
+    """What the three tasks can be asked. Each is told to people by its `categories`, which a text is in or is not.
+
+    The answers here are those for probabilities, which `Classes` and `Labels` share.
+    """
 
     names: tuple[str, ...]
-    scale: tuple[float, ...] = ()  # of a rating: its least, largest, mean and standard deviation
 
     TASK: ClassVar[str]
     METRIC: ClassVar[str] = "macro_f1"
@@ -39,7 +53,8 @@ class Target:
     NOUN: ClassVar[str]  # for one of the categories
     CONSTANT: ClassVar[str]  # the name of the reference that reads nothing
     LINEAR: ClassVar[str] = "TF-IDF logistic regression"  # and of the one that is linear
-    ATTENDS_BY_LABEL: ClassVar[bool] = False
+    SCORES_TITLE: ClassVar[str] = "Scores"  # over a view of how well a model does
+    ATTENDS_BY_LABEL: ClassVar[bool] = False  # whether the network has an attention for each name
     IS_EXCLUSIVE: ClassVar[bool] = False  # whether a text's values add up to one
     IN_SHARES: ClassVar[bool] = True  # whether values are probabilities, and their means shares
 
@@ -52,7 +67,12 @@ class Target:
         return cls(tuple(map(str, range(outputs))))
 
     def to_json(self, key: str = "labels") -> dict[str, Any]:
-        return {key: list(self.names), "task": self.TASK, "scale": list(self.scale)}
+        """The keys that stand for it among a stored record's own. `stored_target` reads them."""
+        return {key: list(self.names), "task": self.TASK, "scale": []}
+
+    @classmethod
+    def _from_stored(cls, names: tuple[str, ...], scale: Sequence[float]) -> Self:
+        return cls(names)
 
     def label(self, cell: Cell) -> Label:
         raise NotImplementedError
@@ -66,17 +86,26 @@ class Target:
     def summary(self, cell: Cell, probabilities: dict[str, float]) -> str:
         return self.written(cell)
 
+    def probabilities(self, values: dict[str, float]) -> dict[str, float]:
+        return values
+
+    def why_not_the_likeliest(self, cell: Cell, probabilities: dict[str, float]) -> str:
+        """Empty unless the answer needs explaining."""
+        return ""
+
+    def answer_json(self, cell: Cell, values: dict[str, float]) -> dict[str, Any]:
+        return {self.KEY: cell, "probabilities": values}
+
     @property
     def columns(self) -> list[str]:
         """Of a table of predictions."""
-        return [self.KEY, *(f"p({name})" for name in self.names if self.IN_SHARES)]
+        return [self.KEY, *(f"p({name})" for name in self.names)]
 
     def row(self, cell: Cell, values: Sequence[float]) -> list[object]:
         """Under `columns`. It is empty for a text with no answer."""
-        rounded = [round(float(value), 4) for value in values]
         if cell is None:
             return [None] * len(self.columns)
-        return [self.written(cell), *rounded] if self.IN_SHARES else [*rounded]
+        return [self.written(cell), *(round(float(value), 4) for value in values)]
 
     def fits(self, other: "Target") -> bool:
         """Whether their models answer the same question."""
@@ -95,13 +124,20 @@ class Target:
         return f"{len(self.names):,} {self.TASK}"
 
     @property
+    def facts(self) -> dict[str, float]:
+        """What a description of a dataset says besides the counts."""
+        return {}
+
+    @property
     def only(self) -> str:
         """The one answer that there is, unless it varies."""
         return quoted(self.names[0])
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {spelling: at for spell in (class_identity, str) for at, spelling in enumerate(map(spell, self.names))}
+        """By each name's identity, and by the name as it is spelled, which comes first."""
+        by_identity = {class_identity(name): at for at, name in enumerate(self.names)}
+        return by_identity | {name: at for at, name in enumerate(self.names)}
 
     def _position(self, name: str) -> int:
         return self._positions[name if name in self._positions else class_identity(name)]
@@ -112,6 +148,24 @@ class Target:
 
     def values(self, logits: np.ndarray) -> np.ndarray:
         raise NotImplementedError
+
+    def as_inputs(self, values: np.ndarray) -> np.ndarray:
+        """One model's values, on the scale on which a linear model can learn from them."""
+        return np.asarray(np.log(values.clip(min=1e-3)))
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the largest that a value can be."""
+        return 0, 1
+
+    def possible_means(self, means: np.ndarray) -> np.ndarray:
+        """[names]: estimates of the values' means, moved to where true means can lie."""
+        return means.clip(*self.bounds)
+
+    def evidence(self, truth: np.ndarray) -> np.ndarray:
+        """[names]: how many rows of a `matrix` say something about each column's variance."""
+        given = truth.sum(axis=0)
+        return np.asarray(np.minimum(given, len(truth) - given))
 
     def decide(self, margins: np.ndarray) -> np.ndarray:
         """Labels, from values less their thresholds."""
@@ -167,7 +221,14 @@ class Target:
 
 
 class Classes(Target):
-    TASK, KEY, NOUN, CONSTANT, IS_EXCLUSIVE = CLASSES, "label", "class", "majority class", True
+    """Each text is in exactly one."""
+
+    TASK = CLASSES
+    KEY = "label"
+    NOUN = "class"
+    CONSTANT = "majority class"
+    SCORES_TITLE = "Classes"
+    IS_EXCLUSIVE = True
 
     @classmethod
     def of(cls, cells: Sequence[Cell], column: str = "") -> Self:
@@ -181,6 +242,17 @@ class Classes(Target):
 
     def summary(self, cell: Cell, probabilities: dict[str, float]) -> str:
         return f"{cell}, {probabilities[cell]:.0%}"
+
+    def why_not_the_likeliest(self, cell: Cell, probabilities: dict[str, float]) -> str:
+        likeliest = max(probabilities, key=probabilities.__getitem__, default=None)
+        if likeliest is None or likeliest == cell:
+            return ""
+        chance = probabilities[likeliest]
+        return f"{likeliest} is likelier, at {chance:.0%}, but the model would then miss {cell} too often"
+
+    def possible_means(self, means: np.ndarray) -> np.ndarray:
+        shares = super().possible_means(means)
+        return np.asarray(shares / shares.sum())
 
     def matrix(self, labels: np.ndarray) -> np.ndarray:
         return np.asarray(np.eye(len(self.names))[labels.astype(int)])
@@ -196,7 +268,13 @@ class Classes(Target):
 
 
 class Labels(Target):
-    TASK, KEY, NOUN, CONSTANT, ATTENDS_BY_LABEL = LABELS, "labels", "label", "commonest label", True
+    """A text has any number of them."""
+
+    TASK = LABELS
+    KEY = "labels"
+    NOUN = "label"
+    CONSTANT = "commonest label"
+    ATTENDS_BY_LABEL = True
 
     @classmethod
     def of(cls, cells: Sequence[Cell], column: str = "") -> Self:
@@ -239,13 +317,30 @@ class Labels(Target):
         return np.where(labels.any(axis=1), rarity.argmin(axis=1), len(self.names))
 
 
+@dataclass(frozen=True)
 class Rating(Target):
-    TASK, METRIC, KEY, NOUN, CONSTANT, IN_SHARES = RATING, "pearson", "rating", "rating", "mean rating", False
+    """A number on a scale. Its one name is that of its column."""
+
+    scale: Scale
+
+    TASK = RATING
+    METRIC = "pearson"
+    KEY = "rating"
+    NOUN = "rating"
+    CONSTANT = "mean rating"
+    IN_SHARES = False
     LINEAR = "TF-IDF ridge regression"
 
     @classmethod
     def of(cls, cells: Sequence[Cell], column: str = "") -> Self:
-        return cls((column or RATING,), (min(cells), max(cells), fmean(cells), pstdev(cells)))
+        return cls((column or RATING,), Scale(min(cells), max(cells), fmean(cells), pstdev(cells)))
+
+    def to_json(self, key: str = "labels") -> dict[str, Any]:
+        return super().to_json(key) | {"scale": list(self.scale)}
+
+    @classmethod
+    def _from_stored(cls, names: tuple[str, ...], scale: Sequence[float]) -> Self:
+        return cls(names, from_plain(Scale, scale))
 
     def label(self, cell: Cell) -> Label:
         return float(cell)
@@ -254,49 +349,82 @@ class Rating(Target):
         return float(label)
 
     def written(self, cell: Cell) -> str:
-        low, high, *_ = self.scale
-        return f"{cell:z,.{max(2 - int(np.floor(np.log10(high - low or 1))), 0)}f}"  # to a hundredth of the scale
+        """To a hundredth of the scale."""
+        width = self.scale.high - self.scale.low or 1
+        decimals = max(2 - int(np.floor(np.log10(width))), 0)
+        return f"{cell:z,.{decimals}f}"
+
+    def probabilities(self, values: dict[str, float]) -> dict[str, float]:
+        return {}
+
+    def answer_json(self, cell: Cell, values: dict[str, float]) -> dict[str, Any]:
+        return {self.KEY: cell}
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.KEY]
+
+    def row(self, cell: Cell, values: Sequence[float]) -> list[object]:
+        return [None if cell is None else round(float(values[0]), 4)]
 
     def fits(self, other: Target) -> bool:
-        return super().fits(other) and self.scale[0] <= other.scale[2] <= self.scale[1]
+        if not isinstance(other, Rating):
+            return False
+        return super().fits(other) and self.scale.low <= other.scale.mean <= self.scale.high
 
     def strangers(self, other: Target) -> list[str]:
         return []
 
     @property
     def varies(self) -> bool:
-        return self.scale[0] < self.scale[1]
+        return self.scale.low < self.scale.high
 
     @property
     def size(self) -> str:
-        return f"from {self.scale[0]:g} to {self.scale[1]:g}"
+        return f"from {self.scale.low:g} to {self.scale.high:g}"
+
+    @property
+    def facts(self) -> dict[str, float]:
+        return {"least": self.scale.low, "most": self.scale.high}
 
     @property
     def only(self) -> str:
-        return f"{self.scale[0]:g}"
+        return f"{self.scale.low:g}"
 
     def standardised(self, labels: np.ndarray) -> np.ndarray:
         """As models learn them, so that no setting depends on the unit."""
-        return (self.matrix(labels) - self.scale[2]) / self.scale[3]
+        return (self.matrix(labels) - self.scale.mean) / self.scale.deviation
 
     def values(self, logits: np.ndarray) -> np.ndarray:
-        low, high, mean, deviation = self.scale
-        return (mean + deviation * logits.astype(float)).clip(low, high)
+        return (self.scale.mean + self.scale.deviation * logits.astype(float)).clip(*self.bounds)
+
+    def as_inputs(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.scale.low, self.scale.high
+
+    def evidence(self, truth: np.ndarray) -> np.ndarray:
+        return np.array([len(truth) - 1])
 
     def decide(self, margins: np.ndarray) -> np.ndarray:
         return margins[..., 0]
 
     def is_right(self, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        return np.asarray(np.abs(predicted - truth) <= self.scale[3] / 2)
+        return np.asarray(np.abs(predicted - truth) <= self.scale.deviation / 2)
 
     @property
     def about_right(self) -> str:
-        return f"A rating counts as right within {self.written(self.scale[3] / 2)}, which is half a standard deviation."
+        reach = self.written(self.scale.deviation / 2)
+        return f"A rating counts as right within {reach}, which is half a standard deviation."
 
     def strata(self, labels: np.ndarray) -> np.ndarray:
-        count, seen = min(max(len(labels) // _ROWS_A_STRATUM, 2), _RATING_STRATA), Counter(labels.tolist())
-        below = dict(zip(sorted(seen), np.cumsum([0, *map(seen.get, sorted(seen))]).tolist(), strict=False))
-        return np.array([count * (2 * below[each] + seen[each]) // (2 * len(labels)) for each in labels.tolist()])
+        """Bands of about as many rows each. Equal ratings share the band of their middle rank."""
+        bands = min(max(len(labels) // _ROWS_A_STRATUM, 2), _RATING_STRATA)
+        ranked = np.sort(labels)
+        twice_the_rank = ranked.searchsorted(labels, "left") + ranked.searchsorted(labels, "right")
+        return np.asarray(bands * twice_the_rank // (2 * len(labels)))
 
     @property
     def categories(self) -> tuple[str, ...]:
@@ -312,7 +440,7 @@ class Rating(Target):
         return np.array([[-1, 1]], np.float32)
 
     def in_categories(self, labels: np.ndarray) -> np.ndarray:
-        return np.stack([labels <= self.scale[2], labels > self.scale[2]], axis=1)
+        return np.stack([labels <= self.scale.mean, labels > self.scale.mean], axis=1)
 
     def support(self, values: np.ndarray) -> np.ndarray:
         low, high, mean, _ = self.scale
@@ -324,4 +452,5 @@ TARGETS: dict[str, type[Target]] = {each.TASK: each for each in (Classes, Labels
 
 def stored_target(stored: Mapping[str, Any], key: str = "labels") -> Target:
     """What has no task is from when there were only classes."""
-    return TARGETS[stored.get("task", CLASSES)](tuple(stored[key]), tuple(map(float, stored.get("scale", ()))))
+    kind = TARGETS[stored.get("task", CLASSES)]
+    return kind._from_stored(tuple(stored[key]), stored.get("scale", ()))

@@ -76,7 +76,7 @@ def read_emobank(folder: Path) -> Dataset:
         Split.of((row["text"], float(row["V"])) for row in rows if row["split"] == part)
         for part in ("train", "dev", "test")
     )
-    valence = Rating(("valence",), (1, 5, *Rating.of(train.labels).scale[2:]))
+    valence = Rating(("valence",), Rating.of(train.labels).scale._replace(low=1, high=5))
     return Dataset("emobank", valence, train, dev, test, valence.METRIC)
 
 

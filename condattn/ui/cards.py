@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 from html import escape
+from typing import cast
 
 import streamlit as st
 
 from condattn.classify.explain.conclusion import conclusion
 from condattn.classify.prediction import Prediction, labels_to_show, panel_of
+from condattn.data.targets import Rating
 from condattn.drawing.markup import legend_html, probabilities_html, rating_html, tokens_html
 from condattn.drawing.panel import shared_scale
 from condattn.ui.messages import plain
@@ -69,11 +71,12 @@ def _labels(labels: Sequence[str], prediction: Prediction, scale: float) -> tupl
 
 
 def _rating(prediction: Prediction, scale: float) -> tuple[str, str]:
-    target, seeds = prediction.target, [member.answer for member in prediction.members] or [prediction.answer]
+    target = cast(Rating, prediction.target)
+    seeds = [member.answer for member in prediction.members] or [prediction.answer]
     return f"seeds say {target.written(min(seeds))} to {target.written(max(seeds))}", (
         _headline(prediction.label or "", target.names[0])
         + _tokens(prediction, scale)
-        + rating_html(prediction.answer, seeds, *target.scale[:3])
+        + rating_html(prediction.answer, seeds, target.scale.low, target.scale.high, target.scale.mean)
     )
 
 

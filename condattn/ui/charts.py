@@ -14,6 +14,7 @@ from condattn.classify.record import RunRecord
 from condattn.classify.scores import ClassScores
 from condattn.classify.variants import VARIANTS
 from condattn.core.progress import EpochReport
+from condattn.data.targets import Scale
 from condattn.runs.record import METRIC_NAMES, in_points, is_share
 from condattn.runs.table import Cell
 
@@ -182,12 +183,12 @@ def confusion(scores: ClassScores, labels: Sequence[str]) -> alt.LayerChart:
     return (base.mark_rect().encode(shade) + numbers).properties(height=110 + 30 * len(labels))
 
 
-def scatter(truth: Sequence[float], predicted: Sequence[float], scale: Sequence[float]) -> alt.LayerChart:
+def scatter(truth: Sequence[float], predicted: Sequence[float], scale: Scale) -> alt.LayerChart:
     """Of at most 2,000 texts, since a browser draws each. The diagonal is where a prediction is exact."""
     table = pd.DataFrame({"true": truth, "predicted": predicted})[:: 1 + len(truth) // 2001]
-    ends = [min(scale[0], *truth), max(scale[1], *truth)]
-    axes = (each(f"{name}:Q", scale=alt.Scale(domain=ends)) for each, name in ((alt.X, "true"), (alt.Y, "predicted")))
-    x, y = axes
+    ends = [min(scale.low, *truth), max(scale.high, *truth)]
+    x = alt.X("true:Q", scale=alt.Scale(domain=ends))
+    y = alt.Y("predicted:Q", scale=alt.Scale(domain=ends))
     exact = alt.Chart(pd.DataFrame({"true": ends, "predicted": ends})).mark_line(color="#888", strokeDash=[3, 3])
     dots = alt.Chart(table).mark_circle(size=22, opacity=0.35, color="#2f7fc1")
     return (exact.encode(x, y) + dots.encode(x, y)).properties(height=340)

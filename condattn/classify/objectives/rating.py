@@ -49,7 +49,9 @@ class RatingObjective(Objective):
 
     def disputes(self, values: np.ndarray, labels: np.ndarray) -> list[tuple[int, str, float | None]]:
         """Models fall short of every extreme rating, so they must also be on the other side of the mean."""
-        errors, predicted, mean = values[..., 0] - labels, values[..., 0].mean(axis=0), self.target.scale[2]
+        errors = values[..., 0] - labels
+        predicted = values[..., 0].mean(axis=0)
+        mean = self.target.scale.mean
         is_far = np.abs(errors) > _FAR_OFF * errors.std(axis=1, keepdims=True)
         rows = np.flatnonzero((is_far & ((values[..., 0] > mean) != (labels > mean))).all(axis=0)).tolist()
         rows.sort(key=lambda row: -abs(predicted[row] - labels[row]))

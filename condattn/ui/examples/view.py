@@ -11,6 +11,7 @@ from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparis
 from condattn.classify.explain.movement import mean_moved, moved_between_seeds
 from condattn.classify.scores import ClassScores
 from condattn.core.wording import counted
+from condattn.data.targets import Rating
 from condattn.drawing.markup import marked_html
 from condattn.files.rationales import spans_of
 from condattn.runs.record import named_scores
@@ -106,7 +107,7 @@ def show_classes(comparison: Comparison, names: list[str]) -> None:
     ):
         with column:
             st.markdown(f"**{plain(name)}** · {named_scores(scores.summary())}")
-            if target.scale:
+            if isinstance(target, Rating):
                 st.altair_chart(charts.scatter(truth, [each.answer for each in predictions], target.scale))
                 continue
             if isinstance(scores, ClassScores):
