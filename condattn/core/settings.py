@@ -54,9 +54,9 @@ def check(settings: Any) -> None:
         if (value := getattr(settings, each.name)) is None:
             continue
         if is_repeatable(each):
-            value = tuple(dict.fromkeys(map(str, [value] if isinstance(value, str | int | PathLike) else value)))
+            value = tuple(dict.fromkeys(map(_as_text, [value] if isinstance(value, str | int | PathLike) else value)))
         elif each.type in (str, str | None):
-            value = str(value)
+            value = _as_text(value)
         else:
             value = plain(name, value, (get_args(each.type) or [each.type])[0])
         object.__setattr__(settings, each.name, value)
@@ -65,6 +65,11 @@ def check(settings: Any) -> None:
         if about.least is not None and not about.least <= value <= about.most:
             allowed = f"at least {about.least}" if about.most == math.inf else f"from {about.least} to {about.most}"
             raise UserError(f"{name} is {value}, and must be {allowed}.")
+
+
+def _as_text(value: object) -> str:
+    """A text stays as it is, since one that names a table in memory also carries its rows."""
+    return value if isinstance(value, str) else str(value)
 
 
 def plain(name: str, value: Any, kind: object) -> Any:

@@ -62,10 +62,13 @@ def built_once(folder: Path, fill: Callable[[Path], None]) -> Path:
 
 def to_plain(record: Any) -> Any:
     """Dataclasses, at any depth, as the dicts that JSON holds. Keys are in the order of the fields."""
-    return msgspec.to_builtins(record, enc_hook=_from_numpy)
+    return msgspec.to_builtins(record, enc_hook=_as_builtin)
 
 
-def _from_numpy(value: Any) -> Any:
+def _as_builtin(value: Any) -> Any:
+    """For a subclass of `str`, and for NumPy's numbers and arrays."""
+    if isinstance(value, str):
+        return str(value)
     if not hasattr(value, "tolist"):
         raise TypeError(f"A {type(value).__name__} cannot be stored as JSON.")
     return value.tolist()

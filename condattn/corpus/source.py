@@ -1,10 +1,9 @@
-"""A corpus on disk, and going through it with a task: here, on every core, or on a cluster."""
+"""A corpus, and going through it with a task: here, on every core, or on a cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
-from pathlib import Path
 from typing import TypeVar
 
 import joblib
@@ -32,8 +31,11 @@ _CHARACTERS_FOR_A_GUESS = 500
 
 class Source:
     def __init__(self, file: CorpusFile, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None):
-        self.file, self.watcher, self._jobs, self._scheduler = file, watcher, jobs, scheduler
-        self.stream = TextStream(Path(file.path).expanduser(), file.text_column, file)
+        self.file = file
+        self.watcher = watcher
+        self._jobs = jobs
+        self._scheduler = scheduler
+        self.stream = TextStream(file.path, file.text_column, file)
         self.name = self.stream.path.name
         self.notes: list[str] = []
         self.warnings: list[str] = []
@@ -51,7 +53,8 @@ class Source:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        texts, notes = self.stream.cells(self.stream.text_column), list[str]()
+        texts = self.stream.cells(self.stream.text_column)
+        notes: list[str] = []
         language = self.file.language or (ENGLISH if sum(map(len, texts)) < _CHARACTERS_FOR_A_GUESS else None)
         recipe = with_language(Recipe(language=language, match=self.file.match), texts, notes)
         self.note(*notes)
@@ -82,7 +85,10 @@ class Source:
 
     def _in_workers(self, task: Callable[[list[str]], T], jobs: int) -> Iterator[tuple[Block, T]]:
         """In rounds, since joblib would read on however slowly the results are taken."""
-        blocks, sent, done, due = enumerate(self.stream), dict[int, Block](), dict[int, T](), 0
+        blocks = enumerate(self.stream)
+        sent: dict[int, Block] = {}
+        done: dict[int, T] = {}
+        due = 0  # the position of the block to give next
 
         def order(position: int, block: Block) -> object:
             sent[position] = block

@@ -106,7 +106,7 @@ def read_labelled(
 def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
     """The rows at `file.test_path`, from columns of the training file's names where it has them."""
     names = (file.test_text_column or training.text_column, file.test_label_column or training.label_column)
-    test = _TestFile(str(file.test_path), *names, "", labels_path=file.test_labels_path, sheet=file.test_sheet)
+    test = _TestFile(file.test_path or "", *names, "", labels_path=file.test_labels_path, sheet=file.test_sheet)
     test = replace(test, encoding=file.encoding, separator=file.separator, header_row=file.header_row)
     table = _table(test)
     text, label = (name if table.find_all(name) else None for name in names)
@@ -121,11 +121,12 @@ def _table(file: DataFile) -> Table:
     if file.labels_path:
         return _joined(path, Path(file.labels_path).expanduser(), file)
     named = (file.text_column, file.label_column, *column_names.listed_in(file.label_column or ""), file.split_column)
-    return table_of(read_grid(path, file), path, file, named, column_names.OF_DATA)
+    return table_of(read_grid(file.path, file), path, file, named, column_names.OF_DATA)
 
 
 def _joined(path: Path, labels_path: Path, file: DataFile) -> Table:
-    texts, labels = unlabelled_table(path, None, file), unlabelled_table(labels_path, None, replace(file, sheet=None))
+    texts = unlabelled_table(file.path, None, file)
+    labels = unlabelled_table(labels_path, None, replace(file, sheet=None))
     ends = [max((n for n, row in enumerate(each.rows, 1) if row.filled), default=0) for each in (texts, labels)]
     if ends[0] != ends[1]:
         raise UserError(f"{path.name} has {ends[0]:,} rows and {labels_path.name} has {ends[1]:,}. They must pair up.")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -24,9 +24,14 @@ def is_json(lines: list[str], path: Path) -> bool:
 
 
 def read_json_lines(lines: list[str], path: Path, notes: list[str]) -> Grid:
+    return grid_of_records(_rows("\n".join(lines), path), path, notes)
+
+
+def grid_of_records(records: Iterable[tuple[int, Any]], path: Path, notes: list[str]) -> Grid:
+    """Each record comes with its row's number."""
     keys: dict[str, str] = {}
     rows, disputed = [], []
-    for number, record in _rows("\n".join(lines), path):
+    for number, record in records:
         record = {"text": record} if isinstance(record, str) else record
         if not isinstance(record, dict):
             raise UserError(f'Row {number} of {path.name} is no JSON object. Write {{"text": …, "label": …}} a line.')

@@ -19,13 +19,14 @@ from condattn.files import column_names, known_lexicons
 from condattn.files.category_trees import is_wordstat, is_yaml, read_wordstat, read_yaml
 from condattn.files.delimited import ONE_COLUMN, cut, separator_of
 from condattn.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, SPREADSHEET_ERROR, Grid, Row
+from condattn.files.in_memory import InMemory
 from condattn.files.json_lines import is_json
 from condattn.files.lexicon_entries import Entries
 from condattn.files.lexicon_layout import LexiconFormat, Roles, has_a_list_per_column, roles_of
 from condattn.files.licences import corrected
 from condattn.files.liwc import is_liwc, read_liwc
 from condattn.files.opening import read_lines
-from condattn.files.table import Table, table_of
+from condattn.files.table import Table, read_grid, table_of
 from condattn.files.workbook import is_workbook, read_workbook
 
 # `#happy` and `;-)` are entries. A comment has a space after its mark, or is a sentence.
@@ -43,9 +44,9 @@ class _Lines(NamedTuple):
     read: Callable[[list[str], Entries], None]
 
 
-def read_lexicon(path: Path, options: LexiconFormat | None = None) -> Lexicon:
+def read_lexicon(file: Path | InMemory, options: LexiconFormat | None = None) -> Lexicon:
     options = options or LexiconFormat()
-    source, entries = _source(path, options)
+    source, entries = _given(file, options) if isinstance(file, InMemory) else _source(file, options)
     is_liwcs = folded(source.names[0]) == "dicterm" if isinstance(source, Table) else source.read is read_liwc
     terms = ""
     if isinstance(source, Table) and (provenance := known_lexicons.provenance_of(source)):
@@ -76,6 +77,11 @@ def _guess_wildcards(entries: Entries) -> bool:
 def lexicon_columns(path: Path, options: LexiconFormat) -> tuple[str, ...]:
     source, _ = _source(path, options)
     return source.names if isinstance(source, Table) else ()
+
+
+def _given(file: InMemory, options: LexiconFormat) -> tuple[Table, Entries]:
+    table = table_of(read_grid(file, options), Path(file), options, (), ())
+    return table, Entries(table.path, table.notes)
 
 
 def _source(path: Path, options: LexiconFormat) -> tuple[Table | _Lines, Entries]:

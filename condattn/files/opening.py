@@ -17,6 +17,7 @@ from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.wording import quoted
 from condattn.files.grid import PREAMBLE_ROWS, SAMPLE_ROWS, TableFormat
+from condattn.files.in_memory import not_kept, was_in_memory
 
 _CHUNK = 2**20
 _GZIP = b"\x1f\x8b"
@@ -27,6 +28,8 @@ _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
 @contextmanager
 def opened(path: Path, most_bytes: int) -> Iterator[BinaryIO]:
+    if was_in_memory(path):
+        raise not_kept(path)
     try:
         if path.is_dir():
             raise UserError(f"{path} is a folder. Name a file inside it.")

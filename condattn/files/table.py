@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,7 @@ from condattn.files import column_names
 from condattn.files.delimited import cut, separator_of
 from condattn.files.grid import SAMPLE_ROWS, Grid, Row, TableFormat
 from condattn.files.header import Start, find_start
+from condattn.files.in_memory import InMemory
 from condattn.files.json_lines import is_json, read_json_lines
 from condattn.files.opening import empty, read_lines
 from condattn.files.workbook import is_workbook, read_workbook
@@ -81,7 +82,10 @@ class Table:
         return column
 
 
-def read_grid(path: Path, options: TableFormat) -> Grid:
+def read_grid(file: str | Path, options: TableFormat) -> Grid:
+    if isinstance(file, InMemory):
+        return replace(file.grid, notes=list(file.grid.notes))
+    path = Path(file).expanduser()
     if is_workbook(path):
         return read_workbook(path, options)
     notes: list[str] = []

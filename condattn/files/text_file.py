@@ -36,16 +36,19 @@ def read_texts(path: Path, text_column: str | None = None, options: TableFormat 
         if len(row.cell(column)) > limits.TEXT_CHARACTERS:
             raise limits.too_long(path, row.number)
     columns = {name: [row.cell(index) for row in table.rows] for index, name in enumerate(table.names)}
-    guessed = [f"Guessed the column {table.names[column]!r} as the text."] * (len(columns) > 1 and not text_column)
-    return Texts(columns.pop(table.names[column]), columns, table.notes + guessed)
+    notes = list(table.notes)
+    if len(columns) > 1 and not text_column:
+        notes.append(f"Guessed the column {table.names[column]!r} as the text.")
+    return Texts(columns.pop(table.names[column]), columns, notes)
 
 
-def unlabelled_table(path: Path, column: str | None, options: TableFormat) -> Table:
+def unlabelled_table(file: str | Path, column: str | None, options: TableFormat) -> Table:
+    path = Path(file).expanduser()
     if path.suffix.lower() in (".txt", ".text") and not (column or options.separator or options.header_row):
         notes: list[str] = []
         rows = [Row(number, [line.strip()]) for number, line in enumerate(read_lines(path, options, notes), 1)]
         return table_of(Grid(rows, notes), path, replace(options, header_row=0), (), ())
-    grid = read_grid(path, options)
+    grid = read_grid(file, options)
     table = table_of(grid, path, options, [column], column_names.OF_DATA)
     if (
         grid.separator in (",", ";", "|")

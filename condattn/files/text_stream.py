@@ -19,10 +19,11 @@ from condattn.core.mentions import mention
 from condattn.files.column_guessing import guess_text, no_text
 from condattn.files.delimited import cut, separator_of
 from condattn.files.escapes import unescaped
-from condattn.files.grid import Row, TableFormat
+from condattn.files.grid import Grid, Row, TableFormat
+from condattn.files.in_memory import InMemory
 from condattn.files.json_lines import is_json, read_json_lines
 from condattn.files.opening import decoded, opened
-from condattn.files.table import Table
+from condattn.files.table import Table, table_of
 from condattn.files.text_file import unlabelled_table
 
 BLOCK_ROWS = 2_000
@@ -38,18 +39,13 @@ class Block(NamedTuple):
 
 
 class TextStream:
-    def __init__(self, path: Path, text_column: str | None = None, options: TableFormat | None = None) -> None:
-        self.path, self._named, self._options = path, text_column, options or TableFormat()
-        with opened(path, limits.FILE_BYTES) as stream:
-            start = stream.read(_READ_BYTES)
-        self.size = path.stat().st_size
-        has_lines = b"\n" in start and b"\0" not in start and not start.startswith((b"\x1f\x8b", b"PK"))
+    def __init__(self, file: str | Path, text_column: str | None = None, options: TableFormat | None = None) -> None:
+        self.path = path = Path(file).expanduser()
+        self._named = text_column
+        self._options = options or TableFormat()
         self._top_lines = 0  # how many `top` was made from, unless that is the whole file
-        top = None
-        if self.size > WHOLE_BYTES and has_lines and path.suffix.lower() != ".json":
-            with suppress(UserError):
-                top = self._read_top()
-        self.top = top or unlabelled_table(path, text_column, self._options)
+        self.size = 0  # in bytes
+        self.top = self._take(file.grid) if isinstance(file, InMemory) else self._open()
         column = self.top.position(text_column, mention("text-column")) if text_column else guess_text(self.top, ())
         if not self.top.rows:
             raise UserError(f"{path.name} has a header and no rows. Add a text in each row below it.")
@@ -58,8 +54,26 @@ class TextStream:
         self.text_column = self.top.names[column]
         self.other_columns = [name for name in self.top.names if name != self.text_column]
         self.top = unescaped(self.top, column)
-        guessed = [f"Guessed the column {self.text_column!r} as the text."] if self.other_columns else []
-        self.notes = self.top.notes + guessed * (not text_column)
+        self.notes = list(self.top.notes)
+        if self.other_columns and not text_column:
+            self.notes.append(f"Guessed the column {self.text_column!r} as the text.")
+
+    def _open(self) -> Table:
+        """The top of a large file that can be cut at its lines' ends, and all of any other."""
+        with opened(self.path, limits.FILE_BYTES) as stream:
+            start = stream.read(_READ_BYTES)
+        self.size = self.path.stat().st_size
+        has_lines = b"\n" in start and b"\0" not in start and not start.startswith((b"\x1f\x8b", b"PK"))
+        if self.size > WHOLE_BYTES and has_lines and self.path.suffix.lower() != ".json":
+            with suppress(UserError):
+                return self._read_top()
+        return unlabelled_table(self.path, self._named, self._options)
+
+    def _take(self, grid: Grid) -> Table:
+        """A table in memory. Like a file that is streamed, it may have any number of rows."""
+        self.size = sum(len(cell) for row in grid.rows for cell in row.cells)
+        top = table_of(replace(grid, rows=grid.rows[: limits.ROWS]), self.path, self._options, (), ())
+        return replace(top, rows=grid.rows)
 
     def cells(self, column: str) -> list[str]:
         """A sample of a column's filled cells."""
@@ -69,11 +83,13 @@ class TextStream:
         if not self._top_lines:
             yield from self._blocks(self.top.rows, 0, 1)
             return
-        last, share = 0, 0.0
+        last = 0
+        share = 0.0
         try:
             for rows, reached in self._parts():
                 yield from self._blocks(rows, share, reached)
-                last, share = rows[-1].number if rows else last, reached
+                last = rows[-1].number if rows else last
+                share = reached
         except UserError:
             # Seeing the whole file, the usual reader either makes sense of it or names the right row.
             whole = unlabelled_table(self.path, self._named, self._options)
@@ -87,7 +103,8 @@ class TextStream:
             part = rows[first : first + BLOCK_ROWS]
             part = [Row(row.number, []) if self.top.repeats_header(row) else row for row in part]
             columns = {name: [row.cell(at) for row in part] for at, name in enumerate(self.top.names)}
-            texts, numbers = columns.pop(self.text_column), [row.number for row in part]
+            texts = columns.pop(self.text_column)
+            numbers = [row.number for row in part]
             for number, text in zip(numbers, texts, strict=True):
                 if len(text) > limits.TEXT_CHARACTERS:
                     raise limits.too_long(self.path, number)
@@ -111,7 +128,8 @@ class TextStream:
         return replace(top, path=self.path)
 
     def _parts(self) -> Iterator[tuple[list[Row], float]]:
-        top, lines = self.top, self._lines()
+        top = self.top
+        lines = self._lines()
         *_, (_, share) = islice(lines, self._top_lines)
         yield top.rows, share
         before = self._top_lines if self._is_json else top.rows[-1].number
