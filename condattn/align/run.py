@@ -27,7 +27,7 @@ from condattn.core.wording import counted, quoted
 from condattn.files.dictionary_file import read_dictionary
 from condattn.files.grid import TableFormat
 from condattn.resources import library
-from condattn.resources.catalogue import PIECE_VECTORS
+from condattn.resources.catalogue import INCLUDED_VECTORS
 from condattn.text.languages import language_of_words
 
 _WIDE_WORDS, _WIDE_STEPS = 20_000, 2
@@ -47,8 +47,8 @@ class Inputs:
 
 def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
     """Reads and checks everything, before the long work."""
-    for name in {config.source, config.target}.intersection(PIECE_VECTORS):
-        raise UserError(f"{name} has pieces of words, and no words to align. Use a spaCy model, or fastText's vectors.")
+    for name in {config.source, config.target}.intersection(INCLUDED_VECTORS):
+        raise UserError(f"{name} has no list of words to align. Use a spaCy model, or fastText's vectors.")
     tables = [library.load_vectors(each, partial(watcher.stage, "Loading")) for each in (config.source, config.target)]
     widths, names = [table.matrix.shape[1] for table in tables], config.names
     if widths[0] != widths[1] or widths[0] < 2:

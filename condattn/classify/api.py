@@ -20,6 +20,7 @@ from condattn.classify.experiments.plan import Plan
 from condattn.classify.experiments.results import Results
 from condattn.classify.experiments.runner import run_all
 from condattn.classify.in_memory import as_files
+from condattn.classify.presets import with_preset
 from condattn.classify.run import Trained, train_and_save
 from condattn.classify.study.config import StudyConfig
 from condattn.core import paths
@@ -74,6 +75,7 @@ def experiment(
     if "variant" in settings:  # which `Config` would take, and the plan then overwrite
         raise UserError(f"An experiment has no setting 'variant'. Give variants={settings['variant']!r}.")
     seeds = plain("seeds", seeds, int)
+    settings = with_preset(settings)
     given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
     bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)

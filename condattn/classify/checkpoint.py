@@ -75,7 +75,7 @@ def _stored_model(folder: Path, shape: Shape, record: RunRecord, conditioning: O
     modules = [module_for(config, conditioning, shape.hidden_size, shape.feature_size) for _ in range(config.members)]
     try:
         return with_weights(
-            lambda: joined([Classifier(shape, conditioning=module) for module in modules]),
+            lambda: joined([Classifier(shape, own_module=modules.pop) for _ in range(config.members)]),
             folder,
             decision=as_tensor(Decision.plain(len(record.labels))),
         )

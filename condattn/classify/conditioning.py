@@ -11,6 +11,7 @@ from torch import nn
 from condattn.classify.config import Recipe
 from condattn.classify.variants import OWN_VARIANTS, own_variant
 from condattn.core.errors import UserError
+from condattn.nn.declarations import declared_rates, declared_zeros
 
 OwnConditioning = Callable[[int, int], nn.Module] | None  # from the sizes of a state and of a lexicon row
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
@@ -62,6 +63,8 @@ def module_for(recipe: Recipe, conditioning: OwnConditioning, hidden_size: int, 
     if not isinstance(module, nn.Module):
         raise UserError(f"{name}(hidden_size, feature_size) gave a {type(module).__name__}. It must give an nn.Module.")
     _try_out(module, name, torch.ones(_TOKENS, hidden_size), torch.ones(_TOKENS, feature_size))
+    declared_zeros(module)  # these two refuse a name that the module lacks
+    declared_rates(module)
     return module
 
 

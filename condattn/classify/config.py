@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from condattn.classify.variants import ALL_VARIANTS, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, variant_named
+from condattn.classify.presets import with_preset
+from condattn.classify.variants import (
+    ALL_VARIANTS,
+    DEFAULT_VARIANT,
+    GUIDED,
+    OTHER_VARIANTS,
+    PAPER_VARIANTS,
+    variant_named,
+)
 from condattn.core import escaping, paths, settings
 from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
@@ -20,7 +28,7 @@ from condattn.text.corpus import Reading
 from condattn.text.languages import ENGLISH, EXACT, MATCHES, code_of
 from condattn.text.tokenizer import PIPELINE_VERSION, Tokenizer
 
-VARIANTS_HELP = f"The paper's {', '.join(PAPER_VARIANTS)}; or {GUIDED}, which is ours."
+VARIANTS_HELP = f"From the paper: {', '.join(PAPER_VARIANTS)}. Not from the paper: {', '.join(OTHER_VARIANTS)}."
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
 IN_MEMORY = "in memory"  # as a dataset's name: the rows that an estimator was fitted on
 MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
@@ -60,15 +68,30 @@ class Recipe:
     clip_norm: float = setting(5.0, "The largest norm of a gradient.", least=1e-8)
     learning_rate: float | None = setting(None, "Adam's. The default goes by the rows.", least=1e-8, most=1)
     gate_rate: float = setting(10.0, "The gate's learning rate, as a multiple.", least=0.01, most=100)
+    attention_rate: float | None = setting(
+        None,
+        "The rest of attention's rate, as a multiple. The default goes by the rows.",
+        least=0.01,
+        most=100,
+    )
+    start_as_baseline: bool = setting(True, "Start from the seed's baseline, with even attention.")
     weight_decay: float = setting(0.03, "AdamW's.", least=0, most=10)
     average_weights: bool = setting(True, "Keep a running mean of the weights.")
     epochs: int | None = setting(None, "At most this many; the best is kept. The default goes by the rows.", least=1)
     patience_steps: int = setting(100, "Stop after so many without a gain.", least=1)
+    patience: int | None = setting(None, "Stop after so many epochs without a gain, and not by steps.", "N", least=1)
     stop_on: str = setting("loss", "What makes an epoch the best.", choices=("metric", "loss"))
     embedding_dropout: float | None = setting(None, "On the vectors. The default goes by the rows.", least=0, most=0.95)
     word_dropout: float | None = setting(None, "Of whole vectors. The default goes by the rows.", least=0, most=0.95)
     lexicon_dropout: float = setting(0.35, "Of whole lexicon rows.", least=0, most=0.95)
     lexicon_scale: float = setting(10.0, "A one-column lexicon's largest value.", least=1, most=100)
+    input_gain: float | None = setting(
+        None,
+        "Scales a lexicon row where it joins the word vector. The default goes by the rows.",
+        least=0,
+        most=10,
+    )
+    calibrate: bool = setting(True, "Fit a temperature and a bias for each class on the validation rows.")
     normalise_vectors: bool = setting(False, "Give all word vectors one length.")
     class_weights: bool | None = setting(
         None, "Let rare classes count as common ones do. Default: as suits the metric."
@@ -119,10 +142,19 @@ class Recipe:
         """With what follows from the number of training rows, so that a record holds the values that were used."""
         plenty = min(max(math.log(max(rows, 1) / 1000, 30), 0), 1)  # 0 up to 1,000 rows, and 1 from 30,000
         # A Transformer's states are already made of many words, and need less.
-        vectors, words = (0.45 - 0.2 * plenty, 0.3 - 0.25 * plenty) if self.encoder in OWN_ENCODERS else (0.2, 0.0)
-        epochs = max(usual_epochs(rows), self.tuning_epochs or 0)
-        found = {"embedding_dropout": round(vectors, 2), "word_dropout": round(words, 2), "epochs": epochs}
-        found |= {"hidden_size": 64 if rows < 20_000 else 128, "learning_rate": 0.007 if rows < 20_000 else 0.005}
+        has_word_vectors = self.encoder in OWN_ENCODERS
+        found = {
+            "embedding_dropout": round(0.45 - 0.2 * plenty, 2) if has_word_vectors else 0.2,
+            "word_dropout": round(0.3 - 0.25 * plenty, 2) if has_word_vectors else 0.0,
+            "epochs": max(usual_epochs(rows), self.tuning_epochs or 0),
+            "hidden_size": 64 if rows < 20_000 else 128,
+            "learning_rate": 0.007 if rows < 20_000 else 0.005,
+            # With few rows, attention has few steps in which to learn.
+            "attention_rate": by_rows(rows, with_few=3, with_many=1),
+            # With many, a network that gets its lexicon values at full size learns its rows by them, and stops
+            # before it has learned the vectors.
+            "input_gain": by_rows(rows, with_few=0.4, with_many=0.05),
+        }
         unset: dict[str, Any] = {name: value for name, value in found.items() if getattr(self, name) is None}
         return replace(self, revision=REVISION, **unset)
 
@@ -184,9 +216,10 @@ class Config(Recipe):
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Config":
         """From the flags of `condattn train`, or the arguments of `condattn.train`."""
+        values = with_preset(values)
         names = [name for part in (DataFile, cls, LexiconFormat) for name in settings.declared(part)]
         if strays := sorted(values.keys() - names):
-            raise unknown("setting", strays[0], names)
+            raise unknown("setting", strays[0], [*names, "preset"])
         data = settings.built(DataFile, values) if values.get("data") else None
         if values.get("task") and values.get("dataset") and not data:
             library.check_task(values["dataset"], values["task"])

@@ -3,6 +3,7 @@
 B texts are padded to T steps, and hold N real tokens. A vector is W wide, a lexicon row C, and a state H.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -77,11 +78,14 @@ class Classifier(BaseClassifier):
         input_dropout: float = 0,
         dropout: float = 0,
         word_dropout: float = 0,
-        conditioning: nn.Module | None = None,
+        own_module: Callable[[], nn.Module | None] = lambda: None,
     ) -> None:
+        """A user's module is made where a built-in one would be, so that it starts from the same random draws."""
         super().__init__(shape)
         self.variant = ALL_VARIANTS[shape.variant]
-        self.noise, self.input_dropout, self.dropout = noise, input_dropout, dropout
+        self.noise = noise
+        self.input_dropout = input_dropout
+        self.dropout = dropout
         self.word_dropout = word_dropout
         if shape.encoder == PROJECTION:
             # A few of a Transformer's dimensions dwarf the rest, so each is standardised on the training set.
@@ -89,8 +93,9 @@ class Classifier(BaseClassifier):
             self.register_buffer("spread", torch.ones(shape.input_size))
         width = shape.input_size + (shape.feature_size if self.variant.joins_embedding else 0)
         self.encoder = ENCODERS[shape.encoder](width, shape.hidden_size)
-        way = self.variant.conditioning if conditioning is None else conditioning
-        self.attention = ConditionedAttention(shape.hidden_size, shape.feature_size, way, shape.heads)
+        own = own_module()
+        conditioning = self.variant.conditioning if own is None else own
+        self.attention = ConditionedAttention(shape.hidden_size, shape.feature_size, conditioning, shape.heads)
         self.output = nn.Linear(shape.hidden_size, shape.classes)
         if shape.variant == GUIDED:
             # The direct path from lexicon counts to logits, which guidance.py fits.
@@ -124,7 +129,8 @@ class Classifier(BaseClassifier):
 
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         """`packed` for `vectors[words]`, which saves an LSTM much of its work. Dropout hits a word wherever it is."""
-        padding, joined = Padding(lengths), self._joining(lexicon)
+        padding = Padding(lengths)
+        joined = self._joining(lexicon)
         vectors = self._perturbed(self.standardised(vectors))
         in_fp32 = vectors.is_cpu and not torch.is_autocast_enabled("cpu")
         if isinstance(self.encoder, Recurrent) and in_fp32 and (self.training or len(lengths) >= _MANY_TEXTS):

@@ -13,7 +13,7 @@ from condattn.data.targets import Target, stored_target
 from condattn.runs.record import Record, named_score, reading
 from condattn.runs.verdict import Sample
 
-FORMAT_VERSION = 4  # of checkpoints and their records
+FORMAT_VERSION = 5  # of checkpoints and their records
 
 
 @dataclass(frozen=True)

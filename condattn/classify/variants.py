@@ -16,6 +16,7 @@ class Variant:
     conditioning: "Conditioning"
     joins_embedding: bool
     plain_words: str
+    in_the_paper: bool = False
 
     @property
     def uses_lexicons(self) -> bool:
@@ -25,19 +26,20 @@ class Variant:
 VARIANTS = {
     variant.name: variant
     for variant in (
-        Variant("baseline", "none", False, "Without a lexicon"),
-        Variant("emb.conc.", "none", True, "With a lexicon in its input"),
-        Variant("conc.", "concat", False, "With a lexicon in its attention"),
-        Variant("gate", "gate", False, "With a lexicon gating its attention"),
-        Variant("affine", "affine", False, "With a lexicon scaling its attention"),
-        Variant("gate+emb.conc.", "gate", True, "With a lexicon in its input and attention"),
+        Variant("baseline", "none", False, "Without a lexicon", in_the_paper=True),
+        Variant("emb.conc.", "none", True, "With a lexicon in its input", in_the_paper=True),
+        Variant("conc.", "concat", False, "With a lexicon in its attention", in_the_paper=True),
+        Variant("gate", "gate", False, "With a lexicon gating its attention", in_the_paper=True),
+        Variant("affine", "affine", False, "With a lexicon scaling its attention", in_the_paper=True),
+        Variant("gate+emb.conc.", "gate", True, "With a lexicon in its input and attention", in_the_paper=True),
         Variant("guided", "guided", True, "Guided by a lexicon"),
     )
 }
 BASELINE = "baseline"
 DEFAULT_VARIANT = "gate+emb.conc."
 GUIDED = "guided"
-PAPER_VARIANTS = tuple(name for name in VARIANTS if name != GUIDED)
+PAPER_VARIANTS = tuple(name for name, variant in VARIANTS.items() if variant.in_the_paper)
+OTHER_VARIANTS = tuple(name for name in VARIANTS if name not in PAPER_VARIANTS)
 
 # The user's module takes the gate's place. Only Python can give one, so no page or flag offers these.
 OWN, OWN_WITH_INPUT = OWN_VARIANTS = ("own", "own+emb.conc.")

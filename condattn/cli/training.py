@@ -8,6 +8,7 @@ from typer import Context, Exit, Option
 
 from condattn.classify.config import VARIANTS_HELP, Config
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.presets import PRESET_HELP, PRESETS, with_preset
 from condattn.classify.variants import BASELINE
 from condattn.cli.early import check_files
 from condattn.cli.options import with_settings
@@ -19,10 +20,20 @@ from condattn.files.dataset_file import DataFile
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.runs.record import METRIC_NAMES, named_scores, written_score
 
+Preset = Annotated[str | None, Option(metavar="|".join(PRESETS), help=PRESET_HELP)]
+
+
+def _typed(context: Context, flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that the user gave. One that is given its default value still overrides a preset or a folder."""
+    sources = {name: context.get_parameter_source(name) for name in flags}
+    return {name: flags[name] for name, source in sources.items() if source and source.name != "DEFAULT"}
+
 
 @with_settings(Config, DataFile, LexiconFormat)
 def train(
+    context: Context,
     out: Annotated[Path | None, Option(metavar="DIR", help="The checkpoint folder to make.")] = None,
+    preset: Preset = None,
     json: Json = False,
     **flags: Any,
 ) -> None:
@@ -30,7 +41,7 @@ def train(
 
     Example: condattn train --dataset starter --variant gate
     """
-    config = Config.of(flags)
+    config = Config.of(_typed(context, flags) | {"preset": preset})
     check_files(config, config.uses_lexicons)
     from condattn.classify.run import train_and_save
     from condattn.cli.watching import ConsoleWatcher
@@ -52,8 +63,9 @@ def experiment(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to make or to resume.")],
     dataset: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable.")] = None,
     variant: Annotated[
-        list[str] | None, Option(metavar="V", help=f"{VARIANTS_HELP} Repeatable; by default the six.")
+        list[str] | None, Option(metavar="V", help=f"{VARIANTS_HELP} Repeatable; by default the paper's six.")
     ] = None,
+    preset: Preset = None,
     seeds: Annotated[int, Option(help="Runs of each variant, with seeds from 0.")] = 10,
     control: Annotated[
         bool,
@@ -75,12 +87,12 @@ def experiment(
     Example: condattn experiment --data reviews.csv --lexicon words.txt --control --out experiments/reviews
     """
     names: list[str | None] = [*dataset] if dataset else [None]
-    bases = [Config.of(flags | {"dataset": name}) for name in names]
+    given = with_preset(_typed(context, flags) | {"preset": preset})
+    bases = [Config.of(given | {"dataset": name}) for name in names]
     from condattn.classify.experiments.folder import Experiment
 
-    folder, failures = Experiment(out.expanduser().absolute()), 0
-    given = {name for name in flags if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
-    plan = Plan(folder.completed(bases, given), tuple(variant or ()), seeds, control, ablate)
+    folder = Experiment(out.expanduser().absolute())
+    plan = Plan(folder.completed(bases, set(given)), tuple(variant or ()), seeds, control, ablate)
     check_files(plan.bases[0], plan.all_variants != [BASELINE])
     from condattn.classify.experiments.runner import execute_runs, missing_runs
     from condattn.cli.watching import ConsoleWatcher
@@ -89,6 +101,7 @@ def experiment(
     take_over_process(plan.bases[0].device, plan.bases[0].precision)
     with bars() as progress:
         runs = missing_runs(plan, folder, ConsoleWatcher(progress))
+    failures = 0
     tell(f"{counted(len(runs), 'run')} to do.")
     with bars() as progress:
         bar = progress.add_task("Runs", total=len(runs))

@@ -60,6 +60,15 @@ class ConditionedAttention(nn.Module):
             self.register_buffer("salience", torch.ones((feature_size, heads) if heads else feature_size))
             self.prior_strength = nn.Parameter(torch.ones(()))
 
+        # What `nn.declarations` tells training. A module of your own may declare the same.
+        self.starts_at_zero = ["score.weight"]  # so attention starts even
+        self.learning_rates = {"": "attention"}
+        if conditioning == "gate":
+            self.starts_at_zero.append("gate.weight")
+            self.learning_rates["gate"] = "gate"  # it sees a gradient only on lexicon words, and through a sigmoid
+        elif conditioning == "guided":
+            self.learning_rates["prior_strength"] = "encoder"
+
     def forward(self, states: Tensor, features: Tensor | None = None, mask: Tensor | None = None) -> Attended:
         scores, gate, shift = self.scores(states, features)
         real = torch.ones_like(states[..., 0], dtype=torch.bool) if mask is None else mask.bool()
@@ -73,7 +82,9 @@ class ConditionedAttention(nn.Module):
         elif features is None:
             raise ValueError(f"Conditioning {self.conditioning!r} needs features of shape [batch, tokens, features].")
         elif isinstance(self.conditioning, nn.Module):
-            conditioned = self.conditioning(states, features)
+            # Autocast covers only some of PyTorch's layers, and the others refuse a mixture of precisions.
+            with torch.autocast(states.device.type, enabled=False):
+                conditioned = self.conditioning(states.to(features.dtype), features)
         elif self.conditioning == "guided":
             prior = self.prior_strength * (features.abs() @ self.salience)
             return self._score(torch.tanh(self.project(states))) + prior, None, None

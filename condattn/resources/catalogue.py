@@ -7,7 +7,10 @@ from condattn.core.mentions import command, download_command
 
 Kind = Literal["dataset", "lexicon", "vectors"]
 OTHER_DATA = ("questions", "captions")  # kinds of dataset that are not for classifiers
-DEFAULT_VECTORS, WORDLLAMA = PIECE_VECTORS = ("condattn-en", "wordllama")
+DEFAULT_VECTORS = "condattn-en"
+WORDLLAMA = "wordllama"
+RANDOM_VECTORS = "random-256"
+INCLUDED_VECTORS = (DEFAULT_VECTORS, WORDLLAMA, RANDOM_VECTORS)  # these give any word a vector, and list no words
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,8 @@ CATALOGUE = {resource.name: resource for resource in (
              "from RoBERTa (Liu et al. 2019), all-mpnet-base-v2 and spaCy's vectors", "MIT, Apache-2.0 and CC0",
              "included"),
     Resource(WORDLLAMA, "vectors", "256 dimensions, built from word pieces", "Miller 2024", "MIT", "included"),
+    Resource(RANDOM_VECTORS, "vectors", "256 random numbers for each word: a control that knows no meanings",
+             "condattn", "MIT", "included"),
     Resource("spacy-lg", "vectors", "300 dimensions, from en_core_web_lg 3.8.0", "Explosion", "CC0", "manual",
              "the wheel in the release en_core_web_lg-3.8.0 of github.com/explosion/spacy-models"),
 )}

@@ -21,13 +21,14 @@ from condattn.files.spacy_model import is_spacy_model, read_spacy_model
 from condattn.files.vector_file import read_vectors
 from condattn.files.vector_store import open_vectors, store_vectors
 from condattn.resources import added, downloads
-from condattn.resources.catalogue import CATALOGUE, DEFAULT_VECTORS, Kind, Resource
+from condattn.resources.catalogue import CATALOGUE, DEFAULT_VECTORS, RANDOM_VECTORS, Kind, Resource
 from condattn.resources.datasets import DATASET_READERS, read_sst_phrases
 from condattn.resources.lexicons import LEXICON_READERS
 
 _PACKAGES = {
     "starter": ("condattn", "resources/starter"),
     DEFAULT_VECTORS: ("condattn", f"resources/{DEFAULT_VECTORS}"),
+    RANDOM_VECTORS: ("condattn", ""),
     "vader": ("vaderSentiment", ""),
 }
 # A copy from the makers may also lie among the downloads, under the makers' file name.

@@ -1,5 +1,6 @@
-"""The vectors that come with condattn. A word is the mean of its pieces, so none is unknown."""
+"""The vectors that come with condattn. They work out a vector for any word, so none is unknown."""
 
+import hashlib
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
@@ -12,7 +13,7 @@ from safetensors.numpy import load_file
 
 from condattn.core.paths import package_file
 from condattn.core.storage import file_sha256, fingerprint, read_json, sha256_by_line_ending
-from condattn.resources.catalogue import DEFAULT_VECTORS, WORDLLAMA
+from condattn.resources.catalogue import DEFAULT_VECTORS, RANDOM_VECTORS, WORDLLAMA
 from condattn.text.languages import ENGLISH
 from condattn.text.word_vectors import WordVectors
 
@@ -21,22 +22,11 @@ CONTINUING = "##"  # opens a piece that cannot start a word
 _DEVIATION = 0.25  # of each dimension
 
 
-class PieceVectors(WordVectors):
+class IncludedVectors(WordVectors):
     name: str
-
-    def __init__(self, table: Path, key: str, pieces: Path) -> None:
-        self.fingerprint = fingerprint([file_sha256(table), sha256_by_line_ending(pieces)[1]])
-        self._table = load_file(table)[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return included_vectors, (self.name,)
-
-    @property
-    def dimensions(self) -> int:
-        return int(self._table.shape[1])
-
-    def suits(self, language: str, common_words: Sequence[str]) -> bool:
-        return language == ENGLISH
 
     def save(self, folder: Path, words: set[str]) -> dict[str, str]:
         return {"kind": self.name, "fingerprint": self.fingerprint}
@@ -54,6 +44,39 @@ class PieceVectors(WordVectors):
 
     @abstractmethod
     def _vector_of(self, word: str) -> np.ndarray: ...
+
+
+class RandomVectors(IncludedVectors):
+    """They tell words apart, and know nothing about them. A word's signs are the bits of its hash."""
+
+    name = RANDOM_VECTORS
+    fingerprint = RANDOM_VECTORS
+
+    @property
+    def dimensions(self) -> int:
+        return 256
+
+    def suits(self, language: str, common_words: Sequence[str]) -> bool:
+        return True
+
+    def _vector_of(self, word: str) -> np.ndarray:
+        digest = hashlib.sha256(word.encode(errors="surrogatepass")).digest()
+        return np.where(np.unpackbits(np.frombuffer(digest, np.uint8)), _DEVIATION, -_DEVIATION)
+
+
+class PieceVectors(IncludedVectors):
+    """A word is the mean of its pieces."""
+
+    def __init__(self, table: Path, key: str, pieces: Path) -> None:
+        self.fingerprint = fingerprint([file_sha256(table), sha256_by_line_ending(pieces)[1]])
+        self._table = load_file(table)[key]
+
+    @property
+    def dimensions(self) -> int:
+        return int(self._table.shape[1])
+
+    def suits(self, language: str, common_words: Sequence[str]) -> bool:
+        return language == ENGLISH
 
 
 class DefaultVectors(PieceVectors):
@@ -101,5 +124,7 @@ def byte_piece(byte: int) -> str:
 
 
 @cache
-def included_vectors(name: str) -> PieceVectors:
+def included_vectors(name: str) -> IncludedVectors:
+    if name == RANDOM_VECTORS:
+        return RandomVectors()
     return WordLlama() if name == WORDLLAMA else DefaultVectors()

@@ -169,7 +169,8 @@ def test_shipped_models_are_small_and_made_with_the_defaults(name):
     record = condattn.load(name).record
     assert size_on_disk(ROOT / "checkpoints" / name) < 4_500_000
     own = {name: getattr(record.config, name) for name in ("dataset", "variant", "max_rows", "phrases", "precision")}
-    assert record.config == Config(**own, members=5, language="en").settled(record.rows["train"])
+    rows = record.rows["train"]
+    assert record.config.settled(rows) == Config(**own, members=5, language="en").settled(rows)
     assert record.score > 1.5 * record.references[record.target.CONSTANT]
 
 

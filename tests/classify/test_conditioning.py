@@ -8,10 +8,11 @@ from conftest import TINY, flags_for, show
 from torch import nn
 
 import condattn
-from condattn.classify.config import Config
+from condattn.classify.config import Config, Recipe
 from condattn.classify.data import dataset_of
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.fitting import fit
 from condattn.classify.scores import ClassScores
 
 TEXTS = ["a lovely story", "the cast was dull"]
@@ -42,6 +43,56 @@ class Unusual(Additive):
 class TooWide(Additive):
     def forward(self, states, features):
         return torch.cat([states, features], dim=-1)
+
+
+class Gate(nn.Module):
+    """Equation 4 of the paper."""
+
+    starts_at_zero = ("linear.weight",)
+    learning_rates = {"linear": "gate"}  # noqa: RUF012
+
+    def __init__(self, hidden_size, feature_size):
+        super().__init__()
+        self.linear = nn.Linear(feature_size, hidden_size)
+
+    def forward(self, states, features):
+        return self.linear(features).sigmoid() * states
+
+
+class Chained(Additive):
+    """Autocast would hand the second layer bf16, which it cannot mix with its own weights."""
+
+    def __init__(self, hidden_size, feature_size):
+        super().__init__(hidden_size, feature_size)
+        self.mix = nn.Bilinear(hidden_size, hidden_size, hidden_size)
+
+    def forward(self, states, features):
+        return self.mix(states, self.linear(features))
+
+
+def fitted_on(files, conditioning, **settings):
+    rows = pd.read_csv(files["data"])
+    recipe = Recipe(lexicons=files["lexicons"], vectors=files["vectors"], **TINY, **settings)
+    return fit(list(rows.text), list(rows.label), recipe, conditioning=conditioning)
+
+
+def predictions_of(fitted):
+    return [(each.probabilities, list(each.attention)) for each in fitted.predict(TEXTS)]
+
+
+@pytest.mark.parametrize("settings", [{"variant": "gate"}, {"variant": "gate+emb.conc.", "start_as_baseline": False}])
+def test_the_papers_gate_as_a_users_module_gives_the_built_in_gates_predictions(files, settings):
+    built_in = predictions_of(fitted_on(files, None, precision="fp32", **settings))
+    assert predictions_of(fitted_on(files, Gate, precision="fp32", **settings)) == built_in
+    undeclared = type("Gate", (Gate,), {"starts_at_zero": (), "learning_rates": {}})
+    assert predictions_of(fitted_on(files, undeclared, precision="fp32", **settings)) != built_in
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_any_layer_trains_in_either_precision(files, precision):
+    fitted = fitted_on(files, Chained, precision=precision)
+    assert fitted.hardware.precision == precision
+    assert fitted.curves[-1].train_loss < fitted.curves[0].train_loss
 
 
 @pytest.fixture
@@ -109,6 +160,8 @@ def test_the_command_line_and_the_app_say_what_they_lack(trained, files, cli):
         (TooWide, r"TooWide gave \[3, \d+\].*width"),
         (partial(Additive, extra=1), r"states \[3, 8\].*Additive failed"),
         (nn.Tanh, r"made as Tanh\(hidden_size, feature_size\)"),
+        (type("Gate", (Gate,), {"starts_at_zero": "gate.weight"}), "parameter of Gate.*linear.weight"),
+        (type("Gate", (Gate,), {"learning_rates": {"linear": 10}}), "learning rate.*attention"),
         (max, "must give an nn.Module"),
     ],
 )

@@ -247,7 +247,7 @@ def test_the_default_table_is_made_with_the_defaults():
         own = {
             name: getattr(record.config, name) for name in ("dataset", "variant", "arm", "seed", "precision", "device")
         }
-        assert record.config == Config(**own, **same).settled(record.rows["train"])
+        assert record.config.settled(record.rows["train"]) == Config(**own, **same).settled(record.rows["train"])
 
 
 def test_an_experiment_of_format_2_still_opens():

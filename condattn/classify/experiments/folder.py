@@ -21,7 +21,7 @@ from condattn.data.targets import Label
 from condattn.resources.encoders import LSTM
 from condattn.runs.folder import RunFolder
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 DATASET, LEXICONS, OWN_MODULE = _MAY_JOIN = "dataset ", "lexicons", "own module"  # what a later command may add
 EMBEDDER = "vectors or encoder"
 

@@ -70,6 +70,7 @@ class Objective:
     metric: str
     balanced: bool | None = None  # whether rare classes count as common ones do. None leaves it to the metric
     least_threshold: float = 0
+    fits_temperature: bool = True  # and a bias. Otherwise `calibrate` takes the multiples that are expected
 
     @property
     def shares(self) -> np.ndarray:
@@ -150,7 +151,10 @@ class Objective:
     def calibrate(self, logits: Sequence[np.ndarray], labels: np.ndarray, expected: Sequence[float]) -> Calibration:
         """From some models' logits for held-out rows, and the multiple that each is expected to deserve."""
         evidence, prior = [each - self.base_logits for each in logits], self.prior_logits  # this undoes the weights
-        multiples, bias = self.fit_multiples(evidence, prior, labels, expected)
+        if self.fits_temperature:
+            multiples, bias = self.fit_multiples(evidence, prior, labels, expected)
+        else:
+            multiples, bias = np.array(expected), np.zeros_like(prior)
         calibrated = np.stack(evidence, axis=2) @ multiples + prior + bias
         decision, loss = self.decision(self.target.values(calibrated)), self.row_losses(calibrated, labels).mean()
         bias = prior + bias - multiples.sum() * self.base_logits

@@ -11,7 +11,7 @@ from condattn.align.run import read_inputs
 from condattn.core.progress import Watcher
 from condattn.jobs.job import Job
 from condattn.resources import library
-from condattn.resources.catalogue import PIECE_VECTORS
+from condattn.resources.catalogue import INCLUDED_VECTORS
 from condattn.ui import choices
 from condattn.ui.frame import go_to
 from condattn.ui.job_parts import show_jobs
@@ -26,7 +26,7 @@ _DICTIONARY_TYPES = ["txt", "csv", "tsv", "xlsx"]
 
 
 def show_form() -> None:
-    here = {name: its for name, its in library.identities_here("vectors").items() if name not in PIECE_VECTORS}
+    here = {name: its for name, its in library.identities_here("vectors").items() if name not in INCLUDED_VECTORS}
     options = {side: choices.for_form(f"{side} vectors", here, "set of vectors") for side in _SIDES}
     typed: dict[str, Any] = {"placeholder": "Choose, or type a path", "accept_new_options": True}
     source, target = (
