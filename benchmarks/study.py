@@ -19,15 +19,15 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.made_up import MadeUp, write_files
 from condattn.classify.scores import jackknife_of
-from condattn.classify.study.audit import Audit
-from condattn.classify.study.config import SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
-from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.runner import begin
-from condattn.classify.study.summary import verdict_of
 from condattn.core.progress import Watcher
 from condattn.data.targets import Classes
 from condattn.resources import library
 from condattn.runs.verdict import Sample, judge, lexicon_verdict, on_a_split
+from condattn.studies.audit import Audit
+from condattn.studies.config import SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
+from condattn.studies.evaluator import Evaluator
+from condattn.studies.runner import begin
+from condattn.studies.summary import verdict_of
 from condattn.text.tokenizer import Tokenizer
 
 ROWS, STUDIES = 800, 40

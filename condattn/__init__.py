@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from condattn.classify.api import experiment, study, train
+    from condattn.classify.api import experiment, train
     from condattn.classify.estimator import LexiconClassifier, LexiconRegressor
     from condattn.corpus.api import Corpus
     from condattn.kinds import load
     from condattn.nn.attention import ConditionedAttention
+    from condattn.studies.api import study
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,9 +23,16 @@ __all__ = [
     "train",
 ]
 
-_MODULES = {"ConditionedAttention": "nn.attention", "Corpus": "corpus.api", "load": "kinds"}
-_MODULES |= dict.fromkeys(["LexiconClassifier", "LexiconRegressor"], "classify.estimator")
-_MODULES |= dict.fromkeys(["experiment", "study", "train"], "classify.api")
+_MODULES = {
+    "ConditionedAttention": "nn.attention",
+    "Corpus": "corpus.api",
+    "LexiconClassifier": "classify.estimator",
+    "LexiconRegressor": "classify.estimator",
+    "experiment": "classify.api",
+    "load": "kinds",
+    "study": "studies.api",
+    "train": "classify.api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import collect_garbage_seldom
@@ -10,13 +11,25 @@ from condattn.corpus import jobs as corpus
 from condattn.jobs.job import ORDER
 from condattn.jobs.reporting import JobWatcher
 from condattn.kinds import KINDS
+from condattn.studies import jobs as studies
+
+
+def execute(order: dict[str, Any], watcher: JobWatcher) -> Path | None:
+    """The checkpoint that the order made, if it made one."""
+    if studies.is_study(order):
+        studies.execute(order, watcher)
+    elif order["kind"] == corpus.CORPUS:
+        corpus.execute(order, watcher)
+    else:
+        return KINDS[order["kind"]].execute(order, watcher)
+    return None
+
 
 if __name__ == "__main__":
     collect_garbage_seldom()
     step = Path(sys.argv[1])
     order, watcher = read_json(step / ORDER), JobWatcher(step)
     try:
-        execute = corpus.execute if order["kind"] == corpus.CORPUS else KINDS[order["kind"]].execute
         watcher.succeeded(execute(order, watcher))
     except (UserError, OSError) as error:
         sys.exit(plain_message(error))

@@ -28,7 +28,7 @@ FLOORS = [
     ["runs"],
     KINDS,
     ["kinds"],
-    ["corpus"],
+    ["corpus", "studies"],
     ["archive", "worker"],
     ["cli"],
     ["ui"],

@@ -1,4 +1,4 @@
-"""`condattn.train`, `condattn.experiment` and `condattn.study`.
+"""`condattn.train` and `condattn.experiment`.
 
 Each takes a dataset's name, a file or a data frame, and its command's flags with underscores; one that can be repeated
 is in the plural. A lexicon is a name, a file, a data frame, a set of words, or a dict: of words to scores, to
@@ -11,7 +11,7 @@ and lexicon rows [..., C] to what attention scores [..., H].
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from condattn.classify.conditioning import OwnConditioning, name_of
 from condattn.classify.config import Config
@@ -22,14 +22,10 @@ from condattn.classify.experiments.runner import run_all
 from condattn.classify.in_memory import as_files
 from condattn.classify.presets import with_preset
 from condattn.classify.run import Trained, train_and_save
-from condattn.classify.study.config import StudyConfig
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
 from condattn.core.settings import plain
-
-if TYPE_CHECKING:
-    from condattn.classify.study.result import Study
 
 
 def train(
@@ -38,24 +34,6 @@ def train(
     """Trains one model, scores it on the test rows, and saves it."""
     config = Config.of(as_files(dataset, settings))
     return train_and_save(config, Path(out) if out else None, PythonWatcher(), conditioning)
-
-
-def study(
-    dataset: Any = None,
-    *,
-    out: str | Path | None = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    **settings: Any,
-) -> "Study":
-    """Does this lexicon help, what is it worth, and what is wrong with it? With the same `out`, it resumes."""
-    # Imported here, so that `train` does not wait for the report's libraries.
-    from condattn.classify.study.result import Study
-    from condattn.classify.study.runner import begin, finish
-
-    folder = begin(StudyConfig.of(as_files(dataset, settings)), Path(out) if out else None, PythonWatcher())
-    finish(folder, PythonWatcher(), jobs, scheduler)
-    return Study(folder)
 
 
 def experiment(

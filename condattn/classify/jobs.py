@@ -6,12 +6,9 @@ from typing import Any
 
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
-from condattn.classify.study.config import StudyConfig
-from condattn.classify.study.folder import StudyFolder
 from condattn.core import paths
 from condattn.core.checkpoint import CLASSIFIER
 from condattn.core.errors import UserError
-from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint
 from condattn.data.records import Dataset
 from condattn.jobs.job import Job, all_jobs, running_for, start, starting
@@ -51,31 +48,6 @@ def resume(experiment: Experiment) -> None:
         start(title, orders, runs, next(iter(metrics), "macro_f1"), experiment.folder.name)
         for job in stopped:
             job.forget()
-
-
-def start_study(config: StudyConfig) -> StudyFolder:
-    """Asking twice gives the same study."""
-    from condattn.classify.study.runner import begin  # slow to import, and most pages never need it
-
-    request = fingerprint(asdict(config))
-    with starting():
-        if (same := running_for(request)) and same.study:
-            return StudyFolder(paths.home() / "studies" / same.study)
-        _start_on(study := begin(config, None, Watcher()), request)
-        return study
-
-
-def resume_study(study: StudyFolder) -> None:
-    with starting():
-        if not study.is_running():
-            _start_on(study, "")
-
-
-def _start_on(study: StudyFolder, request: str) -> None:
-    for stopped in study.jobs():
-        stopped.forget()
-    orders = [{"kind": CLASSIFIER, "study": str(study.folder)}]
-    start(study.name, orders, len(study.tasks()), study.rows.metric, request=request, study=study.name)
 
 
 def _orders_for(plan: Plan, folder: Path) -> list[dict[str, Any]]:

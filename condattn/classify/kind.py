@@ -34,12 +34,6 @@ def execute(order: dict[str, Any], watcher: Watcher) -> Path | None:
     from condattn.classify.experiments.runner import run_all
     from condattn.classify.run import train_and_save
 
-    if "study" in order:
-        from condattn.classify.study.folder import StudyFolder
-        from condattn.classify.study.runner import finish  # a second of imports, which no other job needs
-
-        finish(StudyFolder(Path(order["study"])), watcher)
-        return None
     if "config" in order:
         config = Config.from_json(order["config"])
         take_over_process(config.device, config.precision)

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from condattn.classify.config import Config
-from condattn.classify.study.config import StudyConfig, not_offered
 from condattn.cli.early import check_words
 from condattn.cli.options import with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, emit_table
@@ -14,6 +13,7 @@ from condattn.core.errors import UserError
 from condattn.core.hardware import take_over_process
 from condattn.files.dataset_file import DataFile
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.studies.config import StudyConfig, not_offered
 
 
 @with_settings(DataFile, Config, StudyConfig, LexiconFormat, without=not_offered())
@@ -28,15 +28,15 @@ def study(
 
     Example: condattn study --data reviews.csv --lexicon words.txt --out reviews-study
     """
-    from condattn.classify.study.rows import read_rows
+    from condattn.studies.rows import read_rows
 
     read_rows(config := StudyConfig.of(flags))  # before PyTorch is imported, as in `check_files`
     check_words(config.base, uses_lexicons=True)
-    from condattn.classify.study import prose
-    from condattn.classify.study.findings import pairs_of
-    from condattn.classify.study.result import Study
-    from condattn.classify.study.runner import begin, finish
     from condattn.cli.watching import ConsoleWatcher
+    from condattn.studies import prose
+    from condattn.studies.findings import pairs_of
+    from condattn.studies.result import Study
+    from condattn.studies.runner import begin, finish
 
     take_over_process(config.base.device, "fp32")
     with bars() as progress:
@@ -68,11 +68,11 @@ def revise(
 
     Example: condattn revise reviews-study cheap "ran out" --out words-2.xlsx
     """
-    from condattn.classify.study import prose
-    from condattn.classify.study.findings import RevisionGains
-    from condattn.classify.study.folder import StudyFolder
-    from condattn.classify.study.result import Study
-    from condattn.classify.study.serialising import from_json
+    from condattn.studies import prose
+    from condattn.studies.findings import RevisionGains
+    from condattn.studies.folder import StudyFolder
+    from condattn.studies.result import Study
+    from condattn.studies.serialising import from_json
 
     if not StudyFolder(folder).has("findings"):
         raise UserError(f"{folder} holds no finished study. Give the folder that `condattn study --out` made.")

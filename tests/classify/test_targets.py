@@ -24,13 +24,13 @@ from condattn.classify.explain.unseen import training_data
 from condattn.classify.objectives import objective_of
 from condattn.classify.record import read_record
 from condattn.classify.scores import LabelScores, RatingScores, scores_of
-from condattn.classify.study.config import EFFORTS, MODELS, Effort
 from condattn.classify.variants import VARIANTS
 from condattn.corpus import ppi
-from condattn.data.targets import Labels, Rating
+from condattn.data.targets import Labels, Rating, Scale
 from condattn.files.dataset_file import DataFile
 from condattn.files.own_data import read_dataset
 from condattn.nn.attention import ConditionedAttention
+from condattn.studies.config import EFFORTS, MODELS, Effort
 
 BOTH = "the furious cast and the scared plot"
 WRITERS = {"labels": write_coded, "rating": write_rated}
@@ -220,7 +220,7 @@ def test_intervals_of_a_mean_rating_hold_it_in_small_groups_too():
     for rows in [200, 20, 5] * 200:
         ratings = draw.gamma(2, 1, rows + 1000)
         predicted = (0.7 * ratings + draw.normal(size=len(ratings)))[:, None]
-        target = Rating(("r",), (0, 20, 2, 2**0.5))
+        target = Rating(("r",), Scale(0, 20, 2, 2**0.5))
         found = ppi.estimate(
             target, ratings[:rows], predicted[:rows], ppi.Moments.of(predicted[rows:]), found if rows < 200 else None
         )

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from condattn.classify.study.folder import StudyFolder
 from condattn.core.errors import UserError
 from condattn.core.paths import package_file
 from condattn.files.lexicon_file import read_lexicon
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.licences import has_restricted_columns
 from condattn.resources import added, library
+from condattn.studies.folder import StudyFolder
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features, export_warning, write_lexicons
 from condattn.text.tokenizer import Tokenizer

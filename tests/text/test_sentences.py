@@ -9,12 +9,12 @@ import torch
 from helpers.encoders import transformers, write_encoder
 from huggingface_hub import errors
 
-from condattn.classify.study.config import StudyConfig
-from condattn.classify.study.runner import _choose_encoder, begin
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.resources.encoders import find_encoder
 from condattn.resources.pooling import Pooling, read_pooling
+from condattn.studies.config import StudyConfig
+from condattn.studies.runner import _choose_encoder, begin
 from condattn.text.sentences import SentenceEncoder
 from condattn.text.tokenizer import Tokenizer
 from condattn.text.transformer import PretrainedEncoder

@@ -20,16 +20,16 @@ from condattn.classify.config import Config
 from condattn.classify.explain.tokens import explain
 from condattn.classify.run import train_and_save
 from condattn.classify.scores import scores_of
-from condattn.classify.study.config import StudyConfig
-from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.folder import Task
-from condattn.classify.study.runner import begin
 from condattn.classify.variants import VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
 from condattn.files.dataset_file import DataFile
 from condattn.nn.epochs import warming_then_falling
 from condattn.resources import encoders, library
+from condattn.studies.config import StudyConfig
+from condattn.studies.evaluator import Evaluator
+from condattn.studies.folder import Task
+from condattn.studies.runner import begin
 from condattn.text import state_cache
 from condattn.text.corpus import Reading
 from condattn.text.encoding import encode_cached

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.study import prose
-from condattn.classify.study.disclosure import Disclosure
-from condattn.classify.study.findings import MISLEADING, MISSING, ColumnEffect, RevisionGains, Suggestion
-from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.revision import own_changes, revised, workbook_bytes
 from condattn.core import paths
 from condattn.core.storage import fingerprint
+from condattn.studies import prose
+from condattn.studies.disclosure import Disclosure
+from condattn.studies.findings import MISLEADING, MISSING, ColumnEffect, RevisionGains, Suggestion
+from condattn.studies.folder import StudyFolder
+from condattn.studies.revision import own_changes, revised, workbook_bytes
 from condattn.ui.frame import go_to
 from condattn.ui.measure.hits import split, state_for
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported
 
 if TYPE_CHECKING:
-    from condattn.classify.study.evaluator import Evaluator
+    from condattn.studies.evaluator import Evaluator
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _TITLES = {MISLEADING: "Entries that mislead", MISSING: "Words that it lacks"}
@@ -116,13 +116,13 @@ def _ask(place: Any, study: str, disclosure: Disclosure, change: Suggestion) -> 
 
 @st.cache_data(max_entries=32, show_spinner="Measuring on the held-out rows…")
 def _gains(path: str, version: dict[str, Any], changes: list[Suggestion]) -> RevisionGains:
-    from condattn.classify.study.revision_gains import revision_gains  # here, so that the page opens without PyTorch
+    from condattn.studies.revision_gains import revision_gains  # here, so that the page opens without PyTorch
 
     return revision_gains(_evaluator(path, version), changes)
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
 def _evaluator(path: str, version: dict[str, Any]) -> "Evaluator":
-    from condattn.classify.study.evaluator import Evaluator
+    from condattn.studies.evaluator import Evaluator
 
     return Evaluator(StudyFolder(Path(path)))

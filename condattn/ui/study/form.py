@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from condattn.classify.config import Config
-from condattn.classify.jobs import start_study
-from condattn.classify.study.config import EFFORTS, ENCODER, MODELS, NETWORK, TF_IDF, StudyConfig
 from condattn.files.dataset_file import DataFile, columns_of
+from condattn.studies.config import EFFORTS, ENCODER, MODELS, NETWORK, TF_IDF, StudyConfig
+from condattn.studies.jobs import start_study
 from condattn.ui.frame import go_to
 from condattn.ui.inputs import ask_for_data, ask_for_lexicons, ask_for_reading
 from condattn.ui.memory import kept

@@ -6,18 +6,18 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.jobs import resume_study
-from condattn.classify.study import prose, summary
-from condattn.classify.study.charts import Chart, ScoresChart, charts_of, drawn, inline_svg
-from condattn.classify.study.config import MODELS
-from condattn.classify.study.disclosure import Disclosure, disclose, setup_of
-from condattn.classify.study.findings import Verdict
-from condattn.classify.study.folder import StudyFolder, shipped_study
-from condattn.classify.study.report import changed_row_html, report_html
 from condattn.core.wording import counted
 from condattn.drawing.plots import INK
 from condattn.jobs.dependants import consequences_of_deleting
 from condattn.runs.verdict import HELPS, HURTS
+from condattn.studies import prose, summary
+from condattn.studies.charts import Chart, ScoresChart, charts_of, drawn, inline_svg
+from condattn.studies.config import MODELS
+from condattn.studies.disclosure import Disclosure, disclose, setup_of
+from condattn.studies.findings import Verdict
+from condattn.studies.folder import StudyFolder, shipped_study
+from condattn.studies.jobs import resume_study
+from condattn.studies.report import changed_row_html, report_html
 from condattn.ui import memory
 from condattn.ui.memory import kept
 from condattn.ui.messages import in_page_words, page_message, plain, reported

@@ -14,22 +14,22 @@ from sklearn.preprocessing import FunctionTransformer
 import condattn
 from benchmarks.made_up import MadeUp, write_files
 from condattn.classify.in_memory import as_files
-from condattn.classify.study.audit import Audit, audit_split, column_effects
-from condattn.classify.study.config import EFFORTS, MODELS, StudyConfig
-from condattn.classify.study.disclosure import disclose
-from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.findings import CurvePoint, Difference, Suggestion
-from condattn.classify.study.folder import StudyFolder, Task, shipped_study
-from condattn.classify.study.report import report_html
-from condattn.classify.study.result import Study
-from condattn.classify.study.revision import revised, workbook_bytes
-from condattn.classify.study.revision_gains import revision_gains
-from condattn.classify.study.rows import Rows, intraclass_correlation, read_rows
-from condattn.classify.study.runner import begin
-from condattn.classify.study.worth import worth
 from condattn.core.progress import Watcher
 from condattn.data.records import Lexicon
 from condattn.files.lexicon_file import read_lexicon
+from condattn.studies.audit import Audit, audit_split, column_effects
+from condattn.studies.config import EFFORTS, MODELS, StudyConfig
+from condattn.studies.disclosure import disclose
+from condattn.studies.evaluator import Evaluator
+from condattn.studies.findings import CurvePoint, Difference, Suggestion
+from condattn.studies.folder import StudyFolder, Task, shipped_study
+from condattn.studies.report import report_html
+from condattn.studies.result import Study
+from condattn.studies.revision import revised, workbook_bytes
+from condattn.studies.revision_gains import revision_gains
+from condattn.studies.rows import Rows, intraclass_correlation, read_rows
+from condattn.studies.runner import begin
+from condattn.studies.worth import worth
 from condattn.text.entries import match_to_tokens
 from condattn.text.tokenizer import Tokenizer
 

@@ -8,10 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from condattn.classify.study.config import EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
-from condattn.classify.study.findings import Findings
-from condattn.classify.study.rows import Rows
-from condattn.classify.study.serialising import from_json
 from condattn.core import paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
@@ -24,6 +20,10 @@ from condattn.files.licences import corrected
 from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
 from condattn.runs.folder import RunFolder
+from condattn.studies.config import EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
+from condattn.studies.findings import Findings
+from condattn.studies.rows import Rows
+from condattn.studies.serialising import from_json
 
 FORMAT_VERSION = 2
 CURVE = "curve"

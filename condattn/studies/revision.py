@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from condattn.classify.study.findings import ADD, Suggestion
 from condattn.core import escaping
 from condattn.data.records import Lexicon
 from condattn.files.typed_entries import typed_entry
+from condattn.studies.findings import ADD, Suggestion
 from condattn.text.languages import EXACT
 from condattn.text.tokenizer import Tokenizer
 

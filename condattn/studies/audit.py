@@ -16,9 +16,9 @@ from scipy import special, stats
 
 from condattn.classify.linear.model import fit_head
 from condattn.classify.references import words_and_pairs
-from condattn.classify.study.config import WITH
-from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.findings import ADD, FLIP, REMOVE, ColumnEffect, Suggestion
+from condattn.studies.config import WITH
+from condattn.studies.evaluator import Evaluator
+from condattn.studies.findings import ADD, FLIP, REMOVE, ColumnEffect, Suggestion
 from condattn.text.function_words import function_words
 from condattn.text.matching import Match, Values
 

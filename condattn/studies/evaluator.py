@@ -17,16 +17,16 @@ from condattn.classify.objectives import objective_of
 from condattn.classify.objectives.base import Affine, Answers
 from condattn.classify.outputs import outputs_of
 from condattn.classify.shuffling import phrase_counts, shuffled
-from condattn.classify.study.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT, ModelSpec
-from condattn.classify.study.findings import ChangedRow
-from condattn.classify.study.folder import CURVE, StudyFolder, Task
-from condattn.classify.study.rows import Rows, stratified_sample
-from condattn.classify.study.serialising import to_json
 from condattn.classify.variants import BASELINE
 from condattn.core import paths
 from condattn.core.hardware import Hardware, choose_hardware
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import built_once, fingerprint
+from condattn.studies.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT, ModelSpec
+from condattn.studies.findings import ChangedRow
+from condattn.studies.folder import CURVE, StudyFolder, Task
+from condattn.studies.rows import Rows, stratified_sample
+from condattn.studies.serialising import to_json
 from condattn.text.corpus import Corpus, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from condattn.classify.objectives import objective_of
-from condattn.classify.study.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT
-from condattn.classify.study.findings import (
+from condattn.runs.verdict import HELPS, HURTS, Difference, judge, lexicon_verdict, over_folds
+from condattn.studies.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT
+from condattn.studies.findings import (
     UNCLEAR,
     ChangedRow,
     ChangedRows,
@@ -18,9 +19,8 @@ from condattn.classify.study.findings import (
     Outcome,
     Verdict,
 )
-from condattn.classify.study.folder import CURVE, StudyFolder
-from condattn.classify.study.serialising import from_json
-from condattn.runs.verdict import HELPS, HURTS, Difference, judge, lexicon_verdict, over_folds
+from condattn.studies.folder import CURVE, StudyFolder
+from condattn.studies.serialising import from_json
 
 _DISPUTED = 30
 _EXAMPLES = 3  # of rows fixed, and as many of rows broken

@@ -11,13 +11,13 @@ from conftest import show
 import condattn
 from benchmarks.made_up import MadeUp
 from condattn.classify.record import read_record
-from condattn.classify.study.common_words import common_words
-from condattn.classify.study.config import EFFORTS, MODELS
-from condattn.classify.study.disclosure import disclose
-from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.report import report_html
-from condattn.classify.study.result import Study
 from condattn.core import file_names
+from condattn.studies.common_words import common_words
+from condattn.studies.config import EFFORTS, MODELS
+from condattn.studies.disclosure import disclose
+from condattn.studies.folder import StudyFolder
+from condattn.studies.report import report_html
+from condattn.studies.result import Study
 
 pytestmark = pytest.mark.slow
 FOLDER, NAMES, ENTRIES = "clients-of-mine", ("okonkwo", "rose", "qx7741"), ("zorblat", "frindle", "glimpy")

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from condattn.classify.study.common_words import common_words
-from condattn.classify.study.config import EFFORTS, Effort
-from condattn.classify.study.findings import (
+from condattn.core import file_names
+from condattn.data.targets import Target
+from condattn.studies.common_words import common_words
+from condattn.studies.config import EFFORTS, Effort
+from condattn.studies.findings import (
     MISLEADING,
     MISSING,
     AuditFindings,
@@ -15,9 +17,7 @@ from condattn.classify.study.findings import (
     Suggestion,
     Withheld,
 )
-from condattn.classify.study.folder import StudyFolder
-from condattn.core import file_names
-from condattn.data.targets import Target
+from condattn.studies.folder import StudyFolder
 from condattn.text.languages import ENGLISH
 
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from condattn.classify.study import prose
-from condattn.classify.study.charts import charts_of, drawn, inline_svg
-from condattn.classify.study.config import FOLDS, WITH, WITHOUT
-from condattn.classify.study.disclosure import Disclosure, disclose
-from condattn.classify.study.findings import ChangedRow, pairs_of
-from condattn.classify.study.folder import StudyFolder
 from condattn.core.mentions import with_flags
 from condattn.core.storage import atomic
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
 from condattn.drawing.reports import rendered
 from condattn.runs.record import METRIC_NAMES
+from condattn.studies import prose
+from condattn.studies.charts import charts_of, drawn, inline_svg
+from condattn.studies.config import FOLDS, WITH, WITHOUT
+from condattn.studies.disclosure import Disclosure, disclose
+from condattn.studies.findings import ChangedRow, pairs_of
+from condattn.studies.folder import StudyFolder
 
 _CHART_FILES = {"scores": "ladder.pdf", "curve": "curve.pdf"}
 _MARK = "background:#e69f0055;color:inherit;border-radius:4px;padding:0 3px;text-decoration:underline"

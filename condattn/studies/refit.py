@@ -13,14 +13,14 @@ from condattn.classify.linear.predictor import LinearPredictor, save_linear
 from condattn.classify.record import RunRecord
 from condattn.classify.run import trained_parameters, versions_of
 from condattn.classify.scores import scores_of
-from condattn.classify.study.config import ENCODER, MODELS, TF_IDF, WITH, WITHOUT
-from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.findings import ModelScore
-from condattn.classify.study.summary import results_of, truth_and_predictions
 from condattn.files.dataset_file import DataFile
 from condattn.files.own_data import read_dataset
 from condattn.nn.weights import round_as_saved
 from condattn.resources.catalogue import terms_of
+from condattn.studies.config import ENCODER, MODELS, TF_IDF, WITH, WITHOUT
+from condattn.studies.evaluator import Evaluator
+from condattn.studies.findings import ModelScore
+from condattn.studies.summary import results_of, truth_and_predictions
 
 
 def checkpoint_name(model: ModelScore) -> str:

@@ -10,7 +10,6 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from condattn.classify.scores import scores_of
-from condattn.classify.study.config import FOLDS, StudyConfig
 from condattn.core.errors import UserError
 from condattn.core.wording import counted, quoted
 from condattn.data.splitting import text_identity
@@ -18,6 +17,7 @@ from condattn.data.targets import Target
 from condattn.files.dataset_file import read_labelled
 from condattn.files.own_data import check_target, copies, skipped_rows
 from condattn.resources import library
+from condattn.studies.config import FOLDS, StudyConfig
 
 LEAST_ROWS = 50
 _INNER_FOLDS = 3

@@ -11,18 +11,6 @@ from threadpoolctl import threadpool_limits
 
 import condattn
 from condattn.classify.data import features_of, load_lexicons, with_absolute_paths
-from condattn.classify.study import summary
-from condattn.classify.study.audit import Audit, audit_split, column_effects
-from condattn.classify.study.config import ENCODER, NO_ENCODER, WITH, StudyConfig
-from condattn.classify.study.evaluator import Evaluator, training_size
-from condattn.classify.study.findings import AuditFindings, Findings
-from condattn.classify.study.folder import StudyFolder, Task
-from condattn.classify.study.refit import checkpoint_name, refit
-from condattn.classify.study.report import write_report
-from condattn.classify.study.revision_gains import revision_gains
-from condattn.classify.study.rows import read_rows
-from condattn.classify.study.serialising import from_json, to_json
-from condattn.classify.study.worth import worth
 from condattn.classify.suitability import (
     MULTILINGUAL,
     matches_any,
@@ -41,6 +29,18 @@ from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import find_encoder
 from condattn.resources.pooling import read_pooling
 from condattn.runs.executing import execute
+from condattn.studies import summary
+from condattn.studies.audit import Audit, audit_split, column_effects
+from condattn.studies.config import ENCODER, NO_ENCODER, WITH, StudyConfig
+from condattn.studies.evaluator import Evaluator, training_size
+from condattn.studies.findings import AuditFindings, Findings
+from condattn.studies.folder import StudyFolder, Task
+from condattn.studies.refit import checkpoint_name, refit
+from condattn.studies.report import write_report
+from condattn.studies.revision_gains import revision_gains
+from condattn.studies.rows import read_rows
+from condattn.studies.serialising import from_json, to_json
+from condattn.studies.worth import worth
 from condattn.text.languages import ENGLISH
 from condattn.text.vector_choice import word_vectors
 

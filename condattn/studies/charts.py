@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from condattn.classify.study.config import MODELS, TF_IDF
-from condattn.classify.study.findings import CurvePoint, Findings, ModelScore, pairs_of
 from condattn.drawing.plots import plot_bytes, without_prologue
 from condattn.runs.record import in_points
+from condattn.studies.config import MODELS, TF_IDF
+from condattn.studies.findings import CurvePoint, Findings, ModelScore, pairs_of
 
 _WITHOUT, _WITH = "#8a8f98", "#e69f00"
 

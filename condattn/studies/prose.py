@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
-from condattn.classify.study.config import COUNTING
-from condattn.classify.study.disclosure import Setup
-from condattn.classify.study.findings import (
+from condattn.core.wording import counted, in_words
+from condattn.runs.record import METRIC_NAMES
+from condattn.runs.verdict import HELPS, HURTS, Difference
+from condattn.studies.config import COUNTING
+from condattn.studies.disclosure import Setup
+from condattn.studies.findings import (
     ADD,
     FLIP,
     MISLEADING,
@@ -20,9 +23,6 @@ from condattn.classify.study.findings import (
     Withheld,
     pairs_of,
 )
-from condattn.core.wording import counted, in_words
-from condattn.runs.record import METRIC_NAMES
-from condattn.runs.verdict import HELPS, HURTS, Difference
 
 _NAMED = 5  # of the audit's words in one sentence
 _TALLIED = 7

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from condattn.classify.study.findings import CurvePoint
+from condattn.studies.findings import CurvePoint
 
 
 def worth(curve: Sequence[CurvePoint]) -> str:

@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from condattn.classify.study import prose
-from condattn.classify.study.disclosure import disclose
-from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.folder import StudyFolder
-from condattn.classify.study.revision import own_changes, revised, workbook_bytes
-from condattn.classify.study.revision_gains import revision_gains
-from condattn.classify.study.serialising import to_json
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.mentions import with_flags
 from condattn.core.storage import atomic
+from condattn.studies import prose
+from condattn.studies.disclosure import disclose
+from condattn.studies.evaluator import Evaluator
+from condattn.studies.folder import StudyFolder
+from condattn.studies.revision import own_changes, revised, workbook_bytes
+from condattn.studies.revision_gains import revision_gains
+from condattn.studies.serialising import to_json
 
 
 class Study:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from condattn.classify.data import features_of
-from condattn.classify.study.audit import audit_split
-from condattn.classify.study.config import COUNTING, MODELS, TF_IDF, WITH
-from condattn.classify.study.evaluator import Evaluator
-from condattn.classify.study.findings import ModelGain, RevisionGains, Suggestion
-from condattn.classify.study.revision import revised
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 from condattn.runs.verdict import Sample, jackknife, judge, on_a_split
+from condattn.studies.audit import audit_split
+from condattn.studies.config import COUNTING, MODELS, TF_IDF, WITH
+from condattn.studies.evaluator import Evaluator
+from condattn.studies.findings import ModelGain, RevisionGains, Suggestion
+from condattn.studies.revision import revised
 
 
 def revision_gains(evaluator: Evaluator, changes: Sequence[Suggestion]) -> RevisionGains:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from condattn.classify.study.serialising import INLINE, stored_as
 from condattn.runs.verdict import Difference
+from condattn.studies.serialising import INLINE, stored_as
 
 UNCLEAR = "unclear"  # as a study stores "no clear difference"
 ADD, FLIP, REMOVE = "add", "flip", "remove"
