@@ -35,21 +35,7 @@ EARLIER_SETTINGS: dict[str, Any] = {
     **dict.fromkeys(["tune", "tuned_layers", "encoder_rate", "tuning_epochs", "warm_up"]),
 }
 
-# The catalogue's names that a release let users give to resources of their own. A stored model may mean either.
-ONCE_FREE_NAMES = frozenset(
-    [
-        "phrasebank",
-        "tweets_de",
-        "tweet_spans",
-        "squad",
-        "ucm",
-        "sentiws",
-        "loughran_mcdonald",
-        "goemotions-28",
-        "emobank",
-    ]
-)
-# And what its file of labelled texts means: labels were classes, whatever they looked like.
+# What a stored run's file of labelled texts means: labels were classes, whatever they looked like.
 EARLIER_DATA = {"task": "classes"}
 
 

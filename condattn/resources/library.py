@@ -9,10 +9,10 @@ from typing import cast
 from condattn.core import paths
 from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
-from condattn.core.migrations import ONCE_FREE_NAMES
 from condattn.core.progress import Progress, no_progress
 from condattn.data.records import Dataset, Lexicon, Split, VectorTable
 from condattn.files.dataset_file import DataFile
+from condattn.files.in_memory import InMemory, not_kept, was_in_memory
 from condattn.files.lexicon_file import read_lexicon
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.licences import corrected, is_restricted
@@ -89,15 +89,19 @@ def is_named(kind: Kind, value: str) -> bool:
 
 
 def is_public(kind: Kind, value: str) -> bool:
-    """Whether anybody can have it: it comes with condattn, or condattn downloads it."""
-    if value not in CATALOGUE or not (resource := find(kind, value)) or resource.source not in ("included", "download"):
-        return False
-    return value not in ONCE_FREE_NAMES or location(resource) is not None
+    """Whether anybody can have it: it comes with condattn, or condattn has downloaded it.
+
+    The name alone is not enough, since a stored model may mean a resource of its owner's that was once called so.
+    """
+    resource = find(kind, value) if value in CATALOGUE else None
+    return resource is not None and resource.source in ("included", "download") and location(resource) is not None
 
 
 def _locate(kind: Kind, value: str) -> Path:
     if resource := find(kind, value):
         return _checked_place(resource)
+    if was_in_memory(value):
+        raise not_kept(value)
     path = Path(value).expanduser()
     if kind != "dataset" and (path.is_file() or (kind == "vectors" and is_spacy_model(path))):
         return path
@@ -141,19 +145,23 @@ def check_task(dataset: str, task: str) -> None:
 
 
 def with_phrases(sst5: Dataset) -> Dataset:
-    phrases, sentences = read_sst_phrases(_locate("dataset", "sst5")), sst5.train
+    phrases = read_sst_phrases(_locate("dataset", "sst5"))
+    sentences = sst5.train
     return replace(sst5, train=Split(sentences.texts + phrases.texts, sentences.labels + phrases.labels))
 
 
 def load_lexicon(value: str, options: LexiconFormat | None = None) -> Lexicon:
     """`options` apply to a file, and not to a lexicon that is known by name."""
-    place, named = _locate("lexicon", value), find("lexicon", value)
-    if not named:
+    named = find("lexicon", value)
+    place = value if isinstance(value, InMemory) else _locate("lexicon", value)
+    if isinstance(place, InMemory) or not named:
         lexicon = read_lexicon(place, options)
     elif place.is_file():
         lexicon = replace(read_lexicon(place), name=value)
+    elif _is_added(place, value):
+        lexicon = added.open_lexicon(value)
     else:
-        lexicon = added.open_lexicon(value) if _is_added(place, value) else LEXICON_READERS[value](place)
+        lexicon = LEXICON_READERS[value](place)
     return corrected(replace(lexicon, shareable=not is_restricted(lexicon) and (not named or named.shareable)))
 
 
