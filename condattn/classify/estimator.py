@@ -1,6 +1,5 @@
 """The model as scikit-learn estimators."""
 
-import tempfile
 from dataclasses import replace
 from datetime import date
 from numbers import Integral
@@ -78,10 +77,9 @@ class _Estimator(BaseEstimator):
             raise UserError(f"The labels hold one {target.NOUN} or none, and a model needs two. Give rows of another.")
         names = ("lexicons", "variant", "encoder", "vectors", "hidden_size", "learning_rate", "epochs", "fine_tune")
         own = {name: getattr(self, name) for name in names} | {"seed": _seed(self.random_state)}
-        with tempfile.TemporaryDirectory() as folder:
-            config = Config.of(as_files(None, own | (self.settings or {}), Path(folder)) | {"dataset": IN_MEMORY})
-            fitted = fit(texts, cells, config, PythonWatcher(), self.conditioning, target)
-        # By their names, since the files of those in memory are gone.
+        config = Config.of(as_files(None, own | (self.settings or {})) | {"dataset": IN_MEMORY})
+        fitted = fit(texts, cells, config, PythonWatcher(), self.conditioning, target)
+        # By their names, so that a pickle holds neither their paths nor a second copy of those in memory.
         return replace(fitted, recipe=replace(fitted.recipe, lexicons=tuple(e.name for e in fitted.features.lexicons)))
 
     def _answers(self, X: Any) -> Answers:

@@ -1,13 +1,11 @@
 """`condattn.Corpus`."""
 
 from dataclasses import asdict
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from condattn.classify.in_memory import as_files
 from condattn.core.errors import unknown
 from condattn.core.progress import PythonWatcher
 from condattn.core.settings import declared
@@ -17,6 +15,7 @@ from condattn.corpus.config import CorpusFile, NextConfig
 from condattn.corpus.growing import Candidate
 from condattn.corpus.labelled import SHEET
 from condattn.corpus.source import Source
+from condattn.files.frames import as_lexicons, as_table, as_tables
 from condattn.files.sheets import beside
 
 Out = str | Path | None
@@ -33,7 +32,9 @@ class Corpus:
     def __init__(self, texts: Any, *, jobs: int | None = None, scheduler: str | None = None, **reading: Any) -> None:
         if strays := [name for name in reading if name not in declared(CorpusFile)]:
             raise unknown("setting", strays[0], declared(CorpusFile))
-        self._reading, self._jobs, self._scheduler = reading | {"input": _file(texts)}, jobs, scheduler
+        self._reading = reading | {"input": as_table(texts, "corpus")}
+        self._jobs = jobs
+        self._scheduler = scheduler
         self._source()  # so that a file that cannot be read is refused here
 
     def _source(self) -> Source:
@@ -41,10 +42,12 @@ class Corpus:
 
     def score(self, lexicons: Any = None, *, out: Out = None, **settings: Any) -> pd.DataFrame:
         """A row a text: its words, and each column as a share of them or as a mean value."""
-        scoring, rows = tasks.score(self._source(), _settings(settings, lexicons=lexicons)), []
+        scoring = tasks.score(self._source(), _settings(lexicons=lexicons, **settings))
+        rows = []
         for block, scored in scoring.blocks(_path(out)):
             for text, record in zip(block.texts, scoring.records(block, scored), strict=True):
-                scores, chances = record.pop("scores"), record.pop("probabilities", {})
+                scores = record.pop("scores")
+                chances = record.pop("probabilities", {})
                 row = {"row": record["row"], "text": text, "words": record["words"]} | scores | record
                 rows.append(row | {f"p({label})": chance for label, chance in chances.items()})
         return pd.DataFrame(rows)
@@ -52,19 +55,20 @@ class Corpus:
     def find(self, *patterns: str | list[str], **settings: Any) -> pd.DataFrame:
         """A row a hit, of words and phrases with wildcards, or of `lexicons`."""
         words = [word for each in patterns for word in ([each] if isinstance(each, str) else each)]
-        hits = tasks.find(self._source(), _settings(settings, patterns=words or None))
+        hits = tasks.find(self._source(), _settings(**settings | {"patterns": words or None}))
         return pd.DataFrame(list(hits), columns=list(Hit._fields))
 
     def shares(self, data: Any, *, out: Out = None, **settings: Any) -> pd.DataFrame:
         """A row for each group and class. `attrs["differences"]` has those between the groups, as records."""
-        found = tasks.shares(self._source(), _settings(settings, data=data), _path(out))
+        found = tasks.shares(self._source(), _settings(data=data, **settings), _path(out))
         frame = pd.DataFrame(map(asdict, found.shares))
         frame.attrs["differences"] = list(map(asdict, found.differences))
         return frame
 
     def next(self, model: Any = None, rows: int | None = None, *, out: Out = None, **settings: Any) -> pd.DataFrame:
         """The rows to label next. Fill in `label`, and the frame reads back in as `data`."""
-        source, values = self._source(), _settings(settings, model=model, rows=rows)
+        source = self._source()
+        values = _settings(model=model, rows=rows, **settings)
         picks = tasks.next_rows(source, values, _path(out))
         how = values.get("pick", NextConfig.pick)
         columns = beside(SHEET, source.stream.other_columns)
@@ -72,9 +76,11 @@ class Corpus:
 
     def grow(self, lexicon: Any = None, *, out: Out = None, **settings: Any) -> pd.DataFrame:
         """A row a word, the best first, for a lexicon or a list of words."""
-        is_list = isinstance(lexicon, list | tuple)
-        values = _settings(settings, **{"seeds" if is_list else "lexicons": lexicon})
-        values["lexicon"] = values.pop("lexicons", [None])[0]
+        values = _settings(**settings)
+        if isinstance(lexicon, list | tuple):
+            values["seeds"] = lexicon
+        elif lexicon is not None:
+            (values["lexicon"],) = as_lexicons(lexicon)
         return pd.DataFrame(tasks.grow(self._source(), values, _path(out)), columns=list(Candidate._fields))
 
 
@@ -82,19 +88,14 @@ def _path(out: Out) -> Path | None:
     return Path(out).expanduser() if out else None
 
 
-def _file(table: Any) -> str:
-    if isinstance(table, str | PathLike):
-        return str(table)
-    frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame({"text": list(table)})
-    # As they are shown, since JSON would move a time with a zone to UTC, and so perhaps to another day.
-    times = frame.select_dtypes(["datetimetz"]).columns
-    return str(as_files(frame.astype(dict.fromkeys(times, str)), {})["data"])
-
-
-def _settings(settings: dict[str, Any], **own: Any) -> dict[str, Any]:
-    values = {name: value for name, value in (settings | own).items() if value is not None}
-    if (data := values.pop("data", None)) is not None:
-        data = list(map(_file, data if isinstance(data, list | tuple) else [data]))
-    if "model" in values:  # what `condattn.train` gives knows its folder
-        values["model"] = getattr(values["model"], "checkpoint", values["model"])
-    return as_files(None, values) | ({"data": data} if data else {})
+def _settings(**given: Any) -> dict[str, Any]:
+    """A method's arguments as its command's settings."""
+    values = {name: value for name, value in given.items() if value is not None}
+    if "data" in values:
+        data = values["data"]
+        values["data"] = as_tables(data if isinstance(data, list | tuple) else [data], "data")
+    if "lexicons" in values:
+        values["lexicons"] = as_lexicons(values["lexicons"])
+    if hasattr(values.get("model"), "checkpoint"):  # what `condattn.train` gives
+        values["model"] = values["model"].checkpoint
+    return values
