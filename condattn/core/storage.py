@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,17 +62,17 @@ def built_once(folder: Path, fill: Callable[[Path], None]) -> Path:
 
 
 def to_plain(record: Any) -> Any:
-    """Dataclasses, at any depth, as the dicts that JSON holds. Keys are in the order of the fields."""
-    return msgspec.to_builtins(record, enc_hook=_as_builtin)
+    """Dataclasses, at any depth, as the dicts and lists that JSON holds. Keys are in the order of the fields."""
+    return json.loads(json.dumps(record, default=_as_builtin))
 
 
 def _as_builtin(value: Any) -> Any:
-    """For a subclass of `str`, and for NumPy's numbers and arrays."""
-    if isinstance(value, str):
-        return str(value)
-    if not hasattr(value, "tolist"):
-        raise TypeError(f"A {type(value).__name__} cannot be stored as JSON.")
-    return value.tolist()
+    # msgspec would leave out the fields that took their defaults when the record was read.
+    if is_dataclass(value):
+        return {each.name: getattr(value, each.name) for each in fields(value)}
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    return msgspec.to_builtins(value)
 
 
 def from_plain(kind: type[T], stored: Any) -> T:
@@ -89,7 +90,7 @@ def from_plain(kind: type[T], stored: Any) -> T:
 
 def write_json(path: Path, value: Any, indent: int | None = None) -> None:
     """`value` may be or hold dataclasses."""
-    text = json.dumps(value, default=to_plain, indent=indent, separators=None if indent else (",", ":"))
+    text = json.dumps(value, default=_as_builtin, indent=indent, separators=None if indent else (",", ":"))
     with atomic(path) as draft:
         draft.write_text(text + "\n", encoding="utf-8", newline="\n")
 
@@ -104,7 +105,7 @@ def visible_children(folder: Path) -> list[Path]:
 
 
 def fingerprint(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, default=to_plain, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(value, default=_as_builtin, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def file_sha256(path: Path) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from condattn.core.errors import UserError
-from condattn.core.storage import fingerprint, from_plain, read_json, write_json
+from condattn.core.storage import fingerprint, from_plain, read_json, to_plain, write_json
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,12 @@ def test_a_declared_record_is_stored_and_hashed_as_its_fields(tmp_path):
     assert (tmp_path / "curve.json").read_bytes() == b'{"points":[{"score":0.5},{"score":1e-07}],"name":null}\n'
     assert from_plain(Curve, read_json(tmp_path / "curve.json")) == curve
     assert fingerprint(curve) == fingerprint(asdict(curve))
+
+
+def test_a_field_that_an_older_file_lacks_is_stored_and_hashed_with_its_default():
+    curve = from_plain(Curve, {"points": []})
+    assert to_plain(curve) == {"points": [], "name": None}
+    assert fingerprint(curve) == fingerprint(Curve(()))
 
 
 def test_a_record_of_another_shape_is_refused_and_its_own_checks_keep_their_words():
