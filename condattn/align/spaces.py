@@ -54,14 +54,24 @@ def normalised(vectors: Tensor) -> Tensor:
 
 
 def similarities(queries: Tensor, others: Tensor) -> Iterator[Tensor]:
-    """[some queries, others] at a time, since all at once may not fit in memory."""
-    for some in queries.split(max(_SIMILARITIES_AT_ONCE // len(others), _LEAST_ROWS_AT_ONCE)):
-        yield some @ others.T
+    """[some queries, others] at a time, since all at once may not fit in memory. Each block overwrites the last.
+
+    Work on a block in place. If each took new memory, the small results kept between them would stop glibc from
+    using it again, and the process would grow as if it held them all.
+    """
+    parts = queries.split(max(_SIMILARITIES_AT_ONCE // len(others), _LEAST_ROWS_AT_ONCE))
+    block = queries.new_empty(len(parts[0]), len(others))
+    for some in parts:
+        yield torch.mm(some, others.T, out=block[: len(some)])
 
 
 def largest(blocks: Iterable[Tensor]) -> Tensor:
     """[queries, NEIGHBOURS], in no order. NumPy finds them several times faster than `topk`."""
-    return torch.cat([torch.tensor(np.partition(block.numpy(), -NEIGHBOURS)[:, -NEIGHBOURS:]) for block in blocks])
+    tops = []
+    for block in blocks:
+        for row in block.numpy():  # `partition` copies what it is given
+            tops.append(np.partition(row, -NEIGHBOURS)[-NEIGHBOURS:].copy())
+    return torch.from_numpy(np.stack(tops))
 
 
 def hubness(queries: Tensor, others: Tensor) -> Tensor:

@@ -108,7 +108,7 @@ def translate_lexicon(alignment: Alignment, lexicon: Lexicon, languages: Sequenc
     # Most of the target's words are near no entry at all, which is quicker to find out than whom they are near.
     half = source.hubness[list(listed)] / 2
     blocks = similarities(target.vectors, source.vectors[list(listed)])
-    is_near = 2 * torch.cat([(block - half).amax(dim=1) for block in blocks]) - target.hubness > _LEAST_CSLS
+    is_near = 2 * torch.cat([block.sub_(half).amax(dim=1) for block in blocks]) - target.hubness > _LEAST_CSLS
     rows = (is_near & ~target_function).nonzero()[:, 0]
     neighbours, weights = _voters(alignment, rows)  # [rows, voters]
     entries = entry_of[neighbours]

@@ -47,7 +47,7 @@ def induce(x: Tensor, z: Tensor, keep: float = 1, random: torch.Generator | None
     """Pairs each word of either side with its best on the other by CSLS, among a random share `keep` of them."""
     sides = [partial(similarities, x, z), partial(similarities, z, x)]
     if len(x) * len(z) <= FIRST_WORDS**2:  # few enough to keep for their second use
-        sides = [partial(iter, list(side())) for side in sides]
+        sides = [partial(iter, [block.clone() for block in side()]) for side in sides]
     tops = [largest(side()) for side in sides]
     best = (_best(side(), top.mean(dim=1), keep, random) for side, top in zip(sides, reversed(tops), strict=True))
     forwards, backwards = (torch.stack([torch.arange(len(each)), each], dim=1) for each in best)

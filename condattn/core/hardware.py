@@ -63,7 +63,9 @@ def why_not_the_gpu(asked: str, hardware: Hardware) -> list[str]:
         return []
     with warnings.catch_warnings(action="ignore"):
         is_there = torch.cuda.device_count() or torch.mps.is_available()
-    return ["This PyTorch cannot run on this machine's GPU or its driver, so training uses the CPU."] * bool(is_there)
+    if not is_there:
+        return []
+    return ["This PyTorch cannot run on this machine's GPU or its driver, so training uses the CPU."]
 
 
 @contextmanager
@@ -131,8 +133,12 @@ def _limit_kernel_caches() -> None:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the system, and faulting it in again takes a seventh of a step."""
+    """glibc hands freed tensors back to the system, and faulting them in again can take a tenth of a step.
+
+    So up to 256 MB stay at the top of the heap. Blocks over 32 MB, the most that glibc itself would allow there, must
+    stay off the heap: small results between them would keep them all from being used again.
+    """
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        ctypes.CDLL(None).mallopt(trim_threshold, 512 * 2**20)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 256 * 2**20)
+        ctypes.CDLL(None).mallopt(trim_threshold, 256 * 2**20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)
