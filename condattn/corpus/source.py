@@ -95,7 +95,7 @@ class Source:
             return joblib.delayed(_numbered)(position, task, block.texts)
 
         with workers(jobs, self._scheduler) as pool:
-            size = _BLOCKS_A_WORKER * (joblib.effective_n_jobs(-1) if self._scheduler else jobs)
+            size = _BLOCKS_A_WORKER * pool.n_jobs
             for first in blocks:
                 for position, result in pool([order(*each) for each in chain([first], islice(blocks, size - 1))]):
                     done[position] = result

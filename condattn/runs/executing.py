@@ -14,9 +14,9 @@ import joblib
 import psutil
 from filelock import Timeout
 
-from condattn.core.errors import UserError, missing_extra, plain_message
+from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import collect_garbage_seldom
-from condattn.core.mentions import mention
+from condattn.runs.cluster import cluster_at
 from condattn.runs.folder import RunFolder
 
 Runs = Mapping[str, Callable[[], None]]  # by name. Each writes its file in the folder
@@ -65,22 +65,19 @@ def _attempt(
 
 @contextmanager
 def workers(jobs: int, scheduler: str | None) -> Iterator[Any]:
-    options = {"return_as": "generator_unordered", "batch_size": 1}
-    if scheduler is None:
-        # joblib takes a worker that has loaded its data for a leak, and harmlessly replaces it between runs.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        yield joblib.Parallel(jobs, initializer=_start_worker, initargs=(os.getpid(),), **options)
-        return
-    try:
-        from distributed import Client
+    """Gives a pool, which is called with calls from `joblib.delayed` and yields their results as they come.
 
-        client = Client(scheduler, timeout=10)
-    except ImportError as error:
-        raise missing_extra(mention("scheduler"), "cluster") from error
-    except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {scheduler!r}. Start one, or check the address.") from error
-    with client, joblib.parallel_config("dask", wait_for_workers_timeout=60):
-        yield joblib.Parallel(-1, **options)
+    Its `n_jobs` is how many it does at once.
+    """
+    if scheduler is not None:
+        with cluster_at(scheduler) as cluster:
+            yield cluster
+        return
+    # joblib takes a worker that has loaded its data for a leak, and harmlessly replaces it between runs.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    yield joblib.Parallel(
+        jobs, return_as="generator_unordered", batch_size=1, initializer=_start_worker, initargs=(os.getpid(),)
+    )
 
 
 def _start_worker(parent_pid: int) -> None:
