@@ -13,7 +13,7 @@ def test_help_results_and_the_list_of_models_start_without_torch():
     script = (
         "import sys, contextlib\n"
         "from condattn.cli import main\n"
-        "for arguments in ('--help', 'train --help', 'results', 'models list', 'qa results'):\n"
+        "for arguments in ('--help', 'train --help-all', 'results', 'models list', 'qa results'):\n"
         "    with contextlib.suppress(SystemExit): main(arguments.split())\n"
         "assert 'torch' not in sys.modules"
     )
