@@ -26,8 +26,8 @@ from condattn.ui.memory import expander, kept
 from condattn.ui.messages import page_message, plain, warn
 from condattn.ui.visitors import read_only
 
-TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json"]
-LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx"]
+TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json", "gz"]
+LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx", "yml", "yaml", "cat", "gz"]
 _NO_SPLIT = "(split it for me)"
 _TASKS = {CLASSES: "one class", LABELS: "several labels", RATING: "a rating"}
 _WILDCARDS = {"guess": None, "is a wildcard": True, "is as typed": False}

@@ -20,9 +20,7 @@ from condattn.ui.uploads import LEXICON_TYPES, TABLE_TYPES, ask_how_to_read, upl
 def show_form() -> None:
     data: dict[str, Any] = {}
     if wants_own_file("qa", CATALOGUE[SQUAD]):
-        file = upload(
-            "SQuAD JSON, MRQA JSON Lines, or a table of passage, question and answer", [*TABLE_TYPES, "gz"], "qa file"
-        )
+        file = upload("SQuAD JSON, MRQA JSON Lines, or a table of passage, question and answer", TABLE_TYPES, "qa file")
         if is_ready := file is not None:
             data = {"data": str(file), **ask_how_to_read(file, ["passage", "question", "answer"], "qa")}
     else:
