@@ -7,6 +7,7 @@ from condattn.core.errors import UserError
 FILE_BYTES = 500 * 2**20  # a dataset or lexicon file
 ROWS = 2_000_000
 TEXT_CHARACTERS = 100_000
+LINE_CHARACTERS = 5_000_000  # of a table, whose other columns may be longer than a text
 CLASSES = 100
 LEXICON_COLUMNS = 2_000
 LEXICON_CELLS = 100_000_000  # entries times columns

@@ -17,6 +17,7 @@ _LABEL_AFTER_AT = re.compile(r"[^\t]*[^\s,;|]@(\w+)\s*")  # as in the Financial 
 
 
 def separator_of(lines: list[str], path: Path, options: TableFormat) -> str:
+    _refuse_long_lines(lines, path)
     if options.separator:
         separator = SEPARATORS.get(options.separator.lower(), options.separator.replace("\\t", "\t"))
         if len(separator) > 1 or separator in '"\r\n':
@@ -42,6 +43,16 @@ def separator_of(lines: list[str], path: Path, options: TableFormat) -> str:
             )
         return (bare or [best])[0]
     return best if fits[best] else ONE_COLUMN
+
+
+def _refuse_long_lines(lines: list[str], path: Path) -> None:
+    """Before any guessing, which goes through a line many times."""
+    longest = max(lines, key=len, default="")
+    if len(longest) > limits.LINE_CHARACTERS:
+        raise UserError(
+            f"Line {lines.index(longest) + 1} of {path.name} is longer than the limit of {limits.LINE_CHARACTERS:,} "
+            f"characters. Shorten it: a text may have {limits.TEXT_CHARACTERS:,}."
+        )
 
 
 def _declared(lines: list[str]) -> str | None:
