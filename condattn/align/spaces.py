@@ -66,12 +66,12 @@ def similarities(queries: Tensor, others: Tensor) -> Iterator[Tensor]:
 
 
 def largest(blocks: Iterable[Tensor]) -> Tensor:
-    """[queries, NEIGHBOURS], in no order. NumPy finds them several times faster than `topk`."""
+    """[queries, NEIGHBOURS], in no order. It reorders each block. NumPy is several times faster here than `topk`."""
     tops = []
     for block in blocks:
-        for row in block.numpy():  # `partition` copies what it is given
-            tops.append(np.partition(row, -NEIGHBOURS)[-NEIGHBOURS:].copy())
-    return torch.from_numpy(np.stack(tops))
+        block.numpy().partition(-NEIGHBOURS)
+        tops.append(block[:, -NEIGHBOURS:].clone())
+    return torch.cat(tops)
 
 
 def hubness(queries: Tensor, others: Tensor) -> Tensor:

@@ -5,7 +5,6 @@ A dictionary is a tensor [pairs, 2] of rows in X and in Z.
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
@@ -45,14 +44,23 @@ def rotation(x: Tensor, z: Tensor, dictionary: Tensor) -> Tensor:
 
 def induce(x: Tensor, z: Tensor, keep: float = 1, random: torch.Generator | None = None) -> Step:
     """Pairs each word of either side with its best on the other by CSLS, among a random share `keep` of them."""
-    sides = [partial(similarities, x, z), partial(similarities, z, x)]
-    if len(x) * len(z) <= FIRST_WORDS**2:  # few enough to keep for their second use
-        sides = [partial(iter, [block.clone() for block in side()]) for side in sides]
-    tops = [largest(side()) for side in sides]
-    best = (_best(side(), top.mean(dim=1), keep, random) for side, top in zip(sides, reversed(tops), strict=True))
-    forwards, backwards = (torch.stack([torch.arange(len(each)), each], dim=1) for each in best)
-    objective = sum(top.amax(dim=1).mean().item() for top in tops) / 2
-    return Step(torch.cat([forwards, backwards.flip(1)]), objective, keep)
+    x_tops, x_blocks = _tops_and_blocks(x, z)
+    z_tops, z_blocks = _tops_and_blocks(z, x)
+    forwards = torch.stack([torch.arange(len(x)), _best(x_blocks, z_tops.mean(dim=1), keep, random)], dim=1)
+    backwards = torch.stack([_best(z_blocks, x_tops.mean(dim=1), keep, random), torch.arange(len(z))], dim=1)
+    objective = (x_tops.amax(dim=1).mean().item() + z_tops.amax(dim=1).mean().item()) / 2
+    return Step(torch.cat([forwards, backwards]), objective, keep)
+
+
+def _tops_and_blocks(queries: Tensor, others: Tensor) -> tuple[Tensor, Iterable[Tensor]]:
+    """Each query's largest similarities, and then all of them: kept if they are few, and else computed again."""
+    if len(queries) * len(others) > FIRST_WORDS**2:
+        return largest(similarities(queries, others)), similarities(queries, others)
+    kept, tops = [], []
+    for block in similarities(queries, others):
+        kept.append(block.clone())
+        tops.append(largest([block]))
+    return torch.cat(tops), kept
 
 
 def _best(blocks: Iterable[Tensor], crowded: Tensor, keep: float, random: torch.Generator | None) -> Tensor:
