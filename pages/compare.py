@@ -32,7 +32,8 @@ with main:
     stored, predictors = zip(*models, strict=True)
     records = [model.record for model in stored]
     predictions = [predictor.predict([text])[0] for predictor in predictors]
-    names, has_words = short_names(predictors), all(prediction.tokens for prediction in predictions)
+    names = short_names(predictors)
+    has_words = all(prediction.tokens for prediction in predictions)
     if not has_words:
         st.info("Type a sentence above, or press one of the examples.", icon=":material/edit:")
     else:

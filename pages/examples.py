@@ -10,7 +10,8 @@ choice = form.ask()
 if choice is None:
     st.stop()
 
-comparison, names = form.comparison_of(choice), short_names(choice.predictors)
+comparison = form.comparison_of(choice)
+names = short_names(choice.predictors)
 view.show_counts(comparison)
 texts, classes, words, trust = memory.tabs(
     ["Texts", comparison.target.SCORES_TITLE, "Words", "Can attention be believed?"],

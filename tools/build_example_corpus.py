@@ -13,7 +13,8 @@ from condattn.core.storage import write_json
 from condattn.corpus import example, tasks
 from condattn.corpus.findings import SHARES
 
-ROWS, LABELLED = 2_000, 300
+ROWS = 2_000
+LABELLED = 300
 MOODS = ("negative", "neutral", "positive")
 # Each one's part of the reviews, and its part of negative ones in January and in June.
 HOTELS = {
@@ -58,7 +59,8 @@ def review(draw: random.Random, mood: int) -> str:
 
 
 def main() -> None:
-    draw, rows = random.Random(0), []
+    draw = random.Random(0)
+    rows = []
     for day in sorted(draw.randrange(182) for _ in range(ROWS)):
         (hotel,) = draw.choices(list(HOTELS), [part for part, *_ in HOTELS.values()])
         _, first, last = HOTELS[hotel]

@@ -29,14 +29,17 @@ from condattn.text.piece_vectors import CONTINUING, PIECES, TABLE, byte_piece
 from condattn.text.tokenizer import TAGS
 from condattn.text.word_vectors import TableVectors
 
-ROBERTA = ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b")
-MPNET = ("sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130")
+ROBERTA = "FacebookAI/roberta-base"
+ROBERTA_REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+MPNET_REVISION = "e8c3b32edf5434bc2275fc9bab85f82640a19130"
 SPACY = (
     "https://github.com/explosion/spacy-models/releases/download/en_core_web_lg-3.8.0/"
     "en_core_web_lg-3.8.0-py3-none-any.whl",
     "293e9547a655b25499198ab15a525b05b9407a75f10255e405e8c3854329ab63",
 )
-DIMENSIONS, SPACY_WORDS = 256, 66_000
+DIMENSIONS = 256
+SPACY_WORDS = 66_000
 COMMON_WORDS = 12_000  # whose variance the reduction keeps
 
 
@@ -61,7 +64,8 @@ def joined(*parts: np.ndarray) -> np.ndarray:
 
 
 def main(spacy_model: Path) -> None:
-    roberta, mpnet = InputEmbeddings(*ROBERTA), InputEmbeddings(*MPNET)
+    roberta = InputEmbeddings(ROBERTA, ROBERTA_REVISION)
+    mpnet = InputEmbeddings(MPNET, MPNET_REVISION)
     spacy = TableVectors(library.vectors_at(spacy_model))
     vocabulary = [piece for piece in sorted(mpnet.tokenizer.get_vocab()) if not regex.fullmatch(r"\[.+\]|<.+>", piece)]
     endings = [piece for piece in vocabulary if piece.startswith(CONTINUING)]

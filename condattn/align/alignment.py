@@ -40,14 +40,16 @@ class Alignment:
 
 def neighbours_of(alignment: Alignment, words: Sequence[str], count: int) -> list[list[Neighbour]]:
     source, target = alignment.source, alignment.target
-    words = list(map(folded_word, [words] if isinstance(words, str) else words))
+    if isinstance(words, str):
+        words = [words]
+    words = [folded_word(word) for word in words]
     known = [word for word in words if word in source.rows]
     queries = source.vectors[[source.rows[word] for word in known]]
     best = nearest(queries, target.vectors, target.hubness, min(count, len(target.words)))
-    found = {
-        word: list(map(Neighbour, [target.words[row] for row in rows], (target.vectors[rows] @ query).tolist()))
-        for word, query, rows in zip(known, queries, best.tolist(), strict=True)
-    }
+    found = {}
+    for word, query, rows in zip(known, queries, best.tolist(), strict=True):
+        cosines = (target.vectors[rows] @ query).tolist()
+        found[word] = [Neighbour(target.words[row], cosine) for row, cosine in zip(rows, cosines, strict=True)]
     return [found.get(word, []) for word in words]
 
 
@@ -60,5 +62,6 @@ def aligned(spaces: Sequence[Space], maps: Sequence[Tensor], before: Sequence[Te
     """With the vectors rounded as they are saved."""
     x, z = (normalize(as_bytes(space.vectors @ each).float()) for space, each in zip(spaces, maps, strict=True))
     return Alignment(
-        Side(spaces[0].words, x, hubness(x, z), before[0]), Side(spaces[1].words, z, hubness(z, x), before[1])
+        source=Side(spaces[0].words, x, hubness(x, z), before[0]),
+        target=Side(spaces[1].words, z, hubness(z, x), before[1]),
     )

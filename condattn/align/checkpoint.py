@@ -13,13 +13,14 @@ from condattn.align.record import ALIGNMENT, FORMAT_VERSION, AlignRecord
 from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
 from condattn.core.storage import read_json, write_json
 
-_WORDS, _VECTORS = "words.json", "vectors.safetensors"
-_SIDES = ("source", "target")
+_WORDS = "words.json"
+_VECTORS = "vectors.safetensors"
 
 
 def save_alignment(alignment: Alignment, record: AlignRecord, folder: Path) -> None:
     def fill(draft: Path) -> dict[str, Any]:
-        sides, tensors = {name: getattr(alignment, name) for name in _SIDES}, dict[str, Tensor]()
+        sides = {"source": alignment.source, "target": alignment.target}
+        tensors: dict[str, Tensor] = {}
         for name, side in sides.items():
             parts = {"vectors": as_bytes(side.vectors), "crowding": side.hubness, "before": side.before}
             tensors |= {f"{name}.{part}": tensor.clone() for part, tensor in parts.items()}
@@ -33,13 +34,20 @@ def save_alignment(alignment: Alignment, record: AlignRecord, folder: Path) -> N
 def load_alignment(folder: Path) -> Alignment:
     checked_config(folder, FORMAT_VERSION, ALIGNMENT)
     try:
-        words, tensors = read_json(folder / _WORDS), safetensors.torch.load((folder / _VECTORS).read_bytes())
-        sides = []
-        for name in _SIDES:
-            vectors, hubness, before = (tensors[f"{name}.{part}"] for part in ("vectors", "crowding", "before"))
-            if not len(words[name]) == len(vectors) == len(hubness):
-                raise ValueError(name)
-            sides.append(Side(words[name], normalize(vectors.float()), hubness, before))
-        return Alignment(*sides)
+        words = read_json(folder / _WORDS)
+        tensors = safetensors.torch.load((folder / _VECTORS).read_bytes())
+        return Alignment(source=_side("source", words, tensors), target=_side("target", words, tensors))
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise damaged(folder, "its files do not fit together") from error
+
+
+def _side(name: str, words: dict[str, list[str]], tensors: dict[str, Tensor]) -> Side:
+    side = Side(
+        words=words[name],
+        vectors=normalize(tensors[f"{name}.vectors"].float()),
+        hubness=tensors[f"{name}.crowding"],
+        before=tensors[f"{name}.before"],
+    )
+    if not len(side.words) == len(side.vectors) == len(side.hubness):
+        raise ValueError(name)
+    return side

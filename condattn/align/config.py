@@ -7,7 +7,9 @@ from condattn.core import escaping, settings
 from condattn.core.settings import setting
 from condattn.files.grid import TableFormat
 
-IDENTICAL, UNSUPERVISED = STARTS = ("identical", "unsupervised")
+IDENTICAL = "identical"
+UNSUPERVISED = "unsupervised"
+STARTS = (IDENTICAL, UNSUPERVISED)
 LEAST_WORDS = 50
 
 
@@ -41,4 +43,5 @@ class AlignConfig(TableFormat):
 
     @property
     def command(self) -> str:
-        return escaping.shell(["condattn", "align", self.source, self.target, *settings.flags_of(self)[2:]])
+        flags = settings.flags_of(self)[2:]  # the first two are the source and the target, which are arguments
+        return escaping.shell(["condattn", "align", self.source, self.target, *flags])

@@ -1,6 +1,5 @@
 """An alignment as a kind of model."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from condattn.core.checkpoint import RECORD
 from condattn.core.hardware import take_over_process
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import Watcher
+from condattn.core.storage import from_plain, to_plain
 from condattn.jobs.job import Job, start_once
 from condattn.runs.kind import Kind
 
@@ -30,11 +30,12 @@ def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.align.run import align_and_save
 
     take_over_process("cpu", "fp32")
-    return align_and_save(AlignConfig(**order["config"]), None, watcher)[0]
+    folder, _ = align_and_save(from_plain(AlignConfig, order["config"]), None, watcher)
+    return folder
 
 
 def start_alignment(config: AlignConfig) -> Job:
-    return start_once(" to ".join(config.names), [{"kind": ALIGNMENT, "config": asdict(config)}], "objective")
+    return start_once(" to ".join(config.names), [{"kind": ALIGNMENT, "config": to_plain(config)}], "objective")
 
 
 KIND = Kind(ALIGNMENT, FORMAT_VERSION, load, summary, execute)

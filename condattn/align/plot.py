@@ -28,16 +28,17 @@ def flattened(x: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
 def plotted_pairs(alignment: Alignment, count: int, word: str) -> list[PlottedPair]:
     """Source words at even steps of frequency, and this one, each with its nearest among the plotted target words."""
     source, target = alignment.source, alignment.target
-    after, shown = flattened(source.vectors, target.vectors), len(target.before)
+    source_after, target_after = flattened(source.vectors, target.vectors)
+    shown = len(target.before)
     rows = torch.linspace(0, len(source.before) - 1, min(count, len(source.before))).long()
     if source.rows.get(word, PLOTTED_WORDS) < len(source.before):
         rows = torch.cat([rows, torch.tensor([source.rows[word]])]).unique()
     others = nearest(source.vectors[rows], target.vectors[:shown], target.hubness[:shown])[:, 0]
     return [
         PlottedPair(
-            (source.words[row], target.words[other]),
-            (source.before[row].tolist(), target.before[other].tolist()),
-            (after[0][row].tolist(), after[1][other].tolist()),
+            words=(source.words[row], target.words[other]),
+            before=(source.before[row].tolist(), target.before[other].tolist()),
+            after=(source_after[row].tolist(), target_after[other].tolist()),
         )
         for row, other in zip(rows.tolist(), others.tolist(), strict=True)
     ]

@@ -1,11 +1,12 @@
 """What is known about one finished alignment."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from condattn.align.config import AlignConfig
 from condattn.core.mentions import mention
+from condattn.core.storage import from_plain, to_plain
 from condattn.runs.record import reading
 
 ALIGNMENT = "alignment"
@@ -33,7 +34,7 @@ class AlignRecord:
     @property
     def score_text(self) -> str:
         score = "not scored" if self.precision_at_1 is None else f"precision at 1 {self.precision_at_1:.1%}"
-        return score + ", did not converge" * (not self.converged)
+        return score if self.converged else f"{score}, did not converge"
 
     @property
     def verdict(self) -> str:
@@ -50,13 +51,12 @@ class AlignRecord:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, "command": self.config.command, **asdict(self)}
+        return {"format_version": FORMAT_VERSION, "command": self.config.command, **to_plain(self)}
 
 
 def read_align_record(path: Path) -> AlignRecord:
     with reading(path, FORMAT_VERSION) as stored:
-        del stored["command"]
-        record = AlignRecord(config=AlignConfig(**stored.pop("config")), **stored)
+        record = from_plain(AlignRecord, stored)
         if not (record.score_text and record.verdict):  # found now, not on some page
             raise ValueError(record)
         return record

@@ -30,27 +30,31 @@ from condattn.resources import library
 from condattn.resources.catalogue import INCLUDED_VECTORS
 from condattn.text.languages import language_of_words
 
-_WIDE_WORDS, _WIDE_STEPS = 20_000, 2
+_WIDE_WORDS = 20_000
+_WIDE_STEPS = 2
 _FIRST_KEEP = 0.1
-_LEAST_STABILITY, _LEAST_LEAD = 0.6, 0.22  # docs/languages.md says which runs these part
+# A run has converged if it reaches both of these. docs/languages.md says which runs they part.
+_LEAST_STABILITY = 0.6
+_LEAST_LEAD = 0.22
 _FEW_PAIRS = 300  # a start with fewer needs the random search, as one with none does
 Pairs = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
-class Inputs:
+class AlignInputs:
     spaces: tuple[Space, Space]
     fingerprints: list[str]
     first: Tensor | None  # the dictionary to start from, if there is one
     test: Pairs
 
 
-def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
+def read_inputs(config: AlignConfig, watcher: Watcher) -> AlignInputs:
     """Reads and checks everything, before the long work."""
     for name in {config.source, config.target}.intersection(INCLUDED_VECTORS):
         raise UserError(f"{name} has no list of words to align. Use a spaCy model, or fastText's vectors.")
     tables = [library.load_vectors(each, partial(watcher.stage, "Loading")) for each in (config.source, config.target)]
-    widths, names = [table.matrix.shape[1] for table in tables], config.names
+    widths = [table.matrix.shape[1] for table in tables]
+    names = config.names
     if widths[0] != widths[1] or widths[0] < 2:
         raise UserError(
             f"The vectors of {names[0]} have {widths[0]} dimensions and those of {names[1]} have {widths[1]}. "
@@ -66,20 +70,23 @@ def read_inputs(config: AlignConfig, watcher: Watcher) -> Inputs:
     test = _read_pairs(config.test_dictionary, config, source, target, watcher) if config.test_dictionary else []
     first = None
     if config.start == IDENTICAL:
-        if not len(first := _rows_of([(word, word) for word in source.words], source, target)):
+        first = _rows_of([(word, word) for word in source.words], source, target)
+        if not len(first):
             raise UserError(
                 f"{names[0]} and {names[1]} have no word in common. "
                 f"Set {mention('start')} to unsupervised, or to a dictionary."
             )
     elif config.start != UNSUPERVISED:
-        seeds, tested = _read_pairs(config.start, config, source, target, watcher), {word for word, _ in test}
-        if not len(first := _rows_of([pair for pair in seeds if pair[0] not in tested], source, target)):
+        seeds = _read_pairs(config.start, config, source, target, watcher)
+        tested = {word for word, _ in test}
+        first = _rows_of([(word, other) for word, other in seeds if word not in tested], source, target)
+        if not len(first):
             raise UserError(
                 f"Every known word of the seed dictionary is also a test word. Give other pairs to {mention('start')}."
             )
         if leaked := sum(word in tested for word, _ in seeds):
             watcher.note(f"Left {counted(leaked, 'pair')} out of the seed dictionary, since their words are tested.")
-    return Inputs((source, target), [table.fingerprint for table in tables], first, test)
+    return AlignInputs((source, target), [table.fingerprint for table in tables], first, test)
 
 
 def _read_pairs(file: str, options: TableFormat, source: Space, target: Space, watcher: Watcher) -> Pairs:
@@ -88,7 +95,8 @@ def _read_pairs(file: str, options: TableFormat, source: Space, target: Space, w
     for note in notes:
         watcher.note(f"{path.name}: {note}")
     pairs = list(dict.fromkeys((folded_word(one), folded_word(other)) for one, other in read))
-    known, turned = len(_rows_of(pairs, source, target)), len(_rows_of(pairs, target, source))
+    known = len(_rows_of(pairs, source, target))
+    turned = len(_rows_of(pairs, target, source))
     if turned > 2 * known:
         raise UserError(f"{path.name} seems to go from the target to the source. Swap its columns, or the two sides.")
     if not known:
@@ -105,13 +113,15 @@ def _rows_of(pairs: Pairs, source: Space, target: Space) -> Tensor:
 
 def align(config: AlignConfig, watcher: Watcher) -> tuple[Alignment, AlignRecord]:
     inputs = read_inputs(config, watcher)
-    started, random = time.perf_counter(), torch.Generator().manual_seed(config.seed)
+    started = time.perf_counter()
+    random = torch.Generator().manual_seed(config.seed)
     x, z = (space.vectors for space in inputs.spaces)
     learning = partial(vecmap.self_learning, x, z, patience=config.patience, random=random)
 
     watcher.stage("Self-learning")
     first = vecmap.first_dictionary(x, z) if inputs.first is None else inputs.first
-    keep, objectives = _FIRST_KEEP if inputs.first is None or len(first) < _FEW_PAIRS else 1, []
+    keep = _FIRST_KEEP if inputs.first is None or len(first) < _FEW_PAIRS else 1
+    objectives = []
     for step in learning(first, vecmap.FIRST_WORDS, keep):
         objectives.append(round(step.objective, 4))
         watcher.step(step.objective)
@@ -125,7 +135,9 @@ def align(config: AlignConfig, watcher: Watcher) -> tuple[Alignment, AlignRecord
 
     watcher.stage("Widening to rarer words")
     *_, wide = islice(learning(step.dictionary, _WIDE_WORDS, 1), _WIDE_STEPS)
-    trusted = [vecmap.mutual(wide.dictionary), *([] if config.start in (IDENTICAL, UNSUPERVISED) else [first])]
+    trusted = [vecmap.mutual(wide.dictionary)]
+    if config.start not in (IDENTICAL, UNSUPERVISED):
+        trusted.append(first)
     maps = [each[:, : config.dimensions] for each in vecmap.reweighted(x, z, torch.cat(trusted))]
     watcher.stage("Measuring every word's neighbourhood")
     alignment = aligned(inputs.spaces, maps, flattened(x, z))

@@ -18,7 +18,8 @@ FORMAT_VERSION = 2  # of checkpoints
 REVISION = 2  # of the models and their training, so that no row of a table mixes two
 DECODERS = {"rnn": "RNN", "transformer": "Transformer"}
 HEADS = 4
-BEAM, WIDEST_BEAM = 3, 20
+BEAM = 3
+WIDEST_BEAM = 20
 PUBLISHED = (
     "Published BLEU-4 on everyday photographs, from separate papers, and so not comparable with ours: 24.3 for Xu et "
     "al.'s RNN, 32.6 with a better representation, and 33.3 for a Transformer."

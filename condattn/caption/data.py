@@ -16,7 +16,8 @@ from condattn.files.caption_file import CaptionFormat, read_captions
 from condattn.files.picture_file import Album, DamagedPicture, decoded_picture
 from condattn.resources import library
 
-_SHARE, _MOST_HELD = 0.1, 1_000
+_SHARE = 0.1
+_MOST_HELD = 1_000
 _MOST_NAMED = 20
 
 
@@ -42,15 +43,20 @@ def load_pictures(config: CaptionConfig, watcher: Watcher) -> PictureSet:
     warnings: list[str] = []
     if config.pictures and config.captions:
         album = Album(Path(config.pictures).expanduser())
-        name, train_file, test_file = album.path.resolve().stem, Path(config.captions), None
+        name = album.path.resolve().stem
+        train_file = Path(config.captions)
+        test_file = None
     else:
-        name, folder = UCM, library.downloaded(UCM)
+        name = UCM
+        folder = library.downloaded(UCM)
         if not (folder / "images").is_dir():
             raise UserError(
                 f"condattn cannot download the pictures of {UCM}. Put UC Merced's in {folder / 'images'}, under the "
                 "names that the captions beside that folder give them."
             )
-        album, train_file, test_file = Album(folder / "images"), folder / "trainuc.txt", folder / "testuc.txt"
+        album = Album(folder / "images")
+        train_file = folder / "trainuc.txt"
+        test_file = folder / "testuc.txt"
     test_file = Path(config.test_captions) if config.test_captions else test_file
     train = _read(train_file, config, album, watcher, warnings)
     if test_file:
@@ -73,24 +79,27 @@ def _read(path: Path, options: CaptionFormat, album: Album, watcher: Watcher, wa
     for note in notes:
         watcher.note(note)
     found: dict[str, Captioned] = {}
-    missing, damaged = [], []
+    missing = []
+    damaged = []
     for done, (written, captions) in enumerate(by_picture.items()):
         watcher.stage("Checking the pictures", done / len(by_picture))
         if (file := album.find(written)) is None:
             missing.append(written)
             continue
         try:
-            decoded_picture(data := album.read(file), file)
+            data = album.read(file)
+            decoded_picture(data, file)
         except DamagedPicture:
             damaged.append(file)
         else:
             digest = hashlib.sha256(data).hexdigest()
             found.setdefault(digest, Captioned(digest, file, [])).captions.extend(captions)
-    skipped = [
-        f"Skipped {counted(len(files), what)}{why}: {listed(files, _MOST_NAMED)}."
-        for files, what, why in ((damaged, "damaged picture", ""), (missing, "picture", f" not in {album.path.name}"))
-        if files
-    ]
+    skipped = []
+    if damaged:
+        skipped.append(f"Skipped {counted(len(damaged), 'damaged picture')}: {listed(damaged, _MOST_NAMED)}.")
+    if missing:
+        names = listed(missing, _MOST_NAMED)
+        skipped.append(f"Skipped {counted(len(missing), 'picture')} not in {album.path.name}: {names}.")
     if not found:
         raise UserError(" ".join([f"No picture that {path.name} names can be used.", *skipped]))
     warnings += of_file + skipped

@@ -6,6 +6,7 @@ from typing import Any
 from condattn.caption.config import CAPTIONER, FORMAT_VERSION, CaptionConfig
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
+from condattn.core.storage import from_plain
 from condattn.resources.catalogue import terms_of
 from condattn.runs.kind import Kind
 from condattn.runs.record import summary
@@ -24,9 +25,10 @@ def words_of_rows(folder: Path) -> str | None:
 def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.caption.run import train_and_save
 
-    config = CaptionConfig(**order["config"])
+    config = from_plain(CaptionConfig, order["config"])
     take_over_process(config.device, "fp32")
-    return train_and_save(config, None, watcher)[0]
+    folder, _ = train_and_save(config, None, watcher)
+    return folder
 
 
 KIND = Kind(CAPTIONER, FORMAT_VERSION, load, summary, execute, words_of_rows=words_of_rows)

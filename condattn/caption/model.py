@@ -46,7 +46,8 @@ class Decoder(nn.Module):
 
     def __init__(self, shape: CaptionerShape, dropout: float = 0.0) -> None:
         super().__init__()
-        self.shape, self.drop = shape, nn.Dropout(dropout)
+        self.shape = shape
+        self.drop = nn.Dropout(dropout)
         self.register_buffer("centre", torch.zeros(shape.region_size))
         self.register_buffer("spread", torch.ones(shape.region_size))
         self.project = nn.Linear(shape.region_size, shape.hidden_size)
@@ -85,7 +86,8 @@ class RecurrentDecoder(Decoder):
         super().__init__(shape, dropout)
         hidden = shape.hidden_size
         self.cell = nn.GRUCell(2 * hidden, hidden)
-        self.w, self.u = nn.Linear(hidden, hidden // 2, bias=False), nn.Linear(hidden, hidden // 2)
+        self.w = nn.Linear(hidden, hidden // 2, bias=False)
+        self.u = nn.Linear(hidden, hidden // 2)
         self.v = nn.Linear(hidden // 2, 1, bias=False)
         self.mix = nn.Linear(3 * hidden, hidden)
 
@@ -95,9 +97,11 @@ class RecurrentDecoder(Decoder):
         return alpha, alpha @ h
 
     def decode(self, h: Tensor, words: Tensor, state: Tensor | None) -> Decoded:
-        keys, embedded = self.u(h), self.drop(self.embed(words))  # [P, R, H/2], [P, C, T, H]
+        keys = self.u(h)  # [P, R, H/2]
+        embedded = self.drop(self.embed(words))  # [P, C, T, H]
         s, context = h.new_zeros(2, *words.shape[:2], h.shape[2]) if state is None else state.chunk(2, dim=2)
-        joined, attention = [], []
+        joined = []
+        attention = []
         for word in embedded.unbind(2):
             s = self.cell(torch.cat([word, context], dim=2).flatten(0, 1), s.flatten(0, 1)).view_as(word)
             alpha, context = self.attend(s, h, keys)
@@ -117,8 +121,11 @@ class TransformerDecoder(Decoder):
         self.norm = nn.LayerNorm(shape.hidden_size)
 
     def decode(self, h: Tensor, words: Tensor, state: Tensor | None) -> Decoded:
-        new, words = words.shape[2], words if state is None else torch.cat([state, words], dim=2)
-        x, attention = self.drop(self.embed(words) + self.positions.weight[: words.shape[2]]), []
+        new = words.shape[2]
+        if state is not None:  # which holds the earlier words
+            words = torch.cat([state, words], dim=2)
+        x = self.drop(self.embed(words) + self.positions.weight[: words.shape[2]])
+        attention = []
         for layer in self.layers:
             x, alpha = layer(x, h)
             attention.append(alpha[:, :, -new:])
@@ -128,9 +135,11 @@ class TransformerDecoder(Decoder):
 class Layer(nn.Module):
     def __init__(self, hidden: int, dropout: float) -> None:
         super().__init__()
-        self.own, self.cross = (nn.MultiheadAttention(hidden, HEADS, batch_first=True) for _ in range(2))
+        self.own = nn.MultiheadAttention(hidden, HEADS, batch_first=True)
+        self.cross = nn.MultiheadAttention(hidden, HEADS, batch_first=True)
         self.feed = nn.Sequential(nn.Linear(hidden, 2 * hidden), nn.ReLU(), nn.Linear(2 * hidden, hidden))
-        self.norms, self.drop = nn.ModuleList(nn.LayerNorm(hidden) for _ in range(3)), nn.Dropout(dropout)
+        self.norms = nn.ModuleList(nn.LayerNorm(hidden) for _ in range(3))
+        self.drop = nn.Dropout(dropout)
 
     def forward(self, x: Tensor, h: Tensor) -> tuple[Tensor, Tensor]:
         later = torch.ones(x.shape[2], x.shape[2], dtype=torch.bool, device=x.device).triu(1)

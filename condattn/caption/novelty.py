@@ -15,9 +15,12 @@ def mean_pooled(grids: np.ndarray) -> np.ndarray:
 
 def cosines(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     """[ours, theirs]"""
-    one, other = (each.astype(np.float32) for each in (ours, theirs))
-    one, other = (each / np.linalg.norm(each, axis=1, keepdims=True).clip(min=1e-9) for each in (one, other))
-    return np.asarray(one @ other.T)
+    return np.asarray(_unit_length(ours) @ _unit_length(theirs).T)
+
+
+def _unit_length(vectors: np.ndarray) -> np.ndarray:
+    vectors = vectors.astype(np.float32)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9))
 
 
 @dataclass(frozen=True, eq=False)

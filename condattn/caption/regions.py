@@ -31,7 +31,9 @@ class RegionEncoder:
     """The network is fetched and loaded only once a picture needs it."""
 
     def __init__(self, name: str, revision: str, device: str = "cpu") -> None:
-        self.name, self.revision, self.device = name, revision, device
+        self.name = name
+        self.revision = revision
+        self.device = device
 
     def key_of(self, data: bytes) -> str:
         return fingerprint([self.revision, hashlib.sha256(data).hexdigest()])

@@ -1,5 +1,6 @@
 """Training one captioner and scoring it."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -52,28 +53,33 @@ def fit(
     words = vocabulary_of(caption for each in train.captions for caption in each)
     numbers = {word: at for at, word in enumerate(words)}
     novelty = NoveltyDetector.of(mean_pooled(train.grids), mean_pooled(validation.grids))
-    shape = CaptionerShape(config.decoder, train.grids.shape[1], train.grids.shape[3], config.hidden_size, len(words))
+    shape = CaptionerShape(
+        decoder=config.decoder,
+        side=train.grids.shape[1],
+        region_size=train.grids.shape[3],
+        hidden_size=config.hidden_size,
+        words=len(words),
+    )
     model = new_decoder(shape, config.dropout)
     sample = torch.from_numpy(train.grids[:_SAMPLED_PICTURES].astype(np.float32)).flatten(0, 2)
+    model.centre = sample.mean(dim=0)
     # One spread for all: some of a ResNet's channels are nearly always zero, and their own would blow them up.
-    model.centre, model.spread = (
-        sample.mean(dim=0),
-        sample.var(dim=0, correction=0).mean().sqrt().clamp(min=1e-3).repeat(shape.region_size),
-    )
+    model.spread = sample.var(dim=0, correction=0).mean().sqrt().clamp(min=1e-3).repeat(shape.region_size)
 
     def loss_of(decoder: Decoder, split: EncodedSplit, rows: np.ndarray) -> Loss:
         targets = _padded([[numbered(caption, numbers) for caption in _some(split.captions[row])] for row in rows])
-        targets, grids = targets.to(encoder.device), torch.from_numpy(split.grids[rows]).to(encoder.device)
-        logits, following = decoder(decoder.see(grids), targets[:, :, :-1]).logits, targets[:, :, 1:].flatten()
+        targets = targets.to(encoder.device)
+        grids = torch.from_numpy(split.grids[rows]).to(encoder.device)
+        logits = decoder(decoder.see(grids), targets[:, :, :-1]).logits
+        following = targets[:, :, 1:].flatten()
         total = cross_entropy(logits.flatten(0, 2), following, ignore_index=PAD, reduction="sum")
         return Loss(total, int((following != PAD).sum()))
 
     @torch.no_grad()
     def validate(scored: Decoder) -> Validation:
-        given = [
-            each.caption for each in Captioner(scored, encoder, words, novelty).describe_grids(validation.grids, 1)
-        ]
-        batches = np.array_split(np.arange(len(given)), -(-len(given) // config.batch_size))
+        captioner = Captioner(scored, encoder, words, novelty)
+        given = [each.caption for each in captioner.describe_grids(validation.grids, beam=1)]
+        batches = np.array_split(np.arange(len(given)), math.ceil(len(given) / config.batch_size))
         totals, items = zip(*(loss_of(scored, validation, rows) for rows in batches), strict=True)
         return Validation(float(sum(totals) / sum(items)), bleu(given, validation.captions)["bleu_4"])
 
@@ -124,7 +130,8 @@ def encode_split(encoder: RegionEncoder, data: PictureSet, split: str, watcher: 
 def train_and_save(config: CaptionConfig, out: Path | None, watcher: Watcher) -> tuple[Path, ScoredRun]:
     if find_spec("sacrebleu") is None:  # now, and not after the pictures are encoded
         raise missing_extra("Training a captioner", "transformers")
-    out, hardware = model_store.checked_out(out), choose_hardware(config.device, "fp32")
+    out = model_store.checked_out(out)
+    hardware = choose_hardware(config.device, "fp32")
     with watcher.running(config.model_name, config.seed):
         data = load_pictures(config, watcher)
         files = find_encoder(config.encoder, progress=partial(watcher.stage, "Loading"))

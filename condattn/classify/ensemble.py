@@ -14,7 +14,8 @@ class Ensemble(BaseClassifier):
 
     def __init__(self, members: Sequence[Classifier]) -> None:
         super().__init__(members[0].shape)
-        self.members, self._members = nn.ModuleList(members), tuple(members)  # the second, for its type
+        self.members = nn.ModuleList(members)
+        self._members = tuple(members)  # the same, with their type
 
     def forward(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> Tensor:
         return self._mean_logits([member(vectors, lexicon, mask) for member in self._members])

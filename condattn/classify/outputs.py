@@ -34,16 +34,21 @@ def read_rows(model: Model, texts: Encoded, rows: np.ndarray, device: str) -> Pa
 @torch.no_grad()
 def outputs_of(model: Model, texts: Encoded, device: str = "cpu") -> Outputs:
     model.eval()
-    corpus, count = texts.corpus, 1 + (len(model.members) if isinstance(model, Ensemble) else 0)
+    corpus = texts.corpus
+    count = 1 + (len(model.members) if isinstance(model, Ensemble) else 0)
     logits = torch.empty(count, len(corpus.lengths), model.shape.classes)  # the whole model's, and then each member's
-    attention = np.empty((count, len(corpus.ids), *filter(None, [model.shape.heads])), np.float32)
-    by_token, means = np.empty((2, len(corpus.ids)), np.float32), list[Tensor]()
+    heads = (model.shape.heads,) if model.shape.heads else ()
+    attention = np.empty((count, len(corpus.ids), *heads), np.float32)
+    by_token = np.empty((2, len(corpus.ids)), np.float32)
+    means: list[Tensor] = []
     for rows in scoring_batches(texts):
-        read, tokens = read_rows(model, texts, rows, device), corpus.tokens_of(rows)[0]
+        read = read_rows(model, texts, rows, device)
+        tokens = corpus.tokens_of(rows)[0]
         logits[:, rows] = torch.stack([each.logits for each in (read, *read.members)]).cpu()
         attention[:, tokens] = torch.stack([each.attention for each in (read, *read.members)]).cpu().numpy()
         if means := [each.mean(dim=1) for each in (read.gate, read.shift) if each is not None]:
             by_token[: len(means), tokens] = torch.stack(means).cpu().numpy()
     whole, *members = map(Outputs, logits, attention)
-    gate, shift, *_ = *by_token[: len(means)], None, None
+    gate = by_token[0] if means else None
+    shift = by_token[1] if len(means) == 2 else None
     return whole._replace(gate=gate, shift=shift, members=tuple(members))

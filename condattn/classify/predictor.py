@@ -98,8 +98,10 @@ def answers_of(predictor: Predictor, texts: Sequence[Tokenized]) -> Answers:
 
 def predict_tokenized(predictor: Predictor, texts: Sequence[Tokenized]) -> list[Prediction]:
     read = [text.first(predictor.reading.max_tokens) for text in texts]
-    encoded, target = encode(read, predictor.embedder, predictor.features), predictor.target
-    corpus, outputs = encoded.corpus, outputs_of(predictor.model, encoded)
+    encoded = encode(read, predictor.embedder, predictor.features)
+    target = predictor.target
+    corpus = encoded.corpus
+    outputs = outputs_of(predictor.model, encoded)
     decided = predictor.model.answers(target, outputs.logits)
     focus = target.focus(*decided)
 

@@ -17,7 +17,8 @@ from condattn.text.languages import ENGLISH, guess_language, lacks_splitter, lan
 from condattn.text.matching import TokenLexicon
 
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
-_TEXTS_FOR_WORDS, _COMMON_WORDS = 500, 200
+_TEXTS_FOR_WORDS = 500
+_COMMON_WORDS = 200
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
@@ -68,7 +69,8 @@ def unsuited_embedder(embedder: Embedder, texts: Sequence[str], recipe: Recipe) 
     language = recipe.reading.tokenizer.language
     if embedder.suits(language, [word for word, _ in counts.most_common(_COMMON_WORDS)]):
         return []
-    name, encoder = name_of(language), f"a multilingual encoder, such as {MULTILINGUAL}"
+    name = name_of(language)
+    encoder = f"a multilingual encoder, such as {MULTILINGUAL}"
     if embedder.is_contextual:
         return [f"The encoder hardly knows the commonest words of these {name} texts. Choose {encoder}."]
     return [

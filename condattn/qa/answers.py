@@ -52,7 +52,8 @@ class Answered:
         found: list[Answer] = []
         while len(found) < count and joint.max() >= 0:
             first, extra = divmod(int(joint.argmax()), LONGEST_ANSWER)
-            start, end = self.tokens[first].start, self.tokens[first + extra].end
+            start = self.tokens[first].start
+            end = self.tokens[first + extra].end
             found.append(Answer(self.passage[start:end], start, end, float(joint[first, extra])))
             joint[(firsts <= first + extra) & (firsts + extras >= first)] = -1
         return found
@@ -87,12 +88,15 @@ def _check(text: str, name: str, most: int) -> None:
 def stitched(parts: Sequence[tuple[int, np.ndarray]]) -> np.ndarray:
     """From windows, each with its first token's position. A token counts where it lies furthest from an edge."""
     length = max(first + len(values) for first, values in parts)
-    whole, room = np.zeros((length, *parts[0][1].shape[1:]), np.float32), np.full(length, -1)
+    _, first_values = parts[0]
+    whole = np.zeros((length, *first_values.shape[1:]), np.float32)
+    room = np.full(length, -1)  # how far each token lay from an edge, in the window that it was taken from
     for first, values in parts:
         places = np.arange(len(values))
         own = np.minimum(places, places[::-1])
         better = places[own > room[first + places]]
-        whole[first + better], room[first + better] = values[better], own[better]
+        whole[first + better] = values[better]
+        room[first + better] = own[better]
     return whole
 
 

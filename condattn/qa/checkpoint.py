@@ -1,12 +1,12 @@
 """A reader as a folder of JSON and safetensors. docs/stored-formats.md describes the files."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from condattn.core.checkpoint import checked_config, write_checkpoint
 from condattn.core.model_store import find_checkpoint
+from condattn.core.storage import from_plain
 from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.qa.answers import Reader
 from condattn.qa.config import FORMAT_VERSION, READER
@@ -30,7 +30,7 @@ def save_reader(reader: FlowReader | ReadyReader, record: ScoredRun, words: Iter
         features = reader.features or Features()
         write_lexicons(draft, features.lexicons)
         embedder = reader.embedder.save(draft, {word.lower() for word in words})
-        return {**features.tokenizer.to_json(), "shape": asdict(reader.model.shape), "embedder": embedder}
+        return {**features.tokenizer.to_json(), "shape": reader.model.shape, "embedder": embedder}
 
     write_checkpoint(folder, READER, FORMAT_VERSION, record.to_json(), fill)
 
@@ -40,7 +40,8 @@ def load_reader(folder: Path) -> Reader:
     with fitting_together(folder):
         if "ready" in config:
             return ReadyReader(find_encoder(config["ready"]["name"], config["ready"]["revision"]))
-        shape, embedder = ReaderShape(**config["shape"]), stored_embedder(folder, config["embedder"])
+        shape = from_plain(ReaderShape, config["shape"])
+        embedder = stored_embedder(folder, config["embedder"])
         features = Features(read_lexicons(folder), stored_tokenizer(folder, config)) if shape.knowledge_size else None
         if (embedder.dimensions, knowledge_size(features)) != (shape.vector_size, shape.knowledge_size):
             raise ValueError(shape)

@@ -13,7 +13,10 @@ from condattn.text.languages import ENGLISH, code_of
 
 READER = "reader"
 FORMAT_VERSION = 1  # of checkpoints, and of the rules in `words.py`
-BASELINE, CONDITIONED, READY = VARIANTS = ("baseline", "conditioned", "ready")
+BASELINE = "baseline"
+CONDITIONED = "conditioned"
+READY = "ready"
+VARIANTS = (BASELINE, CONDITIONED, READY)
 ENCODERS = {"lstm": "LSTM", "conv": "convolutions"}  # any other is a pretrained Transformer
 SQUAD = "squad"
 SUGGESTED_READER = "distilbert/distilbert-base-cased-distilled-squad"

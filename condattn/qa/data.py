@@ -16,7 +16,8 @@ from condattn.resources import library
 
 _SQUAD_TRAIN = ("test-v1.1.json", "new_wiki_v1.0.json", "amazon_reviews_v1.0.json")  # the first, despite its name
 _SQUAD_TEST = "squad_dev.jsonl.gz"
-_SHARE, _MOST_VALIDATED = 0.1, 1_500
+_SHARE = 0.1
+_MOST_VALIDATED = 1_500
 _LEAST_ARTICLES = 10  # with fewer, passages are held out
 
 
@@ -70,13 +71,14 @@ def _hold_out(questions: list[Question], share: float) -> tuple[list[Question], 
     by_article = len({question.article for question in questions}) >= _LEAST_ARTICLES
     titles = {question.passage: question.article for question in reversed(questions)}
     first: dict[bytes, str] = {}
-    of_passage = {
-        passage: first.setdefault(text_identity(passage), (by_article and titles[passage]) or passage)
-        for passage in sorted(titles)
-    }
+    of_passage = {}
+    for passage in sorted(titles):
+        group = titles[passage] if by_article and titles[passage] else passage
+        of_passage[passage] = first.setdefault(text_identity(passage), group)
     groups = [of_passage[question.passage] for question in questions]
     if len(set(groups)) < 2:
         raise UserError("There are too few passages to hold some out. Give questions about three or more.")
     held = held_groups(groups, share)
-    pairs = list(zip(questions, groups, strict=True))
-    return [each for each, group in pairs if group not in held], [each for each, group in pairs if group in held]
+    kept = [question for question in questions if of_passage[question.passage] not in held]
+    held_out = [question for question in questions if of_passage[question.passage] in held]
+    return kept, held_out

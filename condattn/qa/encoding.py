@@ -17,7 +17,8 @@ from condattn.text.embedder import Embedder
 from condattn.text.features import Features
 from condattn.text.tokens import Tokenized
 
-WINDOW, OVERLAP = 400, 100  # tokens
+WINDOW = 400  # tokens
+OVERLAP = 100
 _MATCHING = 4  # the columns of knowledge about the other text
 
 
@@ -43,7 +44,8 @@ class Knowledge:
 
     @classmethod
     def of(cls, texts: Sequence[Tokenized], corpus: Corpus, features: Features) -> "Knowledge":
-        language, numbers = features.tokenizer.language, dict[str, int]()
+        language = features.tokenizer.language
+        numbers: dict[str, int] = {}
         forms = [(word.lower(), stem_of(word, language)) for word in corpus.words]
         spellings = np.array([[numbers.setdefault(form, len(numbers)) for form in each] for each in forms])
         shapes = np.array(list(map(shape_of, corpus.words)), np.float32)
@@ -52,7 +54,8 @@ class Knowledge:
         # Lexicons are matched on a classifier's tokens. A word takes the row of the one that holds its first letter.
         theirs = [features.tokenizer(text.text) for text in texts]
         lexicon, rows = features.table(text.words for text in theirs)
-        taken, their_rows = [], iter(rows)
+        taken = []
+        their_rows = iter(rows)
         for ours, other in zip(texts, theirs, strict=True):
             by_letter = np.zeros(len(ours.text), np.int32)
             for token, row in zip(other.tokens, their_rows, strict=False):
@@ -68,7 +71,8 @@ class EncodedPassages:
         """The baseline has no `features`. With `progress`, a Transformer's states are kept on disk."""
         self.positions = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         self.texts = list(map(WORDS.tokens, self.positions))
-        self.corpus, self.is_contextual = Corpus.of(self.texts), embedder.is_contextual
+        self.corpus = Corpus.of(self.texts)
+        self.is_contextual = embedder.is_contextual
         if not self.is_contextual:  # most tables of vectors are in lower case
             known = [word if embedder.knows(word) else word.lower() for word in self.corpus.words]
             self.vectors = embedder.embed(self.texts, Corpus(known, self.corpus.ids, self.corpus.offsets))
@@ -99,17 +103,26 @@ class EncodedPassages:
         questions = [np.arange(offsets[each.question], offsets[each.question + 1]) for each in windows]
         paddings = [Padding(tensor(np.array(list(map(len, side))))) for side in (passages, questions)]
         tokens = np.concatenate(passages + questions)
-        words, sizes = self.corpus.ids[tokens], [sum(map(len, side)) for side in (passages, questions)]
-        distinct, first, rows = np.unique(tokens if self.is_contextual else words, True, True)
+        words = self.corpus.ids[tokens]
+        sizes = [sum(map(len, side)) for side in (passages, questions)]
+        distinct, first, rows = np.unique(
+            tokens if self.is_contextual else words, return_index=True, return_inverse=True
+        )
 
-        matches, known = None, list[Tensor | None]([None, None])
+        matches = None
+        known: list[Tensor | None] = [None, None]
         if knowledge := self.knowledge:
             matches, matching = _matches(tensor(knowledge.spellings[words]).split(sizes), paddings)
             own = np.hstack([knowledge.shapes[words], knowledge.lexicon[knowledge.lexicon_rows[tokens]]])
             known = list(torch.cat([matching, tensor(own)], dim=1).split(sizes))
-        passage, question = map(BatchPart, tensor(rows).split(sizes), known, paddings)
-        vectors = tensor(self.vectors[distinct]).float()
-        return WindowBatch(vectors, tensor(self.letters[words[first]]), passage, question, matches)
+        passage_rows, question_rows = tensor(rows).split(sizes)
+        return WindowBatch(
+            vectors=tensor(self.vectors[distinct]).float(),
+            letters=tensor(self.letters[words[first]]),
+            passage=BatchPart(passage_rows, known[0], paddings[0]),
+            question=BatchPart(question_rows, known[1], paddings[1]),
+            matches=matches,
+        )
 
 
 def _matches(spellings: Sequence[Tensor], paddings: list[Padding]) -> tuple[Tensor, Tensor]:
@@ -117,7 +130,9 @@ def _matches(spellings: Sequence[Tensor], paddings: list[Padding]) -> tuple[Tens
 
     That is whether the other text has its word, and its stem; and the same over how often the passage has it.
     """
-    (passage, question), (ours, theirs) = paddings, map(Padding.pad, paddings, spellings)
+    passage, question = paddings
+    ours = passage.pad(spellings[0])
+    theirs = question.pad(spellings[1])
     real = passage.real.unsqueeze(2) & question.real.unsqueeze(1)
     pairs = ((ours.unsqueeze(2) == theirs.unsqueeze(1)) & real.unsqueeze(3)).float()
     rare = pairs / pairs.sum(dim=1, keepdim=True).clamp(min=1)

@@ -5,6 +5,7 @@ from typing import Any
 
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
+from condattn.core.storage import from_plain
 from condattn.qa.config import FORMAT_VERSION, READER, QAConfig
 from condattn.runs.kind import Kind
 from condattn.runs.record import summary
@@ -21,9 +22,10 @@ def load(folder: Path) -> Any:
 def execute(order: dict[str, Any], watcher: Watcher) -> Path:
     from condattn.qa.run import train_and_save
 
-    config = QAConfig(**order["config"])
+    config = from_plain(QAConfig, order["config"])
     take_over_process(config.device, "fp32")
-    return train_and_save(config, None, watcher)[0]
+    folder, _ = train_and_save(config, None, watcher)
+    return folder
 
 
 KIND = Kind(READER, FORMAT_VERSION, load, summary, execute, export_warning, in_vectors)

@@ -14,7 +14,9 @@ from condattn.nn.encoders import TwoWay
 from condattn.nn.padding import Padding
 from condattn.qa.words import ALPHABET
 
-_LETTER_WIDTH, _FILTERS, _KERNEL = 16, 100, 5
+_LETTER_WIDTH = 16
+_FILTERS = 100
+_KERNEL = 5
 _FLOOR = -1e4  # for padding; finite, so that sums of logits stay finite too
 
 
@@ -54,8 +56,10 @@ class BiDAF(nn.Module):
 
     def __init__(self, shape: ReaderShape, dropout: float = 0.0) -> None:
         super().__init__()
-        self.shape, self.dropout = shape, dropout
-        hidden, known = shape.hidden_size, shape.knowledge_size
+        self.shape = shape
+        self.dropout = dropout
+        hidden = shape.hidden_size
+        known = shape.knowledge_size
         self.register_buffer("centre", torch.zeros(shape.vector_size))
         self.register_buffer("spread", torch.ones(shape.vector_size))
         if shape.encoder == "transformer":
@@ -67,11 +71,13 @@ class BiDAF(nn.Module):
         self.fuse = nn.Linear(4 * hidden, hidden)
         self.modelling = _sequence_layer(shape, dilations=(1, 2, 4, 8))
         self.start = nn.Linear(hidden, 1, bias=False)
-        self.end_own, self.end_given = nn.Linear(hidden, hidden), nn.Linear(hidden, hidden, bias=False)
+        self.end_own = nn.Linear(hidden, hidden)
+        self.end_given = nn.Linear(hidden, hidden, bias=False)
         self.end = nn.Linear(hidden, 1, bias=False)
 
     def forward(self, batch: WindowBatch) -> Output:
-        passage, question = batch.passage.padding, batch.question.padding
+        passage = batch.passage.padding
+        question = batch.question.padding
         vectors = F.dropout((batch.vectors - self.centre) / self.spread, self.dropout, self.training)
         is_pretrained = self.shape.encoder == "transformer"
         words = self.project(vectors) if is_pretrained else self.words(vectors, batch.letters)  # Step 1; [rows, H]

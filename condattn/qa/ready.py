@@ -18,7 +18,9 @@ _WINDOW = 384  # pieces, as such readers are trained with
 
 class ReadyReader(Reader):
     def __init__(self, files: EncoderFiles, device: str = "cpu") -> None:
-        self.files, self._device, self._tokenizing = files, device, threading.Lock()
+        self.files = files
+        self._device = device
+        self._tokenizing = threading.Lock()
         config = load_part(files, "AutoConfig")
         if not any(name.endswith("ForQuestionAnswering") for name in config.architectures or ()):
             raise UserError(f"{files.name!r} was not trained to answer questions. Choose an extractive reader.")
@@ -39,7 +41,8 @@ class ReadyReader(Reader):
             output = self.model(**padded.to(self._device))
             logits |= dict(zip(batch, torch.stack([output.start_logits, output.end_logits], dim=2).cpu(), strict=True))
 
-        answered, rows_of_logits = [], (logits[row] for row in range(len(inputs)))
+        answered = []
+        rows_of_logits = (logits[row] for row in range(len(inputs)))
         for (passage, _), each in zip(pairs, found, strict=True):
             spans: list[tuple[int, int]] = []
             parts = []
@@ -48,7 +51,8 @@ class ReadyReader(Reader):
                 first = max(len(spans) - self._window // 3, 0)
                 spans[first:] = [offsets[piece] for piece in inside]
                 parts.append((first, next(rows_of_logits)[inside].numpy()))
-            whole, tokens = stitched(parts), [Token(passage[start:end], start, end) for start, end in spans]
+            whole = stitched(parts)
+            tokens = [Token(passage[start:end], start, end) for start, end in spans]
             answered.append(Answered(passage, tokens, probabilities(whole[:, 0]), probabilities(whole[:, 1])))
         return answered
 

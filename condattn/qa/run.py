@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -47,11 +48,16 @@ def fit(config: QAConfig, data: QuestionSet, device: str, watcher: Watcher) -> t
         raise UserError("No training answer is short enough to learn from. Give answers of a few words.")
 
     encoder = config.encoder if config.encoder in ENCODERS else "transformer"
-    model = BiDAF(
-        ReaderShape(encoder, embedder.dimensions, knowledge_size(features), config.hidden_size), config.dropout
+    shape = ReaderShape(
+        encoder=encoder,
+        vector_size=embedder.dimensions,
+        knowledge_size=knowledge_size(features),
+        hidden_size=config.hidden_size,
     )
+    model = BiDAF(shape, config.dropout)
     sample = encoded.sample()
-    model.centre, model.spread = sample.mean(dim=0), sample.std(dim=0, correction=0).clamp(min=1e-3)
+    model.centre = sample.mean(dim=0)
+    model.spread = sample.std(dim=0, correction=0).clamp(min=1e-3)
 
     def loss_of(rows: np.ndarray) -> Loss:
         windows, firsts, lasts = zip(*(examples[row] for row in rows), strict=True)
@@ -64,14 +70,15 @@ def fit(config: QAConfig, data: QuestionSet, device: str, watcher: Watcher) -> t
         scores = squad_scores([each.answer.text for each in answered], [each.answers for each in validation])
         return Validation(float(np.mean(list(map(_surprise, answered, validation)))), scores["f1"])
 
-    lengths = np.array([window.last - window.first for window, _, _ in examples])
+    lengths = np.array([each.window.last - each.window.first for each in examples])
     key = [data.fingerprint, embedder.fingerprint, features and features.fingerprint]
     curves = train_resumably(model.to(device), lengths, loss_of, validate, config, key, watcher)
     return FlowReader(round_as_saved(model).requires_grad_(False), embedder, features), curves
 
 
 def _features(config: QAConfig, watcher: Watcher) -> Features:
-    tokenizer, notes = Tokenizer(language=config.language), list[str]()
+    tokenizer = Tokenizer(language=config.language)
+    notes: list[str] = []
     features = Features.of(noted_lexicons(config.lexicons, None, tokenizer, notes), tokenizer)
     for note in notes:
         watcher.note(note)
@@ -82,12 +89,20 @@ def _pairs(questions: list[Question]) -> list[tuple[str, str]]:
     return [(question.passage, question.text) for question in questions]
 
 
-def _example(encoded: EncodedPassages, question: Question) -> tuple[Window, int, int] | None:
-    """A window that holds the answer, and the answer's first and last token in it."""
+class _AnswerInWindow(NamedTuple):
+    window: Window
+    first: int  # the answer's first token, counted from the window's start
+    last: int
+
+
+def _example(encoded: EncodedPassages, question: Question) -> _AnswerInWindow | None:
+    """From the first window that holds the whole answer."""
     windows = encoded.windows(question.passage, question.text)
     first, last = tokens_under(question.span, encoded.texts[windows[0].passage].tokens)
-    holding = (window for window in windows if window.first <= first and last < window.last)
-    return next(((window, first - window.first, last - window.first) for window in holding), None)
+    for window in windows:
+        if window.first <= first and last < window.last:
+            return _AnswerInWindow(window, first - window.first, last - window.first)
+    return None
 
 
 def _surprise(answered: Answered, question: Question) -> float:
@@ -96,17 +111,20 @@ def _surprise(answered: Answered, question: Question) -> float:
 
 
 def train_and_save(config: QAConfig, out: Path | None, watcher: Watcher) -> tuple[Path, ScoredRun]:
-    out, hardware = model_store.checked_out(out), choose_hardware(config.device, "fp32")
+    out = model_store.checked_out(out)
+    hardware = choose_hardware(config.device, "fp32")
     with watcher.running(config.model_name, config.seed):
         data = load_questions(config, watcher)
         reader: FlowReader | ReadyReader
+        curves: list[EpochReport] = []
         with reproducible(config.seed, hardware.device):
             if config.variant == READY:
                 files = find_encoder(config.encoder, progress=partial(watcher.stage, "Loading"))
-                reader, curves = ReadyReader(files, hardware.device), list[EpochReport]()
+                reader = ReadyReader(files, hardware.device)
             else:
                 reader, curves = fit(config, data, hardware.device, watcher)
-            test, given = data.splits["test"], list[str]()
+            test = data.splits["test"]
+            given: list[str] = []
             for answered in reader.read_all(_pairs(test)):
                 given.append(answered.answer.text)
                 watcher.stage("Answering the test questions", len(given) / len(test))

@@ -12,7 +12,8 @@ from condattn.core.errors import UserError
 from condattn.text.languages import STEM, base_form
 from condattn.text.tokens import Token, Tokenized
 
-LETTERS, ALPHABET = 14, 257  # of a word, in UTF-8 bytes; 0 is padding
+LETTERS = 14  # of a word, in UTF-8 bytes
+ALPHABET = 257  # 0 is padding
 _PIPELINE = 2  # how a Transformer's text is repaired; stored readers depend on it
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = regex.compile(
@@ -38,7 +39,9 @@ class Words:
         return bool(_WORD.search(text))
 
     def tokens(self, text: str) -> Tokenized:
-        found = (Token(unicodedata.normalize("NFC", match[0]), *match.span()) for match in _WORD.finditer(text))
+        found = (
+            Token(unicodedata.normalize("NFC", match[0]), match.start(), match.end()) for match in _WORD.finditer(text)
+        )
         return Tokenized(text, tuple(found), _PIPELINE)
 
 

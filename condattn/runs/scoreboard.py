@@ -49,7 +49,8 @@ def _named(groups: list[list[ScoredRun]]) -> Models:
 
 def table_of(models: Models) -> ScoreTable:
     """Each model is set against the first, on the dataset's own metric."""
-    first, cells = next(iter(models.values()))[0], list[Cell]()
+    first = next(iter(models.values()))[0]
+    cells: list[Cell] = []
     for metric in first.scores:
         baseline, *others = (
             Cell(model=model, dataset=first.dataset, metric=metric, sample=sample_of(runs, metric), records=runs)
@@ -61,7 +62,8 @@ def table_of(models: Models) -> ScoreTable:
 
 
 def to_json(models: Models) -> dict[str, Any]:
-    first, verdicts = next(iter(models.values()))[0], {c.model: c.verdict for c in table_of(models).cells if c.gap}
+    first = next(iter(models.values()))[0]
+    verdicts = {c.model: c.verdict for c in table_of(models).cells if c.gap}
     found = [
         {"model": model, "scores": [run.scores for run in runs], "verdict": verdicts.get(model)}
         for model, runs in models.items()

@@ -10,8 +10,12 @@ import scipy  # which loads its slow `special` only when that is used
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 
 ALPHA = 0.05
-BETTER, WORSE, UNCLEAR, TOO_FEW = "better", "worse", "no clear difference", "too few runs"
-HELPS, HURTS = "helps", "hurts"
+BETTER = "better"
+WORSE = "worse"
+UNCLEAR = "no clear difference"
+TOO_FEW = "too few runs"
+HELPS = "helps"
+HURTS = "hurts"
 _GROUPS = 100
 
 
@@ -34,7 +38,9 @@ class Difference:
     def verdict(self) -> str:
         if self.runs < LEAST_RUNS_FOR_A_VERDICT:
             return TOO_FEW
-        return BETTER if self.low > 0 else WORSE if self.high < 0 else UNCLEAR
+        if self.low > 0:
+            return BETTER
+        return WORSE if self.high < 0 else UNCLEAR
 
 
 class Sample(NamedTuple):
@@ -60,8 +66,10 @@ class GainEstimate(NamedTuple):
 
 def jackknife(score_of: Callable[[np.ndarray], float], rows: int) -> list[float]:
     """The score without each hundredth of the test rows. It holds no label, so it may be passed on."""
+    if rows < 2:
+        return []
     groups = np.random.RandomState(0).permutation(rows) % _GROUPS  # whose draws no release of NumPy may change
-    return [round(score_of(np.flatnonzero(groups != group)), 6) for group in range(min(rows, _GROUPS)) if rows > 1]
+    return [round(score_of(np.flatnonzero(groups != group)), 6) for group in range(min(rows, _GROUPS))]
 
 
 def on_a_split(ours: Sample, theirs: Sample) -> GainEstimate:
@@ -80,28 +88,47 @@ def over_folds(ours: Sequence[float], theirs: Sequence[float], folds: int) -> Ga
     """Folds share training rows too, so what they have in common is Nadeau and Bengio's (2003) estimate."""
     gains = np.subtract(ours, theirs)
     variance = float(gains.var(ddof=1)) * (1 / len(gains) + 1 / (folds - 1))
-    return GainEstimate(float(gains.mean()), [(variance, len(gains) - 1)], len(gains), True)
+    return GainEstimate(float(gains.mean()), [(variance, len(gains) - 1)], runs=len(gains), weighs_rows=True)
 
 
 def judge(*estimates: GainEstimate) -> list[Difference]:
     """A t-test of each. Several share one chance of error, by Holm's correction, which widens their intervals too."""
-    tests, found = list(map(_t_test, estimates)), {}
-    adjusted, among = 0.0, len(tests)
-    for rank, index in enumerate(sorted(range(len(tests)), key=lambda index: tests[index][2])):
-        (error, freedom, p), (gain, _, runs, weighs_rows) = tests[index], estimates[index]
-        among = len(tests) - rank if adjusted < ALPHA else among  # Holm stops at the first that is not clear
-        adjusted = max(adjusted, min((len(tests) - rank) * p, 1.0))
-        margin = error * float(scipy.special.stdtrit(freedom, 1 - ALPHA / 2 / among))
-        found[index] = Difference(gain, gain - margin, gain + margin, adjusted, runs, weighs_rows)
+    tests = [_t_test(estimate) for estimate in estimates]
+    smallest_p_first = sorted(range(len(tests)), key=lambda index: tests[index].p)
+    found = {}
+    adjusted = 0.0
+    among = len(tests)
+    for rank, index in enumerate(smallest_p_first):
+        test = tests[index]
+        estimate = estimates[index]
+        left = len(tests) - rank
+        if adjusted < ALPHA:  # Holm stops at the first that is not clear
+            among = left
+        adjusted = max(adjusted, min(left * test.p, 1.0))
+        margin = test.error * float(scipy.special.stdtrit(test.freedom, 1 - ALPHA / 2 / among))
+        found[index] = Difference(
+            gain=estimate.gain,
+            low=estimate.gain - margin,
+            high=estimate.gain + margin,
+            p_adjusted=adjusted,
+            runs=estimate.runs,
+            weighs_rows=estimate.weighs_rows,
+        )
     return [found[index] for index in range(len(tests))]
 
 
-def _t_test(estimate: GainEstimate) -> tuple[float, float, float]:
-    """The standard error, Satterthwaite's degrees of freedom, and p."""
+class _TTest(NamedTuple):
+    error: float  # the standard error
+    freedom: float  # Satterthwaite's degrees of it
+    p: float
+
+
+def _t_test(estimate: GainEstimate) -> _TTest:
     error = max(sum(part for part, _ in estimate.variances), 1e-24) ** 0.5  # so that a rounding error is no gain
     spread = sum(part**2 / freedom for part, freedom in estimate.variances)
     freedom = error**4 / spread if spread else 1e6
-    return error, freedom, 2 * float(scipy.special.stdtr(freedom, -abs(estimate.gain) / error))
+    p = 2 * float(scipy.special.stdtr(freedom, -abs(estimate.gain) / error))
+    return _TTest(error, freedom, p)
 
 
 def lexicon_verdict(over_none: Difference, over_shuffled: Difference) -> str:

@@ -12,8 +12,10 @@ _NAMES = ("task", "models", "ids")
 
 def follow(*keys: str) -> None:
     """If the address has changed since this page last ran, the state under these keys gives way to it."""
-    state, address = st.session_state, _read()
-    state["address changed"], state["address"] = address != state.get("address", {}), address
+    state = st.session_state
+    address = _read()
+    state["address changed"] = address != state.get("address", {})
+    state["address"] = address
     if state["address changed"]:
         for key in keys:
             state.pop(key, None)

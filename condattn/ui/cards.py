@@ -1,7 +1,6 @@
 """One card a model, and a sentence on how they differ."""
 
 from collections.abc import Sequence
-from functools import partial
 from html import escape
 from typing import cast
 
@@ -14,21 +13,28 @@ from condattn.drawing.markup import legend_html, probabilities_html, rating_html
 from condattn.drawing.panel import shared_scale
 from condattn.ui.messages import plain
 
-_CLASSES_LISTED, _LABELS_DRAWN = 3, 3
+_CLASSES_LISTED = 3
+_LABELS_DRAWN = 3
 _FAINT = "opacity:.7;font-size:.8rem"
 
 
 def show_cards(titles: Sequence[str], notes: Sequence[str], predictions: Sequence[Prediction]) -> None:
-    first, across = predictions[0], 2 if len(predictions) in (1, 2, 4) else 3
+    first = predictions[0]
+    across = 2 if len(predictions) in (1, 2, 4) else 3
     labels = [] if first.by_label is None else labels_to_show(predictions)[:_LABELS_DRAWN]
     if labels and first.focus not in labels:
         labels[-1] = first.focus or ""
     panels = [panel_of(each.about(label or None), "") for each in predictions for label in labels or [""]]
     columns = [column for _ in range(0, len(predictions), across) for column in st.columns(across, gap="xsmall")]
     for column, title, note, prediction in zip(columns, titles, notes, predictions, strict=False):
-        draw = partial(_labels, labels) if labels else _class if prediction.probabilities else _rating
-        seeds, body = draw(prediction, shared_scale(panels))
-        note += f" · {seeds}" * bool(prediction.members and seeds)
+        if labels:
+            seeds, body = _labels(labels, prediction, shared_scale(panels))
+        elif prediction.probabilities:
+            seeds, body = _class(prediction, shared_scale(panels))
+        else:
+            seeds, body = _rating(prediction, shared_scale(panels))
+        if prediction.members and seeds:
+            note += f" · {seeds}"
         column.container(border=True, height="stretch").html(
             '<div class="card" style="overflow-wrap:anywhere;margin:-6px -3px;line-height:1.3">'
             f'<b style="font-size:.93rem">{escape(title)}</b>'
@@ -38,30 +44,36 @@ def show_cards(titles: Sequence[str], notes: Sequence[str], predictions: Sequenc
     if len({each.tokens[: min(len(other.tokens) for other in predictions)] for each in predictions}) > 1:
         st.warning("An older model splits this text into other tokens, so the models' columns do not line up.")
     if longest := max((each for each in predictions if each.tokens_cut), key=lambda e: e.tokens_cut, default=None):
-        read, cut = len(longest.tokens), longest.tokens_cut
+        read = len(longest.tokens)
+        cut = longest.tokens_cut
         st.warning(f"This text is long: the first {read:,} tokens were read, and the last {cut:,} were cut.")
 
 
 def _class(prediction: Prediction, scale: float) -> tuple[str, str]:
     """This and the next two give what the seeds say, and the card's body."""
-    ranked, label = sorted(prediction.probabilities.items(), key=lambda item: -item[1]), prediction.answer
+    ranked = sorted(prediction.probabilities.items(), key=lambda item: -item[1])
+    label = prediction.answer
     everything = escape(", ".join(f"{label} {probability:.0%}" for label, probability in ranked))
     listed = dict(ranked[:_CLASSES_LISTED])
     if label not in listed:
         listed = dict([*ranked[: _CLASSES_LISTED - 1], (label, prediction.probabilities[label])])
-    return f"{sum(member.answer == label for member in prediction.members)} of {len(prediction.members)} seeds", (
+    agreeing = sum(member.answer == label for member in prediction.members)
+    body = (
         _headline(label, f"{prediction.probabilities[label]:.0%}")
         + _tokens(prediction, scale)
         + f'<div title="{everything}">{probabilities_html(listed, label)}</div>'
         f'<div style="{_FAINT}">{escape(prediction.why_not_the_likeliest)}</div>'
     )
+    return f"{agreeing} of {len(prediction.members)} seeds", body
 
 
 def _labels(labels: Sequence[str], prediction: Prediction, scale: float) -> tuple[str, str]:
     body = _headline(", ".join(sorted(prediction.labels, key=lambda name: -prediction.values[name])) or "no label", "")
     for label in labels:
-        is_given, members = label in prediction.labels, prediction.members
-        seeds = f" · {sum(label in member.answer for member in members)} of {len(members)} seeds" * bool(members)
+        is_given = label in prediction.labels
+        members = prediction.members
+        agreeing = sum(label in member.answer for member in members)
+        seeds = f" · {agreeing} of {len(members)} seeds" if members else ""
         body += (
             f'<div style="font-size:.85rem;opacity:{1 if is_given else 0.65}"><b>{escape(label)}</b> '
             f"{prediction.values[label]:.0%}{'' if is_given else ', not given'}{seeds}</div>"
@@ -73,11 +85,12 @@ def _labels(labels: Sequence[str], prediction: Prediction, scale: float) -> tupl
 def _rating(prediction: Prediction, scale: float) -> tuple[str, str]:
     target = cast(Rating, prediction.target)
     seeds = [member.answer for member in prediction.members] or [prediction.answer]
-    return f"seeds say {target.written(min(seeds))} to {target.written(max(seeds))}", (
+    body = (
         _headline(prediction.label or "", target.names[0])
         + _tokens(prediction, scale)
         + rating_html(prediction.answer, seeds, target.scale.low, target.scale.high, target.scale.mean)
     )
+    return f"seeds say {target.written(min(seeds))} to {target.written(max(seeds))}", body
 
 
 def _headline(answer: str, beside: str) -> str:

@@ -20,7 +20,8 @@ from condattn.runs.table import Cell
 
 # Okabe and Ito's colours: grey for the baseline, and the attention's orange for the paper's best model.
 _COLOURS = ("#8a8f98", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#2f7fc1", "#b8a900")
-_OURS, _PUBLISHED = "our runs", "published"
+_OURS = "our runs"
+_PUBLISHED = "published"
 _ROW_PIXELS = 34
 # Where all values are equal, Vega has no step to round by, and would write 100.000000.
 TRIMMED = alt.Axis(format="~f")
@@ -49,7 +50,8 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
         _by_model(colours),
         detail="seed:N",
     )
-    free, in_percent = alt.Scale(zero=False), is_share(metric)
+    free = alt.Scale(zero=False)
+    in_percent = is_share(metric)
     score = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
         alt.Y(
             "validation_score:Q",
@@ -116,7 +118,8 @@ def seed_dots(cells: Sequence[VariantCell]) -> alt.LayerChart:
         for run in cell.records
     )
     base = alt.Chart(table).encode(_rows([cell.model for cell in cells]))
-    title, scale = f"test {in_points(cells[0].metric)}", alt.Scale(zero=False, padding=12)
+    title = f"test {in_points(cells[0].metric)}"
+    scale = alt.Scale(zero=False, padding=12)
     dots = base.mark_circle(size=70, opacity=0.7).encode(
         alt.X("score:Q", title=title, scale=scale, axis=TRIMMED),
         alt.YOffset("seed:Q", scale=alt.Scale(range=[12, _ROW_PIXELS - 12])),  # equal scores would hide each other

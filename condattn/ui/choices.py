@@ -45,7 +45,8 @@ def one_for_view(key: str, here: Here, noun: str, usual: str) -> list[str]:
     was_seen = state[key] in state.get(f"{key} identities", ())
     (name,), news = _followed(key, here, noun)
     if name not in here:
-        state[key], fate = usual, "deleted" if was_seen else "renamed or deleted"
+        state[key] = usual
+        fate = "deleted" if was_seen else "renamed or deleted"
         news.append(f"The {noun} {name} has been {fate}, so this is {usual}.")
     if st.query_params.get(key, usual) != state[key]:
         st.query_params[key] = state[key]
@@ -55,9 +56,11 @@ def one_for_view(key: str, here: Here, noun: str, usual: str) -> list[str]:
 def _followed(key: str, here: Here, noun: str) -> tuple[list[str], list[str]]:
     """The chosen names, with new ones for old, and the news of those that were renamed or replaced."""
     state = st.session_state
-    chosen, known = state.get(key), state.get(f"{key} identities", {})
+    chosen = state.get(key)
+    known = state.get(f"{key} identities", {})
     now = {identity: name for name, identity in here.items()}
-    names, news = [], []
+    names = []
+    news = []
     for name in [chosen] if isinstance(chosen, str) else chosen or []:
         identity = known.get(name)
         if identity in now and identity != here.get(name):

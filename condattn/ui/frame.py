@@ -83,7 +83,8 @@ def scroll_to(selector: str, block: str) -> None:
 
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Progress]:
-    place, shown = st.empty(), -1
+    place = st.empty()
+    shown = -1
 
     def show(share: float) -> None:
         nonlocal shown

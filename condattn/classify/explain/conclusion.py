@@ -43,7 +43,7 @@ def _is_as_near_as_seeds(first: Prediction, second: Prediction) -> bool:
     """Two ratings nearly always differ."""
     if first.rating is None or not (first.members and second.members):
         return False
-    return within_spread(*([member.answer for member in each.members] for each in (first, second)))
+    return within_spread([member.answer for member in first.members], [member.answer for member in second.members])
 
 
 def _answer(first: Prediction, others: dict[str, Prediction], mark: Mark) -> str:
@@ -55,6 +55,7 @@ def _answer(first: Prediction, others: dict[str, Prediction], mark: Mark) -> str
         is_same = all(each.label == first.label for each in others.values())
         return f"stays {'' if is_same else 'near '}{mark(first.label or '')}"
     ends = [
-        f"to {mark(label)}" + f" in {in_words(names)}" * (len(names) < len(others)) for label, names in changed.items()
+        f"to {mark(label)} in {in_words(names)}" if len(names) < len(others) else f"to {mark(label)}"
+        for label, names in changed.items()
     ]
     return f"changes from {mark(first.label or '')} {in_words(ends)}"

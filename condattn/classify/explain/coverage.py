@@ -38,8 +38,11 @@ def coverage(lexicon: Lexicon, dataset: Dataset, reading: Reading) -> Coverage:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     corpus = cached_corpus(dataset.train.texts, reading)
-    (matched, _), hits, negated = match_to_tokens(lexicon, reading.tokenizer), np.zeros(len(dataset.train)), 0
-    matches, misses = Counter[str](), corpus.counts()
+    matched, _ = match_to_tokens(lexicon, reading.tokenizer)
+    hits = np.zeros(len(dataset.train))
+    negated = 0
+    matches = Counter[str]()
+    misses = corpus.counts()
     for row, words in enumerate(corpus.texts()):
         for match in matched.matches(words, reading.tokenizer):
             hits[row] += len(match.positions)
@@ -49,7 +52,8 @@ def coverage(lexicon: Lexicon, dataset: Dataset, reading: Reading) -> Coverage:
     is_in = dataset.target.in_categories(np.array(dataset.train.labels))
 
     def shares(rows: np.ndarray) -> Shares:
-        tokens, texts = max(corpus.lengths[rows].sum(), 1), max(rows.sum(), 1)
+        tokens = max(corpus.lengths[rows].sum(), 1)
+        texts = max(rows.sum(), 1)
         return Shares(float(hits[rows].sum() / tokens), float((hits[rows] > 0).sum() / texts))
 
     # In another language, the commonest words stand in for a list of function words.
@@ -58,13 +62,19 @@ def coverage(lexicon: Lexicon, dataset: Dataset, reading: Reading) -> Coverage:
     )
     misses = Counter({word: n for word, n in (+misses).items() if word.isalpha() and word not in function_words})
     by_class = dict(zip(dataset.target.categories, map(shares, is_in.T), strict=True))
-    commonest = (each.most_common(_COMMONEST) for each in (matches, misses))
-    return Coverage(shares(np.ones(len(hits), bool)), by_class, negated / max(matches.total(), 1), *commonest)
+    return Coverage(
+        overall=shares(np.ones(len(hits), bool)),
+        by_class=by_class,
+        negated=negated / max(matches.total(), 1),
+        matches=matches.most_common(_COMMONEST),
+        misses=misses.most_common(_COMMONEST),
+    )
 
 
 def lexicons_here() -> tuple[list[TokenLexicon], list[str]]:
     """The lexicons, and what is wrong with each that cannot be read."""
-    lexicons, problems = [], []
+    lexicons = []
+    problems = []
     for name in library.names_here("lexicon"):
         try:
             lexicons.append(match_to_tokens(library.load_lexicon(name), Tokenizer())[0])

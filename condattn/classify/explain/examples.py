@@ -38,7 +38,9 @@ class Example:
     @property
     def outcome(self) -> str:
         first, second = self.are_right
-        return (BOTH_RIGHT if second else BROKEN) if first else FIXED if second else BOTH_WRONG
+        if first:
+            return BOTH_RIGHT if second else BROKEN
+        return FIXED if second else BOTH_WRONG
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,12 @@ def compare_on(
     first: Predictor, second: Predictor, rows: Split, rationales: Mapping[str, str], progress: Progress = no_progress
 ) -> Comparison:
     check_same_classes([first, second])
-    target, examples = first.target, []
+    target = first.target
+    examples = []
     with ThreadPoolExecutor(2) as threads:  # PyTorch lets go of Python's lock, so the two models overlap
         for start in range(0, len(rows), TEXTS_PER_CHUNK):
-            chunk, pair = slice(start, start + TEXTS_PER_CHUNK), (first, second)
+            chunk = slice(start, start + TEXTS_PER_CHUNK)
+            pair = (first, second)
             read = {each: [*map(each, rows.texts[chunk])] for each in {model.reading.tokenizer for model in pair}}
             answers = threads.map(predict_tokenized, pair, [read[each.reading.tokenizer] for each in pair])
             for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):

@@ -21,7 +21,8 @@ from condattn.files.rationales import spans_of
 from condattn.text.features import Features
 
 TOP_PERCENTS = (1, 5, 10, 20, 50)  # as in DeYoung et al. (2020)
-RANDOM, IN_LEXICON = "Random order", "Lexicon words first"
+RANDOM = "Random order"
+IN_LEXICON = "Lexicon words first"
 
 
 class RankingScores(NamedTuple):
@@ -68,7 +69,8 @@ def faithfulness(
     rationales: Mapping[str, str] | None = None,
 ) -> Faithfulness:
     """`features` decides what a lexicon word is, so that a baseline can be held to another model's lexicons."""
-    random, found = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    found = []
     for done, typed in enumerate(texts, 1):
         if (text := predictor.reading.tokens(typed)).tokens:
             marks = spans_of(rationales[typed], typed) if rationales and typed in rationales else ()
@@ -77,45 +79,66 @@ def faithfulness(
     if not found:
         raise UserError(f"These texts hold no words. Check {mention('text-column')}.")
 
-    def mean(values: Iterable[float | None]) -> Any:
-        return fmean(known) if (known := [value for value in values if value is not None]) else None
-
-    by_measure = {name: zip(*(each.measures[name] for each in found), strict=True) for name in found[0].measures}
     return Faithfulness(
         texts=len(found),
         marked_texts=sum(each.marked_texts for each in found),
-        measures={name: RankingScores(*map(mean, columns)) for name, columns in by_measure.items()},
+        measures={name: _mean_scores([each.measures[name] for each in found]) for name in found[0].measures},
         attention_on_lexicon_words=fmean(each.attention_on_lexicon_words for each in found),
         share_of_lexicon_words=fmean(each.share_of_lexicon_words for each in found),
     )
 
 
+def _mean_scores(scores: Sequence[RankingScores]) -> RankingScores:
+    return RankingScores(
+        comprehensiveness=fmean(each.comprehensiveness for each in scores),
+        sufficiency=fmean(each.sufficiency for each in scores),
+        kendall_tau=_mean_of_known(each.kendall_tau for each in scores),
+        average_precision=_mean_of_known(each.average_precision for each in scores),
+        token_f1=_mean_of_known(each.token_f1 for each in scores),
+    )
+
+
+def _mean_of_known(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
 def _of_one_text(measured: Measured, features: Features, marks: Spans, random: np.random.Generator) -> Faithfulness:
-    text, size = measured.text, len(measured.text.tokens)
-    in_lexicon, at_random = np.array([bool(each) for each in features.evidence(text.words)]), random.permutation(size)
+    text = measured.text
+    size = len(measured.text.tokens)
+    in_lexicon = np.array([bool(each) for each in features.evidence(text.words)])
+    at_random = random.permutation(size)
     weights = {name: np.array(measured.weights(name)) for name in MEASURES}
     weights |= {RANDOM: -np.argsort(at_random) + size, IN_LEXICON: in_lexicon.astype(float)}
-    orders = {
-        name: at_random[np.argsort(-each[at_random], kind="stable")] for name, each in weights.items()
-    }  # ties too
+    # Ties are broken at random.
+    orders = {name: at_random[np.argsort(-each[at_random], kind="stable")] for name, each in weights.items()}
 
-    tops, everything = {name: _top_sets(order) for name, order in orders.items()}, frozenset(range(size))
+    tops = {name: _top_sets(order) for name, order in orders.items()}
+    everything = frozenset(range(size))
     # One call for all the distinct sets, since the model is quicker on a batch.
     removals = list(dict.fromkeys(each for sets in tops.values() for top in sets for each in (top, everything - top)))
     fallen = dict(zip(removals, drops(measured.predictor, text, removals).tolist(), strict=True))
     scores = {}
     for name, order in orders.items():
-        tau = (
-            scipy.stats.kendalltau(abs(weights[name]), abs(weights[LEAVE_ONE_OUT])).statistic if size > 1 else math.nan
-        )
+        tau = math.nan
+        if size > 1:
+            tau = scipy.stats.kendalltau(abs(weights[name]), abs(weights[LEAVE_ONE_OUT])).statistic
+        average_precision, token_f1 = agreement(measured.prediction.spans, marks, order) or (None, None)
         scores[name] = RankingScores(
-            fmean(fallen[top] for top in tops[name]),
-            fmean(fallen[everything - top] for top in tops[name]),
-            None if math.isnan(tau) else float(tau),
-            *(agreement(measured.prediction.spans, marks, order) or ()),
+            comprehensiveness=fmean(fallen[top] for top in tops[name]),
+            sufficiency=fmean(fallen[everything - top] for top in tops[name]),
+            kendall_tau=None if math.isnan(tau) else float(tau),
+            average_precision=average_precision,
+            token_f1=token_f1,
         )
     is_marked = scores[RANDOM].token_f1 is not None
-    return Faithfulness(1, is_marked, scores, float(weights[ATTENTION][in_lexicon].sum()), float(in_lexicon.mean()))
+    return Faithfulness(
+        texts=1,
+        marked_texts=int(is_marked),
+        measures=scores,
+        attention_on_lexicon_words=float(weights[ATTENTION][in_lexicon].sum()),
+        share_of_lexicon_words=float(in_lexicon.mean()),
+    )
 
 
 def lexicons_of(predictors: Sequence[Predictor]) -> Features:

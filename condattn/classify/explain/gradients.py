@@ -46,12 +46,14 @@ def gradients_of(predictor: Predictor, text: Tokenized, label: str | None = None
     """For `label`, which by default is the prediction."""
     from captum.attr import InputXGradient, IntegratedGradients  # slow to import
 
-    text, model = text.first(predictor.reading.max_tokens), predictor.model
+    text = text.first(predictor.reading.max_tokens)
+    model = predictor.model
     if not (size := len(text.tokens)):
         return Gradients()
     vectors, lexicon, _ = encode([text], predictor.embedder, predictor.features).batch(np.array([0]))
     # As one tensor, since a baseline's lexicon rows have no width.
-    inputs, width = torch.cat([model.standardised(vectors), lexicon], dim=1).unsqueeze(0), vectors.shape[1]
+    inputs = torch.cat([model.standardised(vectors), lexicon], dim=1).unsqueeze(0)
+    width = vectors.shape[1]
 
     def logits(each: Tensor) -> Tensor:
         tokens = each.flatten(0, 1)
@@ -61,9 +63,11 @@ def gradients_of(predictor: Predictor, text: Tokenized, label: str | None = None
         return logits(each) @ direction
 
     def by_token(found: Tensor) -> Attribution:
-        return Attribution(*(tuple(part.sum(dim=1).tolist()) for part in found[0].tensor_split([width], dim=1)))
+        of_vectors, of_rows = found[0].tensor_split([width], dim=1)
+        return Attribution(vector=tuple(of_vectors.sum(dim=1).tolist()), lexicon=tuple(of_rows.sum(dim=1).tolist()))
 
-    ends, target = logits(torch.cat([inputs, torch.zeros_like(inputs)])).detach(), predictor.target
+    ends = logits(torch.cat([inputs, torch.zeros_like(inputs)])).detach()
+    target = predictor.target
     focus = target.categories.index(label) if label else target.focus(*model.answers(target, ends))[0]
     direction = torch.from_numpy(target.directions[:, focus])
     change = ((ends[0] - ends[1]) @ direction).item()

@@ -10,12 +10,11 @@ from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import Predictor, predict_tokenized
 from condattn.text.tokens import Tokenized
 
-ATTENTION, LEAVE_ONE_OUT, INTEGRATED, TIMES_INPUT = MEASURES = (
-    "Attention",
-    "Leave-one-out",
-    "Integrated gradients",
-    "Gradient × input",
-)
+ATTENTION = "Attention"
+LEAVE_ONE_OUT = "Leave-one-out"
+INTEGRATED = "Integrated gradients"
+TIMES_INPUT = "Gradient × input"
+MEASURES = (ATTENTION, LEAVE_ONE_OUT, INTEGRATED, TIMES_INPUT)
 IN_LOGITS = (INTEGRATED, TIMES_INPUT)  # the others are shares
 WHOLE, VECTOR, LEXICON = PARTS = ("total", "vector", "lexicon")  # of those in logits
 
@@ -37,13 +36,12 @@ class Measured:
         return gradients_of(self.predictor, self.text, self.label)
 
     def weights(self, measure: str, part: str = WHOLE) -> Sequence[float]:
-        if measure in IN_LOGITS:
-            return tuple(
-                getattr(self.gradients.integrated if measure == INTEGRATED else self.gradients.times_input, part)
-            )
-        return (
-            self.prediction.attention if measure == ATTENTION else leave_one_out(self.predictor, self.text, self.label)
-        )
+        if measure == ATTENTION:
+            return self.prediction.attention
+        if measure not in IN_LOGITS:
+            return leave_one_out(self.predictor, self.text, self.label)
+        attribution = self.gradients.integrated if measure == INTEGRATED else self.gradients.times_input
+        return tuple(getattr(attribution, part))
 
 
 def title_of(measure: str, part: str) -> str:

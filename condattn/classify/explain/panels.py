@@ -39,7 +39,9 @@ def panels_of(
     predictors: Sequence[Checkpoint], text: str, measure: str = ATTENTION, part: str = WHOLE, label: str | None = None
 ) -> list[Panel]:
     predictions = about_one_label([predictor.predict([text])[0] for predictor in predictors], label)
-    weights, label, panels = _weights(predictors, predictions, measure, part), predictions[0].focus, []
+    weights = _weights(predictors, predictions, measure, part)
+    label = predictions[0].focus
+    panels = []
     for predictor, name, prediction, own in zip(predictors, short_names(predictors), predictions, weights, strict=True):
         panel = panel_of(prediction, f"{predictor.record.config.title}: {name}")
         if prediction.by_label is not None or (measure != ATTENTION and prediction.label != label):
@@ -51,9 +53,9 @@ def panels_of(
 def heatmap_of(
     predictors: Sequence[Checkpoint], predictions: Sequence[Prediction], measure: str = ATTENTION, part: str = WHOLE
 ) -> Heatmap:
-    first, *others = rows = list(
-        map(HeatmapRow, short_names(predictors), _weights(predictors, predictions, measure, part))
-    )
+    weights = _weights(predictors, predictions, measure, part)
+    rows = [HeatmapRow(name, values) for name, values in zip(short_names(predictors), weights, strict=True)]
+    first, *others = rows
     differences = [
         HeatmapRow(
             f"change in {row.name}",
@@ -71,5 +73,6 @@ def _weights(
     """Every model is explained for the first one's answer, so that they can be compared."""
     if measure == ATTENTION:
         return [each.attention for each in predictions]
-    text, label = predictions[0].text, predictions[0].focus
+    text = predictions[0].text
+    label = predictions[0].focus
     return [Measured(each, each.reading.tokenizer(text), label).weights(measure, part) for each in predictors]

@@ -22,7 +22,8 @@ class Explanation:
     gradients: Gradients | None = None
 
     def to_json(self) -> dict[str, Any]:
-        prediction, absent = self.prediction, [None] * len(self.evidence)
+        prediction = self.prediction
+        absent = [None] * len(self.evidence)
         return prediction.to_json() | {
             "typed": [prediction.text[start:end] for start, end in prediction.spans],
             "lexicon": [{name: match.row for name, match in each.items()} for each in self.evidence],
@@ -58,8 +59,10 @@ def drops(
 ) -> np.ndarray:
     """How far its probability falls, or a rating as a share of its scale, when each set of tokens is removed."""
     without = text.without if predictor.embedder.is_contextual else text.skipping
-    target, answers = predictor.target, answers_of(predictor, [text, *map(without, removals)])
-    support = target.support(answers.values)[:, target.categories.index(label) if label else target.focus(*answers)[0]]
+    target = predictor.target
+    answers = answers_of(predictor, [text, *map(without, removals)])
+    category = target.categories.index(label) if label else target.focus(*answers)[0]
+    support = target.support(answers.values)[:, category]
     return np.asarray(support[0] - support[1:])
 
 
@@ -67,9 +70,13 @@ def describe(evidence: Evidence) -> str:
     """Such as "afinn (fed up): valence -3; empath (negated): joy, love". A value of 1 reads as membership."""
 
     def match_text(lexicon: str, match: Match) -> str:
-        remarks = [match.entry] * (" " in match.entry) + ["negated"] * match.negated
+        remarks = []
+        if " " in match.entry:
+            remarks.append(match.entry)
+        if match.negated:
+            remarks.append("negated")
         is_member = set(match.row.values()) == {1}
         values = ", ".join(column if is_member else f"{column} {value:.3g}" for column, value in match.row.items())
         return f"{lexicon} ({', '.join(remarks)}): {values}" if remarks else f"{lexicon}: {values}"
 
-    return "; ".join(match_text(*each) for each in evidence.items())
+    return "; ".join(match_text(lexicon, match) for lexicon, match in evidence.items())

@@ -33,7 +33,10 @@ def training_data(record: RunRecord, copy: str | DataFile | None = None) -> Data
     with suppress(UserError):
         if (dataset := dataset_of(record.config)).fingerprint == record.fingerprints["dataset"]:
             return dataset
-    for file in (replace(record.config.data or copy, path=copy.path), copy) if isinstance(copy, DataFile) else ():
+    if not isinstance(copy, DataFile):
+        return None
+    read_as_then = replace(record.config.data or copy, path=copy.path)
+    for file in (read_as_then, copy):
         with suppress(UserError):
             if (dataset := read_dataset(file)).fingerprint == record.fingerprints["dataset"]:
                 return dataset
@@ -45,7 +48,8 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
 
     Without a source, they are the first model's own test rows. Wordless rows are left out.
     """
-    first, read = records[0], dict[str, Dataset | None]()
+    first = records[0]
+    read: dict[str, Dataset | None] = {}
     for record in records:  # which mostly share their data
         read[record.fingerprints["dataset"]] = read.get(record.fingerprints["dataset"]) or training_data(record, source)
     trained_on = [read[record.fingerprints["dataset"]] for record in records]
@@ -61,7 +65,8 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
             f"{first.dataset!r} has changed since the model was trained, so its test rows are lost. Give other texts."
         )
     if isinstance(source, DataFile):
-        labelled, tested = read_labelled(source, first.target), None
+        labelled = read_labelled(source, first.target)
+        tested = None
         found = labelled.target
         rows = list(zip(labelled.texts, labelled.labels, strict=True))
         rationales, lost = rationales_of(labelled)
@@ -69,8 +74,11 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
     else:
         dataset = library.load_dataset(source) if source else trained_on[0]
         assert dataset
-        tested, warnings, rationales = dataset.test, list(dataset.warnings), dict(dataset.rationales)
-        rows = list(zip(tested.texts, map((found := dataset.target).cell, tested.labels), strict=True))
+        tested = dataset.test
+        warnings = list(dataset.warnings)
+        rationales = dict(dataset.rationales)
+        found = dataset.target
+        rows = list(zip(tested.texts, map(found.cell, tested.labels), strict=True))
     if found.TASK != first.target.TASK:
         raise UserError(f"The model's task is {first.target.TASK}, and that of these texts {found.TASK}. Give others.")
     if strangers := first.target.strangers(found):
@@ -80,7 +88,9 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
     seen = set[bytes]()
     for record, data in zip(records, trained_on, strict=True):
         if data and (data.test != tested or record.cross_validated):
-            learned = (data.train, data.validation, *([data.test] if record.cross_validated else []))
+            learned = [data.train, data.validation]
+            if record.cross_validated:
+                learned.append(data.test)
             seen.update(text_identity(text) for split in learned for text in split.texts)
     unseen = [row for row in rows if text_identity(row[0]) not in seen]
     if not unseen:

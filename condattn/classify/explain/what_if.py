@@ -32,7 +32,8 @@ class WhatIf:
 
     def idle_edits(self, predictor: Predictor, words: Sequence[str]) -> dict[Edit, str]:
         """The edits that change nothing for a text of these tokens, each with a sentence that says why."""
-        evidence, found = self.applied_to(predictor).features.evidence(words), {}
+        evidence = self.applied_to(predictor).features.evidence(words)
+        found = {}
         for edit in self.edits:
             parts = edit.word.split()
             met = (each.get(edit.lexicon) for word, each in zip(words, evidence, strict=True) if word in parts)
@@ -58,10 +59,12 @@ class WhatIf:
 
     def check(self, features: Features) -> None:
         scales = {lexicon.name: lexicon.scales for lexicon in features.lexicons}
-        for name in (*self.lexicons_off, *(edit.lexicon for edit in self.edits)) if scales else ():
+        if not scales:
+            return
+        for name in (*self.lexicons_off, *(edit.lexicon for edit in self.edits)):
             if name not in scales:
                 raise unknown("lexicon", name, scales)
-        for edit in self.edits if scales else ():
+        for edit in self.edits:
             if edit.column not in scales[edit.lexicon]:
                 raise unknown(f"column of {edit.lexicon}", edit.column, scales[edit.lexicon])
 

@@ -150,13 +150,16 @@ class Objective:
 
     def calibrate(self, logits: Sequence[np.ndarray], labels: np.ndarray, expected: Sequence[float]) -> Calibration:
         """From some models' logits for held-out rows, and the multiple that each is expected to deserve."""
-        evidence, prior = [each - self.base_logits for each in logits], self.prior_logits  # this undoes the weights
+        evidence = [each - self.base_logits for each in logits]  # this undoes the weights
+        prior = self.prior_logits
         if self.fits_temperature:
             multiples, bias = self.fit_multiples(evidence, prior, labels, expected)
         else:
-            multiples, bias = np.array(expected), np.zeros_like(prior)
+            multiples = np.array(expected)
+            bias = np.zeros_like(prior)
         calibrated = np.stack(evidence, axis=2) @ multiples + prior + bias
-        decision, loss = self.decision(self.target.values(calibrated)), self.row_losses(calibrated, labels).mean()
+        decision = self.decision(self.target.values(calibrated))
+        loss = self.row_losses(calibrated, labels).mean()
         bias = prior + bias - multiples.sum() * self.base_logits
         return Calibration(multiples, bias, decision, float(loss), decision.answers(self.target, calibrated).labels)
 
@@ -169,12 +172,16 @@ class Objective:
         row_weights: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The multiples, none below zero, and the bias that give `offset` plus the logits' sum the least loss."""
-        stacked, count, truth = np.stack(logits, axis=2).astype(float), len(logits), self.truth(labels)
-        weights, start = np.ones(len(labels)) if row_weights is None else row_weights, np.r_[expected, 0 * offset]
+        stacked = np.stack(logits, axis=2).astype(float)
+        count = len(logits)
+        truth = self.truth(labels)
+        weights = np.ones(len(labels)) if row_weights is None else row_weights
+        start = np.r_[expected, 0 * offset]
 
         def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
             total = stacked @ values[:count] + values[count:] + offset
-            errors, apart = weights[:, None] * (self.expected(total) - truth), values - start
+            errors = weights[:, None] * (self.expected(total) - truth)
+            apart = values - start
             slopes = np.r_[np.einsum("rc,rck->k", errors, stacked), errors.sum(axis=0)]
             return _PULL * apart @ apart + weights @ self.row_losses(total, labels), 2 * _PULL * apart + slopes
 

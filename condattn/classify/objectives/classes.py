@@ -11,7 +11,8 @@ from condattn.classify.objectives.base import Affine, Decision, Loss, Objective
 if TYPE_CHECKING:
     from torch import Tensor
 
-_ROUNDS, _STEP = 20, 0.3
+_ROUNDS = 20
+_STEP = 0.3
 
 
 class ClassObjective(Objective):
@@ -61,7 +62,8 @@ class ClassObjective(Objective):
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
 
-        weights, bias = np.zeros((inputs.shape[1], len(self.totals))), self.base_logits
+        weights = np.zeros((inputs.shape[1], len(self.totals)))
+        bias = self.base_logits
         if inputs.shape[1] and len(set(labels)) > 1:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 model = LogisticRegression(C=C, **stopping).fit(inputs, labels, self.row_weights(labels))
@@ -79,14 +81,16 @@ class ClassObjective(Objective):
         It reads no label, so few rows cannot mislead it as they would a search for thresholds. A class's F1 is
         2 hits / (true + predicted), so giving it one more text adds (2p - F1) / (true + predicted).
         """
-        shares, decision = self.shares, Decision.plain(len(self.totals))
+        shares = self.shares
+        decision = Decision.plain(len(self.totals))
         if not self._is_for_f1:
             return decision._replace(weights=shares.min() / shares) if self.balanced else decision
 
         def given_by(rule: Decision) -> np.ndarray:
             return self.target.matrix(self.target.decide(rule.margins(values)))
 
-        predicted, hits = shares, np.square(values).mean(axis=0)
+        predicted = shares
+        hits = np.square(values).mean(axis=0)
         for _ in range(_ROUNDS):
             both = shares + predicted
             given = given_by(decision := Decision(both.min() / both, (hits / both).clip(min=self.least_threshold)))

@@ -32,7 +32,8 @@ class LabelObjective(Objective):
 
     def fit_linear(self, inputs: Any, labels: np.ndarray, C: float = 1.0, **stopping: float) -> Affine:
         """A logistic regression for each label, in one search: scikit-learn's would take one call a label."""
-        prior, shape = self.prior_logits, (inputs.shape[1] + 1, len(self.totals))
+        prior = self.prior_logits
+        shape = (inputs.shape[1] + 1, len(self.totals))
         # Rare labels' losses are much flatter. In these units all are about as steep, and the search is short.
         units = (1 / C + len(labels) * self.shares * (1 - self.shares) / 10) ** -0.5
 

@@ -32,7 +32,8 @@ def show_captions() -> None:
         name = place.pills(
             "Picture", examples, default=next(iter(examples)), required=True, disabled=bool(own), **kept("example")
         )
-        file, names = own or examples[name], pick_models(CAPTIONER)
+        file = own or examples[name]
+        names = pick_models(CAPTIONER)
         picture = decoded_picture(picture_bytes(file), file.name)
         place.image(fitted(picture, 200))
     if not names:
@@ -49,7 +50,8 @@ def show_captions() -> None:
 
 def _described(file: Path, folder: Path) -> Description:
     """Kept, since choosing a word runs the page again."""
-    captioner, kept_here = opened(folder), st.session_state.setdefault("described", {})
+    captioner = opened(folder)
+    kept_here = st.session_state.setdefault("described", {})
     if kept_here.get(folder, (None, None))[:2] != (file, id(captioner)):
         with st.spinner("Looking at the picture. The first time, that downloads the encoder…"):
             kept_here[folder] = file, id(captioner), captioner.describe(file)[0]
@@ -60,13 +62,15 @@ def _described(file: Path, folder: Path) -> Description:
 def _show_card(name: str, found: Description, picture: Image.Image, key: str) -> None:
     words = found.tokens
     telling = max(range(len(words)), key=lambda at: min(len(words[at]), 6))  # the first long word is mostly a thing
-    image, caption = st.container(horizontal_alignment="center"), st.container()
+    image = st.container(horizontal_alignment="center")
+    caption = st.container()
     chosen = caption.pills(
         "Caption", range(len(words)), default=telling, required=True, label_visibility="collapsed",
         format_func=lambda at: plain(words[at]), **kept(f"word {key} {words}"),
     )  # fmt: skip
     image.image(lit(fitted(picture, _SHOWN_PIXELS), found.attention[chosen]))
-    warn([FAR_FROM_TRAINING] * found.far_from_training)
+    if found.far_from_training:
+        warn([FAR_FROM_TRAINING])
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for file_type in ("png", "pdf"):
             figure = partial(strip, picture, words, found.attention, file_type)

@@ -61,7 +61,8 @@ def where_it_moved(predictors: Sequence[Checkpoint], predictions: Sequence[Predi
     picture = st.container(gap="xsmall")  # above its controls
     hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "bind": "query-params"}
     row = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
-    measure, part = row.segmented_control("Measure", MEASURES, default=ATTENTION, **hidden, **kept("measure")), WHOLE
+    measure = row.segmented_control("Measure", MEASURES, default=ATTENTION, **hidden, **kept("measure"))
+    part = WHOLE
     if measure in IN_LOGITS:
         part = st.segmented_control(
             "Path", _PARTS, default=WHOLE, format_func=_PARTS.__getitem__, **hidden, **kept("part")
@@ -109,7 +110,8 @@ def why(
     if index is None and models[0].record.lexicons:
         return
     index = index or 0  # a baseline still shows how the text was read
-    prediction, features = predictions[index], predictors[index].features
+    prediction = predictions[index]
+    features = predictors[index].features
     table: dict[str, Sequence[str]] = {
         "You typed": [prediction.text[start:end] or "(added tag)" for start, end in prediction.spans],
         "The model read": prediction.tokens,
@@ -140,7 +142,8 @@ def what_if(
     index = _pick_conditioned(names, models, "what_if_model")
     if index is None:
         return
-    before, features = predictions[index], predictors[index].features
+    before = predictions[index]
+    features = predictors[index].features
     evidence = features.evidence(before.tokens)
     phrases = [match.key for each in evidence for match in each.values() if len(match.positions) > 1]
     words = list(dict.fromkeys([*before.tokens, *phrases]))
@@ -173,15 +176,18 @@ def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:
     column = st.selectbox("Column", list(lexicon.scales), **kept("edit_column"))
     made: dict[tuple[str, str, str], float] = st.session_state.setdefault("edits", {})
     if word is not None:
-        stored, scale = float(lexicon.row(word, features.tokenizer).get(column, 0)), float(lexicon.scales[column])
-        cell, key = (word, lexicon.name, column), f"edit {word} {lexicon.name} {column}"
+        stored = float(lexicon.row(word, features.tokenizer).get(column, 0))
+        scale = float(lexicon.scales[column])
+        cell = (word, lexicon.name, column)
+        key = f"edit {word} {lexicon.name} {column}"
         made[cell] = st.number_input("Value", -scale, scale, stored, scale / 5, format="%g", **kept(key))
         if made[cell] == stored:
             del made[cell]
     if made:
         st.button(f"Undo {counted(len(made), 'edit')}", on_click=_undo_edits)
     # Those of other sentences and models wait for their turn.
-    return tuple(Edit(*cell, value) for cell, value in made.items() if cell[0] in words and cell[1] in lexicons)
+    edits = (Edit(word, name, column, value) for (word, name, column), value in made.items())
+    return tuple(edit for edit in edits if edit.word in words and edit.lexicon in lexicons)
 
 
 def _undo_edits() -> None:

@@ -7,7 +7,10 @@ from condattn.ui.compare.choice import offer_other_models
 from condattn.ui.messages import plain
 from condattn.ui.models import TaskModels
 
-FIXES, NEGATION, RARE, MISLEADS = "The lexicon fixes it", "A negation", "A rare word", "The lexicon misleads"
+FIXES = "The lexicon fixes it"
+NEGATION = "A negation"
+RARE = "A rare word"
+MISLEADS = "The lexicon misleads"
 # Model-written, each with the class that it is meant to have, and picked because the models that a task opens on show
 # these things. A test holds them to it.
 EXAMPLES = {
@@ -42,7 +45,8 @@ EXAMPLES = {
 
 
 def ask(task: TaskModels) -> str:
-    state, examples = st.session_state, EXAMPLES.get(task.dataset, {})
+    state = st.session_state
+    examples = EXAMPLES.get(task.dataset, {})
     opening, _ = next(iter((examples or EXAMPLES["goemotions"]).values()))
     if state.get("text") == state.setdefault("opening text", opening) != opening:  # what the visitor typed stays
         state["text"] = opening

@@ -37,7 +37,8 @@ _FIGURES = {
 
 
 def show_counts(comparison: Comparison) -> None:
-    counts, p = comparison.counts, comparison.mcnemar_p
+    counts = comparison.counts
+    p = comparison.mcnemar_p
     row = st.container(horizontal=True)  # on a phone, columns would stack one a line
     for outcome, count in counts.items():
         label = f"{outcome.capitalize()}{' by the second' if outcome in (FIXED, BROKEN) else ''}"
@@ -101,7 +102,8 @@ def show_texts(choice: ChosenExamples, comparison: Comparison, names: list[str])
 def show_classes(comparison: Comparison, names: list[str]) -> None:
     from condattn.ui import charts  # here, so that the page opens without Altair
 
-    target, truth = comparison.target, [example.truth for example in comparison.examples]
+    target = comparison.target
+    truth = [example.truth for example in comparison.examples]
     for column, name, scores, predictions in zip(
         st.columns(2, gap="large"), names, comparison.scores, comparison.predictions, strict=True
     ):
@@ -143,7 +145,7 @@ def show_faithfulness(choice: ChosenExamples, comparison: Comparison, names: lis
         for field, (title, meaning) in _FIGURES.items()
     }
     for name, each in zip(names, measured, strict=True):
-        marked = f" People marked a part of {each.marked_texts:,} of these texts." * bool(each.marked_texts)
+        marked = f" People marked a part of {each.marked_texts:,} of these texts." if each.marked_texts else ""
         st.markdown(
             f"**{plain(name)}** puts {each.attention_on_lexicon_words:.0%} of its attention on lexicon words, which "
             f"are {each.share_of_lexicon_words:.0%} of the tokens.{marked}"
@@ -160,9 +162,11 @@ def show_faithfulness(choice: ChosenExamples, comparison: Comparison, names: lis
 def _measure(
     key: str, size: int, _choice: ChosenExamples, _texts: list[str], _names: list[str], _rationales: Mapping[str, str]
 ) -> tuple[list[faithfulness.Faithfulness], dict[str, float]]:
-    sample, lexicons = faithfulness.sample_of(_texts, size), faithfulness.lexicons_of(_choice.predictors)
+    sample = faithfulness.sample_of(_texts, size)
+    lexicons = faithfulness.lexicons_of(_choice.predictors)
     readings = [predictor.predict(sample) for predictor in _choice.predictors]
-    measured, distances = [], {"between the two models": mean_moved(*readings)}
+    measured = []
+    distances = {"between the two models": mean_moved(*readings)}
     for model, predictor, name, reading in zip(_choice.models, _choice.predictors, _names, readings, strict=True):
         with progress_bar(f"Removing tokens for {name}") as progress:
             measured.append(faithfulness.faithfulness(predictor, sample, lexicons, progress, _rationales))

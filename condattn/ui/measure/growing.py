@@ -27,9 +27,8 @@ def ask(files: Files) -> None:
     side, main = st.columns([1, 2.6], gap="large")
     with side:
         about = "Three to ten words that mean much the same."
-        words, chosen, versions = ask_for_words(
-            "measure grow", "Start from", "rude, unhelpful, careless" * files.is_example, about
-        )
+        example = "rude, unhelpful, careless" if files.is_example else ""
+        words, chosen, versions = ask_for_words("measure grow", "Start from", example, about)
     with main:
         if not words and not chosen:
             st.info("Type a few words, or choose a lexicon, to get the words of these texts that belong with them.")

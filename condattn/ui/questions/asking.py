@@ -34,7 +34,8 @@ QUESTIONS = (
     "Why did the keeper leave?",
     "How tall is it?",
 )
-_TOKENS_IN_VIEW, _MOST_TOKENS = 70, 600
+_TOKENS_IN_VIEW = 70
+_MOST_TOKENS = 600
 _ROW_PIXELS = 16
 
 
@@ -57,7 +58,8 @@ def show_answers() -> None:
         st.info(wanted, icon=":material/edit:")
         return
 
-    folders, found = folders_of_kind(READER), {}
+    folders = folders_of_kind(READER)
+    found = {}
     above = st.empty()  # filled once a reader has accepted the texts
     for column, name in zip(st.columns(len(names), gap="xsmall"), names, strict=True):
         with column.container(border=True, height="stretch"), reported():

@@ -33,7 +33,8 @@ def ask() -> Chosen | None:
     warn(choices.one_for_view("alignment", here, "alignment", next(iter(here))))
     row = st.container(horizontal=True, vertical_alignment="center")
     name = row.selectbox("Alignment", list(here), label_visibility="collapsed", width=220, **kept("alignment"))
-    folder, record = folders[name], read_align_record(folders[name] / RECORD)
+    folder = folders[name]
+    record = read_align_record(folders[name] / RECORD)
     names = _names_of(record)
     step = row.segmented_control(
         "Direction",

@@ -14,11 +14,13 @@ from condattn.ui.messages import plain
 from condattn.ui.translate.choice import Chosen
 
 _EXAMPLES = {"en": "wonderful", "de": "wunderbar"}
-_NEIGHBOURS, _PAIRS = 10, 150
+_NEIGHBOURS = 10
+_PAIRS = 150
 
 
 def show_lookup(chosen: Chosen) -> None:
-    source, left, right = chosen.alignment.source, *st.columns([1, 3], gap="medium")
+    source = chosen.alignment.source
+    left, right = st.columns([1, 3], gap="medium")
     example = _EXAMPLES.get(chosen.languages[0] or "", "")
     typed = left.text_input(
         plain(f"A word in {chosen.names[0]}"),

@@ -63,7 +63,8 @@ def _translated(key: str, name: str, _chosen: Chosen) -> tuple[TranslatedLexicon
 
 def _reviewed(translated: TranslatedLexicon, file: Path) -> TranslatedLexicon:
     """Edits are kept by word, so that they outlast another confidence and a search. A visitor's are never stored."""
-    state, key = st.session_state, f"{file.parent.name} {file.stem}"
+    state = st.session_state
+    key = f"{file.parent.name} {file.stem}"
     edits: reviews.Edits = state.setdefault(f"edits {key}", {} if read_only() else reviews.read(file))
     columns = [str(position) for position in range(len(translated.lexicon.columns))]  # their names may be ours too
     table = pd.DataFrame(translated.values.astype(float).round(6), pd.Index(translated.words, name="word"), columns)
@@ -75,7 +76,9 @@ def _reviewed(translated: TranslatedLexicon, file: Path) -> TranslatedLexicon:
 
     row = st.container(horizontal=True, vertical_alignment="center")
     about = "The commonest words come first, and matter most. Untick a wrong one, or change a value."
-    row.caption(about + " This demo forgets your edits when you reload." * read_only(), width="stretch")
+    if read_only():
+        about += " This demo forgets your edits when you reload."
+    row.caption(about, width="stretch")
 
     def undo() -> None:
         edits.clear()
