@@ -20,7 +20,7 @@ from condattn.classify.experiments.plan import Plan
 from condattn.classify.experiments.results import Results
 from condattn.classify.experiments.runner import run_all
 from condattn.classify.in_memory import as_files
-from condattn.classify.presets import with_preset
+from condattn.classify.presets import datasets_for, with_preset
 from condattn.classify.run import Trained, train_and_save
 from condattn.core import paths
 from condattn.core.errors import UserError
@@ -53,6 +53,8 @@ def experiment(
     if "variant" in settings:  # which `Config` would take, and the plan then overwrite
         raise UserError(f"An experiment has no setting 'variant'. Give variants={settings['variant']!r}.")
     seeds = plain("seeds", seeds, int)
+    if dataset is None:
+        dataset = datasets_for(settings)
     settings = with_preset(settings)
     given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
     bases = list(map(Config.of, given))

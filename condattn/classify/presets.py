@@ -11,6 +11,7 @@ from condattn.resources.catalogue import CATALOGUE
 from condattn.resources.encoders import LSTM, OWN_ENCODERS
 
 PAPER = "paper"
+PAPER_DATASETS = ("sst5", "sent17", "psychexp", "irony18", "scv1", "scv2")
 PRESET_HELP = "paper: the paper's settings, without our additions. Other flags override it."
 
 _STATED_IN_THE_PAPER = {
@@ -64,6 +65,13 @@ def with_preset(given: Mapping[str, Any]) -> dict[str, Any]:
         needed += taken["lexicons"]
     _require(name, needed)
     return values
+
+
+def datasets_for(given: Mapping[str, Any]) -> list[str | None]:
+    """Those of an experiment that names none. None stands for the user's own file."""
+    if given.get("preset") == PAPER and given.get("data") is None:
+        return list(PAPER_DATASETS)
+    return [None]
 
 
 def _require(preset: str, names: list[str]) -> None:

@@ -82,8 +82,8 @@ def emit_scores(tables: "Sequence[ScoreTable]") -> None:
     from condattn.runs.formats import entries, lines_under  # which loads NumPy
 
     for table in tables:
-        header, *rows = ([f"{e.in_full} {e.mark}{'*' * e.bold}".strip() for e in row] for row in entries(table))
-        emit(f"{table.title} (* marks the highest score)")
+        header, *rows = ([f"{e.in_full} {e.mark}".strip() for e in row] for row in entries(table))
+        emit(table.title)
         emit_table(header, rows)
         for line in (*lines_under(table), ""):
             emit(line)

@@ -30,6 +30,19 @@ def results(
     from condattn.classify.experiments.folder import experiments_at, shipped_experiments
 
     show_results(experiments_at(folder) if folder else shipped_experiments(), "json" if json else format, published)
+    if not folder and not json and format == "table":
+        _show_lexicon_gains()
+
+
+def _show_lexicon_gains() -> None:
+    from condattn.classify.experiments import vectors_and_rows
+
+    gains = vectors_and_rows.shipped_gains()
+    header, *rows = vectors_and_rows.table_of(gains)
+    emit("When does a lexicon help?")
+    emit_table(header, rows)
+    for line in (vectors_and_rows.TABLE_KEY, *vectors_and_rows.sentences_on(gains)):
+        emit(line)
 
 
 def show_results(experiments: list["Experiment"], format: str, published: bool = False) -> None:

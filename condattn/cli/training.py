@@ -8,7 +8,7 @@ from typer import Context, Exit, Option
 
 from condattn.classify.config import VARIANTS_HELP, Config
 from condattn.classify.experiments.plan import Plan
-from condattn.classify.presets import PRESET_HELP, PRESETS, with_preset
+from condattn.classify.presets import PRESET_HELP, PRESETS, datasets_for, with_preset
 from condattn.classify.variants import BASELINE
 from condattn.cli.early import check_files
 from condattn.cli.options import with_settings
@@ -61,7 +61,9 @@ def train(
 def experiment(
     context: Context,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to make or to resume.")],
-    dataset: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable.")] = None,
+    dataset: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Repeatable. With --preset paper, by default its six.")
+    ] = None,
     variant: Annotated[
         list[str] | None, Option(metavar="V", help=f"{VARIANTS_HELP} Repeatable; by default the paper's six.")
     ] = None,
@@ -86,8 +88,9 @@ def experiment(
 
     Example: condattn experiment --data reviews.csv --lexicon words.txt --control --out experiments/reviews
     """
-    names: list[str | None] = [*dataset] if dataset else [None]
-    given = with_preset(_typed(context, flags) | {"preset": preset})
+    given = _typed(context, flags) | {"preset": preset}
+    names = dataset or datasets_for(given)
+    given = with_preset(given)
     bases = [Config.of(given | {"dataset": name}) for name in names]
     from condattn.classify.experiments.folder import Experiment
 

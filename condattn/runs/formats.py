@@ -10,7 +10,6 @@ from condattn.runs.table import MARKS, Cell, ScoreTable, title_of, warnings_of
 
 class Entry(NamedTuple):
     text: str
-    bold: bool = False  # the highest score in its column
     mark: str = ""
     runs: str = ""
 
@@ -21,27 +20,29 @@ class Entry(NamedTuple):
 
 def entries(table: ScoreTable) -> list[list[Entry]]:
     """The header and the rows that every layout shows: a row a model, then the simple references."""
-    best = {column: table.best(column) for column in table.columns}
 
     def of_cell(cell: Cell) -> Entry:
-        runs = f"n={cell.sample.n}" * bool(cell.records)
-        return Entry(cell.figures, cell.sample.mean == best[cell.column], MARKS.get(cell.verdict, ""), runs)
+        runs = f"n={cell.sample.n}" if cell.records else ""
+        return Entry(cell.figures, mark=MARKS.get(cell.verdict, ""), runs=runs)
 
     rows = {model: {column: of_cell(cell) for column, cell in row.items()} for model, row in table.rows.items()}
     for name, scores in table.references.items():
-        rows[name] = {column: Entry(f"{score:.1f}", score == best[column]) for column, score in scores.items()}
-    body = ([Entry(name), *(row.get(column, Entry("")) for column in best)] for name, row in rows.items())
-    return [[Entry("model"), *(Entry(title_of(column)) for column in best)], *body]
+        rows[name] = {column: Entry(f"{score:.1f}") for column, score in scores.items()}
+    body = ([Entry(name), *(row.get(column, Entry("")) for column in table.columns)] for name, row in rows.items())
+    return [[Entry("model"), *(Entry(title_of(column)) for column in table.columns)], *body]
+
+
+def remarks_on(table: ScoreTable) -> list[str]:
+    return [*table.remarks, *(f"Warning: {with_flags(warning)}" for warning in warnings_of(table.cells))]
 
 
 def lines_under(table: ScoreTable) -> list[str]:
-    return [table.key, *table.remarks, *(f"Warning: {with_flags(warning)}" for warning in warnings_of(table.cells))]
+    return [table.key, *remarks_on(table)]
 
 
 def as_markdown(tables: Sequence[ScoreTable]) -> str:
     def written(entry: Entry) -> str:
-        text = escaping.markdown(entry.in_full)
-        return f"{f'**{text}**' if entry.bold else text} {entry.mark}".strip()
+        return f"{escaping.markdown(entry.in_full)} {entry.mark}".strip()
 
     parts = []
     for table in tables:
@@ -57,13 +58,13 @@ def as_latex(tables: Sequence[ScoreTable]) -> str:
         return text.replace("▲", r"$\uparrow$").replace("▼", r"$\downarrow$")
 
     def written(entry: Entry) -> str:
-        text = escaping.latex(entry.in_full)
-        return (rf"\textbf{{{text}}}" if entry.bold else text) + marked(entry.mark)
+        return escaping.latex(entry.in_full) + marked(entry.mark)
 
     parts = [r"% Needs \usepackage{booktabs}"]
     for table in tables:
         header, *rows = (" & ".join(map(written, row)) + r" \\" for row in entries(table))
-        caption = " ".join([f"{table.title}.", *lines_under(table)])
+        caption = f"{table.title}: {table.key}"
+        parts += ("% " + " ".join(line.split()) for line in remarks_on(table))  # each kept to its one line
         parts += [
             r"\begin{table}\centering\small",
             rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from condattn.core.wording import in_words
+from condattn.core.wording import counted, in_words
 from condattn.runs.record import METRIC_NAMES, Record
 from condattn.runs.verdict import BETTER, TOO_FEW, UNCLEAR, WORSE, Difference, Sample, judge, on_a_split
 
@@ -39,7 +39,8 @@ AnyCell = TypeVar("AnyCell", bound=Cell)
 
 
 def sample_of(runs: Sequence[Record], metric: str) -> Sample:
-    jackknives = [[100 * score for score in run.jackknife] * (metric == run.metric) for run in runs]
+    # A run keeps a jackknife of its own metric alone.
+    jackknives = [[100 * score for score in run.jackknife] if metric == run.metric else [] for run in runs]
     return Sample.of([100 * run.score_in(metric) for run in runs], jackknives)
 
 
@@ -75,28 +76,36 @@ class ScoreTable:
                 found[name][cell.column] = 100 * score
         return dict(found)
 
-    def best(self, column: Column) -> float:
-        """A published figure without a deviation is from another paper, and does not compete."""
-        own = (cell for cell in self.cells if cell.column == column and (cell.records or cell.sample.sd))
-        return max([*(cell.sample.mean for cell in own), *(each.get(column, 0) for each in self.references.values())])
+    @property
+    def runs_a_cell(self) -> int | None:
+        """If every cell has the same number."""
+        counts = {cell.sample.n for cell in self.cells if cell.records}
+        return counts.pop() if len(counts) == 1 else None
 
     @property
     def key(self) -> str:
-        key = "Test scores in percent: mean (sd) over the seeds."
-        if not (gaps := [cell.gap for cell in self.cells if cell.gap and cell.gap.verdict != TOO_FEW]):
-            return f"{key} It takes five runs of each model to tell a real gap from noise."
-        key += " ▲ better and ▼ worse than the first row"
+        """Two sentences, on the figures and on the marks."""
+        runs = counted(self.runs_a_cell, "run") if self.runs_a_cell else "the runs"
+        figures = f"Test scores in percent, as the mean (and standard deviation) of {runs}."
+        gaps = [cell.gap for cell in self.cells if cell.gap and cell.gap.verdict != TOO_FEW]
+        if not gaps:
+            return f"{figures} It takes five runs of each model to tell a real gap from noise."
         if all(gap.weighs_rows for gap in gaps):
-            return f"{key}, allowing for the luck of both seeds and test rows."
-        lacking = "Some of these figures" if any(gap.weighs_rows for gap in gaps) else "These figures"
-        return f"{key}. {lacking} come without their test rows, so Welch's test weighs the seeds alone."
+            test = "allowing for the luck of both seeds and test rows"
+        elif any(gap.weighs_rows for gap in gaps):
+            test = "by Welch's test on the seeds alone where the test rows were not kept"
+        else:
+            test = "by Welch's test on the seeds alone"
+        return f"{figures} ▲ is clearly better and ▼ clearly worse than the first row, {test}."
 
     def sentence_on(self, model: str) -> str:
         """Empty if the model is compared with none."""
         by_verdict = defaultdict(list)
         for cell in self.rows[model].values():
-            if cell.gap:
-                by_verdict[cell.verdict].append(cell.dataset + f" ({cell.gap.gain:+.1f})" * (cell.verdict in MARKS))
+            if cell.gap and cell.gap.is_clear:
+                by_verdict[cell.verdict].append(f"{cell.dataset} ({cell.gap.gain:+.1f})")
+            elif cell.gap:
+                by_verdict[cell.verdict].append(cell.dataset)
         baseline = self.cells[0].model
         verbs = {
             BETTER: f"is better than {baseline}",

@@ -26,13 +26,14 @@ def show_table(table: ScoreTable, published: Sequence[Cell] = ()) -> None:
         shown = escape if name.text in table.rows else faint
         rows.append([shown(name.text)])
         for column, entry in zip(table.columns, row, strict=True):
-            figures = f"{entry.mark} {entry.text}"
-            text = (f"<b>{figures}</b>" if entry.bold else shown(figures)) + f" {faint(entry.runs)}"
+            text = shown(f"{entry.mark} {entry.text}")
+            if not table.runs_a_cell:
+                text += f" {faint(entry.runs)}"
             if paper := papers.get((name.text, column)):
                 text += "<br>" + faint(f"published {MARKS.get(paper.verdict, '')} {paper.figures}".replace("  ", " "))
             rows[-1].append(text)
     show_rows(rows)
-    st.caption(table.key + " A published figure's mark is from Welch's test." * bool(published))
+    st.caption(f"{table.key} A published figure's mark is from Welch's test." if published else table.key)
 
 
 def show_verdicts(found: Sequence[LexiconVerdict]) -> None:

@@ -10,6 +10,7 @@ from dataclasses import asdict, replace
 import psutil
 import pytest
 from conftest import ROOT, flags_for, wait_for
+from scipy import stats
 
 import condattn
 from condattn.classify.config import Config
@@ -268,8 +269,12 @@ def test_an_experiment_of_format_4_still_opens():
 def test_verdicts_of_format_1_still_open(cli):
     found = cli("results", FORMAT_1.with_name("verdicts-format-1"), "--json").json[0]["lexicon"]
     assert (found["answer"], found["seeds"], found["variant"]) == ("helps", 5, "guided")
-    gap = found["differences"]["the lexicon shuffled"]  # stored as 5.93 to 15.06, which was too narrow
-    assert (gap["gain"], gap["weighs_rows"]) == (pytest.approx(10.57, abs=0.01), True) and 4.5 < gap["low"] < 5.93
+    records, _ = Experiment(FORMAT_1.with_name("verdicts-format-1")).records()
+    guided = [record for record in records if record.config.variant == "guided"]
+    real, shuffled = ([100 * each.score for each in guided if each.config.arm == arm] for arm in ("main", "shuffled"))
+    welch = stats.ttest_ind(real, shuffled, equal_var=False).confidence_interval()
+    gap = found["differences"]["the lexicon shuffled"]
+    assert (gap["low"], gap["high"]) == pytest.approx(tuple(welch)) and not gap["weighs_rows"]
 
 
 def test_an_experiment_of_format_3_still_opens_and_older_ones_stay_english():
@@ -286,8 +291,6 @@ def test_a_verdict_names_its_lexicon_and_date_and_is_in_every_download(experimen
         text = cli("results", tmp_path / "e", f"--format={format}").out
         assert re.search(r"Lexicon.{1,2} words\. .* Trained on \d{4}-\d\d-\d\d", text)
         assert "limit on epochs" in text and "More test rows" not in text and "TF-IDF" in text
-    bold = [line for line in cli("results", tmp_path / "e", "--format=markdown").out.splitlines() if "| **" in line]
-    assert len(bold) == 1 and "TF-IDF" in bold[0]
 
 
 def test_a_verdict_needs_no_predictions_unless_the_records_are_an_earlier_releases(experiment, cli, tmp_path):
@@ -303,7 +306,7 @@ def test_a_verdict_needs_no_predictions_unless_the_records_are_an_earlier_releas
         path.write_text(
             json.dumps({key: value for key, value in json.loads(path.read_text()).items() if key != "jackknife"})
         )
-    assert "Welch's test weighs the seeds alone" in cli("results", folder).out
+    assert "Welch's test on the seeds alone" in cli("results", folder).out
     (tmp_path / "aside").rename(folder / "predictions")
     assert verdict() == from_records
 

@@ -16,6 +16,7 @@ from benchmarks.verdict import share_found
 from condattn.classify.experiments.folder import shipped_experiments
 from condattn.classify.experiments.results import FORMATS, Results
 from condattn.classify.experiments.table import cells_of, published_cells
+from condattn.classify.experiments.vectors_and_rows import LexiconGain, sentences_on
 from condattn.classify.experiments.verdict import reason_for
 from condattn.classify.record import read_record
 from condattn.classify.scores import ClassScores, jackknife_of
@@ -60,7 +61,7 @@ def test_the_published_table_is_put_to_welchs_test():
     asked = (("sst5", "gate+emb.conc."), ("scv1", "affine"), ("scv2", "gate"), ("scv2", "state of the art (2019)"))
     assert [cells[key].verdict for key in asked] == ["better", "worse", "no clear difference", ""]
     table = Results.published(published_cells()).table
-    assert [row[0].text for row in entries(table) if row[5].bold] == ["conc."] and "Welch" in table.key
+    assert "Welch" in table.key
 
 
 def sample(truth, runs):
@@ -110,12 +111,12 @@ def test_the_reason_blames_the_lexicon_only_for_what_shuffling_takes_away():
     assert "More test rows" in reason_for(LEVEL, LEVEL)
 
 
-def made_up_results(record, seed):
+def made_up_results(record, seed, runs=5):
     """Of three variants and a control, whose gains are about as large as their noise."""
     random, truth, records = np.random.default_rng(seed), np.arange(100) % 2, []
     for variant, arm in (*((each, "main") for each in ("baseline", "gate", "gate+emb.conc.", "guided")), SHUFFLED):
         accuracy = random.uniform(0.6, 0.8)
-        for _ in range(5):
+        for _ in range(runs):
             predicted = np.where(random.random(100) < accuracy, truth, 1 - truth)
             scores = {
                 "test": ClassScores.of(truth, predicted, 2),
@@ -155,6 +156,30 @@ def test_no_mark_disagrees_with_its_sentence(tiny):
             assert mark == {"helps": "▲", "better,": "▲", "hurts": "▼", "no": ""}[verdict.headline.split()[0]]
             seen.add(verdict.headline)
     assert len(seen) >= 4
+
+
+def test_under_five_runs_are_too_few_and_never_no_clear_difference(tiny):
+    said = " ".join(made_up_results(read_record(tiny() / "run.json"), 0, runs=4).conclusion)
+    assert "For gate, there are too few runs" in said and "no clear difference" not in said.lower()
+
+
+def test_the_latex_caption_is_two_sentences(tiny):
+    latex = FORMATS["latex"]([made_up_results(read_record(tiny() / "run.json"), 0)])
+    (caption,) = (line for line in latex.splitlines() if line.startswith(r"\caption"))
+    assert caption.count(".") == 2 and "of 5 runs" in caption
+
+
+def test_the_sentences_on_vectors_and_rows_follow_the_gains():
+    gains = [
+        LexiconGain("random vectors", "sst5", 100, 20, Difference(6, 4, 8)),
+        LexiconGain("random vectors", "sst5", 900, 30, Difference(2, -1, 5)),
+        LexiconGain("frozen RoBERTa", "sst5", 100, 40, Difference(1, -1, 3)),
+        LexiconGain("frozen RoBERTa", "sst5", 900, 50, Difference(-3, -4, -2)),
+    ]
+    by_vectors, by_rows, clear = sentences_on(gains)
+    assert "+4.0 points with random vectors and -1.0 points with frozen RoBERTa" in by_vectors
+    assert "+3.5 points with 100 training rows, and by -0.5 with all" in by_rows
+    assert "4 settings, 1 show a clear gain and 1 a clear loss" in clear
 
 
 @pytest.fixture

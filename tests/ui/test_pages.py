@@ -3,6 +3,8 @@
 import html
 import re
 import shutil
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -183,6 +185,22 @@ def train_page(files, home, monkeypatch):
         job.cancel()
 
 
+def test_the_papers_settings_reach_the_job_and_the_form_overrides_them(train_page, monkeypatch):
+    app = train_page()
+    app.segmented_control("train preset").set_value("The paper's settings").run()
+    assert "'spacy-lg' is not on this machine yet" in messages(app).replace("\\", "")
+
+    start_plan = Mock(return_value=Mock(folder=Path("job")))
+    monkeypatch.setattr("condattn.ui.train.form.start_plan", start_plan)
+    app.selectbox("vectors").set_value("wordllama")
+    app.multiselect("train lexicons").set_value([])
+    app.number_input("epochs").set_value(2).run()
+    press(app, "Start")
+    (config,) = start_plan.call_args.args[0].bases
+    assert (config.hidden_size, config.calibrate) == (300, False)
+    assert (config.vectors, config.epochs) == ("wordllama", 2)
+
+
 def test_a_lexicon_that_matches_nothing_starts_no_job(train_page, tmp_path):
     (tmp_path / "german.txt").write_text("herrlich\nfurchtbar\n")
     assert "matches no word" in press(train_page(tmp_path / "german.txt"), "Start").error[0].value
@@ -200,7 +218,7 @@ def test_a_stopped_experiment_says_so_and_is_resumed_or_removed(train_page, home
     press(app, "Resume")
     wait_for(lambda: [job.state() for job in all_jobs()] == ["done"])
     (home / "experiments/reviews/runs/reviews-baseline-seed1.json").unlink()
-    results = show("results")
+    results = show("results", experiments=["reviews"])
     assert "stopped after 1 of 2 runs" in messages(results)
     assert {"Resume", "Remove…"} <= {button.label for button in results.button}
     Experiment(home / "experiments/reviews").remove()

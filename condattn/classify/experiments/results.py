@@ -13,11 +13,11 @@ from condattn.classify.record import RunRecord
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
 from condattn.core import escaping, file_names
 from condattn.core.mentions import with_flags
-from condattn.core.wording import in_words
+from condattn.core.wording import counted, in_words
 from condattn.resources.encoders import OWN_ENCODERS
 from condattn.runs import formats
 from condattn.runs.table import ScoreTable, warnings_of
-from condattn.runs.verdict import BETTER
+from condattn.runs.verdict import BETTER, TOO_FEW, UNCLEAR
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,8 +50,10 @@ class Results:
         if own := OWN_ENCODERS.get(config.encoder):
             model = f"{own} on the vectors {file_names.of(config.vectors)}"
         lexicons = max((cell.records[0].lexicons for cell in self.cells), key=len)
-        earlier = " An earlier condattn trained it, so the same settings now give other scores."
-        return f"{model}, with {in_words(lexicons or ['no lexicon'])}." + earlier * (config.revision < REVISION)
+        about = f"{model}, with {in_words(lexicons or ['no lexicon'])}."
+        if config.revision < REVISION:
+            return f"{about} An earlier condattn trained it, so the same settings now give other scores."
+        return about
 
     def to_json(self) -> list[dict[str, Any]]:
         found = {each.dataset: asdict(each) for each in self.on_lexicons}
@@ -88,15 +90,24 @@ class Results:
 
 
 def _conclusion(table: ScoreTable, cells: Sequence[VariantCell]) -> list[str]:
-    """The paper's variant, then how it stands to its published figures, then ours, then any others that differ."""
-    variants = {cell.variant: cell.model for cell in cells if cell.arm == MAIN and cell.gap and cell.gap.runs > 1}
-    clear = [cell.variant for cell in cells if cell.arm == MAIN and cell.gap and cell.gap.is_clear]
-    told = [each for each in dict.fromkeys([DEFAULT_VARIANT, GUIDED, *clear]) if each in variants]
-    sentences = [table.sentence_on(variants[each]) for each in told]
-    if rest := [model for variant, model in variants.items() if variant not in told]:
-        sentences.append(f"No clear difference is found for {in_words(rest)}.")
-    sentences.insert(DEFAULT_VARIANT in told, _against_the_paper(cells))
-    return list(filter(None, sentences))
+    """The paper's variant, then how it stands to its published figures, then ours, then the others."""
+    compared = [cell for cell in cells if cell.arm == MAIN and cell.gap and cell.gap.runs > 1]
+    models = {cell.variant: cell.model for cell in compared}
+    verdicts = {variant: {cell.verdict for cell in compared if cell.variant == variant} for variant in models}
+
+    sentences = [table.sentence_on(models[DEFAULT_VARIANT])] if DEFAULT_VARIANT in models else []
+    sentences.append(_against_the_paper(cells))
+    if GUIDED in models:
+        sentences.append(table.sentence_on(models[GUIDED]))
+    others = [variant for variant in models if variant not in (DEFAULT_VARIANT, GUIDED)]
+    unclear = [models[variant] for variant in others if verdicts[variant] == {UNCLEAR}]
+    too_few = [models[variant] for variant in others if verdicts[variant] == {TOO_FEW}]
+    sentences += [table.sentence_on(models[variant]) for variant in others if models[variant] not in unclear + too_few]
+    if unclear:
+        sentences.append(f"For {in_words(unclear)}, there is no clear difference from the baseline.")
+    if too_few:
+        sentences.append(f"For {in_words(too_few)}, there are too few runs for a verdict.")
+    return [sentence for sentence in sentences if sentence]
 
 
 def _against_the_paper(cells: Sequence[VariantCell]) -> str:
@@ -112,7 +123,10 @@ def _against_the_paper(cells: Sequence[VariantCell]) -> str:
         where = "on the rest" if reached else f"of the published figure on {in_words(list(short))}"
         parts.append(f"is {span} points short {where}")
     won = sum(published[each].verdict == BETTER for each in gaps)
-    return f"In the paper, {DEFAULT_VARIANT} beat its baseline on {won} of {len(gaps)}; ours {', and '.join(parts)}."
+    return (
+        f"In the paper, {DEFAULT_VARIANT} clearly beat its baseline on {won} of {counted(len(gaps), 'dataset')}. "
+        f"Ours {', and '.join(parts)}."
+    )
 
 
 def _as_csv(results: Sequence[Results]) -> str:

@@ -18,10 +18,12 @@ from condattn.runs.verdict import Sample
 PUBLISHED = "published (Margatina et al. 2019)"
 STATE_OF_THE_ART = "state of the art (2019)"
 DIFFERENCES_FROM_THE_PAPER = (
-    "We have no LIWC (Empath stands in for it), and our word vectors are not the paper's. The table “tuned” uses three "
-    "lexicons (AFINN, VADER and Empath), where the others have six.",
-    "Frozen vectors, the learning rate, when to stop, class weights and the choice of labels for the metric are ours. "
-    "The paper gives none. We also depart from its sizes, and regularise more.",
+    "We have no LIWC, so Empath stands in for it. Our word vectors are not the paper's either: the table with the "
+    "paper's settings has spaCy's, and the other has our own.",
+    "The paper does not say whether its vectors were frozen, and gives no learning rate and no rule for stopping. With "
+    "its settings we freeze them, use Adam's default rate, and stop after five epochs without a gain.",
+    "Our defaults have a smaller LSTM, more dropout, averaged weights and calibrated probabilities, and their lexicons "
+    "also match phrases and negation.",
     "The paper's Table 1 swaps the word counts of Bing Liu and AFINN, and gives EmoLex 19 columns; the file has 10.",
     "Its Table 2 gives SCv1 and SCv2 100 more training rows and 100 fewer test rows than the published splits that we "
     "use. Its 9,645 for SST-5 is train plus dev.",

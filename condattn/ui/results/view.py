@@ -12,19 +12,37 @@ from condattn.ui import choices, experiment_controls
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import plain, warn
 from condattn.ui.results.detail import show_cell, show_gaps
+from condattn.ui.results.lexicon_gains import show_lexicon_gains
 from condattn.ui.score_tables import show_table, show_verdicts
 from condattn.ui.visitors import as_shown
 
-_OPENS_ON = "defaults (shipped)"
+_MAIN_TABLES = {"paper (shipped)": "The paper's settings", "defaults (shipped)": "Our defaults"}
 _DOWNLOADS = {"csv": ("CSV", "csv"), "markdown": ("Markdown", "md"), "latex": ("LaTeX", "tex")}
 
 
 def pick_experiments() -> dict[str, Experiment]:
     own = {experiment.name: experiment for experiment in Experiment.own()}
     known = own | {f"{experiment.name} (shipped)": experiment for experiment in shipped_experiments()}
-    usual = [name for name in (*own, _OPENS_ON) if name in known][:1]
-    warn(choices.for_view("experiments", {name: name for name in known}, "experiment", usual))
-    picked = st.multiselect("Experiments", list(known), **kept("experiments"))
+    opens_on = [name for name in _MAIN_TABLES if name in known][:1]
+    warn(choices.for_view("experiments", {name: name for name in known}, "experiment", opens_on))
+
+    # The switch is a short way to set the list beside it.
+    def switch() -> None:
+        if st.session_state["main table"]:
+            st.session_state["experiments"] = [st.session_state["main table"]]
+
+    st.session_state["main table"] = next(
+        (name for name in _MAIN_TABLES if st.session_state["experiments"] == [name]), None
+    )
+    left, right = st.columns([2, 3])
+    left.segmented_control(
+        "The paper's table, repeated with",
+        list(_MAIN_TABLES),
+        format_func=_MAIN_TABLES.__getitem__,
+        key="main table",
+        on_change=switch,
+    )
+    picked = right.multiselect("Experiments", list(known), **kept("experiments"))
     return {name: known[name] for name in picked}
 
 
@@ -47,19 +65,25 @@ def _show(experiments: dict[str, Experiment]) -> None:
                 experiment_controls.show_buttons(experiment)
     if found:
         _show_more(list(found.values()))
+        if found.keys() & _MAIN_TABLES.keys():
+            show_lexicon_gains()
         st.subheader("A closer look", anchor=False)
         _show_closer(experiments, found)
 
 
 def _show_table(name: str, results: Results) -> None:
     published = on_the_same_data(results.cells)
-    others = " The published figures are for the paper's LSTM." * bool(published and results.cells[0].encoder != LSTM)
-    st.caption(f"**{plain(name)}**: {plain(results.about)}{others}")
+    about = f"**{plain(name)}**: {plain(results.about)}"
+    if published and results.cells[0].encoder != LSTM:
+        about += " The published figures are for the paper's LSTM."
     if len(results.on_lexicons) == 1:  # which is then the conclusion
         show_verdicts(results.on_lexicons)
     if results.conclusion:
-        st.markdown("\n".join(f"- {plain(sentence)}" for sentence in results.conclusion))
+        st.markdown(f"**{plain(results.conclusion[0])}**")
     show_table(results.table, published)
+    st.caption(about)
+    if results.conclusion[1:]:
+        st.markdown("\n".join(f"- {plain(sentence)}" for sentence in results.conclusion[1:]))
     if len(results.on_lexicons) > 1:
         show_verdicts(results.on_lexicons)
 

@@ -9,8 +9,9 @@ from condattn.classify.config import DEFAULT_LEXICONS, MAIN, Config, Recipe, mod
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.explain.coverage import Coverage, coverage
 from condattn.classify.jobs import start_plan
+from condattn.classify.presets import PAPER, PRESETS, with_preset
 from condattn.classify.suitability import matches_any, no_match, unsuited_embedder, unsuited_lexicons, with_language
-from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, VARIANTS
+from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
 from condattn.data.records import Dataset
@@ -28,6 +29,8 @@ from condattn.ui.memory import expander, kept
 from condattn.ui.messages import page_message, plain, reported, warn
 from condattn.ui.resources import version_of
 
+_OURS = "Our defaults"
+_PAPERS = "The paper's settings"
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
 _TUNING = {"Nothing: it stays frozen": None, "Its top layers": TOP, "LoRA adapters": LORA, "All of it": ALL}
 _CLASS_WEIGHTS = {
@@ -45,6 +48,7 @@ def show_form() -> None:
     if dataset:
         st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
         warn(dataset.warnings)
+    preset = _ask_for_preset()
     with reported():
         lexicons = ask_for_lexicons("train", DEFAULT_LEXICONS)
     suitability = st.container()  # it depends on settings further down
@@ -55,13 +59,16 @@ def show_form() -> None:
         wrap=True,
         default=[BASELINE, DEFAULT_VARIANT, GUIDED],
         format_func=lambda variant: model_name(variant, MAIN),
-        help="The first six are the paper's, and the last is our own.\n"
+        help=f"The paper has {', '.join(PAPER_VARIANTS)}.\n"
         + "".join(f"\n- **{variant.name}**: {variant.plain_words}" for variant in VARIANTS.values()),
         **kept("variants"),
     )
     vector_names = choices.for_form("vectors", here := library.identities_here("vectors"), "set of vectors")
     with expander("More settings", "more_settings"):
         seeds, ablate, settings = _ask_for_settings(vector_names)
+    if preset:
+        settings = with_preset(settings | {"preset": preset, "lexicons": ()})
+        del settings["lexicons"]  # those of the form hold
     vectors, ready = settings["vectors"] if settings["encoder"] in OWN_ENCODERS else None, False
     with reported():
         choices.require([vectors] if vectors else [], here, "set of vectors", "Word vectors")
@@ -93,6 +100,30 @@ def show_form() -> None:
             )
             job = start_plan(plan, dataset)
             scroll_to(f".st-key-job-{job.folder.name}", "center")  # after a long form, it would be out of sight
+
+
+def _ask_for_preset() -> str | None:
+    def choose_resources() -> None:
+        if st.session_state["train preset"] == _PAPERS:
+            st.session_state["vectors"] = PRESETS[PAPER]["vectors"]
+            st.session_state["train lexicons"] = list(PRESETS[PAPER]["lexicons"])
+        else:
+            st.session_state["vectors"] = Recipe.vectors
+            st.session_state["train lexicons"] = list(DEFAULT_LEXICONS)
+
+    chosen = st.segmented_control(
+        "Settings",
+        [_OURS, _PAPERS],
+        default=_OURS,
+        required=True,
+        on_change=choose_resources,
+        help="This also sets “Lexicons” and “Word vectors”. You can change those, and the rest of “More settings”.",
+        **kept("train preset"),
+    )
+    if chosen == _OURS:
+        return None
+    st.caption("The paper's LSTM of 300 units, with its lexicons and none of our additions. It trains more slowly.")
+    return PAPER
 
 
 def _check(lexicons: Lexicons, dataset: Dataset, reading: Reading) -> None:
