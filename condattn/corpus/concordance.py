@@ -10,11 +10,12 @@ import numpy as np
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.corpus.config import FindConfig
+from condattn.corpus.scores import column_names, open_dictionary
 from condattn.corpus.source import Source
 from condattn.data.records import Lexicon
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.text.dictionary import Dictionary, readable
 from condattn.text.entries import match_to_tokens
-from condattn.text.features import Features
 
 
 class Hit(NamedTuple):
@@ -29,35 +30,50 @@ class Hit(NamedTuple):
     @property
     def from_match(self) -> str:
         """The match in brackets, and what follows it."""
-        return f"[{self.match}]{' ' * (self.right[:1] not in '.,;:!?')}{self.right}"
+        gap = "" if self.right[:1] in ".,;:!?" else " "
+        return f"[{self.match}]{gap}{self.right}"
 
 
 @dataclass(frozen=True)
 class Search:
-    features: Features
+    dictionary: Dictionary
     width: int
     as_typed: re.Pattern[str] | None = None
-    has_columns: bool = False
+    column_names: Sequence[str] = ()  # of the dictionary's columns, if hits are to name them
 
     def __call__(self, texts: list[str]) -> list[Hit]:
         """Rows count from 0."""
         return [hit for row, text in enumerate(texts) for hit in self.hits(row, text)]
 
-    def hits(self, row: int, text: str) -> Iterator[Hit]:
-        tokenizer, found = self.features.tokenizer, list[tuple[int, int, bool, str, tuple[str, ...]]]()
-        tokens = tokenizer(text).tokens if self.features.lexicons else ()
-        for lexicon in self.features.lexicons:
-            for match in lexicon.matches([token.text for token in tokens], tokenizer):
-                span = tokens[match.positions[0]].start, tokens[match.positions[-1]].end
-                found.append((*span, match.negated, match.entry, tuple(match.row) * self.has_columns))
+    def hits(self, row: int, text: str) -> list[Hit]:
+        text = readable(text)
+        found = []
+        if occurrences := self.dictionary.occurrences(self.dictionary.words(text)):
+            spans = self.dictionary.spans(text, {at for each in occurrences for at in each.positions})
+            for positions, sense, negated in occurrences:
+                start, _ = spans[positions[0]]
+                _, end = spans[positions[-1]]
+                columns = tuple(self.column_names[column] for column, _ in sense.values) if self.column_names else ()
+                found.append((start, end, negated, sense.entry, columns))
         if self.as_typed:
-            found += [(*each.span(), False, each[0].lower(), ()) for each in self.as_typed.finditer(text)]
-        for start, end, *about in sorted(found):
-            left, right = text[max(start - self.width, 0) : start], text[end : end + self.width]
-            # Whole words only, unless the script has no spaces.
-            left = left.partition(" ")[2] or left if start > self.width else left
-            right = right.rpartition(" ")[0] or right if end + self.width < len(text) else right
-            yield Hit(row, " ".join(left.split()), text[start:end], " ".join(right.split()), *about)  # type: ignore[arg-type]
+            found += [(each.start(), each.end(), False, each[0].lower(), ()) for each in self.as_typed.finditer(text)]
+        return [
+            Hit(row, self._before(text, start), text[start:end], self._after(text, end), negated, entry, columns)
+            for start, end, negated, entry, columns in sorted(found)
+        ]
+
+    def _before(self, text: str, start: int) -> str:
+        """Whole words only, unless the script has no spaces."""
+        left = text[max(start - self.width, 0) : start]
+        if start > self.width:
+            left = left.partition(" ")[2] or left
+        return " ".join(left.split())
+
+    def _after(self, text: str, end: int) -> str:
+        right = text[end : end + self.width]
+        if end + self.width < len(text):
+            right = right.rpartition(" ")[0] or right
+        return " ".join(right.split())
 
 
 def word_list(words: Sequence[str]) -> Lexicon:
@@ -75,15 +91,15 @@ def search_for(source: Source, patterns: Sequence[str], width: int) -> Search:
     others = word_list([word for word in words if word not in literal])
     choices = "|".join(re.escape(word).replace(r"\*", r"\w*") for word in sorted(literal, key=len, reverse=True))
     as_typed = re.compile(rf"(?:(?<!\w)|(?=\W))(?:{choices})(?:(?!\w)|(?<=\W))", re.IGNORECASE) if literal else None
-    return Search(Features.of([others] if others.words else [], source.tokenizer), width, as_typed)
+    return Search(Dictionary.of([others] if others.words else [], source.tokenizer, cased=True), width, as_typed)
 
 
 def find_hits(source: Source, config: FindConfig, options: LexiconFormat) -> Iterator[Hit]:
     if bool(word_list(config.patterns).words) == bool(config.lexicons):
         raise UserError(f"Give either words to find or {mention('lexicon')}.")
-    lexicons = source.lexicons(config.lexicons, options, config.columns)
-    if lexicons:
-        search = Search(Features.of(lexicons, source.tokenizer), config.width, has_columns=True)
+    if config.lexicons:
+        dictionary = open_dictionary(source, config.lexicons, options, config.columns)
+        search = Search(dictionary, config.width, column_names=column_names(dictionary))
     else:
         search = search_for(source, config.patterns, config.width)
     for block, hits in source.map(search, "Searching"):

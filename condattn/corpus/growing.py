@@ -15,15 +15,17 @@ from sklearn.preprocessing import normalize
 
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
+from condattn.core.wording import folded
 from condattn.corpus.concordance import search_for
 from condattn.corpus.config import GrowConfig
 from condattn.corpus.models import open_vectors
-from condattn.corpus.source import Source, only_columns
+from condattn.corpus.source import Source
 from condattn.data.records import Lexicon
 from condattn.files.sheets import writing_sheet
 from condattn.files.typed_entries import TypedEntry
 from condattn.text.features import Features
 from condattn.text.function_words import function_words
+from condattn.text.html_text import shown_text
 from condattn.text.languages import ENGLISH, name_of
 from condattn.text.tokenizer import Tokenizer
 
@@ -31,8 +33,12 @@ from condattn.text.tokenizer import Tokenizer
 _GOOD = ("good", "great", "excellent", "wonderful", "pleasant", "happy", "best", "love", "beautiful", "success")
 _BAD = ("bad", "terrible", "awful", "horrible", "unpleasant", "unhappy", "worst", "hate", "ugly", "failure")
 LEAST_LEAN = 0.08  # a list of topics, such as seat, bag and flight, leans less
-_NEIGHBOURS, _LEAN_WEIGHT = 5, 0.5
-_MOST_WORDS, _WORDS_FOR_A_MEAN, _EXAMPLES, _EXAMPLE_WIDTH = 50_000, 200, 3, 40
+_NEIGHBOURS = 5
+_LEAN_WEIGHT = 0.5
+_MOST_WORDS = 50_000
+_WORDS_FOR_A_MEAN = 200
+_EXAMPLES = 3
+_EXAMPLE_WIDTH = 40
 
 
 class Candidate(NamedTuple):
@@ -50,11 +56,13 @@ class _Vocabulary:
     tokenizer: Tokenizer
 
     def __call__(self, texts: list[str]) -> Counter[str]:
-        return Counter(word for text in texts for word in self.tokenizer(text).words if word.isalpha())
+        return Counter(word for text in texts for word in self.tokenizer(shown_text(text)).words if word.isalpha())
 
 
 def suggest(source: Source, lexicon: Lexicon, config: GrowConfig) -> list[Candidate]:
-    lexicon, tokenizer, counts = only_columns(lexicon, config.columns), source.tokenizer, Counter[str]()
+    lexicon = only_columns(lexicon, config.columns)
+    tokenizer = source.tokenizer
+    counts = Counter[str]()
     Features.of([lexicon], tokenizer)  # which refuses an empty one, before the corpus is read
     for _, found in source.map(_Vocabulary(tokenizer), "Counting words"):
         counts.update(found)
@@ -67,15 +75,23 @@ def suggest(source: Source, lexicon: Lexicon, config: GrowConfig) -> list[Candid
     return _with_examples(source, best)
 
 
+def only_columns(lexicon: Lexicon, columns: Sequence[str]) -> Lexicon:
+    """Entries of other columns stay, as zeros, so that their phrases still take their words."""
+    wanted = set(map(folded, columns or lexicon.columns))
+    kept = [at for at, column in enumerate(lexicon.columns) if folded(column) in wanted]
+    return replace(lexicon, columns=tuple(lexicon.columns[at] for at in kept), values=lexicon.values[:, kept])
+
+
 def ranked(
     counts: Counter[str], lexicon: Lexicon, tokenizer: Tokenizer, config: GrowConfig, least_lean: float = LEAST_LEAN
 ) -> list[Candidate]:
-    vectors, (known,) = open_vectors(config.vectors), Features.of([lexicon], tokenizer).lexicons
+    vectors = open_vectors(config.vectors)
+    (known,) = Features.of([lexicon], tokenizer).lexicons
     dull = function_words(tokenizer.language) | tokenizer.negation.negators
     words = [
         word
         for word, count in counts.most_common(_MOST_WORDS)
-        if count >= config.min_count and len(word) > 2 * word.isascii() and word not in dull
+        if count >= config.min_count and (len(word) > 2 or not word.isascii()) and word not in dull
         and vectors.knows(word) and not known.row(word, tokenizer)
     ]  # fmt: skip
     if not words:
@@ -86,7 +102,8 @@ def ranked(
     def unit(some: Sequence[str]) -> np.ndarray:
         return np.asarray(normalize(vectors.matrix(some) - centre))
 
-    table, axis = unit(words), normalize([unit(_GOOD).mean(axis=0) - unit(_BAD).mean(axis=0)])[0]
+    table = unit(words)
+    axis = normalize([unit(_GOOD).mean(axis=0) - unit(_BAD).mean(axis=0)])[0]
     spelled = [entry.lower().strip("*") for entry in lexicon.words]
     usable = np.array([entry.isalpha() and vectors.knows(entry) for entry in spelled])
     best: dict[str, Candidate] = {}
@@ -98,10 +115,17 @@ def ranked(
                 along = np.sign(lean) * table @ axis
                 scores = np.where(along > 0, scores + _LEAN_WEIGHT * along.clip(max=abs(lean)), -np.inf)
             for at in np.argsort(-scores)[: config.top]:
-                word, entry = words[at], side[nearest[at]]
+                word = words[at]
+                entry = side[nearest[at]]
                 if scores[at] > (best[word].score if word in best else 0):
-                    value, near = float(f"{values[entry]:.6g}"), lexicon.words[entry]
-                    best[word] = Candidate(word, column, value, counts[word], near, float(scores[at]))
+                    best[word] = Candidate(
+                        word=word,
+                        column=column,
+                        value=float(f"{values[entry]:.6g}"),
+                        count=counts[word],
+                        near=lexicon.words[entry],
+                        score=float(scores[at]),
+                    )
     if not usable[lexicon.values.any(axis=1)].any():
         raise UserError(
             f"No entry is a single word that the vectors know. Add a few such words, or change {mention('vectors')}."
@@ -111,7 +135,9 @@ def ranked(
 
 def _closeness(table: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each word's mean cosine with its nearest seeds, and the nearest one."""
-    scores, nearest, most = [], [], min(_NEIGHBOURS, len(seeds))
+    scores = []
+    nearest = []
+    most = min(_NEIGHBOURS, len(seeds))
     for part in np.array_split(table, 1 + len(table) // 2_000):
         cosines = part @ seeds.T
         scores.append(np.partition(cosines, -most, axis=1)[:, -most:].mean(axis=1))
@@ -149,6 +175,8 @@ def write_lexicon(path: Path, lexicon: Lexicon, candidates: Sequence[Candidate] 
     """With the candidates' examples, in a column that the readers pass over."""
     examples = {each.word: " | ".join(each.examples) for each in candidates}
     with writing_sheet(path) as append:
-        append(["word", *lexicon.columns, *["example"] * bool(examples)])
+        header = ["word", *lexicon.columns]
+        append([*header, "example"] if examples else header)
         for word, values in zip(lexicon.words, lexicon.values.tolist(), strict=True):
-            append([word, *(float(f"{value:.6g}") for value in values), *[examples.get(word)] * bool(examples)])
+            cells = [word, *(float(f"{value:.6g}") for value in values)]
+            append([*cells, examples.get(word)] if examples else cells)

@@ -1,7 +1,6 @@
 """A corpus, and going through it with a task: here, on every core, or on a cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import TypeVar
@@ -61,7 +60,7 @@ class Source:
         return recipe.reading.tokenizer
 
     def lexicons(self, names: Sequence[str], options: LexiconFormat, columns: Sequence[str] = ()) -> list[Lexicon]:
-        """With only these columns, if any are named."""
+        """Refuses `columns` that none of them has."""
         notes: list[str] = []
         lexicons = noted_lexicons(names, options, self.tokenizer, notes)
         self.note(*notes)
@@ -71,7 +70,7 @@ class Source:
             raise UserError(
                 f"No lexicon has the column {strays[0]!r}. Give {mention('column')} one of: {listed(known, 30)}."
             )
-        return [each for lexicon in lexicons if (each := only_columns(lexicon, columns)).columns]
+        return lexicons
 
     def map(self, task: Callable[[list[str]], T], doing: str, is_slow: bool = False) -> Iterator[tuple[Block, T]]:
         """Each block with what the task makes of its texts, in the file's order."""
@@ -106,10 +105,3 @@ class Source:
 
 def _numbered(position: int, task: Callable[[list[str]], T], texts: list[str]) -> tuple[int, T]:
     return position, task(texts)
-
-
-def only_columns(lexicon: Lexicon, columns: Sequence[str]) -> Lexicon:
-    """Entries of other columns stay, as zeros, so that their phrases still take their words."""
-    wanted = set(map(folded, columns or lexicon.columns))
-    kept = [at for at, column in enumerate(lexicon.columns) if folded(column) in wanted]
-    return replace(lexicon, columns=tuple(lexicon.columns[at] for at in kept), values=lexicon.values[:, kept])

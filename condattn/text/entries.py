@@ -29,7 +29,7 @@ def match_to_tokens(lexicon: Lexicon, tokenizer: Tokenizer) -> tuple[TokenLexico
     derived: dict[str, list[int]] = defaultdict(list)
     unmatchable = []
     for index, entry in enumerate(lexicon.words):
-        keys = list(filter(None, _keys(entry, lexicon.wildcards, tokenizer)))
+        keys = list(filter(None, keys_of(entry, lexicon.wildcards, tokenizer)))
         if not keys:
             unmatchable.append(entry)
         for key in keys:
@@ -84,7 +84,8 @@ def noted_lexicons(
 
 
 @lru_cache(maxsize=2**16)  # pages and studies match the same lexicons again and again
-def _keys(entry: str, wildcards: bool, tokenizer: Tokenizer) -> list[str]:
+def keys_of(entry: str, wildcards: bool, tokenizer: Tokenizer) -> list[str]:
+    """A key for each way to read the entry. An empty one can match nothing."""
     if not tokenizer.rules.patterns:
         return [(_key if tokenizer.rules.phrases else _one_word_key)(entry, wildcards, tokenizer)]
     if rule := _CONTEXT.fullmatch(entry):
@@ -130,4 +131,4 @@ def _one_word_key(entry: str, wildcards: bool, tokenizer: Tokenizer) -> str:
     words = tokenizer.typed_words(stem)
     if len(words) != 1 or (words[0] in PLACEHOLDERS and words[0] != stem):
         return ""
-    return words[0] + ANY_ENDING * is_prefix
+    return words[0] + ANY_ENDING if is_prefix else words[0]

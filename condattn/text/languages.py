@@ -68,6 +68,9 @@ _IDIOMS = {
     "fr": "sans doute, sans aucun doute, sans conteste, pas étonnant, n' importe",
     "it": "senza dubbio, senza alcun dubbio, non vedo l' ora, non a caso",
 }
+_CONTRACTED_WITH_NOT = (
+    "ai are ca could dare did do does had has have is might must need ought sha should was were wo would"
+)
 
 
 @cache
@@ -76,6 +79,14 @@ def negation_in(language: str) -> Negation:
         return Negation()
     negators, ends = (frozenset(words.split()) for words in _NEGATION[language])
     return Negation(negators, ends, tuple(tuple(idiom.split()) for idiom in _IDIOMS[language].split(",")))
+
+
+def with_contractions(negation: Negation) -> Negation:
+    """For a tokeniser that leaves English contractions whole, so that no "not" is split from them."""
+    if "not" not in negation.negators:
+        return negation
+    contractions = {f"{stem}n't" for stem in _CONTRACTED_WITH_NOT.split()}
+    return negation._replace(negators=negation.negators | contractions, idioms=(*negation.idioms, ("can't", "wait")))
 
 
 def name_of(language: str) -> str:
@@ -105,7 +116,9 @@ def guess_language(texts: Sequence[str]) -> str | None:
 def language_of_words(words: Iterable[str]) -> str | None:
     """Of a lexicon's entries, or a vocabulary. Few words tell nothing."""
     plain = [word for word in words if word.isalpha()]
-    return guess_language([" ".join(plain[at : at + 5]) for at in range(0, len(plain), 5)] * (len(plain) >= 50))
+    if len(plain) < 50:
+        return None
+    return guess_language([" ".join(plain[at : at + 5]) for at in range(0, len(plain), 5)])
 
 
 @cache

@@ -17,9 +17,9 @@ ANY_ENDING = "…"  # stands for an entry's *, since no token holds it, and a to
 _CONTEXT = re.compile(r"\([^ ]+\) ")  # as in the key `(i) like`: a word that must come first, and is not matched
 _GLOB = re.compile(rf"(?!\()[^ ]*(?:{ANY_ENDING}[^ ]|\w\?+\w)[^ ]*")  # a key's word with more than an open ending
 NEGATION_REACH = 3  # words, as in VADER
-_PASSED_OVER = ANNOTATIONS | {"-"}  # so that "FED up" and "fed-up" both meet "fed up"
+PASSED_OVER = ANNOTATIONS | {"-"}  # so that "FED up" and "fed-up" both meet "fed up"
 _QUOTES = frozenset("\"'“”")
-_SKIN_TONES = str.maketrans("", "", "🏻🏼🏽🏾🏿")
+SKIN_TONES = str.maketrans("", "", "🏻🏼🏽🏾🏿")
 
 
 class Match(NamedTuple):
@@ -48,7 +48,7 @@ class TokenLexicon:
         """For a word on its own, or a phrase as the lexicon spells it."""
         if word in self.rows:
             return self.rows[word]
-        if not word.isascii() and tokenizer.rules.skin_tones and (toneless := word.translate(_SKIN_TONES)) in self.rows:
+        if not word.isascii() and tokenizer.rules.skin_tones and (toneless := word.translate(SKIN_TONES)) in self.rows:
             return self.rows[toneless]
         for prefix in _beginnings(word) if self.prefixes and " " not in word else ():
             if prefix in self.prefixes:
@@ -66,15 +66,17 @@ class TokenLexicon:
 
     def matches(self, words: Sequence[str], tokenizer: Tokenizer) -> list[Match]:
         """No token is in two matches. A phrase whose values are all zero only keeps its words from matching."""
-        found, taken = [], set[int]()
-        openers, loose = self._openers, bool(self.prefixes or self.bases or self._globs)
+        found = []
+        taken: set[int] = set()
+        openers = self._openers
+        loose = bool(self.prefixes or self.bases or self._globs)
         starts = [
             at
             for at, word in enumerate(words[:-1])
             if openers is None or (word in openers and words[at + 1] in openers[word])
         ]
         phrases = [each for start in starts for each in self._at(words, start)]
-        for positions, key in sorted(phrases, key=_precedence):
+        for positions, key in sorted(phrases, key=precedence):
             if taken.isdisjoint(positions):
                 taken.update(positions)
                 found.append(Match(key, positions, self.rows[key]))
@@ -83,8 +85,7 @@ class TokenLexicon:
             if position not in taken:
                 found.append(Match(words[position], (position,), self.row(words[position], tokenizer)))
         found = [match for match in found if match.row]
-        negation = tokenizer.negation
-        return _with_negation(found, words, negation) if found else found
+        return _with_negation(found, words, tokenizer.negation) if found else found
 
     @cached_property
     def _openings(self) -> set[str]:
@@ -95,7 +96,7 @@ class TokenLexicon:
     @cached_property
     def _has_open_phrases(self) -> bool:
         phrases = (key for key in self.rows if " " in key)
-        return any(ANY_ENDING in key or _context_size(key) or any(map(is_glob, key.split(" "))) for key in phrases)
+        return any(ANY_ENDING in key or context_size(key) or any(map(is_glob, key.split(" "))) for key in phrases)
 
     @cached_property
     def _globs(self) -> dict[str, re.Pattern[str]]:
@@ -114,12 +115,13 @@ class TokenLexicon:
         """The words that a phrase can start with, and what can come next. None if that is any."""
         openers: dict[str, set[str]] = {}
         for first, second, *_ in (key.split(" ") for key in self.rows if " " in key):
-            openers.setdefault(first, set(_PASSED_OVER)).add(second)
+            openers.setdefault(first, set(PASSED_OVER)).add(second)
         return None if self._has_open_phrases else openers
 
     def _at(self, words: Sequence[str], start: int) -> Iterator[tuple[tuple[int, ...], str]]:
         """Every phrase that starts at this token: the positions that it marks, and its key in `rows`."""
-        openings, positions = [""], tuple[int, ...]()
+        openings = [""]
+        positions: tuple[int, ...] = ()
         for position in range(start, len(words)):
             word = words[position]
             forms = [word]
@@ -127,11 +129,12 @@ class TokenLexicon:
                 forms += [*(stem + ANY_ENDING for stem in _beginnings(word)), *self._globs_of(word)]
                 forms += [f"({form})" for form in forms]
             longer = [key for opening in openings for form in forms if (key := f"{opening}{form} ") in self._openings]
-            passed_over = word in _PASSED_OVER and position > start
+            passed_over = word in PASSED_OVER and position > start
             positions += () if passed_over else (position,)
             if position > start:
-                yield from ((positions[_context_size(key) :], key[:-1]) for key in longer if key[:-1] in self.rows)
-            if not (openings := longer + openings * passed_over):
+                yield from ((positions[context_size(key) :], key[:-1]) for key in longer if key[:-1] in self.rows)
+            openings = longer + openings if passed_over else longer
+            if not openings:
                 return
 
 
@@ -139,7 +142,7 @@ def is_glob(word: str) -> bool:
     return bool(_GLOB.fullmatch(word))
 
 
-def _context_size(key: str) -> int:
+def context_size(key: str) -> int:
     return len(_CONTEXT.findall(key))
 
 
@@ -147,7 +150,7 @@ def _beginnings(word: str) -> Iterator[str]:
     return (word[:end] for end in range(len(word), 0, -1))
 
 
-def _precedence(phrase: tuple[tuple[int, ...], str]) -> tuple[int, ...]:
+def precedence(phrase: tuple[tuple[int, ...], str]) -> tuple[int, ...]:
     """The most words, then the leftmost, then the most exactly spelled."""
     positions, key = phrase
     return -len(positions), positions[0], key.count(ANY_ENDING), -len(key)
@@ -156,19 +159,24 @@ def _precedence(phrase: tuple[tuple[int, ...], str]) -> tuple[int, ...]:
 def _with_negation(matches: list[Match], words: Sequence[str], negation: Negation) -> list[Match]:
     if negation.negators.isdisjoint(words):
         return matches
-    negators = [position for position, word in enumerate(words) if word in negation.negators]
     # The "not" of "can't stand" is already in that entry's value, but an entry that is just "don't" still negates.
     spent = {position for match in matches for position in match.positions[:-1]}
-    spent |= _in_idioms(words, negation)
-    negated = {position for at in negators if at not in spent for position in _reached(words, at, negation)}
+    negated = {position for position, negator in negated_by(words, negation).items() if negator not in spent}
     return [match._replace(negated=True) if match.positions[0] in negated else match for match in matches]
+
+
+def negated_by(words: Sequence[str], negation: Negation) -> dict[int, int]:
+    """For each position that a negator reaches, the negator's own."""
+    in_idioms = _in_idioms(words, negation)
+    negators = [at for at, word in enumerate(words) if word in negation.negators and at not in in_idioms]
+    return {position: negator for negator in negators for position in _reached(words, negator, negation)}
 
 
 def _in_idioms(words: Sequence[str], negation: Negation) -> set[int]:
     present = set(words)
     if not (idioms := [idiom for idiom in negation.idioms if present.issuperset(idiom)]):
         return set()
-    places = [at for at, word in enumerate(words) if word not in _PASSED_OVER]
+    places = [at for at, word in enumerate(words) if word not in PASSED_OVER]
     runs = ((idiom, places[first : first + len(idiom)]) for idiom in idioms for first in range(len(places)))
     return {at for idiom, run in runs if tuple(words[at] for at in run) == idiom for at in run}
 
@@ -179,7 +187,7 @@ def _reached(words: Sequence[str], negator: int, negation: Negation) -> list[int
         word = words[position]
         if len(reached) == NEGATION_REACH or word in negation.negators or word in negation.ends or word == "</hashtag>":
             break
-        if word not in _PASSED_OVER and word not in _QUOTES:
+        if word not in PASSED_OVER and word not in _QUOTES:
             if not word.lstrip("'")[:1].isalnum():  # punctuation, or a face, which no negator turns
                 break
             reached.append(position)

@@ -112,6 +112,7 @@ class Tokenizer:
     pipeline: int = PIPELINE_VERSION
     language: str = ENGLISH
     match: str = EXACT  # or by which base form a word also meets a lexicon's entries
+    whole_contractions: bool = False  # for counting words. Models read "you'll" as "you will"
 
     @property
     def name(self) -> str:
@@ -127,7 +128,7 @@ class Tokenizer:
         return negation if self.rules.idioms else negation._replace(idioms=())
 
     def __call__(self, text: str) -> Tokenized:
-        return _tokenize(text, self.pipeline, self.language)
+        return _tokenize(text, self.pipeline, self.language, self.whole_contractions)
 
     def finds_any(self, text: str) -> bool:
         """Whether there is a token, without the cost of making them all."""
@@ -158,12 +159,14 @@ def stored_tokenizer(folder: Path, config: dict[str, Any]) -> Tokenizer:
     return Tokenizer(pipeline, ENGLISH if name == _ENGLISH_NAME else name, config.get("match", EXACT))
 
 
-def _tokenize(text: str, pipeline: int, language: str) -> Tokenized:
+def _tokenize(text: str, pipeline: int, language: str, whole_contractions: bool) -> Tokenized:
     if len(text) > limits.TEXT_CHARACTERS:
         raise UserError(f"A text has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}. Split it.")
     tokens: list[Token] = []
     shouted: list[Token] = []
-    rules, repaired, done = text_rules(pipeline), repair(text, pipeline), 0
+    rules = text_rules(pipeline)
+    repaired = repair(text, pipeline)
+    done = 0
     has_lines = rules.line_breaks and _LINE_END.search(repaired.text)
     if not rules.dotless_i and language in DOTLESS_I:
         language = UNDETERMINED
@@ -176,11 +179,13 @@ def _tokenize(text: str, pipeline: int, language: str) -> Tokenized:
         if line_end:
             tokens.append(Token(LINE_BREAK, done, done))
         done = start + len(piece)
+        if whole_contractions and kind == "word" and language == ENGLISH and "'" in piece:
+            kind = "contraction"
         for word, begin, end in _normalise(kind, piece, language):
             (shouted if in_capitals else tokens).append(Token(word, start + begin, start + end))
     tokens += _mark_capitals(shouted)
     if repaired.text != text:
-        tokens = [Token(word, *repaired.typed_span(start, end)) for word, start, end in tokens]
+        tokens = [Token(word, repaired.origins[start], repaired.origins[end]) for word, start, end in tokens]
     return Tokenized(text, tuple(tokens), pipeline)
 
 
@@ -230,8 +235,8 @@ def _normalise(kind: str, piece: str, language: str) -> list[Token]:
         case "repeated":
             marks = sorted(set(piece.replace("…", ".")), reverse=True)
             ends = [*range(1, len(marks)), size]
-            spans = zip(marks, range(len(marks)), ends, strict=True)
-            return [*(Token(*span) for span in spans), Token("<repeated>", size, size)]
+            tokens = [Token(mark, start, ends[start]) for start, mark in enumerate(marks)]
+            return [*tokens, Token("<repeated>", size, size)]
         case "emphasis":
             return [Token(_folded(piece[1:-1], language), 0, size), Token("<emphasis>", size, size)]
         case "censored":
@@ -267,7 +272,9 @@ def _in_turn(words: Iterable[str], language: str, start: int = 0) -> Iterator[To
 def _english_word(piece: str) -> list[Token]:
     size = len(piece)
     if "'" in piece and size < _WINDOW and (parts := _CONTRACTION.fullmatch(piece)):
-        stem, ending, cut = parts[1], parts[2].lower(), parts.end(1)
+        stem = parts[1]
+        ending = parts[2].lower()
+        cut = len(stem)
         if ending == "n't" and stem.lower() in _IRREGULAR_STEMS:
             return [Token(_IRREGULAR_STEMS[stem.lower()], 0, cut), Token("not", cut, size)]
         return [

@@ -12,7 +12,7 @@ from conftest import ROOT
 
 import condattn
 from condattn.core.errors import UserError
-from condattn.corpus import example
+from condattn.corpus import example, jobs
 from condattn.files import text_stream
 from condattn.files.lexicon_file import read_lexicon
 
@@ -42,12 +42,29 @@ def score(cli, save, tmp_path):
 def test_categories_are_shares_of_the_words_as_counted_by_hand(score, save, tmp_path):
     found = lines(score(TEXTS, "--lexicon", save(LIWC, "my.dic"), "--json"))
     assert [(each["row"], each["words"]) for each in found] == [(2, 5), (3, 8), (4, 0), (5, 7)]
-    expected = [(2 / 5, 1 / 5), (0, 0), (None, None), (1 / 7, 1 / 7)]
+    expected = [(2 / 5, 1 / 5), (1 / 8, 1 / 8), (None, None), (1 / 7, 1 / 7)]
     assert [tuple(each["scores"].values()) for each in found] == [pytest.approx(each, abs=1e-6) for each in expected]
     table = pd.read_csv(tmp_path / "out.csv")
-    assert list(table) == ["row", "text", "words", "glad (%)", "cross (%)", "id"] and table["glad (%)"][0] == 40
+    assert list(table)[2:] == ["words", "glad (%)", "cross (%)", "glad negated (%)", "cross negated (%)", "id"]
+    assert table["glad (%)"][0] == 40 and table["glad negated (%)"][:2].tolist() == [0, 12.5]
+    assert found[1]["negated"] == {"glad": 1 / 8, "cross": 1 / 8}
     plain = lines(score(TEXTS, "--lexicon", tmp_path / "my.dic", "--no-negation", "--column=Cross", "--json"))
-    assert plain[1]["scores"] == {"cross": 1 / 8}
+    assert plain[1]["scores"] == {"cross": 1 / 8} and "negated" not in plain[1]
+
+
+def test_the_chart_of_entries_counts_as_the_scores_do(save):
+    lexicon = save("word,signed,strength\nfine,2,0.5\nfoul,-2,0\n", "mine.csv")
+    corpus = save("fine\nnot fine\n<i>fine</i>\nnever foul\n", "texts.txt")
+    request = jobs.Request("score", {"input": str(corpus), "lexicons": [str(lexicon)]}, "scores.csv")
+    signed, strength = jobs.at_once(request).found["columns"]
+    assert [(each["hits"], each["negated"], each["total"]) for each in signed["drivers"]] == [(3, 1, 3), (1, 1, 1)]
+    assert signed["mean"] == (3 + 1) / 4 and strength["drivers"][0]["total"] == 1
+
+
+def test_hits_are_found_in_what_a_browser_shows_and_capitals_only_in_capitals():
+    corpus = condattn.Corpus(['<p class="it">It is <b>not</b> IT&#39;s or IT.</p>'])
+    assert corpus.find("IT").iloc[0, 1:5].tolist() == ["It is not IT's or", "IT", ".", True]
+    assert corpus.find("it").match.tolist() == ["It", "IT"]
 
 
 def test_values_are_means_and_a_negated_one_is_halved_and_turned():

@@ -11,15 +11,21 @@ from condattn.corpus.findings import Share
 from condattn.corpus.prose import legend as legend_of
 
 CLICK = "click"
-_SIGNS = {"adds to the score": "#2f7fc1", "takes from it": "#d55e00"}
+_ADDS = "adds to the score"
+_TAKES = "takes from it"
+_SIGNS = {_ADDS: "#2f7fc1", _TAKES: "#d55e00"}
 
 
 def shares_chart(shares: Sequence[Share], title: str) -> Any:
     """Of classes or of groups, a line each, or of periods."""
     table = pd.DataFrame(asdict(each) | {"name": each.group or each.label} for each in shares)
-    first, colours = shares[0], legend_of(shares[0])
-    over_time, (corrected, counted) = bool(first.period), colours
-    scale, ticks, tip = (alt.Scale(domain=[0, 1]), "%", ".1%") if first.UNIT else (alt.Scale(zero=False), "~f", ".2f")
+    first = shares[0]
+    colours = legend_of(first)
+    corrected, counted = colours
+    over_time = bool(first.period)
+    scale = alt.Scale(domain=[0, 1]) if first.UNIT else alt.Scale(zero=False)
+    ticks = "%" if first.UNIT else "~f"
+    tip = ".1%" if first.UNIT else ".2f"
     titles = {"share": first.NOUN, "low": "from", "high": "to", "counted": first.PLAIN}
     along, end = (alt.Y, alt.Y2) if over_time else (alt.X, alt.X2)
     tips = [alt.Tooltip(name, title=shown, format=tip) for name, shown in titles.items()]
@@ -50,18 +56,19 @@ def shares_chart(shares: Sequence[Share], title: str) -> Any:
 
 
 def drivers_chart(drivers: Sequence[dict[str, Any]]) -> Any:
-    table = pd.DataFrame(drivers).assign(sign=lambda each: [list(_SIGNS)[value < 0] for value in each["value"]])
-    table["sum"] = table["hits"] * table["value"]
-    title = "hits" if (table["value"] == 1).all() else "hits × the entry's value"
-    legend = alt.Legend(orient="top", title=None) if (table["value"] < 0).any() else None
+    table = pd.DataFrame(drivers)
+    table["sign"] = [_TAKES if total < 0 else _ADDS for total in table["total"]]
+    title = "hits" if table["total"].eq(table["hits"]).all() else "what the entry's hits add up to"
+    legend = alt.Legend(orient="top", title=None) if (table["total"] < 0).any() else None
+    tips = [name for name in ("entry", "hits", "negated", "value") if name in table]
     return (
         alt.Chart(table, height=90 + 19 * len(table))
         .mark_bar(cursor="pointer")
         .encode(
-            alt.X("sum:Q", title=title, axis=alt.Axis(tickMinStep=1)),
+            alt.X("total:Q", title=title, axis=alt.Axis(tickMinStep=1)),
             alt.Y("entry:N", title=None, sort=None, axis=alt.Axis(labelOverlap=False, labelFlush=False)),
             alt.Color("sign:N", scale=alt.Scale(domain=list(_SIGNS), range=list(_SIGNS.values())), legend=legend),
-            tooltip=["entry:N", "hits:Q", "value:Q"],
+            tooltip=tips,
         )
         .add_params(alt.selection_point(CLICK, fields=["entry"]))
     )

@@ -60,8 +60,9 @@ def _columns(values: Settings, versions: list[Any]) -> list[str]:
 def ask(files: Files) -> None:
     side, main = st.columns([1, 2.6], gap="large")
     with side:
-        about = "A * stands for any letters, as in delay*. A phrase is found as a whole."
-        words, lexicons, versions = ask_for_words("measure find", "Find", "friendly, clean" * files.is_example, about)
+        about = "A * stands for any letters, as in delay*. A phrase is found as a whole, and US only in capitals."
+        usual = "friendly, clean" if files.is_example else ""
+        words, lexicons, versions = ask_for_words("measure find", "Find", usual, about)
     with main:
         if not words and not lexicons:
             st.info("Type a word, or choose a lexicon, to see each place where it is used.")
@@ -80,7 +81,7 @@ def show(result: Result, row_numbers: list[int] | None = None) -> None:
         st.info("No text has that. Try another spelling, or a * in place of the ending.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        part = f" These are the first {len(found['first'])}." * (found["hits"] > len(found["first"]))
+        part = f" These are the first {len(found['first'])}." if found["hits"] > len(found["first"]) else ""
         st.markdown(
             f"**{counted(found['hits'], 'hit')}, {found['negated']:,} of them negated.**{part}", width="stretch"
         )
@@ -89,7 +90,7 @@ def show(result: Result, row_numbers: list[int] | None = None) -> None:
     lines = "".join(
         f'<tr><td class="row">{row_numbers[hit["row"] - 1] if row_numbers else hit["row"]}</td>'
         f'<td class="left">{escape(hit["left"])}</td><td class="match"><mark>{escape(hit["match"])}</mark></td>'
-        f'<td>{escape(hit["right"])}</td><td class="row">{"negated" * hit["negated"]}</td></tr>'
+        f'<td>{escape(hit["right"])}</td><td class="row">{"negated" if hit["negated"] else ""}</td></tr>'
         for hit in found["first"]
     )
     head = (

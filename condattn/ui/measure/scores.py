@@ -10,7 +10,7 @@ from condattn.ui.measure.files import Files, ask_for_model, ask_for_word_lists
 from condattn.ui.measure.hits import look_for
 from condattn.ui.measure.work import ask_for_file, offer, result_of
 from condattn.ui.memory import kept
-from condattn.ui.messages import plain, warn
+from condattn.ui.messages import page_message, plain, warn
 
 
 def ask(files: Files) -> None:
@@ -29,7 +29,8 @@ def ask(files: Files) -> None:
 
 
 def show(result: Result) -> None:
-    rows, columns = result.found["rows"], {each["column"]: each for each in result.found["columns"] if each["drivers"]}
+    rows = result.found["rows"]
+    columns = {each["column"]: each for each in result.found["columns"] if each["drivers"]}
     warn(result.warnings)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = next(iter(columns), None)
@@ -38,7 +39,8 @@ def show(result: Result) -> None:
         offer(f"Download {counted(rows, 'row')}", result.sheet, result.request.file, type="primary")
     if name is None:
         return
-    column, drivers = columns[name], columns[name]["drivers"]
+    column = columns[name]
+    drivers = column["drivers"]
     unit = "of a text's words" if column["is_category"] else "in the texts that have a hit"
     top = ", ".join(f"“{each['entry']}”" for each in drivers[:3])
     st.info(
@@ -53,3 +55,5 @@ def show(result: Result) -> None:
             look_for(point["entry"])
 
     st.altair_chart(drivers_chart(drivers), key="measure bars", on_select=clicked)
+    for note in result.notes:
+        st.caption(page_message(note))
