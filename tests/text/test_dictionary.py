@@ -91,12 +91,8 @@ def test_capitals_meet_only_capitals_unless_the_lexicon_is_written_in_them():
     assert hits("It aids i sadly", lexicon) == ["other:i", "other:it"]
     assert hits("IT, SADS", lexicon) == ["field:IT", "field:SADS", "other:IT"]
     assert hits("it", lexicon, only=["field"]) == []
-    assert (
-        hits("it", lexicon_of(loud=["IT", "AIDS"]))
-        == ["loud:it"]
-    assert hits("it", lexicon_of(loud=["IT", "NURSING", "x"]))
-        == ["loud:it"]
-    )
+    assert hits("it", lexicon_of(loud=["IT", "AIDS"])) == ["loud:it"]
+    assert hits("it", lexicon_of(loud=["IT", "NURSING", "x"])) == ["loud:it"]
 
 
 @pytest.mark.parametrize(
