@@ -1,13 +1,16 @@
 """The shares as one HTML file, which needs no script and no network, and quotes no text."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import astuple, fields, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from markupsafe import Markup
 
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention, with_flags
-from condattn.core.storage import atomic, visible_children, write_json
+from condattn.core.storage import visible_children, write_json
 from condattn.corpus import prose
 from condattn.corpus.charts import shares_svg
 from condattn.corpus.findings import SHARES, Findings, Share
@@ -20,18 +23,34 @@ REPORT, TABLE = "report.html", "shares.csv"
 def check_folder(folder: Path) -> None:
     """Earlier shares are replaced, and nothing else is."""
     names = {each.name for each in visible_children(folder)}
-    if folder.is_file() or (names & {REPORT, TABLE} and SHARES not in names):
+    is_ours = SHARES in names or not names & {REPORT, TABLE}
+    if folder.is_file() or not is_ours or any((folder / name).is_dir() for name in (SHARES, REPORT, TABLE)):
         raise UserError(f"{folder} is a file, or holds a report of another kind. Give {mention('out')} a new folder.")
 
 
 def write_report(folder: Path, found: Findings) -> Path:
     found = _with_flags(found)
-    page = report_html(found).encode(errors="replace")
-    write_json(folder / SHARES, found.to_json(), indent=1)
-    write_table(folder / TABLE, found)
-    with atomic(folder / REPORT) as draft:
-        draft.write_bytes(page)
+    with _replacing_together(folder) as drafts:
+        write_json(drafts / SHARES, found.to_json(), indent=1)
+        write_table(drafts / TABLE, found)
+        (drafts / REPORT).write_bytes(report_html(found).encode(errors="replace"))
     return folder / REPORT
+
+
+@contextmanager
+def _replacing_together(folder: Path) -> Iterator[Path]:
+    """Yields a place to write files. They all take their places in `folder` or, if one cannot, none does."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=folder) as place, ExitStack() as undo:
+        yield Path(place)
+        for draft in sorted(Path(place).iterdir()):
+            target = folder / draft.name
+            if target.exists():
+                earlier = target.replace(draft.with_name(f"earlier {draft.name}"))  # Windows refuses if it is open
+                undo.callback(earlier.replace, target)
+            draft.replace(target)
+            undo.callback(target.unlink)
+        undo.pop_all()
 
 
 def write_table(path: Path, found: Findings) -> None:

@@ -131,7 +131,6 @@ class Scoring:
 
             model = Stored.named(config.model)
         self._source = source
-        self._inputs = (source.file.path, *config.lexicons)
         self._task = Counting(dictionary, config.negation, model)
         self._target = model.target if model else None
         self._columns = dictionary.columns
@@ -149,7 +148,7 @@ class Scoring:
         source = self._source
         with ExitStack() as stack:
             if out:
-                check_sheet_name(out, *self._inputs)
+                check_sheet_name(out)
                 append = stack.enter_context(writing_sheet(out))
                 append(beside(self._header(), source.stream.other_columns))
             for block, scored in source.map(self._task, "Scoring", is_slow=bool(self._target)):

@@ -68,8 +68,6 @@ def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"
     wanted, labels, *others = _parts("next", values)
     if out:
         check_sheet_name(out)
-        if out.exists():
-            raise UserError(f"{out.name} is already there, and may hold labels. Change {mention('out')}.")
     picks = pick_rows(source, wanted, labels, *others)
     if out:
         write_sheet(out, source, picks, wanted.pick)
@@ -89,7 +87,7 @@ def grow(source: Source, values: Settings, out: Path | None) -> list["Candidate"
 
     wanted, options = _parts("grow", values)
     if out:
-        check_sheet_name(out, source.file.path, wanted.lexicon or source.file.path)
+        check_sheet_name(out)
     lexicon = lexicon_to_grow(values)
     source.lexicons(
         [wanted.lexicon] if wanted.lexicon else [], options, wanted.columns
@@ -98,5 +96,6 @@ def grow(source: Source, values: Settings, out: Path | None) -> list["Candidate"
     candidates = suggest(source, lexicon, wanted)
     if out:
         write_lexicon(out, grown(lexicon, candidates), candidates)
-        source.warn(*[f"The terms of {lexicon.name} forbid passing {out.name} on."] * (not lexicon.shareable))
+        if not lexicon.shareable:
+            source.warn(f"The terms of {lexicon.name} forbid passing {out.name} on.")
     return candidates

@@ -18,11 +18,12 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,3}[1-9])?", re.ASCII)  # which Excel shows as it was typed
 
 
-def check_sheet_name(path: Path, *inputs: str | Path) -> None:
+def check_sheet_name(path: Path) -> None:
+    """Raises unless a new sheet can be written there."""
     if path.suffix.lower() not in (".csv", ".xlsx") or path.is_dir():
         raise UserError(f"{path.name} must be a file that ends in .csv or .xlsx. Change {mention('out')}.")
-    if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
-        raise UserError(f"{path.name} is one of the files that are read. Change {mention('out')}.")
+    if path.exists():
+        raise UserError(f"{path.name} is already there, and may hold labels or edits. Change {mention('out')}.")
 
 
 def beside(ours: Sequence[str], others: Sequence[str]) -> list[str]:
@@ -63,7 +64,8 @@ def _workbook(path: Path) -> Iterator[Append]:
     from openpyxl.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
-    sheet, rows = book.create_sheet(), 0
+    sheet = book.create_sheet()
+    rows = 0
 
     def cell_of(value: object) -> object:
         if not isinstance(value, str) or not value:

@@ -33,6 +33,7 @@ def lines(result):
 @pytest.fixture
 def score(cli, save, tmp_path):
     def run(texts, *flags, out="out.csv"):
+        (tmp_path / out).unlink(missing_ok=True)
         corpus = save([("id", "text"), *enumerate(texts)])
         return cli("corpus", "score", "--input", corpus, "--out", tmp_path / out, *flags)
 
@@ -110,7 +111,7 @@ def test_a_models_prediction_stands_beside_the_scores(score, tiny, tmp_path):
     [
         ([], "out.csv", "nothing to score with"),
         (["--lexicon=afinn"], "out.pdf", ".csv or .xlsx"),
-        (["--lexicon=afinn"], "reviews.csv", "files that are read"),
+        (["--lexicon=afinn"], "reviews.csv", "is already there"),
         (["--lexicon=afinn", "--column=joy"], "out.csv", "'valence'"),
         (["--lexicon=afinn", "--text-column=tweet"], "out.csv", "no column 'tweet'"),
     ],
@@ -158,6 +159,7 @@ def test_a_grown_list_keeps_its_sign_and_reads_back(cli, save, tmp_path):
     assert {each["word"] for each in found[:3]} == set(NASTY) and not {"rude", *NICE} & {each["word"] for each in found}
     assert found[0]["count"] == 2 and found[0]["examples"][0] == f"The waiter was [{found[0]['word']}]"
 
+    (tmp_path / "grown.xlsx").unlink()
     mine = save("word,score\nrude,-3\nkind,2\n=),1\n", "mine.csv")
     found = lines(cli("corpus", "grow", *files, "--lexicon", mine, "--add=tall=0.5"))
     lexicon = read_lexicon(tmp_path / "grown.xlsx")
@@ -165,6 +167,7 @@ def test_a_grown_list_keeps_its_sign_and_reads_back(cli, save, tmp_path):
     assert lexicon.columns == ("score",) and lexicon.words[0] == found[0]["word"]
     assert all(values[word] == -3 for word in NASTY) and all(values[word] > 0 for word in NICE)
     assert (values["tall"], values["=)"]) == (0.5, 1)
+    (tmp_path / "grown.xlsx").unlink()
     assert cli("corpus", "grow", *files, "--lexicon", mine, "--add=tall").refused("needs a value", "tall=2")
 
 
