@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from condattn.core.ending import clean_up_when_stopped
 from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import collect_garbage_seldom
 from condattn.core.storage import read_json
@@ -26,6 +27,7 @@ def execute(order: dict[str, Any], watcher: JobWatcher) -> Path | None:
 
 
 if __name__ == "__main__":
+    clean_up_when_stopped()
     collect_garbage_seldom()
     step = Path(sys.argv[1])
     order, watcher = read_json(step / ORDER), JobWatcher(step)

@@ -37,6 +37,8 @@ def resume(experiment: Experiment) -> None:
         if experiment.is_running():
             return
         stopped, left = experiment.jobs(), experiment.unfinished()
+        for job in stopped:
+            job.check_inputs()
         if left:
             orders, runs = _orders_for(left.plan, experiment.folder), left.planned - left.done
         elif stopped and stopped[0].orders():  # it was stopped before it had written down its plan

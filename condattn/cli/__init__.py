@@ -13,6 +13,7 @@ import typer
 
 from condattn.cli import aligning, app, captioning, corpus, models, predicting, qa, resources, results, study, training
 from condattn.cli.help import with_brief_help
+from condattn.core.ending import clean_up_when_stopped
 from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import collect_garbage_seldom
 from condattn.core.mentions import with_flags
@@ -54,6 +55,7 @@ def parser() -> Any:
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # redirected on Windows, it could hold no emoji
+    clean_up_when_stopped()
     collect_garbage_seldom()
     try:
         parser()(arguments, prog_name="condattn")

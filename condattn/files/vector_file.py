@@ -30,14 +30,15 @@ _DAMAGED_ARCHIVE = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, 
 
 def read_vectors(path: Path, progress: Progress = no_progress) -> VectorTable:
     with opened(path, limits.VECTOR_BYTES) as file:
-        folder = paths.cache("vectors") / f"{_content_key(path)}-v{FORMAT}"
+        folder = paths.cache("vectors") / f"{content_key(path)}-v{FORMAT}"
         storage.built_once(folder, lambda draft: _convert(file, path, draft, progress))
     table = open_vectors(folder)
     progress(1.0)
     return table
 
 
-def _content_key(path: Path) -> str:
+def content_key(path: Path) -> str:
+    """A hash of any file. That of a large one is remembered until the file changes."""
     status = path.stat()
     if status.st_size < _REMEMBERED_BYTES:
         return storage.file_sha256(path)[:32]

@@ -5,20 +5,18 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from condattn.core import model_store, paths
 from condattn.core.checkpoint import RECORD
 from condattn.core.errors import UserError
 from condattn.core.storage import read_json, visible_children
 from condattn.core.wording import counted, listed
+from condattn.jobs.inputs import NAMED_BY, settings_in
 from condattn.jobs.job import all_jobs
 from condattn.resources import added, reviews
 
 _RUNNING = "running job"
-# The settings that name each kind of resource, and the parts of a stored file that hold settings.
-_NAMED_BY = {"dataset": ("dataset",), "lexicon": ("lexicons",), "vectors": ("vectors", "source", "target")}
-_SETTINGS = ("config", "recipe", "plan", "command")
 
 
 class Dependant(NamedTuple):
@@ -36,7 +34,7 @@ def dependants_of(resource: str) -> list[Dependant]:
     """Of a resource that the user added, under any name that it has had."""
     own = added.named(resource)
     names = [name for name in (own.name, *own.earlier_names) if added.current_name(name) == own.name]
-    sought = {(setting, name) for setting in _NAMED_BY[own.kind] for name in names}
+    sought = {(setting, name) for setting in NAMED_BY[own.kind] for name in names}
     return [each for each in _everything() if each.settings & sought]
 
 
@@ -83,14 +81,10 @@ def delete_model(folder: Path) -> None:
 def delete_for_good(folder: Path) -> None:
     """With each upload that nothing else was made from, and what the cache holds of that."""
     unused = [upload for upload, others in _uploads_of(folder).items() if not others]
-    had_rows = any((folder / name).exists() for name in ("dataset.json", "rows.jsonl"))
     shutil.rmtree(folder)
     for upload in unused:
         shutil.rmtree(upload)
         _evict(paths.cache("vectors").glob(f"{upload.name}*/"))
-    # Tokens spell out the texts. They are filed by content, and quickly made again, so all go.
-    if (unused or had_rows) and all(job.state() != "running" for job in all_jobs()):
-        _evict(paths.cache("tokens").glob("[!.]*/"))
 
 
 def _evict(folders: Iterator[Path]) -> None:
@@ -101,7 +95,8 @@ def _evict(folders: Iterator[Path]) -> None:
 
 def _uploads_of(folder: Path) -> dict[Path, list[Dependant]]:
     """Each with its other dependants."""
-    everything, folder = _everything(), folder.resolve()
+    everything = _everything()
+    folder = folder.resolve()
     going = [each for each in everything if each.folder == folder]
     return {
         upload: [each for each in everything if each.folder != folder and each.holds(upload)]
@@ -115,10 +110,11 @@ def _everything() -> list[Dependant]:
         settings = set[tuple[str, str]]()
         for file in (file for pattern in patterns for file in folder.glob(pattern)):
             with suppress(OSError, ValueError, AttributeError):
-                settings.update(_settings_in(read_json(file)))
+                settings.update(settings_in(read_json(file)))
         return Dependant(what, name, folder.resolve(), settings)
 
-    home, models = paths.home(), [model for model in model_store.model_folders() if model.origin == "yours"]
+    home = paths.home()
+    models = [model for model in model_store.model_folders() if model.origin == "yours"]
     found = [stored("model", model.name, model.folder, RECORD) for model in models]
     for each in visible_children(home / "experiments"):
         found.append(stored("experiment", each.name, each, "plan.json", "runs/*.json"))
@@ -129,17 +125,6 @@ def _everything() -> list[Dependant]:
         found.append(Dependant(own.kind, own.name, added.folder_of(own.name).resolve(), uploads))
     for job in all_jobs():
         if job.state() == "running":
-            settings = {each for order in job.orders() for each in _settings_in(order)}
+            settings = {each for order in job.orders() for each in settings_in(order)}
             found.append(Dependant(_RUNNING, job.title, job.folder, settings))
     return found
-
-
-def _settings_in(stored: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    def texts(name: str, value: Any) -> Iterator[tuple[str, str]]:
-        if isinstance(value, str):
-            yield name, value
-        elif isinstance(value, dict | list):
-            for each in value.items() if isinstance(value, dict) else ((name, item) for item in value):
-                yield from texts(*each)
-
-    return texts("", {name: stored.get(name) for name in _SETTINGS})

@@ -1,4 +1,4 @@
-"""Starting, reading and cancelling jobs. A job is one or more processes, each with a folder and an order."""
+"""Starting, reading, cancelling and resuming jobs. Each is one or more processes, with a folder and an order."""
 
 import os
 import shutil
@@ -6,11 +6,11 @@ import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import psutil
 from filelock import FileLock
@@ -18,16 +18,21 @@ from filelock import FileLock
 import condattn
 from condattn.core import paths
 from condattn.core.checkpoint import CLASSIFIER, RECORD
+from condattn.core.errors import UserError
 from condattn.core.progress import EpochReport
-from condattn.core.storage import fingerprint, read_json, visible_children, write_json
+from condattn.core.storage import fingerprint, from_plain, read_json, to_plain, visible_children, write_json
+from condattn.jobs.inputs import fingerprints_of
 
 ORDER = "order.json"  # names a kind of model, and holds what that kind is to do
+_JOB = "job.json"
 _NICENESS = 10
 _STEP_VARIABLE = "CONDATTN_JOB_STEP"
 # Windows: a hidden console. With none at all, a venv's launcher opens one for its child, and closing that ends the job.
-_CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x00000200
+_CREATE_NO_WINDOW = 0x08000000
+_CREATE_NEW_PROCESS_GROUP = 0x00000200
 State = Literal["running", "done", "failed", "cancelled"]
 _LOG_TAIL = 4000
+_SECONDS_TO_CLEAN_UP = 2
 _SECONDS_TO_DIE = 5
 
 
@@ -42,6 +47,11 @@ class RunProgress:
     objectives: list[float] = field(default_factory=list)  # of work that has steps, and no epochs
 
 
+class StepProcess(NamedTuple):
+    pid: int
+    born: float  # since ids get reused
+
+
 @dataclass(frozen=True)
 class Job:
     folder: Path
@@ -50,9 +60,10 @@ class Job:
     runs: int  # how many are planned
     metric: str
     experiment: str | None  # its folder's name, if the job is an experiment
-    processes: list[list[float]]  # for each step: its process id, and that process's start, since ids get reused
+    processes: list[StepProcess]  # one for each step
     request: str = ""  # a fingerprint of what was asked for
     study: str | None = None  # its folder's name, if the job is a study
+    inputs: dict[str, str] = field(default_factory=dict)  # fingerprints of the user's data, by name or path
 
     @property
     def works_on(self) -> Path | None:
@@ -77,9 +88,6 @@ class Job:
     def orders(self) -> list[dict[str, Any]]:
         return [read_json(step / ORDER) for step in self.steps if (step / ORDER).exists()]
 
-    def unfinished_orders(self) -> list[dict[str, Any]]:
-        return [read_json(step / ORDER) for step in self.steps if not self._outcome(step).get("ok")]
-
     @property
     def kind(self) -> str:
         return str(next(iter(self.orders()), {}).get("kind", CLASSIFIER))
@@ -93,8 +101,7 @@ class Job:
         runs = []
         for file in (file for step in self.steps for file in visible_children(step / "runs")):
             with suppress(OSError):  # on Windows, while it is being replaced
-                run = read_json(file)
-                runs.append(RunProgress(**run | {"epochs": [EpochReport(**each) for each in run["epochs"]]}))
+                runs.append(from_plain(RunProgress, read_json(file)))
         return runs
 
     def log(self) -> str:
@@ -103,14 +110,45 @@ class Job:
         return "\n".join(logs).strip()
 
     def cancel(self) -> None:
-        """Whatever a run writes is whole or absent, so it may be killed at any moment."""
+        """It gets a moment to delete its drafts. What a run writes is whole or absent, so it may then be killed."""
         (self.folder / "cancelled").touch()
+        self._end(psutil.Process.terminate, _SECONDS_TO_CLEAN_UP)
+        self._end(psutil.Process.kill, _SECONDS_TO_DIE)  # an experiment's workers see that and end
+
+    def _end(self, send: Callable[[psutil.Process], None], seconds: float) -> None:
         for process in self._alive():
             with suppress(psutil.NoSuchProcess):
-                process.kill()  # an experiment's workers see that and end
-        deadline = time.monotonic() + _SECONDS_TO_DIE
+                send(process)
+        deadline = time.monotonic() + seconds
         while self._alive() and time.monotonic() < deadline:  # until then it holds its locks
             time.sleep(0.05)
+
+    def resume(self) -> None:
+        """Starts the steps that did not finish again, as the same job."""
+        with starting():
+            job = _read_job(self.folder)  # another tab may have resumed it
+            if job.state() in ("running", "done"):
+                return
+            job.check_inputs()
+            processes = list(job.processes)
+            for index, step in enumerate(job.steps):
+                if not job._outcome(step).get("ok"):
+                    shutil.rmtree(step / "runs", ignore_errors=True)
+                    processes[index] = _spawn(step, read_json(step / ORDER))
+            replace(job, processes=processes)._write()
+            (job.folder / "cancelled").unlink(missing_ok=True)
+
+    def check_inputs(self) -> None:
+        """Raises unless its names and paths still stand for the data that it began with."""
+        now = fingerprints_of(self.orders())
+        if changed := [name for name, was in self.inputs.items() if now.get(name) != was]:
+            raise UserError(
+                f"{changed[0]} has been replaced or deleted since this job began, so further runs would not compare "
+                "with its own. Put the same data back, or start a new job."
+            )
+
+    def _write(self) -> None:
+        write_json(self.folder / _JOB, {name: value for name, value in vars(self).items() if name != "folder"}, 2)
 
     def forget(self) -> None:
         """Removes the job's own state. Its models and records stay."""
@@ -120,7 +158,7 @@ class Job:
         alive = []
         for step, (pid, born) in zip(self.steps, self.processes, strict=True):
             with suppress(psutil.Error):
-                process = psutil.Process(int(pid))
+                process = psutil.Process(pid)
                 # On macOS, correcting the clock shifts a process's start. Its environment then tells.
                 is_ours = abs(_birth(process) - born) < 2 or process.environ().get(_STEP_VARIABLE) == str(step)
                 # Linux calls it a zombie once its first thread has ended, while the others still hold its locks.
@@ -148,13 +186,23 @@ def start(
     study: str | None = None,
 ) -> Job:
     folder = paths.home() / "jobs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
-    processes = [_spawn(folder / f"step{index}", order) for index, order in enumerate(orders)]
-    job = Job(folder, title, time.time(), runs, metric, experiment, processes, request, study)
-    write_json(folder / "job.json", {name: value for name, value in vars(job).items() if name != "folder"}, indent=2)
+    job = Job(
+        folder=folder,
+        title=title,
+        started=time.time(),
+        runs=runs,
+        metric=metric,
+        experiment=experiment,
+        request=request,
+        study=study,
+        inputs=fingerprints_of(map(to_plain, orders)),
+        processes=[_spawn(folder / f"step{index}", order) for index, order in enumerate(orders)],
+    )
+    job._write()
     return job
 
 
-def _spawn(step: Path, order: dict[str, Any]) -> list[float]:
+def _spawn(step: Path, order: dict[str, Any]) -> StepProcess:
     write_json(step / ORDER, order)
     # A clone may be run without being installed.
     search = os.pathsep.join(filter(None, [str(Path(condattn.__file__).parent.parent), os.environ.get("PYTHONPATH")]))
@@ -172,16 +220,22 @@ def _spawn(step: Path, order: dict[str, Any]) -> list[float]:
         process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))  # so that pages stay quick
     with suppress(OSError):  # Linux shares the cores between sessions first, whatever their processes' niceness
         Path(f"/proc/{process.pid}/autogroup").write_text(str(_NICENESS), encoding="ascii")
-    return [process.pid, _birth(process)]
+    return StepProcess(process.pid, _birth(process))
 
 
 def all_jobs() -> list[Job]:
     """The newest first."""
     jobs = []
     for folder in visible_children(paths.home() / "jobs"):
-        with suppress(OSError, ValueError, TypeError):  # one that is just starting, or was damaged
-            jobs.append(Job(folder, **read_json(folder / "job.json")))
+        with suppress(OSError, ValueError, TypeError, KeyError):  # one that is just starting, or was damaged
+            jobs.append(_read_job(folder))
     return sorted(jobs, key=lambda job: -job.started)
+
+
+def _read_job(folder: Path) -> Job:
+    stored = read_json(folder / _JOB)
+    processes = from_plain(list[StepProcess], stored.pop("processes"))
+    return Job(folder=folder, processes=processes, **stored)
 
 
 def running_for(request: str) -> Job | None:

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
@@ -81,7 +81,8 @@ class JobWatcher(Watcher):
         write_json(self._step / "outcome.json", {"ok": True, "checkpoint": checkpoint and str(checkpoint)})
 
     def _write(self, progress: RunProgress) -> None:
-        self._progress, self._written = progress, time.monotonic()
+        self._progress = progress
+        self._written = time.monotonic()
         if self._file:
             with suppress(PermissionError):  # a run must not end because a page is reading its progress
-                write_json(self._file, asdict(progress))
+                write_json(self._file, progress)

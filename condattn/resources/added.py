@@ -62,6 +62,11 @@ def current_name(name: str) -> str:
     return max(bearers, key=lambda each: each.added).name if bearers else name
 
 
+def files_of(name: str) -> list[Path]:
+    """Those that hold its content, which stay the same when it is renamed."""
+    return sorted(file for file in folder_of(name).rglob("*") if file.is_file() and file.name != _ABOUT)
+
+
 def uploads_of(name: str) -> list[str]:
     """The folders of the uploads that it was read from. The first release noted only the file's name."""
     stored = _about(folder_of(name))

@@ -7,7 +7,7 @@ import streamlit as st
 
 from condattn.core.progress import seconds_left
 from condattn.core.wording import counted
-from condattn.jobs.job import Job, RunProgress, State, all_jobs, start_once
+from condattn.jobs.job import Job, RunProgress, State, all_jobs
 from condattn.ui import charts
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import in_page_words, plain, reported
@@ -34,7 +34,7 @@ def _show_ended(job: Job, state: State, show_outcome: Callable[[Job], None], new
     _show_title(job, state)
     show_outcome(job)
     if state != "done" and not job.experiment and st.button("Resume", key=f"resume {job.folder.name}"):
-        start_once(job.title, job.unfinished_orders(), job.metric)
+        job.resume()
         st.rerun()
     if any(run.epochs or run.objectives for run in job.progress()):
         with (folded := expander("Learning curves", f"curves {job.folder.name}", expanded=newest)):
@@ -43,7 +43,8 @@ def _show_ended(job: Job, state: State, show_outcome: Callable[[Job], None], new
 
 def _show_title(job: Job, state: State) -> None:
     """With Cancel or Dismiss, and the log of one that failed."""
-    row, key = st.container(horizontal=True, vertical_alignment="center"), job.folder.name
+    row = st.container(horizontal=True, vertical_alignment="center")
+    key = job.folder.name
     row.markdown(f"**{plain(job.title)}** :{_BADGES[state]}-badge[{state}]", width="stretch")
     if state == "running":
         row.button("Cancel", key=f"cancel {key}", on_click=job.cancel)
@@ -61,7 +62,8 @@ def _follow(job: Job) -> None:
         st.rerun()
     _show_title(job, "running")
     runs = job.progress()
-    ended, active = [run for run in runs if run.ended], [run for run in runs if not run.ended]
+    ended = [run for run in runs if run.ended]
+    active = [run for run in runs if not run.ended]
     shares = (run.epochs[-1].epoch / run.epochs[-1].last_epoch for run in active if run.epochs)
     done = f"{len(ended)} of {counted(job.runs, 'run')} done. {_time_left(job, runs)}"
     st.progress(min((len(ended) + sum(shares)) / job.runs, 1.0), done)
