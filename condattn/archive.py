@@ -84,7 +84,7 @@ def import_model(source: Path | IO[bytes], name: str, encoder: Path | None = Non
             # zipfile never gives more bytes than a member declares.
             if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
                 raise UserError(f"{name} unpacks to more than {limits.UNPACKED_BYTES >> 30} GB, which no model does.")
-            draft.mkdir()
+            paths.private_folder(draft)
             for member, file in zip(members, names, strict=True):
                 with archive.open(member) as packed, (draft / file).open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
@@ -110,8 +110,9 @@ def _place_encoder(draft: Path, folder: Path | None) -> None:
     if not (encoder := _local_encoder(config)):
         return
     if not (place := Path(folder or encoder["name"]).expanduser()).is_dir():
+        mistake = f"{folder} is no folder. " if folder else ""
         raise EncoderNeeded(
-            f"{f'{folder} is no folder. ' * bool(folder)}This model needs the encoder in a folder called "
+            f"{mistake}This model needs the encoder in a folder called "
             f"{file_names.of(encoder['name'])!r}, which is not in the zip. Give that folder as {mention('encoder')}."
         )
     try:

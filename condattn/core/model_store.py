@@ -133,6 +133,7 @@ def keep(save: Callable[[Path], None], out: Path | None, name: str, watcher: Wat
             except OSError as error:
                 watcher.warn(f"Could not write {out} ({error.strerror}), so the model was saved as {free_name(name)}.")
         save(folder := free_name(name))
+        paths.private_folder(folder)
         return folder
 
 

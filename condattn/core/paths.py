@@ -2,7 +2,10 @@
 
 import os
 import re
+import stat
 from collections.abc import Container
+from contextlib import suppress
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,10 +17,34 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 _INSTALLED = (_PACKAGE / "bundle").is_dir()
 # Holds app.py, pages/, checkpoints/ and results/: the clone, or their copy inside the wheel.
 BUNDLE = _PACKAGE / "bundle" if _INSTALLED else _PACKAGE.parent
+_OWN_FOLDERS = ("added", "cache", "experiments", "jobs", "measurements", "reviews", "studies", "uploads")
+_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def home() -> Path:
-    return _from_environment("CONDATTN_HOME", platformdirs.user_data_path("condattn") if _INSTALLED else BUNDLE)
+    """Where a user's own things are kept, which nobody else on the machine may read."""
+    folder = _from_environment("CONDATTN_HOME", platformdirs.user_data_path("condattn") if _INSTALLED else BUNDLE)
+    _make_home_private(folder)
+    return folder
+
+
+@lru_cache
+def _make_home_private(folder: Path) -> None:
+    """A home that was there before, such as a clone, may hold other things. So only our folders in it are closed."""
+    if not folder.exists():
+        private_folder(folder)
+    elif folder.stat().st_mode & _OTHERS:
+        for name in _OWN_FOLDERS:
+            private_folder(folder / name)
+        if folder.resolve() != BUNDLE:  # a clone's also holds the shipped models
+            private_folder(folder / "checkpoints")
+
+
+def private_folder(folder: Path) -> None:
+    """Makes it if need be, and closes it to all but its owner."""
+    with suppress(OSError):  # a home that this user may only read is still listed
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        folder.chmod(folder.stat().st_mode & ~_OTHERS)
 
 
 def downloads() -> Path:
@@ -46,7 +73,8 @@ def slug(name: str) -> str:
 
 
 def unused(folder: Path, name: str, taken: Container[str | None] = ()) -> Path:
-    path, copy = folder / name, 1
+    path = folder / name
+    copy = 1
     while path.exists() or path.name in taken:
         copy += 1
         path = folder / f"{name}-{copy}"

@@ -12,6 +12,10 @@ from condattn.data.targets import Label, Target
 Spans = tuple[tuple[int, int], ...]  # where stretches of a text start and end
 
 
+class PublishedTexts(tuple[str, ...]):
+    """Those of a catalogue's dataset. Only their tokens and states are cached, since both give the texts away."""
+
+
 @dataclass(frozen=True)
 class Split:
     texts: tuple[str, ...]

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from condattn.core.progress import Progress
+from condattn.data.records import PublishedTexts
 from condattn.nn.padding import Padding
 from condattn.qa.model import BatchPart, WindowBatch
 from condattn.qa.words import SHAPES, WORDS, letters_of, shape_of, stem_of
@@ -68,7 +69,7 @@ class EncodedPassages:
     def __init__(
         self, texts: Iterable[str], embedder: Embedder, features: Features | None, progress: Progress | None = None
     ) -> None:
-        """The baseline has no `features`. With `progress`, a Transformer's states are kept on disk."""
+        """The baseline has no `features`. With `progress`, a Transformer's states are cached."""
         self.positions = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         self.texts = list(map(WORDS.tokens, self.positions))
         self.corpus = Corpus.of(self.texts)
@@ -77,7 +78,8 @@ class EncodedPassages:
             known = [word if embedder.knows(word) else word.lower() for word in self.corpus.words]
             self.vectors = embedder.embed(self.texts, Corpus(known, self.corpus.ids, self.corpus.offsets))
         elif progress:
-            self.vectors = embedder.embed_dataset(list(self.positions), WORDS, self.corpus, False, progress)
+            distinct = PublishedTexts(self.positions) if isinstance(texts, PublishedTexts) else list(self.positions)
+            self.vectors = embedder.embed_dataset(distinct, WORDS, self.corpus, False, progress)
         else:
             self.vectors = embedder.embed(self.texts, self.corpus)
         self.letters = np.array(list(map(letters_of, self.corpus.words)))

@@ -14,6 +14,7 @@ from condattn.core import model_store, paths
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware, reproducible
 from condattn.core.progress import EpochReport, Watcher
+from condattn.data.records import PublishedTexts
 from condattn.files.question_file import Question
 from condattn.nn.epochs import Loss, Validation
 from condattn.nn.resumable import train_resumably
@@ -41,7 +42,9 @@ def fit(config: QAConfig, data: QuestionSet, device: str, watcher: Watcher) -> t
     train, validation = data.splits["train"], data.splits["validation"]
     features = _features(config, watcher) if config.variant == CONDITIONED else None
     embedder = open_embedder(config.encoder, config.vectors, device, partial(watcher.stage, "Loading"))
-    texts = chain(*_pairs(train + validation))
+    texts = tuple(chain(*_pairs(train + validation)))
+    if not config.data:
+        texts = PublishedTexts(texts)
     encoded = EncodedPassages(texts, embedder, features, partial(watcher.stage, "Encoding the texts"))
     examples = [example for question in train if (example := _example(encoded, question))]
     if not examples:

@@ -10,7 +10,7 @@ from condattn.core import paths
 from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress, no_progress
-from condattn.data.records import Dataset, Lexicon, Split, VectorTable
+from condattn.data.records import Dataset, Lexicon, PublishedTexts, Split, VectorTable
 from condattn.files.dataset_file import DataFile
 from condattn.files.in_memory import InMemory, not_kept, was_in_memory
 from condattn.files.lexicon_file import read_lexicon
@@ -136,7 +136,13 @@ def load_dataset(source: str | DataFile) -> Dataset:
 @lru_cache(maxsize=1)
 def _published(name: str, folder: Path) -> Dataset:
     """Its files have just been held to their hashes, so what was read before is still right."""
-    return DATASET_READERS[name](folder)
+    dataset = DATASET_READERS[name](folder)
+    return replace(
+        dataset,
+        train=Split(PublishedTexts(dataset.train.texts), dataset.train.labels),
+        validation=Split(PublishedTexts(dataset.validation.texts), dataset.validation.labels),
+        test=Split(PublishedTexts(dataset.test.texts), dataset.test.labels),
+    )
 
 
 def check_task(dataset: str, task: str) -> None:
@@ -147,7 +153,9 @@ def check_task(dataset: str, task: str) -> None:
 def with_phrases(sst5: Dataset) -> Dataset:
     phrases = read_sst_phrases(_locate("dataset", "sst5"))
     sentences = sst5.train
-    return replace(sst5, train=Split(sentences.texts + phrases.texts, sentences.labels + phrases.labels))
+    return replace(
+        sst5, train=Split(PublishedTexts(sentences.texts + phrases.texts), sentences.labels + phrases.labels)
+    )
 
 
 def load_lexicon(value: str, options: LexiconFormat | None = None) -> Lexicon:

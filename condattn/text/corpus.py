@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -12,6 +13,7 @@ import numpy as np
 
 from condattn.core import paths
 from condattn.core.storage import built_once, fingerprint, read_json, write_json
+from condattn.data.records import PublishedTexts
 from condattn.text.tokenizer import Tokenizer
 from condattn.text.tokens import Tokenized
 
@@ -47,7 +49,8 @@ class Corpus:
     @classmethod
     def of(cls, texts: Iterable[Tokenized]) -> "Corpus":
         positions: dict[str, int] = {}
-        ids, offsets = array("q"), [0]
+        ids = array("q")
+        offsets = [0]
         for text in texts:
             ids.extend([positions.setdefault(token.text, len(positions)) for token in text.tokens])
             offsets.append(len(ids))
@@ -71,8 +74,10 @@ class Corpus:
         return ([self.words[id] for id in ids[start:end].tolist()] for start, end in pairwise(self.offsets.tolist()))
 
 
-def cached_corpus(texts: Sequence[str], reading: Splitting) -> Corpus:
-    """Tokenised once for all runs and processes, which then share the pages in memory."""
+def cached_corpus(texts: Sequence[str], reading: Reading) -> Corpus:
+    """Published texts are tokenised once for all processes. A user's own stay off the disk, so each does its own."""
+    if not isinstance(texts, PublishedTexts):
+        return _in_this_process(tuple(texts), reading)
 
     def fill(folder: Path) -> None:
         corpus = Corpus.of(map(reading.tokens, texts))
@@ -83,3 +88,8 @@ def cached_corpus(texts: Sequence[str], reading: Splitting) -> Corpus:
     folder = built_once(paths.cache("tokens") / fingerprint([*reading.key, texts]), fill)
     ids = np.load(folder / "ids.npy", mmap_mode="r")
     return Corpus(read_json(folder / "words.json"), ids, np.load(folder / "offsets.npy"))
+
+
+@lru_cache(maxsize=6)  # the three parts of two datasets
+def _in_this_process(texts: tuple[str, ...], reading: Reading) -> Corpus:
+    return Corpus.of(map(reading.tokens, texts))

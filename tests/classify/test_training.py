@@ -35,7 +35,7 @@ def test_fitting_in_memory_learns_from_the_lexicon_and_writes_nothing(home):
     texts = [f"it was {word}" for word in "good great superb lovely fine bad awful dull vile poor".split()]  # noqa: SIM905
     model = fit(texts, [1] * 5 + [0] * 5, Recipe(variant="guided", lexicons=("afinn",), hidden_size=8, epochs=10))
     assert [each.label for each in model.predict(["outstanding", "catastrophic"])] == ["1", "0"]
-    assert not home.exists()
+    assert not list(home.rglob("*"))
     with pytest.raises(UserError, match="two classes"):
         fit(texts, [1] * 10)
 

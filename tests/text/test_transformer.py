@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import re
 import shutil
@@ -23,6 +24,7 @@ from condattn.classify.scores import scores_of
 from condattn.classify.variants import VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
+from condattn.data.records import PublishedTexts
 from condattn.files.dataset_file import DataFile
 from condattn.nn.epochs import warming_then_falling
 from condattn.resources import encoders, library
@@ -84,7 +86,7 @@ def test_a_text_past_the_window_is_read_to_its_end(encoder):
 
 
 def test_the_cache_resumes_and_equals_live_encoding(encoder, monkeypatch):
-    texts = [TEXT, "", "good film", "so dull " * 30, "a plot"]
+    texts = PublishedTexts([TEXT, "", "good film", "so dull " * 30, "a plot"])
     live = np.concatenate([encoder.states([tokenize(text)]) for text in texts])
     monkeypatch.setattr(state_cache, "_TEXTS_PER_CHUNK", 2)
     with pytest.raises(ZeroDivisionError):
@@ -94,6 +96,14 @@ def test_the_cache_resumes_and_equals_live_encoding(encoder, monkeypatch):
         encode_cached(texts, Reading(Tokenizer(2), 512), encoder, progress=shares.append).vectors, live, atol=4e-3
     )
     assert shares == [0.8, 1.0]
+
+
+def test_a_users_own_texts_are_encoded_once_and_leave_no_file(encoder, home):
+    texts = [TEXT, "", "a private plot"]
+    live = np.concatenate([encoder.states([tokenize(text)]) for text in texts])
+    first, again = (encode_cached(texts, Reading(Tokenizer(2), 512), encoder).vectors for _ in range(2))
+    assert first is again and np.allclose(first, live, atol=4e-3)
+    assert os.name == "nt" or not [file for file in home.rglob("*") if file.is_file()]
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
