@@ -1,4 +1,8 @@
-"""Conditioned attention: give a text classifier's attention what lexicons know about each word."""
+"""Conditioned attention: give a text classifier's attention what lexicons know about each word.
+
+The names below are the Python interface. To read the code, start with `nn/attention.py`, which has the paper's
+equations, and `classify/fitting.py`, which trains them. docs/architecture.md lists the packages.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

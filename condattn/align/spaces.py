@@ -32,7 +32,8 @@ class Space:
     def of(cls, table: VectorTable, most: int) -> "Space":
         """Of a word's spellings the most frequent stays, and so of words that share a vector, as in spaCy's models."""
         rows: dict[str, int] = {}
-        seen, matrix = set[bytes](), np.asarray(table.matrix)
+        seen: set[bytes] = set()
+        matrix = np.asarray(table.matrix)
         for row, word in enumerate(table.words):
             vector = matrix[row].tobytes()
             if vector not in seen and _WORD.fullmatch(word) and matrix[row].any():

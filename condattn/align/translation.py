@@ -25,11 +25,15 @@ from condattn.text.languages import UNDETERMINED, language_of_words, name_of, ne
 from condattn.text.tokenizer import Tokenizer
 
 LEAST_CONFIDENCE = 0.4
-_VOTERS, _TEMPERATURE = 10, 0.1
-_LEAST_CSLS, _CLOSE = -0.05, 0.7
+_VOTERS = 10  # source words that are asked about each target word
+_TEMPERATURE = 0.1  # of the softmax that weighs them
+_LEAST_CSLS = -0.05  # to some entry, for a word to be considered at all
+_CLOSE = 0.7  # a cosine above which a match is trusted, however rare its word
 _RARER = 5  # times as far down the list by frequency
-_COMMON_WORDS, _WAYS_BACK = 2_000, 5
+_COMMON_WORDS = 2_000  # must be found again when their match is translated back,
+_WAYS_BACK = 5  # among so many neighbours
 _UNLISTED_FUNCTION_WORDS = 50
+# An emoji or an emoticon: no two letters or digits in a row, and no single character that is not a symbol.
 _FACE = regex.compile(r"(?!.*[\p{L}\p{N}]{2}|.$(?<![\p{So}]))\S+")
 
 
@@ -55,13 +59,18 @@ class TranslatedLexicon:
     @property
     def terms(self) -> str:
         known = CATALOGUE.get(self.lexicon.name)
-        terms = f"{self.lexicon.name} ({known.makers}): {known.terms}" if known else f"those of {self.lexicon.name}"
-        terms = self.lexicon.terms or terms
+        if self.lexicon.terms:
+            terms = self.lexicon.terms
+        elif known:
+            terms = f"{self.lexicon.name} ({known.makers}): {known.terms}"
+        else:
+            terms = f"those of {self.lexicon.name}"
         return terms if self.lexicon.shareable or NOT_TO_PASS_ON in terms else f"{terms}; {NOT_TO_PASS_ON}"
 
     @property
     def summary(self) -> str:
-        sources, entries = len(set(self.sources)), len(self.lexicon.words)
+        sources = len(set(self.sources))
+        entries = len(self.lexicon.words)
         return f"It has {counted(len(self.words), 'word')}, from {sources:,} of the {entries:,} in {self.lexicon.name}."
 
     def commonest(self, count: int) -> list[TranslatedWord]:
@@ -78,8 +87,13 @@ class TranslatedLexicon:
 
     def only(self, wanted: np.ndarray) -> "TranslatedLexicon":
         rows = np.flatnonzero(wanted)
-        words, sources = ([each[row] for row in rows] for each in (self.words, self.sources))
-        return TranslatedLexicon(self.lexicon, words, sources, self.confidences[rows], self.values[rows])
+        return TranslatedLexicon(
+            lexicon=self.lexicon,
+            words=[self.words[row] for row in rows],
+            sources=[self.sources[row] for row in rows],
+            confidences=self.confidences[rows],
+            values=self.values[rows],
+        )
 
     def csv_bytes(self) -> bytes:
         lines = [csv_line(["word", *self.lexicon.columns, *PROVENANCE_COLUMNS])]
@@ -94,8 +108,11 @@ def translate_lexicon(alignment: Alignment, lexicon: Lexicon, languages: Sequenc
     It takes the values of the weightiest that is in the lexicon. Its confidence is the others' agreement, by their
     weight: one with like values counts for it, an opposite against it, and one that is not listed as nothing.
     """
-    source, target, tokenizer = alignment.source, alignment.target, Tokenizer(language=UNDETERMINED)
-    source_function, target_function = map(_is_function_word, (source, target), languages)
+    source, target = alignment.source, alignment.target
+    source_language, target_language = languages
+    source_function = _is_function_word(source, source_language)
+    target_function = _is_function_word(target, target_language)
+    tokenizer = Tokenizer(language=UNDETERMINED)
     matched, _ = match_to_tokens(lexicon, tokenizer)
     listed = {at: row for at, word in enumerate(source.words) if (row := matched.row(word, tokenizer))}
     if not listed:
@@ -127,11 +144,11 @@ def translate_lexicon(alignment: Alignment, lexicon: Lexicon, languages: Sequenc
     faces = [at for at, word in enumerate(lexicon.words) if _FACE.fullmatch(word)]  # these need no translation
     as_they_are = [lexicon.words[at] for at in faces]
     return TranslatedLexicon(
-        lexicon,
-        [target.words[row] for row in rows.tolist()] + as_they_are,
-        [source.words[row] for row in chosen.tolist()] + as_they_are,
-        np.concatenate([confidences.clamp(min=0).numpy().astype(float).round(2), np.ones(len(faces))]),
-        np.vstack([values[entry].numpy(), lexicon.values[faces]]),
+        lexicon=lexicon,
+        words=[target.words[row] for row in rows.tolist()] + as_they_are,
+        sources=[source.words[row] for row in chosen.tolist()] + as_they_are,
+        confidences=np.concatenate([confidences.clamp(min=0).numpy().astype(float).round(2), np.ones(len(faces))]),
+        values=np.vstack([values[entry].numpy(), lexicon.values[faces]]),
     )
 
 
@@ -148,7 +165,8 @@ def _is_function_word(side: Space, language: str | None) -> Tensor:
 
 def _voters(alignment: Alignment, rows: Tensor) -> tuple[Tensor, Tensor]:
     """For these target words, the nearest source words and their weights, both [rows, voters]."""
-    source, queries = alignment.source, alignment.target.vectors[rows]
+    source = alignment.source
+    queries = alignment.target.vectors[rows]
     neighbours = nearest(queries, source.vectors, source.hubness, _VOTERS)
     cosines = torch.stack([(source.vectors[each] * queries).sum(dim=1) for each in neighbours.T], dim=1)
     # A common word's translation is common too, or "awsome" and "soooo" would outvote "awesome". Zipf's law gives
@@ -159,7 +177,9 @@ def _voters(alignment: Alignment, rows: Tensor) -> tuple[Tensor, Tensor]:
 
 def _agrees(alignment: Alignment, rows: Tensor, neighbours: Tensor) -> Tensor:
     """[rows, voters]: whether a neighbour translates back to the word. A rare form need not, since it seldom would."""
-    source, target, is_common = alignment.source, alignment.target, rows < _COMMON_WORDS
+    source = alignment.source
+    target = alignment.target
+    is_common = rows < _COMMON_WORDS
     asked, places = neighbours[is_common].unique(return_inverse=True)
     back = nearest(source.vectors[asked], target.vectors, target.hubness, _WAYS_BACK)[places]
     agrees = torch.ones_like(neighbours, dtype=torch.bool)
@@ -169,7 +189,10 @@ def _agrees(alignment: Alignment, rows: Tensor, neighbours: Tensor) -> Tensor:
 
 def warnings_on(lexicon: Lexicon, language: str | None) -> list[str]:
     """`language` is that of the side that it is translated from."""
-    if not language or (its := language_of_words(lexicon.words)) in (None, language):
+    if not language:
         return []
-    looks = f"{lexicon.name} looks {name_of(its or '')}"
+    guessed = language_of_words(lexicon.words)
+    if guessed is None or guessed == language:
+        return []
+    looks = f"{lexicon.name} looks {name_of(guessed)}"
     return [f"{looks}, and is translated from {name_of(language)}. Try {mention('reverse')}."]

@@ -56,7 +56,8 @@ def _tops_and_blocks(queries: Tensor, others: Tensor) -> tuple[Tensor, Iterable[
     """Each query's largest similarities, and then all of them: kept if they are few, and else computed again."""
     if len(queries) * len(others) > FIRST_WORDS**2:
         return largest(similarities(queries, others)), similarities(queries, others)
-    kept, tops = [], []
+    kept = []
+    tops = []
     for block in similarities(queries, others):
         kept.append(block.clone())
         tops.append(largest([block]))
@@ -82,7 +83,8 @@ def self_learning(
     x: Tensor, z: Tensor, dictionary: Tensor, words: int, keep: float, patience: int, random: torch.Generator
 ) -> Iterator[Step]:
     """Maps by the dictionary, and induces the next from the most frequent `words`. `keep` doubles at each stall."""
-    best, stalled = -math.inf, 0
+    best = -math.inf
+    stalled = 0
     while True:
         step = induce(x[:words] @ rotation(x, z, dictionary), z[:words], keep, random)
         yield step
@@ -91,7 +93,8 @@ def self_learning(
         if keep == 1 and (stalled == patience or torch.equal(step.dictionary, dictionary)):
             return
         if stalled == patience:
-            keep, stalled = min(2 * keep, 1), 0
+            keep = min(2 * keep, 1)
+            stalled = 0
         dictionary = step.dictionary
 
 
@@ -119,7 +122,8 @@ def stability(x: Tensor, z: Tensor, dictionary: Tensor, random: torch.Generator)
 
     Any run ends on pairs that support each other. Only where the spaces really match do they follow from the rest.
     """
-    pairs, found = mutual(dictionary), 0
+    pairs = mutual(dictionary)
+    found = 0
     halves = pairs[torch.randperm(len(pairs), generator=random)].tensor_split(2)
     for fitted, held in (halves, halves[::-1]):
         mapped = x @ rotation(x, z, fitted)

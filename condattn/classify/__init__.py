@@ -1,1 +1,5 @@
-"""Text classifiers with conditioned attention, from the config to the explanation."""
+"""Text classifiers with conditioned attention, from the config to the explanation.
+
+Start with `model`, the network, and `fitting`, which trains it by a `config`. `run` adds test scores and a checkpoint,
+and `predictor` answers for new texts.
+"""

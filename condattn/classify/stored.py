@@ -41,7 +41,8 @@ def by_training_rows(chosen: list[StoredModel], models: list[StoredModel]) -> di
     """For each number of training rows, the counterparts of all the chosen models, where `models` has them."""
 
     def recipe(model: StoredModel) -> tuple[object, ...]:
-        config, sources = model.record.config, model.record.fingerprints
+        config = model.record.config
+        sources = model.record.fingerprints
         names = ("source", "model_name", "encoder", "fine_tune", "members", "seed", "revision")
         return model.origin, sources["embedder"], sources["lexicons"], *(getattr(config, name) for name in names)
 

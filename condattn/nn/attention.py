@@ -72,7 +72,8 @@ class ConditionedAttention(nn.Module):
     def forward(self, states: Tensor, features: Tensor | None = None, mask: Tensor | None = None) -> Attended:
         scores, gate, shift = self.scores(states, features)
         real = torch.ones_like(states[..., 0], dtype=torch.bool) if mask is None else mask.bool()
-        return Attended(*pool(scores, states, real), gate, shift)
+        pooled, weights = pool(scores, states, real)
+        return Attended(pooled, weights, gate, shift)
 
     def scores(self, states: Tensor, features: Tensor | None) -> tuple[Tensor, Tensor | None, Tensor | None]:
         """Each token on its own, so the leading dimensions may be any."""

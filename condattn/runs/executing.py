@@ -36,7 +36,8 @@ def execute(
     """
     if not (left := dict(runs)):
         return
-    attempt, caller = joblib.delayed(_attempt), this_process()
+    attempt = joblib.delayed(_attempt)
+    caller = this_process()
     with folder.at_work(), workers(min(jobs or joblib.cpu_count(), len(runs)), scheduler) as parallel:
         for wait in (False, True):
             attempts = [attempt(folder, name, run, set_up, wait, caller) for name, run in left.items()]

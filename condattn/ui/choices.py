@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 import streamlit as st
 
 from condattn.core.errors import UserError
+from condattn.resources.catalogue import CATALOGUE
 from condattn.ui.messages import warn
 
 Here = Mapping[str, str]
@@ -21,8 +22,13 @@ def for_form(key: str, here: Here, noun: str) -> list[str]:
 
 
 def require(names: Iterable[str], here: Here, noun: str, control: str) -> None:
-    if gone := [name for name in names if name not in here]:
-        raise UserError(f"{_deleted(noun, gone[0])} Change “{control}”, or add it again in the Library.")
+    for name in names:
+        if name in here:
+            continue
+        if name in CATALOGUE:
+            remedy = CATALOGUE[name].how_to_get.rstrip(".")
+            raise UserError(f"{name!r} is not on this machine yet. {remedy}. Or change “{control}”.")
+        raise UserError(f"{_deleted(noun, name)} Change “{control}”, or add it again in the Library.")
 
 
 def from_options(key: str) -> list[str]:

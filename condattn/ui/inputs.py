@@ -15,7 +15,8 @@ from condattn.ui.memory import kept
 from condattn.ui.resources import offer
 from condattn.ui.uploads import LEXICON_TYPES, ask_how_to_read_lexicons, upload_labelled, upload_several
 
-_NAMED, _OWN = "A dataset from the library", "Your own file"
+_NAMED = "A dataset from the library"
+_OWN = "Your own file"
 _MATCHES = {"as spelled": EXACT, "also by stem": STEM, "also by lemma": LEMMA}
 
 
@@ -28,7 +29,8 @@ def ask_for_data(page: str, for_training: bool) -> str | DataFile | None:
     usual = _NAMED if for_training else _OWN
     if st.segmented_control("Data", [_NAMED, _OWN], default=usual, required=True, **kept(f"{page} data")) == _OWN:
         return upload_labelled(f"{page} file", for_training)
-    known, key = {each.name: each for each in library.resources("dataset")}, f"{page} dataset"
+    known = {each.name: each for each in library.resources("dataset")}
+    key = f"{page} dataset"
     name = st.selectbox(
         "Dataset",
         choices.for_form(key, here := library.identities("dataset"), "dataset"),

@@ -41,7 +41,8 @@ class TaskModels:
         """One each of the three variants that tell the story, or else any two."""
 
         def rank(model: StoredModel) -> tuple[int, bool, int, float]:
-            config, is_shipped = model.record.config, model.origin == "shipped"
+            config = model.record.config
+            is_shipped = model.origin == "shipped"
             place = {OPENING_ROWS: 0, None: 1}.get(config.max_rows, 2) if is_shipped else 3
             return place, config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
 
@@ -101,13 +102,16 @@ def pick_task() -> TaskModels:
 
 def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], list[str]]:
     """The models that were once known by these names, and what has become of those that no longer are."""
-    models, found, news = stored_models(), [], []
+    models = stored_models()
+    found = []
+    news = []
     for name, wanted in identities.items():
         same = [model for model in models if (model.record.identity == wanted if wanted else model.name == name)]
         model = next((each for each in same if each.name == name), same[0] if same else None)
         if model:
             found.append(model)
-            news += [f"{name} has been renamed to {model.name}."] * (model.name != name)
+            if model.name != name:
+                news.append(f"{name} has been renamed to {model.name}.")
         elif any(each.name == name for each in models):
             news.append(f"The model that was called {name} has been deleted, and another now has its name.")
         else:
@@ -145,7 +149,8 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
         if any(model.folder.resolve() == folder.resolve() for model in task.own for folder in folders[-1:]):
             chosen = list(dict.fromkeys(names[each.resolve()] for each in folders if each.resolve() in names))
             models = task.named(chosen[:MOST_MODELS])
-            ids, text = "-".join(model.record.identity for model in models), text or st.session_state.get("text")
+            ids = "-".join(model.record.identity for model in models)
+            text = text or st.session_state.get("text")
             address = {"task": task.name, "models": [model.name for model in models], "ids": ids}
             gone = ", ".join(folder.name for folder in folders if not folder.exists())
             news = {"warning": f"{gone} has been renamed or deleted, and is left out."} if gone else {}

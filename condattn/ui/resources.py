@@ -94,13 +94,15 @@ def _manage(kind: Kind, own: list[str]) -> None:
 
 
 def _add(kind: Kind, awaited: list[str]) -> None:
-    file, key = None, f"add {kind} {st.session_state.get('additions', 0)}"  # a new key empties the form
+    file = None
+    key = f"add {kind} {st.session_state.get('additions', 0)}"  # a new key empties the form
     format = LexiconFormat()
     if kind == "dataset":
         file = upload_labelled(key)
     elif kind == "lexicon":
         if uploaded := upload_lexicon("Add a lexicon: a word list, a table of scores, or a LIWC dictionary", key):
-            file, format = DataFile(str(uploaded[0])), uploaded[1]
+            file = DataFile(str(uploaded[0]))
+            format = uploaded[1]
     else:
         path = upload("Add vectors: fastText, word2vec or GloVe, or a spaCy model's wheel", None, key)
         typed = st.text_input("Or, for a large file, its path on this machine", **kept(f"{key} path")).strip()
@@ -135,7 +137,8 @@ def rename_or_delete(
     """`key` is that of `pick_own`, which then moves on to the new name."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         new_name = st.text_input("New name", live=True, **kept(f"rename {name}"))
-        renaming, deleting = st.button("Rename", disabled=not new_name.strip()), st.button("Delete…")
+        renaming = st.button("Rename", disabled=not new_name.strip())
+        deleting = st.button("Delete…")
     with reported():
         if deleting:
             confirm_deletion(name, delete, consequences())

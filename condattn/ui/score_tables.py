@@ -48,7 +48,8 @@ def show_verdicts(found: Sequence[LexiconVerdict]) -> None:
 
 def _show_together(found: Sequence[LexiconVerdict]) -> None:
     def answer(verdict: LexiconVerdict) -> str:
-        about, tint = escape(f"{verdict.reason} {verdict.provenance}"), _TINTS.get(verdict.answer, "#8882")
+        about = escape(f"{verdict.reason} {verdict.provenance}")
+        tint = _TINTS.get(verdict.answer, "#8882")
         style = f"background:{tint};padding:2px 8px;border-radius:6px;display:inline-block;white-space:normal"
         return f'<span title="{about}" style="{style}">{verdict.headline}</span>'
 

@@ -1,7 +1,7 @@
 """What Questions and Captions do alike: choosing models, training as a job, and the table of scores."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -13,6 +13,7 @@ from condattn import kinds
 from condattn.core.checkpoint import RECORD
 from condattn.core.model_store import folders_of_kind, identity_of
 from condattn.core.progress import Watcher
+from condattn.core.storage import to_plain
 from condattn.jobs.job import Job, start_once
 from condattn.runs.record import METRIC_NAMES, read_scored_run
 from condattn.runs.scoreboard import by_dataset, runs_of, table_of
@@ -31,7 +32,8 @@ def identities_of_kind(kind: str) -> dict[str, str]:
 
 def models_made_by(job: Job) -> list[str]:
     """By today's names, and with a line on each that was renamed or deleted."""
-    here, names = identities_of_kind(job.kind), []
+    here = identities_of_kind(job.kind)
+    names = []
     for name, record in job.records().items():
         same = [each for each, identity in here.items() if identity == identity_of(record)]
         names += [name] if name in same else same[:1]
@@ -42,7 +44,8 @@ def models_made_by(job: Job) -> list[str]:
 
 def pick_models(kind: str, others: Sequence[str] = ()) -> list[str]:
     """`others` are offered after the stored ones."""
-    here, key = identities_of_kind(kind) | {name: name for name in others}, f"{kind}s"
+    here = identities_of_kind(kind) | {name: name for name in others}
+    key = f"{kind}s"
     news = choices.for_view(key, here, "model", list(here)[:2])
     with st.popover("Models", icon=":material/tune:"):
         names = st.multiselect("One, or two side by side", list(here), max_selections=2, width=460, **kept(key))
@@ -74,7 +77,7 @@ def start_runs(kind: str, configs: Sequence[Any], runs: int, load: Callable[[Any
     """The data is read first, so that a mistake is shown at once."""
     with st.spinner("Reading the data…"):
         name = load(configs[0], _Notes()).name
-    orders = [{"kind": kind, "config": asdict(replace(each, seed=seed))} for seed in range(runs) for each in configs]
+    orders = [{"kind": kind, "config": to_plain(replace(each, seed=seed))} for seed in range(runs) for each in configs]
     start_once(name, orders, metric)
 
 

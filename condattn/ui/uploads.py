@@ -37,7 +37,8 @@ _PREVIEW: dict[str, Any] = {"hide_index": True, "height": 180}
 
 def upload(label: str, types: list[str] | None, key: str) -> Path | None:
     """The uploader comes back empty after another page, so the stored file is then shown in its place."""
-    state, stored = st.session_state, f"{key} stored"
+    state = st.session_state
+    stored = f"{key} stored"
 
     def changed() -> None:
         state.pop(stored, None)
@@ -56,7 +57,9 @@ def upload(label: str, types: list[str] | None, key: str) -> Path | None:
 
 def upload_several(label: str, types: list[str], key: str, on_change: Callable[[bool], None]) -> list[Path]:
     """Files from before another page stand below the uploader. `on_change` hears of the first and of the last to go."""
-    state, stored, in_uploader = st.session_state, f"{key} stored", f"{key} held"
+    state = st.session_state
+    stored = f"{key} stored"
+    in_uploader = f"{key} held"
 
     def change(gone: list[Path], come: list[Path]) -> None:
         before = state[stored]
@@ -138,7 +141,8 @@ def upload_labelled(key: str, for_training: bool = True, with_rationales: bool =
     path = upload("A table with a text and a label in each row", TABLE_TYPES, key)
     if path is None:
         return None
-    key, pickers = f"{key} {path}", st.container()
+    key = f"{key} {path}"
+    pickers = st.container()
     file = DataFile(str(path), **_ask_for_format(path, key))
     with expander("Labels or test rows in other files" if for_training else "Labels in another file", f"{key} more"):
         labels = upload("Labels in a file of their own", TABLE_TYPES, f"{key} labels")
@@ -147,7 +151,8 @@ def upload_labelled(key: str, for_training: bool = True, with_rationales: bool =
     key = f"{key} {file.sheet, file.encoding, file.separator, file.header_row, labels}"
     file = replace(file, task=st.session_state.get(f"{key} task"))  # whose control is by the preview
     columns = cached(columns_of, file)
-    names, places = list(columns.names), pickers.columns(3 if for_training else 2)
+    names = list(columns.names)
+    places = pickers.columns(3 if for_training else 2)
     text = _pick(places[0], "Text column", names, columns.text, key)
     if file.task == LABELS or len(columns.labels) > 1:
         about = "One that lists a text's labels, or a column of 0 and 1 for each label."
@@ -218,7 +223,8 @@ def upload_lexicon(label: str, key: str) -> tuple[Path, LexiconFormat] | None:
 
 def ask_how_to_read_lexicons(files: list[Path], key: str) -> LexiconFormat:
     """One format holds for them all, as on the command line. The columns on offer are the first file's."""
-    path, key = files[0], f"{key} {files[0]}"
+    path = files[0]
+    key = f"{key} {files[0]}"
     with expander(f"How the word {'lists are' if files[1:] else 'list is'} read", f"{key} open", expanded=True):
         table = _ask_for_format(path, key)
         left, right = st.columns(2)

@@ -123,7 +123,7 @@ def test_what_cannot_be_aligned_is_refused(tmp_path, cli):
     assert cli("align", source, narrow).refused("24 dimensions", "have 3")
     assert cli("align", source, few).refused("few.vec", "too few words")
     assert cli("align", source, target).refused("no word in common", "unsupervised")
-    assert cli("align", "wordllama", target).refused("pieces")
+    assert cli("align", "wordllama", target).refused("no list of words")
     for flag in ("--start", "--test-dictionary"):
         assert cli("align", source, target, flag, tmp_path / "none.txt").refused("none.txt has no pair")
     assert cli("align", target, source, "--start", tmp_path / "seeds.tsv").refused("Swap")

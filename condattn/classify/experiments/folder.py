@@ -33,7 +33,9 @@ class Unfinished(NamedTuple):
 
 
 class Experiment(RunFolder):
-    MANIFEST, RUNS, OWN = "experiment.json", "runs", "experiments"
+    MANIFEST = "experiment.json"
+    RUNS = "runs"
+    OWN = "experiments"
 
     def remember(self, plan: Plan, runs: list[str]) -> None:
         write_json(self.folder / "plan.json", {"plan": asdict(plan), "runs": runs})
@@ -83,7 +85,8 @@ class Experiment(RunFolder):
             return {}
         try:
             stored = read_json(self.manifest)
-            version, settings = int(stored["format_version"]), dict(stored["settings"])
+            version = int(stored["format_version"])
+            settings = dict(stored["settings"])
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(f"{self.manifest} is damaged. Restore it, or choose another {mention('out')}.") from error
         check_version(self.manifest, version, FORMAT_VERSION)
@@ -97,7 +100,8 @@ class Experiment(RunFolder):
 
     def records(self) -> tuple[list[RunRecord], list[str]]:
         """The records, and what is wrong with each file that cannot be read."""
-        records, problems = [], []
+        records = []
+        problems = []
         for path in visible_children(self.folder / self.RUNS):
             try:
                 records.append(migrated(current_record(path), path))

@@ -1,6 +1,7 @@
 """Which runs an experiment consists of."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config
@@ -17,6 +18,7 @@ from condattn.classify.variants import (
 from condattn.core.errors import UserError
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 from condattn.core.mentions import mention
+from condattn.core.storage import from_plain
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ class Plan:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Plan":
-        bases = tuple(map(Config.from_json, stored["bases"]))
-        return cls(bases, tuple(stored["variants"]), stored["seeds"], stored["control"], stored["ablate"])
+        bases = [Config.from_json(base) for base in stored["bases"]]  # which may be an earlier release's
+        return from_plain(cls, stored | {"bases": bases})
 
     @property
     def judged(self) -> str:
@@ -68,15 +70,15 @@ class Plan:
 
     def cells(self, lexicon_names: list[str]) -> list[tuple[str, str]]:
         """Variant and arm."""
-        arms = [SHUFFLED] * self.control + [WITHOUT + name for name in lexicon_names] * self.ablate
+        arms = [SHUFFLED] if self.control else []
+        if self.ablate:
+            arms += [WITHOUT + name for name in lexicon_names]
         return [(variant, MAIN) for variant in self.all_variants] + [(self.judged, arm) for arm in arms]
 
     def runs(self, lexicon_names: list[str]) -> list[tuple[Config, Config]]:
         """Each run's base and own config. Seed by seed, so that a table stopped at any point is balanced."""
-        return [
-            (base, replace(base, variant=variant, arm=arm, seed=seed, conditioning=own))
-            for seed in range(self.seeds)
-            for base in self.bases
-            for variant, arm in self.cells(lexicon_names)
-            for own in [base.conditioning if variant in OWN_VARIANTS else None]
-        ]
+        runs = []
+        for seed, base, (variant, arm) in product(range(self.seeds), self.bases, self.cells(lexicon_names)):
+            own = base.conditioning if variant in OWN_VARIANTS else None
+            runs.append((base, replace(base, variant=variant, arm=arm, seed=seed, conditioning=own)))
+        return runs

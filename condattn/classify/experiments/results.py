@@ -27,7 +27,8 @@ class Results:
     """An experiment's table. In a notebook it draws itself."""
 
     def __init__(self, folder: Path, cells: Sequence[VariantCell]) -> None:
-        self.folder, self.cells = folder, cells
+        self.folder = folder
+        self.cells = cells
         self.on_lexicons = verdicts(cells)
         self.verdicts = {each.dataset: each.answer for each in self.on_lexicons}  # after `control`
         table = ScoreTable(cells[0].experiment, cells)
@@ -67,7 +68,8 @@ class Results:
 
     def csv_rows(self) -> list[dict[str, Any]]:
         """What holds for a whole dataset stands in the last columns of each of its rows."""
-        rows, found = [], {each.dataset: each for each in self.on_lexicons}
+        rows = []
+        found = {each.dataset: each for each in self.on_lexicons}
         for cell in self._by_dataset():
             row = cell.to_json() | {name: scores.get(cell.column) for name, scores in self.table.references.items()}
             if verdict := found.get(cell.dataset):

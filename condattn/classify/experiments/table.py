@@ -78,13 +78,20 @@ def published_cells() -> list[VariantCell]:
                 model=row["model"],
                 dataset=row["dataset"],
                 metric="accuracy" if row["dataset"] == "sst5" else "macro_f1",
-                sample=Sample(float(row["mean"]), *((float(row["sd"]), 10) if row["sd"] else (None, 1))),
+                sample=_published_sample(row),
                 encoder=LSTM,
                 variant=row["model"],
                 arm=MAIN,
             )
             for row in csv.DictReader(file)
         )
+
+
+def _published_sample(row: dict[str, str]) -> Sample:
+    """The paper's own figures are means of ten runs. One that it quotes has no deviation."""
+    if row["sd"]:
+        return Sample(mean=float(row["mean"]), sd=float(row["sd"]), n=10)
+    return Sample(mean=float(row["mean"]), sd=None, n=1)
 
 
 def on_the_same_data(cells: Sequence[VariantCell]) -> list[VariantCell]:
@@ -107,5 +114,6 @@ def _compared(cells: Iterable[VariantCell]) -> list[VariantCell]:
         others = [cell for cell in column if cell.variant not in (BASELINE, STATE_OF_THE_ART)]
         for is_main in (True, False):
             found += compared(baseline, [cell for cell in others if (cell.arm == MAIN) == is_main])
-    variants, datasets = [*ALL_VARIANTS, STATE_OF_THE_ART], [*CATALOGUE, *sorted(columns)]
+    variants = [*ALL_VARIANTS, STATE_OF_THE_ART]
+    datasets = [*CATALOGUE, *sorted(columns)]
     return sorted(found, key=lambda c: (c.arm != MAIN, variants.index(c.variant), c.arm, datasets.index(c.dataset)))

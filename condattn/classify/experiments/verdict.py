@@ -11,7 +11,8 @@ from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 from condattn.runs.verdict import BETTER, HELPS, HURTS, WORSE, Difference, judge, lexicon_verdict, on_a_split
 
 PENDING = "no verdict yet"
-NO_LEXICON, _SHUFFLED = "no lexicon", "the lexicon shuffled"
+NO_LEXICON = "no lexicon"
+_SHUFFLED = "the lexicon shuffled"
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def verdicts(cells: Sequence[VariantCell]) -> list[LexiconVerdict]:
 def _verdict(control: VariantCell, column: list[VariantCell]) -> LexiconVerdict:
     arms = {cell.arm: cell for cell in column if cell.variant == control.variant}
     records = [record for cell in column if cell.variant in (BASELINE, control.variant) for record in cell.records]
-    main, differences = arms.pop(MAIN, None), {}
+    main = arms.pop(MAIN, None)
+    differences = {}
     seeds = min(main.gap.runs, control.sample.n) if main and main.gap else 0
     answer = PENDING
     reason = f"It takes {LEAST_RUNS_FOR_A_VERDICT} runs of each of the three models. Done so far: {seeds} of each."
@@ -69,7 +71,8 @@ def _verdict(control: VariantCell, column: list[VariantCell]) -> LexiconVerdict:
             (differences[name],) = judge(on_a_split(main.sample, cell.sample))
         answer = lexicon_verdict(main.gap, differences[_SHUFFLED])
         reason = reason_for(main.gap, differences[_SHUFFLED], 2 * sum(map(_was_cut_short, records)) >= len(records))
-    lexicons, date = control.records[0].lexicons, max(record.date for record in records)
+    lexicons = control.records[0].lexicons
+    date = max(record.date for record in records)
     return LexiconVerdict(control.dataset, control.variant, answer, reason, seeds, differences, lexicons, date)
 
 

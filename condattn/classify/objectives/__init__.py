@@ -1,4 +1,7 @@
-"""How a model is fitted to each kind of target."""
+"""How a model is fitted to each kind of target.
+
+Start with `base`, which says what an objective is asked for. The other modules answer for one task each.
+"""
 
 from collections.abc import Sequence
 

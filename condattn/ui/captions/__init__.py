@@ -1,1 +1,4 @@
-"""The Captions page."""
+"""The Captions page.
+
+Start with `describing`, which shows captioners on a picture. `form` trains new ones.
+"""

@@ -22,21 +22,25 @@ class ChosenModels(NamedTuple):
 
 def choose() -> ChosenModels:
     address.follow("task", "shown_task", "models", "identities")
-    state, linked = st.session_state, st.query_params.get_all("models")
+    state = st.session_state
+    linked = st.query_params.get_all("models")
     if "models" not in state:
         ids = st.query_params.get("ids", "").split("-")
-        state["models"], state["identities"] = linked, dict(zip(linked, ids, strict=False))
+        state["models"] = linked
+        state["identities"] = dict(zip(linked, ids, strict=False))
         if linked and "task" not in st.query_params:  # a link may name models alone
             first = followed(_wanted())[0][:1]
             state["task"] = next((task.name for task in all_tasks().values() if first and first[0] in task.own), "")
     task = pick_task()
     if state.setdefault("shown_task", task.name) != task.name:
-        state["shown_task"], state["models"] = task.name, []
+        state["shown_task"] = task.name
+        state["models"] = []
 
     models, news = followed(_wanted())
     found = list(dict.fromkeys(model.name for model in models if model in task.comparable))
     news += [f"{model.name} has other classes than {task.name}." for model in models if model.name not in found]
-    news += [f"These are the usual models of {task.name} instead."] * bool(news and not found)
+    if news and not found:
+        news.append(f"These are the usual models of {task.name} instead.")
     state["models"] = found[:MOST_MODELS] or task.default_models
     models = task.named(state["models"])
     state["identities"] = {model.name: model.record.identity for model in models}
@@ -89,9 +93,12 @@ def offer_other_models(task: TaskModels) -> None:
 
 
 def put_in_address(choice: ChosenModels) -> None:
-    names, are_shipped = [model.name for model in choice.models], all(m.origin == "shipped" for m in choice.models)
+    names = [model.name for model in choice.models]
+    are_shipped = all(m.origin == "shipped" for m in choice.models)
+    are_usual = are_shipped and names == choice.task.default_models
+    ids = "-".join(model.record.identity for model in choice.models)
     address.write(
-        task=[choice.task.name] * (not choice.task.is_first),
-        models=names * (not are_shipped or names != choice.task.default_models),
-        ids=["-".join(model.record.identity for model in choice.models)] * (not are_shipped),
+        task=[] if choice.task.is_first else [choice.task.name],
+        models=[] if are_usual else names,
+        ids=[] if are_shipped else [ids],
     )

@@ -29,12 +29,14 @@ def _curve(names: Sequence[str], rows: int, identities: list[str], _records: lis
 
 
 def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> None:
-    first, colours, remarks = records[0], charts.colours_of(names), []
+    first = records[0]
+    colours = charts.colours_of(names)
+    remarks = []
     same_rows = len({(each.dataset, each.rows["test"], each.cross_validated) for each in records}) == 1
-    parts = [f"<b>{_texts_of(first).capitalize()}</b>"] * same_rows
+    parts = [f"<b>{_texts_of(first).capitalize()}</b>"] if same_rows else []
     for name, record in zip(names, records, strict=True):
         score, attention = _gaps(record, first)
-        lines = [_texts_of(record)] * (not same_rows)
+        lines = [] if same_rows else [_texts_of(record)]
         lines.append(named_score(record.metric, record.score) + _written(score, partial(written_score, record.metric)))
         if score and (counts := record.fixes_and_breaks(first)):
             about = escape(record.target.about_right)

@@ -1,1 +1,4 @@
-"""The Examples page."""
+"""The Examples page.
+
+Start with `form`, which picks two models and their texts. `view` shows how they differ.
+"""

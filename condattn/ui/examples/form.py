@@ -45,7 +45,7 @@ def ask() -> ChosenExamples | None:
     address.follow("task")
     with task_column:
         task = pick_task()
-    address.write(task=[task.name] * (not task.is_first))
+    address.write(task=[] if task.is_first else [task.name])
     first = _pick_model(first_column, "First model", task, task.default_models[0])
     second = _pick_model(second_column, "Second model", task, task.default_models[-1])
     models = loaded(task.named([first, second]))
@@ -86,11 +86,15 @@ def ask() -> ChosenExamples | None:
 
 
 def _pick_model(place: DeltaGenerator, label: str, task: TaskModels, default: str) -> str:
-    state, key = st.session_state, f"{label} {task.name}"
-    name, identities = state.get(key, default), {model.name: model.record.identity for model in task.comparable}
+    state = st.session_state
+    key = f"{label} {task.name}"
+    name = state.get(key, default)
+    identities = {model.name: model.record.identity for model in task.comparable}
     models, news = followed({name: state.get(f"{key} identity", {}).get(name)})
     state[key] = models[0].name if models and models[0].name in identities else default
-    warn(news + [f"This is {default} instead."] * (not models))
+    if not models:
+        news.append(f"This is {default} instead.")
+    warn(news)
     name = place.selectbox(label, list(identities), **kept(key))
     state[f"{key} identity"] = {name: identities[name]}
     return name

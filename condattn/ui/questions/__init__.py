@@ -1,1 +1,4 @@
-"""The Questions page."""
+"""The Questions page.
+
+Start with `asking`, which puts a question to readers. `form` trains new ones.
+"""

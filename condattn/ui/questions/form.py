@@ -36,8 +36,11 @@ def show_form() -> None:
     own = upload("Or your own word list, such as names of places or products", LEXICON_TYPES, "qa list")
     epochs, runs = ask_for_budget("qa", QAConfig.epochs)
     if st.button("Start", type="primary", icon=":material/play_arrow:", disabled=not (is_ready and variants)):
-        plain, known = QAConfig(**data, encoder=encoder, epochs=epochs), (*lexicons, *([str(own)] if own else []))
+        plain = QAConfig(**data, encoder=encoder, epochs=epochs)
+        known = (*lexicons, str(own)) if own else tuple(lexicons)
         for lexicon in known:
             library.load_lexicon(lexicon)
-        configs = [replace(plain, variant=each, lexicons=known * (each == CONDITIONED)) for each in sorted(variants)]
+        configs = [
+            replace(plain, variant=each, lexicons=known if each == CONDITIONED else ()) for each in sorted(variants)
+        ]
         start_runs(READER, configs, runs, load_questions, "f1")

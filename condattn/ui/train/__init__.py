@@ -1,1 +1,4 @@
-"""The Train page."""
+"""The Train page.
+
+Start with `form`, which starts a job. `job_cards` follows it.
+"""

@@ -69,7 +69,8 @@ def show_form() -> None:
     if preset:
         settings = with_preset(settings | {"preset": preset, "lexicons": ()})
         del settings["lexicons"]  # those of the form hold
-    vectors, ready = settings["vectors"] if settings["encoder"] in OWN_ENCODERS else None, False
+    vectors = settings["vectors"] if settings["encoder"] in OWN_ENCODERS else None
+    ready = False
     with reported():
         choices.require([vectors] if vectors else [], here, "set of vectors", "Word vectors")
         ready = dataset is not None and lexicons is not None
@@ -184,7 +185,8 @@ def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset, r
     )
     if not found.matches:
         return warn([no_match(name, dataset.name)])
-    tokens, texts = found.overall.tokens, found.overall.texts
+    tokens = found.overall.tokens
+    texts = found.overall.texts
     st.markdown(f"**{plain(name)}** matches {tokens:.1%} of the training tokens, and some in {texts:.0%} of the texts.")
     st.caption(f"{found.negated:.0%} of the matches follow a word like “not”, and are marked as negated.")
     table = pd.DataFrame({"class": name, **vars(shares)} for name, shares in found.by_class.items())
@@ -209,7 +211,8 @@ def _ask_for_settings(vector_names: list[str]) -> tuple[int, bool, dict[str, Any
         help="A pretrained Transformer is downloaded once. Or type a Hub name or a folder.",
         **kept("encoder"),
     )
-    encoder, tune = encoders.get(encoder, encoder), None
+    encoder = encoders.get(encoder, encoder)
+    tune = None
     if encoder not in OWN_ENCODERS:
         about = (
             "Top layers take minutes for 1,000 rows. The other two want a GPU. Start a stopped run again to resume it."

@@ -23,7 +23,8 @@ def show_training_jobs() -> None:
 
 
 def _show_outcome(job: Job) -> None:
-    experiment, key = Experiment(job.works_on) if job.works_on else None, job.folder.name
+    experiment = Experiment(job.works_on) if job.works_on else None
+    key = job.folder.name
     models, news = _show_experiment(experiment) if experiment else _show_models(job)
     for line in news:
         st.caption(plain(line))

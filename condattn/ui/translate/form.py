@@ -62,7 +62,7 @@ def show_alignment_jobs() -> None:
 def _show_outcome(job: Job) -> None:
     for file in job.records().values():
         record = read_align_record(file)
-        scored = f" Test: {record.score_text}." * (record.precision_at_1 is not None)
+        scored = f" Test: {record.score_text}." if record.precision_at_1 is not None else ""
         (st.success if record.converged else st.warning)(page_message(record.verdict + scored))
     for name in models_made_by(job):
         if st.button(plain(f"Open {name}"), key=f"open {job.folder.name}", type="primary"):
