@@ -11,7 +11,7 @@ import pandas as pd
 from condattn.core.progress import Watcher
 from condattn.core.storage import write_json
 from condattn.corpus import example, tasks
-from condattn.corpus.findings import SHARES
+from condattn.corpus.findings import SHARES, stored_findings
 
 ROWS = 2_000
 LABELLED = 300
@@ -70,7 +70,7 @@ def main() -> None:
     table.drop(columns="label").to_csv(example.CORPUS["input"], index=False, lineterminator="\n")
     table.sample(LABELLED, random_state=0).to_csv(example.LABELS["data"][0], index=False, lineterminator="\n")
     found = tasks.shares(tasks.open_source(example.SHARES, Watcher()), example.SHARES, None)
-    write_json(example.FOLDER / SHARES, found.to_json(), indent=1)
+    write_json(example.FOLDER / SHARES, stored_findings(found), indent=1)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,9 @@ class FindConfig(_Checked):
 class NextConfig(_Checked):
     rows: int = setting(100, "How many rows to pick.", "N", least=1, most=5_000)
     pick: str = setting(UNCERTAIN, "Uncertain rows train a model. Only random ones correct shares.", choices=PICKS)
-    seed: int = setting(0, "Another gives other random rows.", "N", least=0, most=2**32 - 1)
+    seed: int | None = setting(
+        None, "To draw the same random rows again. Default: new ones.", "N", least=0, most=2**32 - 1
+    )
 
 
 @dataclass(frozen=True)

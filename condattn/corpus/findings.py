@@ -1,13 +1,15 @@
 """The shares of a corpus as they are kept. docs/stored-formats.md describes the file."""
 
-from dataclasses import asdict, dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from condattn.core.checkpoint import check_version
+from condattn.core.storage import from_plain, to_plain
 from condattn.data.targets import CLASSES, RATING
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHARES = "shares.json"
 FEW_ROWS = 30
 
@@ -16,7 +18,7 @@ FEW_ROWS = 30
 class Share:
     group: str | None  # None for all rows
     label: str
-    share: float
+    share: float | None  # None for a group with no labelled row, since nothing corrects the model there
     low: float
     high: float
     counted: float  # the share of the rows that the model gives this label
@@ -38,7 +40,10 @@ class Share:
 
 
 class MeanRating(Share):
-    NOUN, PLAIN, UNIT, GAP_UNIT = "mean", "plain mean", "", ""
+    NOUN = "mean"
+    PLAIN = "plain mean"
+    UNIT = ""
+    GAP_UNIT = ""
 
     def number(self, value: float) -> str:
         return f"{value:z,.2f}"
@@ -78,16 +83,18 @@ class Findings:
     version: str
     task: str = CLASSES
     about_right: str = ""  # what `accuracy` counts, unless that is plain
+    coded_by_several: int = 0  # labelled rows
+    disputed: int = 0  # those of them whose coders disagree
 
     @property
     def overall(self) -> list[Share]:
         """The largest class first."""
-        return sorted((each for each in self.shares if each.group is None), key=lambda each: -each.share)
+        return sorted((each for each in self.shares if each.group is None), key=_largest_first)
 
     def groups(self, label: str) -> list[Share]:
         """Periods in their order, and else the largest share first."""
         found = [each for each in self.shares if each.group is not None and each.label == label]
-        return found if self.every else sorted(found, key=lambda each: (not each.labelled, -each.share))
+        return found if self.every else sorted(found, key=_largest_first)
 
     def differences_in(self, label: str) -> list[Difference]:
         """The clear ones first."""
@@ -95,12 +102,21 @@ class Findings:
         return sorted(found, key=lambda each: (not each.clear, -each.low))
 
     def to_json(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, **asdict(self)}
+        return stored_findings(self)
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Findings":
-        check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
-        own = {name: value for name, value in stored.items() if name != "format_version"}
-        own["shares"] = [share_type(own.get("task", CLASSES))(**each) for each in own["shares"]]
-        own["differences"] = [Difference(**each) for each in own["differences"]]
-        return cls(**own)
+
+def _largest_first(share: Share) -> float:
+    return math.inf if share.share is None else -share.share
+
+
+def stored_findings(found: Findings) -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, **to_plain(found)}
+
+
+def read_findings(stored: dict[str, Any]) -> Findings:
+    check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
+    found = from_plain(Findings, stored)
+    shares = from_plain(list[share_type(found.task)], stored["shares"])  # type: ignore[misc]
+    if stored["format_version"] == 1:  # which kept the model's uncorrected figure for a group with no labelled row
+        shares = [each if each.labelled else replace(each, share=None) for each in shares]
+    return replace(found, shares=shares)

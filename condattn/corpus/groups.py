@@ -14,8 +14,10 @@ from condattn.data.class_names import class_identity, in_order, merge_spellings
 from condattn.files import dates
 from condattn.files.text_stream import Block, TextStream
 
-BLANK, NO_DATE = "(blank)", "(no date)"
-MOST_VALUES, MOST_GROUPS = 100, 1_000
+BLANK = "(blank)"
+NO_DATE = "(no date)"
+MOST_VALUES = 100
+MOST_GROUPS = 1_000
 
 
 class Group(NamedTuple):
@@ -29,7 +31,8 @@ class Group(NamedTuple):
 
 class Groups:
     def __init__(self, source: Source, grouping: Grouping) -> None:
-        self._source, self._grouping = source, grouping
+        self._source = source
+        self._grouping = grouping
         self.by, self.date = _columns(source, grouping)
         self.columns = [column for column in (self.by, self.date) if column]
         self._values: dict[str, str] = {}  # by identity
@@ -37,7 +40,9 @@ class Groups:
 
     def survey(self, labelled: Labelled) -> None:
         """Reads the columns once before any model runs, since the last date may be the one that tells their order."""
-        source, values, places = self._source, Counter[str](), dict[str, str]()
+        source = self._source
+        values = Counter[str]()
+        places: dict[str, str] = {}  # where each date first stands
         for block in source.stream if self.columns else ():
             source.watcher.stage("Reading the groups", block.share)
             values.update(block.others[self.by] if self.by else ())
@@ -102,7 +107,8 @@ def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None
             raise UserError(f"{name!r} is the column of texts. Give {flag} another.")
         return name
 
-    by, date = named(grouping.by, mention("by")), named(grouping.date_column, mention("date-column"))
+    by = named(grouping.by, mention("by"))
+    date = named(grouping.date_column, mention("date-column"))
     if not grouping.every or date:
         return None if by == date else by, date
     found = date_columns(stream)

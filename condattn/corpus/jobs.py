@@ -15,6 +15,7 @@ from condattn.core.progress import Watcher
 from condattn.core.storage import atomic, fingerprint, read_json, visible_children, write_json
 from condattn.corpus import tasks
 from condattn.corpus.concordance import Hit
+from condattn.corpus.findings import stored_findings
 from condattn.corpus.source import SMALL_BYTES, Source
 from condattn.files.sheets import writing_sheet
 from condattn.jobs.job import Job, all_jobs, start_once
@@ -96,7 +97,7 @@ def _run(request: Request, folder: Path, watcher: Watcher, jobs: int | None) -> 
 def _found(source: Source, request: Request, out: Path) -> Any:
     match request.task:
         case "shares":
-            return tasks.shares(source, request.config, None).to_json()
+            return stored_findings(tasks.shares(source, request.config, None))
         case "next":
             return [{"row": each.row, "text": each.text} for each in tasks.next_rows(source, request.config, out)]
         case "grow":

@@ -1,8 +1,8 @@
-"""The labelled rows: a random sample, and perhaps rows that a model picked."""
+"""A corpus's labelled rows, from all of their files: a random sample, and perhaps rows that a model picked."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,24 +12,33 @@ from condattn.core.mentions import mention
 from condattn.core.wording import folded, listed, quoted
 from condattn.corpus.config import PICKS, UNCERTAIN, LabelledFormat, Labels
 from condattn.corpus.source import Source
+from condattn.data.class_names import about_slips
+from condattn.data.judgements import JudgementTable, LabelEntry, is_repeated, tabulate
 from condattn.data.splitting import text_identity
-from condattn.data.targets import CLASSES, TARGETS, Cell, Target
-from condattn.files.dataset_file import DataFile, LabelledRows, columns_of, read_labelled
-from condattn.files.label_cells import with_one_spelling
+from condattn.data.targets import CLASSES, TARGETS, Target
+from condattn.files.coding_tools import SHEET, is_sheet
+from condattn.files.dataset_file import DataFile, LabelFile, open_table, read_entries
+from condattn.files.label_cells import names_in, with_one_spelling
 from condattn.files.own_data import check_target, skipped_rows
 from condattn.files.sheets import unescaped_text
+from condattn.files.table import Table
 
-SHEET = ("row", "text", "label", "picked")  # the first columns of a sheet to fill
+__all__ = ["SHEET", "Labelled", "data_files", "identity", "read_labels"]
+_PICKED = "picked"
 
 
 @dataclass(frozen=True)
 class Labelled:
+    """Each row once, however many coders labelled it. All that is by row is in the order of `judgements`."""
+
     target: Target
+    judgements: JudgementTable
     texts: list[str]
-    labels: np.ndarray
+    truth: np.ndarray  # [rows, names]: the coders' mean, which shares are made of
+    labels: np.ndarray  # one for each row, which a model learns from
     is_random: np.ndarray
     places: list[str]  # for messages
-    cells: dict[str, list[str | None]]  # of the corpus's columns that were asked for. None where a file lacks one
+    cells: dict[str, list[str | None]]  # of the corpus's columns that were asked for. None where no file has one
 
 
 class _Data(DataFile):
@@ -42,55 +51,133 @@ def identity(text: str) -> bytes:
     return text_identity(unescaped_text(text))
 
 
-def read_labels(source: Source, given: Labels, options: LabelledFormat, columns: Sequence[str] = ()) -> Labelled:
-    if not given.data:
+def data_files(given: Labels, options: LabelledFormat) -> list[DataFile]:
+    return [
+        _Data(
+            path=path,
+            label_column=given.label_column,
+            split_column="",
+            labels_path=None if position else given.labels,
+            task=given.task,
+            **asdict(options),
+        )
+        for position, path in enumerate(given.data)
+    ]
+
+
+def read_labels(source: Source, files: Sequence[DataFile], columns: Sequence[str] = ()) -> Labelled:
+    if not files:
         raise UserError(
             f"Shares need a random sample of the texts with your labels. Give it with {mention('data')}, or first "
             f"make a sheet to fill, by setting {mention('pick')} to random when you ask what to label next."
         )
-    texts, names, picks, places = list[str](), list[Cell](), list[str | None](), list[str]()
-    cells: dict[str, list[str | None]] = {column: [] for column in columns}
+    read = _read_alike(source, files, columns)
+    task = read[0].task
+    by_file = _without_repeats(source, _with_one_spelling(source, task, [each.entries for each in read]))
+    entries = [entry for each in by_file for entry in each]
+    source.warn(*about_slips(names_in(task, entries)))
+    judgements = tabulate(by_file, _copies(source, entries))
+    if judgements.coded_by_several:
+        source.note(f"{judgements.about_coders} Each row counts once, as the mean of its coders.")
 
-    def read(number: int, task: str | None) -> tuple[LabelledRows, dict[str, list[str]]]:
-        file = _Data(given.data[number], label_column=given.label_column, split_column="", task=task, **asdict(options))
-        return _read(source, replace(file, labels_path=None if number else given.labels), columns)
-
-    files = [read(number, given.task) for number in range(len(given.data))]
-    task = next((rows.target.TASK for rows, _ in files if rows.target.TASK != CLASSES), CLASSES)
-    for number, path in enumerate(given.data):
-        # A short sheet may happen to have one label a text, or only whole numbers.
-        rows, own = files[number] if task == files[number][0].target.TASK else read(number, task)
-        name = Path(path).name
-        source.note(*(f"{name}: {note}" for note in rows.notes))
-        source.warn(*skipped_rows(rows, path))
-        texts += map(unescaped_text, rows.texts)
-        names += rows.labels
-        places += [f"Row {row} of {name}" for row in rows.numbers]
-        for column, found in (*cells.items(), ("picked", picks)):
-            found += own.get(column) or [None] * len(rows.texts)
-    for place, pick in zip(places, picks, strict=True):
-        if pick and pick not in PICKS:
-            raise UserError(f"{place} has {quoted(pick)} in the column 'picked'. Write one of {listed(PICKS)}.")
-    names, mergers = with_one_spelling(task, names)
-    source.note(*mergers)
-    column = files[0][0].label_column
-    check_target(target := TARGETS[task].of(names, column), column, Path(given.data[0]))
-    labels = np.array(list(map(target.label, names)))
-    return Labelled(target, texts, labels, np.array([pick != UNCERTAIN for pick in picks]), places, cells)
+    target = TARGETS[task].of([entry.label for entry in entries], read[0].label_column)
+    check_target(target, read[0].label_column, Path(files[0].path))
+    texts = [own[0].text for own in judgements.entries]
+    # The model only narrows the intervals, so it may learn any of the classes that are tied. The text picks one.
+    labels = [tied[identity(text)[0] % len(tied)] for text, tied in zip(texts, judgements.verdicts(), strict=True)]
+    return Labelled(
+        target=target,
+        judgements=judgements,
+        texts=texts,
+        truth=judgements.means(target),
+        labels=np.array(list(map(target.label, labels))),
+        is_random=np.array(list(map(_is_random, judgements.entries))),
+        places=[own[0].place for own in judgements.entries],
+        cells={column: [_cell(own, column) for own in judgements.entries] for column in columns},
+    )
 
 
-def _read(source: Source, file: DataFile, columns: Sequence[str]) -> tuple[LabelledRows, dict[str, list[str]]]:
-    names = {folded(name): name for name in columns_of(file).names}
-    if is_sheet := all(name in names for name in SHEET):  # to which what was said of other files does not apply
+def _read_alike(source: Source, files: Sequence[DataFile], columns: Sequence[str]) -> list[LabelFile]:
+    """As one task. A short sheet may happen to have one label a text, or only whole numbers."""
+    tables = list(map(open_table, files))
+    guessed = [_read(source, table, file, columns) for table, file in zip(tables, files, strict=True)]
+    task = next((each.task for each in guessed if each.task != CLASSES), CLASSES)
+    found = []
+    sheet_texts: dict[str, str] = {}
+    for table, file, read in zip(tables, files, guessed, strict=True):
+        if read.task != task:
+            read = _read(source, table, replace(file, task=task), columns)
+        if is_sheet(table):
+            read = replace(read, entries=_with_first_texts(read.entries, sheet_texts))
+        source.note(*(f"{table.path.name}: {note}" for note in read.notes))
+        source.warn(*skipped_rows(read, file.path))
+        found.append(read)
+    return found
+
+
+def _read(source: Source, table: Table, file: DataFile, columns: Sequence[str]) -> LabelFile:
+    positions = {folded(name): position for position, name in enumerate(table.names)}
+    if is_sheet(table):  # to which what was said of other files does not apply
         file = replace(file, text_column="text", label_column="label")
-    elif not file.text_column and source.file.text_column and folded(source.stream.text_column) in names:
+    elif not file.text_column and source.file.text_column and folded(source.stream.text_column) in positions:
         file = replace(file, text_column=source.stream.text_column)
-    # A sheet has `label (input)` where the corpus has `label`.
-    found = {each: names.get(folded(f"{each} (input)")) or names.get(folded(each)) for each in (*columns, "picked")}
-    present = {column: name for column, name in found.items() if name}
-    read = partial(read_labelled, may_be_empty=not is_sheet)  # there, an empty cell is yet to be filled
-    rows = read(file, group_column=next(iter(present.values()), None))
-    file = replace(file, text_column=rows.text_column, label_column=rows.label_column)
-    return rows, {
-        column: list(map(unescaped_text, read(file, group_column=name).groups)) for column, name in present.items()
-    }
+    further = {}
+    for column in (*columns, _PICKED):
+        # A sheet has `label (input)` where the corpus has `label`, and Label Studio has `data.label`.
+        spellings = map(folded, (f"{column} (input)", column, f"data.{column}"))
+        if name := next((each for each in spellings if each in positions), None):
+            further[column] = positions[name]
+    read = read_entries(table, file, further)
+    return replace(read, entries=[entry._replace(text=unescaped_text(entry.text)) for entry in read.entries])
+
+
+def _with_first_texts(sheet: list[LabelEntry], texts: dict[str, str]) -> list[LabelEntry]:
+    """A row of a sheet is known by its number, even if a coder has changed its text. Adds this sheet's to `texts`.
+
+    If most numbers have other texts than in the earlier sheets, they count the rows of another file.
+    """
+    are_alike = [identity(entry.text) == identity(texts[entry.row_id]) for entry in sheet if entry.row_id in texts]
+    if 2 * sum(are_alike) > len(are_alike):
+        sheet = [entry._replace(text=texts.get(entry.row_id, entry.text)) for entry in sheet]
+    texts.update((entry.row_id, entry.text) for entry in sheet if entry.row_id)
+    return sheet
+
+
+def _with_one_spelling(source: Source, task: str, files: list[list[LabelEntry]]) -> list[list[LabelEntry]]:
+    entries, mergers = with_one_spelling(task, [entry for file in files for entry in file])
+    source.note(*mergers)
+    remaining = iter(entries)
+    return [[next(remaining) for _ in file] for file in files]
+
+
+def _without_repeats(source: Source, files: list[list[LabelEntry]]) -> list[list[LabelEntry]]:
+    kept: list[list[LabelEntry]] = []
+    for file in files:
+        if earlier := next((each for each in kept if is_repeated(file, each)), None):
+            source.note(f"{file[0].file} has the same rows and labels as {earlier[0].file}, so it adds nothing.")
+        else:
+            kept.append(file)
+    return kept
+
+
+def _copies(source: Source, entries: list[LabelEntry]) -> Counter[bytes]:
+    """How often the corpus has each text that is labelled more than once."""
+    repeated = {text for text, count in Counter(identity(entry.text) for entry in entries).items() if count > 1}
+    copies = Counter[bytes]()
+    for block in source.stream if repeated else ():
+        source.watcher.stage("Finding the labelled rows", block.share)
+        copies.update(text for text in map(identity, block.texts) if text in repeated)
+    return copies
+
+
+def _is_random(entries: list[LabelEntry]) -> bool:
+    """A row that a model picked may also have been drawn at random. A file that does not say is a random sample."""
+    for entry in entries:
+        if folded(pick := entry.cells.get(_PICKED, "")) not in ("", *PICKS):
+            raise UserError(f"{entry.place} has {quoted(pick)} in the column 'picked'. Write one of {listed(PICKS)}.")
+    picks = {folded(entry.cells.get(_PICKED, "")) for entry in entries} - {""}
+    return picks != {UNCERTAIN}
+
+
+def _cell(entries: list[LabelEntry], column: str) -> str | None:
+    return next((unescaped_text(entry.cells[column]) for entry in entries if column in entry.cells), None)

@@ -3,7 +3,8 @@
 share = mean(labels) + weight * (mean(predictions, unlabelled rows) - mean(predictions, labelled rows))
 
 The estimate and its standard error are the paper's. Its normal interval is too short for a group with twenty labelled
-rows, so ours is Wilson's, for the number of labels that would be as precise alone.
+rows, so ours is Wilson's, for the number of labels that would be as precise alone. That
+number allows for errors of the model that the sample happens not to hold.
 """
 
 from dataclasses import dataclass
@@ -35,6 +36,9 @@ class Moments:
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(self.rows + other.rows, self.sums + other.sums, self.squares + other.squares)
 
+    def __sub__(self, other: "Moments") -> "Moments":
+        return Moments(self.rows - other.rows, self.sums - other.sums, self.squares - other.squares)
+
     @property
     def mean(self) -> np.ndarray:
         return self.sums / max(self.rows, 1)
@@ -56,20 +60,19 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    target: Target, labels: np.ndarray, predicted: np.ndarray, rest: Moments, overall: Estimate | None = None
+    target: Target, truth: np.ndarray, predicted: np.ndarray, rest: Moments, overall: Estimate | None = None
 ) -> Estimate:
-    """`labels` and `predicted` [n, classes] are a random sample's. A group also gives the corpus's estimate."""
+    """`truth` and `predicted` [n, classes] are a random sample's. A group also gives the corpus's estimate."""
     n, classes = predicted.shape
     least, most = target.bounds
     if not n:
         ones = np.ones(classes)
-        return Estimate(rest.mean, least * ones, most * ones, ones, ones, 0.0)
-    truth = target.matrix(labels)
+        return Estimate(share=rest.mean, low=least * ones, high=most * ones, error=ones, ratio=ones, weight=0.0)
     evidence = target.evidence(truth)
     weight = _weight(truth, predicted, rest, evidence >= _ROWS_TO_TELL) if rest.rows else 0.0
     share = target.possible_means(truth.mean(axis=0) + weight * (rest.mean - predicted.mean(axis=0)))
     variance = (truth - weight * predicted).var(axis=0) / n + weight**2 * rest.variance / max(rest.rows, 1)
-    ratio = np.divide(n * variance, truth.var(axis=0), out=np.ones(classes), where=np.ptp(truth, axis=0) > 0)
+    ratio = _ratio(target, truth, variance)
     if overall:  # a few rows may fit the predictions by luck, and are not taken to show more than the corpus does
         ratio = np.maximum(ratio, (evidence * ratio + _ROWS_TO_TELL * overall.ratio) / (evidence + _ROWS_TO_TELL))
     ratio = ratio.clip(min=n / (n + rest.rows))  # no model is worth more than labelling every row
@@ -81,7 +84,22 @@ def estimate(
         low, high = (share - reach).clip(min=least), (share + reach).clip(max=most)
     else:
         low, high = wilson(share, n / ratio, special.stdtrit(max(n - 1, 1), 1 - ALPHA / 2))
-    return Estimate(share, low, high, np.sqrt(variance), ratio, weight)
+    return Estimate(share=share, low=low, high=high, error=np.sqrt(variance), ratio=ratio, weight=weight)
+
+
+def _ratio(target: Target, truth: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """The estimate's variance over that of the labels alone, with errors added that the sample may have missed.
+
+    A sample without any error cannot rule out a model that would make z² of them in as many rows: that is the end of
+    Wilson's interval. So z² are added then, and fewer as more are seen. They are added to the labels' own variance as
+    well, so that a useless model stays at 1.
+    """
+    # A wrong class is off by 1, which is two standard deviations of an even split. A wrong rating is taken to be too.
+    error_size = 2 * target.scale.deviation if isinstance(target, Rating) else 1.0
+    seen = variance * (len(truth) / error_size) ** 2
+    alone = truth.var(axis=0) * len(truth) / error_size**2
+    unseen = _Z**4 / (_Z**2 + seen)
+    return np.where(np.ptp(truth, axis=0) > 0, (seen + unseen) / (alone + unseen), 1.0)
 
 
 def _weight(truth: np.ndarray, predicted: np.ndarray, rest: Moments, is_telling: np.ndarray) -> float:

@@ -21,7 +21,7 @@ def figure(share: Share, value: float | None) -> str:
 
 
 def estimate(share: Share) -> str:
-    return figure(share, share.share) if share.labelled else "unknown"
+    return "unknown" if share.share is None else figure(share, share.share)
 
 
 def mean_score(column: Mapping[str, Any]) -> str:
@@ -48,11 +48,13 @@ def grouping(found: Findings) -> str:
 
 
 def question(found: Findings) -> str:
-    return f"{found.shares[0].NOUN.capitalize()}s in {found.corpus}" + f", by {grouping(found)}" * bool(grouping(found))
+    asked = f"{found.shares[0].NOUN.capitalize()}s in {found.corpus}"
+    return f"{asked}, by {grouping(found)}" if grouping(found) else asked
 
 
 def headline(whole: Share) -> str:
-    found, texts = estimate(whole), f"the {whole.rows:,} texts"
+    found = estimate(whole)
+    texts = f"the {whole.rows:,} texts"
     claim = (
         f"{found} of {texts} are “{whole.label}”" if whole.UNIT else f"The mean “{whole.label}” of {texts} is {found}"
     )
@@ -64,10 +66,13 @@ def about_groups(found: Findings, label: str) -> str:
         return ""
     if not (gaps := found.differences_in(label)):
         return "No two groups with labelled rows can be compared."
-    compared = f"Of {counted(len(gaps), 'pair')} of groups compared" + f" ({found.compared})" * bool(found.compared)
+    compared = f"Of {counted(len(gaps), 'pair')} of groups compared"
+    if found.compared:
+        compared += f" ({found.compared})"
     if not (clear := [gap for gap in gaps if gap.clear]):
         return f"{compared}, none differs clearly in “{label}”. More labelled rows may yet tell them apart."
-    shares, best = {each.group: estimate(each) for each in groups}, clear[0]
+    shares = {each.group: estimate(each) for each in groups}
+    best = clear[0]
     return (
         f"The clearest difference: “{label}” is {shares[best.first]} for {best.first} and "
         f"{shares[best.second]} for {best.second}, a gap of {points(best, groups[0])}. "
@@ -92,7 +97,8 @@ def about_counting(whole: Share) -> str:
 
 
 def about_few_rows(found: Findings) -> list[str]:
-    groups, lines = found.groups(found.overall[0].label), []
+    groups = found.groups(found.overall[0].label)
+    lines = []
 
     def named(some: list[Share]) -> str:
         return f"{len(some)} of the {len(groups)} groups" if some[3:] else in_words([f"“{s.group}”" for s in some])

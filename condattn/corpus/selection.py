@@ -2,7 +2,6 @@
 
 import heapq
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +11,12 @@ import numpy as np
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted
+from condattn.corpus.batches import Drawn, drawn_before
 from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, NextConfig
-from condattn.corpus.labelled import SHEET, Labelled, identity, read_labels
+from condattn.corpus.labelled import Labelled, data_files, identity, read_labels
 from condattn.corpus.models import Stored, mean_vectors, model_for
 from condattn.corpus.source import Source
+from condattn.files.coding_tools import SHEET
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.sheets import beside, writing_sheet
 from condattn.files.text_stream import Block
@@ -38,19 +39,25 @@ def pick_rows(
     options: LabelledFormat,
     model: ModelConfig,
     lexicon: LexiconFormat,
+    out: Path | None = None,
 ) -> list[Pick]:
-    """In random order, so that a sheet that is half filled is still a fair part of it."""
-    labelled = read_labels(source, labels, options) if labels.data else None
-    draw = np.random.default_rng(config.seed)
+    """In random order, so that a sheet that is half filled is still a fair part of it. `out` is where it will go."""
+    files = data_files(labels, options)
     if config.pick == RANDOM:
-        picks = heapq.nsmallest(config.rows, _at_random(source, labelled, draw))
+        folder = out.parent if out and config.seed is None else None  # a seed draws the same rows wherever they go
+        drawn = drawn_before(source, files, folder)
+        picks = heapq.nsmallest(config.rows, _at_random(source, drawn, np.random.default_rng(config.seed)))
     else:
+        labelled = read_labels(source, files) if files else None
         picks = pool = _most_uncertain(source, labelled, model, lexicon, POOL * config.rows)
         if len(pool) > config.rows:
+            seed = config.seed or 0
             vectors = mean_vectors(Corpus.of(source.tokenizer(each.text) for each in pool), model.vectors)
-            picks = [pool[at] for at in draw.permutation(varied(vectors, config.rows, config.seed))]
+            picks = [pool[at] for at in np.random.default_rng(seed).permutation(varied(vectors, config.rows, seed))]
     if not picks:
-        raise UserError(f"{source.name} has no text that is not labelled yet. Check {mention('text-column')}.")
+        raise UserError(
+            f"{source.name} has no text that is not labelled or in a sheet yet. Check {mention('text-column')}."
+        )
     if len(picks) < config.rows:
         source.warn(f"{source.name} has only {counted(len(picks), 'text')} left to label.")
     return picks
@@ -72,15 +79,16 @@ def _picks(block: Block, keys: Iterable[float]) -> Iterator[Pick]:
             yield Pick(key, number, text, others)
 
 
-def _at_random(source: Source, labelled: Labelled | None, draw: np.random.Generator) -> Iterator[Pick]:
-    """Copies and rows that a model has picked keep their chance, or the sample would not be random."""
-    pairs = zip(labelled.texts, labelled.is_random, strict=True) if labelled else ()
-    taken = Counter(identity(text) for text, is_random in pairs if is_random)
+def _at_random(source: Source, drawn: Drawn, draw: np.random.Generator) -> Iterator[Pick]:
+    """Further copies of a text, and rows that a model has picked, keep their chance, or this would not be random."""
+    texts = drawn.texts.copy()
     for block in source.stream:
         source.watcher.stage("Drawing rows", block.share)
         for pick in _picks(block, draw.random(len(block.texts)).tolist()):
-            if taken and taken[key := identity(pick.text)]:
-                taken[key] -= 1
+            if pick.row in drawn.numbers:
+                continue
+            if texts and texts[key := identity(pick.text)]:
+                texts[key] -= 1
             else:
                 yield pick
 
@@ -92,10 +100,12 @@ def _most_uncertain(
     if config.model:
         stored = Stored.named(config.model)
         known.update(map(identity, stored.training_texts() or ()))
-        target, blocks = stored.target, source.map(stored, "Predicting", is_slow=True)
+        target = stored.target
+        blocks = source.map(stored, "Predicting", is_slow=True)
     elif labelled:
         fitted = model_for(source, labelled, config, lexicon)
-        target, blocks = labelled.target, source.map(fitted.model, "Predicting", fitted.is_slow)
+        target = labelled.target
+        blocks = source.map(fitted.model, "Predicting", fitted.is_slow)
     else:
         raise UserError(
             f"Uncertain rows need {mention('model')} or {mention('data')}. Or set {mention('pick')} to random."

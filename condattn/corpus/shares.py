@@ -18,7 +18,7 @@ from condattn.corpus import ppi
 from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
 from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
-from condattn.corpus.labelled import Labelled, identity, read_labels
+from condattn.corpus.labelled import Labelled, data_files, identity, read_labels
 from condattn.corpus.linear import FOLDS
 from condattn.corpus.models import CrossFitted, Fitted, model_for
 from condattn.corpus.source import Source
@@ -48,7 +48,7 @@ def measure_shares(
     lexicon: LexiconFormat,
 ) -> Findings:
     groups = Groups(source, grouping)
-    labelled = read_labels(source, labels, options, groups.columns)
+    labelled = read_labels(source, data_files(labels, options), groups.columns)
     if not len(sample := np.flatnonzero(labelled.is_random)):
         raise UserError("Every labelled row was picked as uncertain, and shares need a random sample. Add one.")
     groups.survey(labelled)
@@ -57,9 +57,8 @@ def measure_shares(
     members, inside = _place(source, groups, labelled, copies, set(tallies))
 
     def estimate(tally: _Tally, rows: list[int], overall: ppi.Estimate | None = None) -> ppi.Estimate:
-        whole, own = tally.predictions, ppi.Moments.of(fitted.unseen.values[[r for r in rows if r in inside]])
-        rest = ppi.Moments(whole.rows - own.rows, whole.sums - own.sums, whole.squares - own.squares)
-        return ppi.estimate(labelled.target, labelled.labels[rows], fitted.unseen.values[rows], rest, overall)
+        rest = tally.predictions - ppi.Moments.of(fitted.unseen.values[[row for row in rows if row in inside]])
+        return ppi.estimate(labelled.target, labelled.truth[rows], fitted.unseen.values[rows], rest, overall)
 
     first, *others = tallies.values()
     total = sum(others, first)
@@ -83,6 +82,8 @@ def measure_shares(
         folds=FOLDS if isinstance(fitted.model, CrossFitted) else 0,
         accuracy=float(labelled.target.is_right(fitted.unseen.labels, labelled.labels)[sample].mean()),
         picked=len(labelled.texts) - len(sample),
+        coded_by_several=labelled.judgements.coded_by_several,
+        disputed=len(labelled.judgements.disputed),
         shares=shares,
         differences=_differences(pairs, estimates, labelled.target.names),
         compared=compared,
@@ -131,10 +132,13 @@ def _place(
 
     A row's group is what its own file says, or else that of one of its copies in the corpus, at random.
     """
-    draw, members, inside = np.random.default_rng(0), defaultdict[Group, list[int]](list), set[int]()
+    draw = np.random.default_rng(0)
+    members: dict[Group, list[int]] = defaultdict(list)
+    inside: set[int] = set()
     sample = np.flatnonzero(labelled.is_random).tolist()
     for row in sample:
-        places, group = copies[identity(labelled.texts[row])], groups.of_labelled(labelled, row)
+        places = copies[identity(labelled.texts[row])]
+        group = groups.of_labelled(labelled, row)
         if group is None and places.total():
             group = list(places)[draw.choice(len(places), p=np.array(list(places.values())) / places.total())]
         if group is not None:
@@ -150,28 +154,30 @@ def _place(
     if strangers := [group.name for group in members if group not in known]:
         source.warn(f"{source.name} has no text in {listed(strangers)}, whose labelled rows count only for the whole.")
     if outside := len(sample) - len(inside):
-        unplaced = len(sample) - sum(map(len, members.values()))
-        source.note(
+        note = (
             f"{source.name} lacks {outside:,} of the {counted(len(sample), 'labelled row')}, so they are taken to be a "
-            "random sample from the same source." + f" {unplaced:,} of them have no group." * bool(unplaced)
+            "random sample from the same source."
         )
+        unplaced = len(sample) - sum(map(len, members.values()))
+        source.note(f"{note} {unplaced:,} of them have no group." if unplaced else note)
     return members, inside
 
 
 def _shares(
     group: Group | None, found: ppi.Estimate, tally: _Tally, labelled: Labelled, rows: list[int]
 ) -> list[Share]:
-    size, note = tally.predictions.rows, ""
+    size = tally.predictions.rows
+    note = ""
     if not rows:
-        note = "no labelled row, so the model's figure is uncorrected"
+        note = "no labelled row, so nothing corrects the model"
     elif len(rows) < FEW_ROWS:
         note = f"wide, with only {counted(len(rows), 'labelled row')}"
-    truth = labelled.target.matrix(labelled.labels[rows])
+    truth = labelled.truth[rows]
     return [
         share_type(labelled.target.TASK)(
             group=group.name if group else None,
             label=label,
-            share=float(found.share[at]),
+            share=float(found.share[at]) if rows else None,
             low=float(found.low[at]),
             high=float(found.high[at]),
             counted=float(tally.counted[at] / size),
@@ -194,7 +200,11 @@ def _pairs(sizes: dict[Group, int]) -> tuple[list[tuple[Group, Group]], str]:
         return list(combinations(groups, 2)), ""
     if groups[0].period:
         runs = [list(run) for _, run in groupby(groups, lambda group: group.value)]
-        pairs = [pair for run in runs for pair in (*pairwise(run), *[(run[0], run[-1])] * (len(run) > 2))]
+        pairs: list[tuple[Group, Group]] = []
+        for run in runs:
+            pairs += pairwise(run)
+            if len(run) > 2:
+                pairs.append((run[0], run[-1]))
         return pairs, "each period with the next, and the first with the last"
     largest = max(groups, key=sizes.__getitem__)
     return [(group, largest) for group in groups if group != largest], "each group with the largest"
@@ -203,14 +213,16 @@ def _pairs(sizes: dict[Group, int]) -> tuple[list[tuple[Group, Group]], str]:
 def _differences(
     pairs: list[tuple[Group, Group]], estimates: dict[Group, ppi.Estimate], classes: tuple[str, ...]
 ) -> list[Difference]:
-    gaps, found = [ppi.difference(estimates[first], estimates[second]) for first, second in pairs], []
+    gaps = [ppi.difference(estimates[first], estimates[second]) for first, second in pairs]
+    found = []
     for at, label in enumerate(classes):
         are_clear = ppi.are_clear(np.array([gap[3, at] for gap in gaps])).tolist()
         for (first, second), gap, is_clear in zip(pairs, gaps, are_clear, strict=True):
             size, low, high, _ = gap[:, at].tolist()
             if size < 0:
-                first, second, size, low, high = second, first, -size, -high, -low
-            found.append(Difference(label, first.name, second.name, size, low, high, is_clear))
+                found.append(Difference(label, second.name, first.name, -size, -high, -low, is_clear))
+            else:
+                found.append(Difference(label, first.name, second.name, size, low, high, is_clear))
     return found
 
 
@@ -218,7 +230,8 @@ def _check_sample(
     source: Source, predicted: np.ndarray, total: _Tally, tallies: dict[Group, _Tally], members: dict[Group, list[int]]
 ) -> None:
     """The correction is only as good as the sample is random, and the commonest faults show."""
-    whole, placed = total.predictions, sum(len(members[group]) for group in tallies)
+    whole = total.predictions
+    placed = sum(len(members[group]) for group in tallies)
     z = (predicted.mean(axis=0) - whole.mean) / np.sqrt(whole.variance / len(predicted) + 1e-12)
     if 2 * scipy.special.ndtr(-np.abs(z).max()) * len(z) < _SUSPICIOUS:
         source.warn(

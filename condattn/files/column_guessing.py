@@ -97,7 +97,9 @@ def _likely_labels(table: Table, taken: Collection[int | None]) -> list[int]:
     """More than one where nothing tells them apart. A model's predictions are never taken for the truth."""
     free = _free_columns(table, taken)
     free = {column: cells for column, cells in free.items() if not column_names.names_predictions(table.names[column])}
-    if ranks := _ranks(table, free, column_names.LABEL):
+    # A column named `label` is the one even while it is empty, or the sample has none of its few cells.
+    exact = [at for at, name in enumerate(table.names) if at not in taken and folded(name) in ("label", "labels")]
+    if ranks := _ranks(table, sorted({*free, *exact}), column_names.LABEL):
         return [column for column, rank in ranks.items() if rank == min(ranks.values())]
     distinct = {
         column: len(set(map(folded, cells)))

@@ -28,6 +28,8 @@ _COUNT = re.compile(
     r"(?i:(?<![a-z])(counts?|freq|frequency|frequencies|occurrences)(?![a-z])|^(n|num)[ _]?(pos|neg|$))"
     r"|[a-z](Count|Freq)|^(n|num)[A-Z_]"
 )
+_CODER = re.compile(r"(coder|annotator|rater|labell?er|worker)(id|name)?|completedby")
+_ROW_ID = re.compile(rf"(row|item|doc|task|unit|case|status|{'|'.join(TEXT)})?id|documentname")
 _PREDICTED = re.compile(r"predict|(?<![a-z])(preds?|model|guess)(?![a-z])", re.IGNORECASE)
 
 
@@ -56,6 +58,20 @@ def names_predictions(name: str) -> bool:
 
 def names_a_count(name: str) -> bool:
     return bool(_COUNT.search(name))
+
+
+def names_a_coder(name: str) -> bool:
+    """`coder_1` does not, since it holds that coder's labels. Of the session ids, only Prodigy's is a coder's."""
+    return name == "_session_id" or bool(_CODER.fullmatch(_squeezed(name)))
+
+
+def names_a_row_id(name: str) -> bool:
+    """`id` and `tweet_id` do, but `user_id` and `annotation_id` do not."""
+    return bool(_ROW_ID.fullmatch(_squeezed(name)))
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\s_.-]", "", name.casefold())
 
 
 def names_an_index(name: str) -> bool:

@@ -1,28 +1,36 @@
-"""A user's labelled spreadsheet: its columns and its rows."""
+"""A user's labelled table. `read_entries` gives each label in it, and `read_labelled` one label for each row."""
 
 import re
-from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.core.wording import folded, listed, quoted
-from condattn.data.class_names import class_identity
-from condattn.data.targets import CLASSES, LABELS, TARGETS, TASKS_HELP, Cell, Label, Target
-from condattn.files import column_names
+from condattn.data.class_names import about_slips
+from condattn.data.judgements import LabelEntry, tabulate
+from condattn.data.targets import CLASSES, LABELS, RATING, TARGETS, TASKS_HELP, Cell, Label, Target
+from condattn.files import coding_tools, column_names
 from condattn.files.column_guessing import PARTS, guess_labels, guess_split, guess_text, no_text
 from condattn.files.escapes import unescaped
-from condattn.files.grid import SPREADSHEET_ERROR, Row, TableFormat
-from condattn.files.label_cells import Column, read_column, read_ticks, with_one_spelling
+from condattn.files.grid import Row, TableFormat
+from condattn.files.label_cells import TASK, Column, Read, names_in, read_column, read_ticks, with_one_spelling
+from condattn.files.sheets import unescaped_text
 from condattn.files.table import Table, read_grid, table_of
 from condattn.files.text_file import unlabelled_table
+from condattn.files.usable_rows import refuse_second_header, usable_rows
 
 _OBJECT = re.compile(r"""\[?\{\s*["'][^"']+["']\s*:""")
-_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?")
 NO_SPLIT = mention('split-column ""')
+_COMBINED = {
+    CLASSES: "A row has the class that most of its coders gave, and is skipped if they are tied.",
+    LABELS: "A row has each label that at least half of its coders gave.",
+    RATING: "A row has the mean of its coders' ratings.",
+}
 
 
 @dataclass(frozen=True)
@@ -57,8 +65,31 @@ class Columns:
     split: str | None
 
 
+class _Chosen(NamedTuple):
+    """The positions of a table's columns."""
+
+    text: int
+    labels: list[int]  # several, if each label has its own
+    split: int | None
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    """Every label of a file, before any are combined."""
+
+    entries: list[LabelEntry]
+    task: str
+    skipped: tuple[tuple[int, str], ...]  # row number and reason
+    notes: list[str]
+    text_column: str
+    label_column: str
+    split_column: str | None
+
+
 @dataclass(frozen=True)
 class LabelledRows:
+    """Each row once, however many coders labelled it."""
+
     texts: tuple[str, ...]
     labels: tuple[Cell, ...]
     target: Target
@@ -86,42 +117,55 @@ class LabelledRows:
 
 def columns_of(file: DataFile) -> Columns:
     """What would be guessed. Where nothing can be, a page can still offer its pickers."""
-    table = _table(file)
+    table = open_table(file)
     text, choices, split = _choose_columns(table, replace(file, text_column=None, label_column=None))
-    labels = tuple(table.names[column] for column in choices[0]) if len(choices) == 1 else ()
-    text_name, split_name = (None if column is None else table.names[column] for column in (text, split))
-    sample = tuple(tuple(map(row.cell, range(len(table.names)))) for row in table.sample[:8])
-    return Columns(table.names, sample, text_name, labels, split_name)
+    return Columns(
+        names=table.names,
+        sample=tuple(tuple(map(row.cell, range(len(table.names)))) for row in table.sample[:8]),
+        text=None if text is None else table.names[text],
+        labels=tuple(table.names[column] for column in choices[0]) if len(choices) == 1 else (),
+        split=None if split is None else table.names[split],
+    )
 
 
-def read_labelled(
-    file: DataFile, known: Target | None = None, group_column: str | None = None, may_be_empty: bool = True
-) -> LabelledRows:
-    """`known` is what the labels are known to be. `may_be_empty`: an empty cell may mean that no label applies."""
-    table = _table(file)
-    group = table.position(group_column, mention("group-column")) if group_column else None
-    return _labelled_rows(table, file, known, group, may_be_empty)
+def read_labelled(file: DataFile, known: Target | None = None, group_column: str | None = None) -> LabelledRows:
+    """`known` is what the labels are known to be."""
+    return _labelled_rows(open_table(file), file, known, group_column)
 
 
 def read_test_file(file: DataFile, training: LabelledRows) -> LabelledRows:
     """The rows at `file.test_path`, from columns of the training file's names where it has them."""
-    names = (file.test_text_column or training.text_column, file.test_label_column or training.label_column)
-    test = _TestFile(file.test_path or "", *names, "", labels_path=file.test_labels_path, sheet=file.test_sheet)
-    test = replace(test, encoding=file.encoding, separator=file.separator, header_row=file.header_row)
-    table = _table(test)
-    text, label = (name if table.find_all(name) else None for name in names)
-    test = replace(test, text_column=file.test_text_column or text, label_column=file.test_label_column or label)
+    text = file.test_text_column or training.text_column
+    label = file.test_label_column or training.label_column
+    test = _TestFile(
+        path=file.test_path or "",
+        text_column=text,
+        label_column=label,
+        split_column="",
+        labels_path=file.test_labels_path,
+        sheet=file.test_sheet,
+        encoding=file.encoding,
+        separator=file.separator,
+        header_row=file.header_row,
+    )
+    table = open_table(test)
+    if not table.find_all(text):
+        test = replace(test, text_column=file.test_text_column)
+    if not table.find_all(label):
+        test = replace(test, label_column=file.test_label_column)
     if file.rationale_column and table.find(file.rationale_column) is not None:
         test = replace(test, rationale_column=file.rationale_column)
     return _labelled_rows(table, test, training.target)
 
 
-def _table(file: DataFile) -> Table:
+def open_table(file: DataFile) -> Table:
+    """With a row for each coder's label."""
     path = Path(file.path).expanduser()
     if file.labels_path:
         return _joined(path, Path(file.labels_path).expanduser(), file)
     named = (file.text_column, file.label_column, *column_names.listed_in(file.label_column or ""), file.split_column)
-    return table_of(read_grid(file.path, file), path, file, named, column_names.OF_DATA)
+    grid = read_grid(file.path, file)
+    return table_of(grid.by_coder or grid, path, file, named, column_names.OF_DATA)
 
 
 def _joined(path: Path, labels_path: Path, file: DataFile) -> Table:
@@ -134,7 +178,8 @@ def _joined(path: Path, labels_path: Path, file: DataFile) -> Table:
         (role,) if len(each.names) == 1 and not each.header else each.names
         for role, each in (("text", texts), ("label", labels))
     ]
-    pairs, width = list(zip(texts.rows, labels.rows, strict=False)), len(names[0])
+    pairs = list(zip(texts.rows, labels.rows, strict=False))
+    width = len(names[0])
     for name in set(names[0]) & set(names[1]):
         if any(text.cell(names[0].index(name)) != label.cell(names[1].index(name)) for text, label in pairs):
             raise UserError(f"{path.name} and {labels_path.name} differ in {name!r}. Put their rows in one order.")
@@ -143,21 +188,19 @@ def _joined(path: Path, labels_path: Path, file: DataFile) -> Table:
 
 
 def _choose_columns(
-    table: Table, file: DataFile, group: int | None = None
+    table: Table, file: DataFile, taken: Sequence[int] = ()
 ) -> tuple[int | None, list[list[int]], int | None]:
-    """The text's, each choice that there is for the labels', and the split's."""
-    text, split = (
-        table.position(name, file.flag(f"{role}-column")) if name else None
-        for role, name in (("text", file.text_column), ("split", file.split_column))
-    )
+    """The text's, each choice that there is for the labels', and the split's. Columns that are `taken` are neither."""
+    text = table.position(file.text_column, file.flag("text-column")) if file.text_column else None
+    split = table.position(file.split_column, file.flag("split-column")) if file.split_column else None
     labels = []
     if file.label_column:
         labels = table.find_all(file.label_column) or [table.position(file.label_column, file.flag("label-column"))]
     # Even when it is not to be used, such a column makes a poor label.
     split = guess_split(table, (text, *labels)) if split is None else split
-    marked = _rationale_position(table, file)
-    text = guess_text(table, (*labels, split, group, marked)) if text is None else text
-    choices = [labels] if labels else guess_labels(table, (text, split, group, marked), file.task)
+    others = (split, _rationale_position(table, file), *taken)
+    text = guess_text(table, (*labels, *others)) if text is None else text
+    choices = [labels] if labels else guess_labels(table, (text, *others, *coding_tools.not_labels(table)), file.task)
     return text, choices, None if file.split_column == "" else split
 
 
@@ -165,16 +208,16 @@ def _rationale_position(table: Table, file: DataFile) -> int | None:
     return table.position(file.rationale_column, mention("rationale-column")) if file.rationale_column else None
 
 
-def _required_columns(table: Table, file: DataFile, group: int | None) -> tuple[dict[str, int], list[int]]:
-    """Those that a row must fill, and those of the labels."""
-    name, label_flag = table.path.name, file.flag("label-column")
+def _required_columns(table: Table, file: DataFile, taken: Sequence[int]) -> _Chosen:
+    name = table.path.name
+    label_flag = file.flag("label-column")
     if not any(row.filled for row in table.rows):
         raise UserError(f"{name} has a header and no rows. Add a text and a label in each row below it.")
     if not table.sample:
         raise UserError(
             f"Every row of {name} has more cells than its header. Quote the texts, or set {mention('separator')}."
         )
-    text, choices, split = _choose_columns(table, file, group)
+    text, choices, split = _choose_columns(table, file, taken)
     if text is None:
         raise no_text(table, file.flag("text-column"))
     if not choices:
@@ -190,99 +233,150 @@ def _required_columns(table: Table, file: DataFile, group: int | None) -> tuple[
         raise UserError(f"Only several labels a text can come from several columns. Give {label_flag} one of them.")
     if text in labels:
         raise UserError(f"{table.names[text]!r} cannot be both the text and the label. Change {label_flag}.")
-    if (cells := table.columns.get(labels[0])) and all(map(_OBJECT.match, cells)):
+    cells = table.columns.get(labels[0])
+    if cells and all(_OBJECT.match(coding_tools.plain_label(cell)) for cell in cells):
         raise UserError(
             f"The column {table.names[labels[0]]!r} of {name} holds JSON, such as {quoted(cells[0])}, and no plain "
             f"labels. Export the file as JSON, or change {label_flag}."
         )
-    return {"text": text} | ({} if split is None else {"split": split}), labels
+    return _Chosen(text, labels, split)
 
 
-def _labelled_rows(
-    table: Table, file: DataFile, known: Target | None, group: int | None = None, may_be_empty: bool = True
-) -> LabelledRows:
-    file, names = replace(file, task=known.TASK) if known else file, known.names if known else ()
-    required, labels = _required_columns(table, file, group)
-    text, split, label_column = (
-        required["text"],
-        required.get("split"),
-        column_names.as_one_setting(table.names[c] for c in labels),
-    )
-    table = unescaped(table, text, labels[0], marked := _rationale_position(table, file))
-    last = next(row.number for row in reversed(table.rows) if row.filled)
-    reasons = {row.number: _reason_to_skip(table, row, required) for row in table.rows if row.number <= last}
-    kept = [row for row in table.rows if reasons.get(row.number, "below the table") is None]
-    sizes = Counter(class_identity(row.cell(labels[0])) for row in kept) + Counter(3 * list(map(class_identity, names)))
-    while len(kept) > 1 and _is_total(kept[-1], text, sizes[class_identity(kept[-1].cell(labels[0]))]):
-        reasons[kept.pop().number] = "a total"
-    columns = [Column(table.names[c], table.path.name, {row.number: row.cell(c) for row in kept}) for c in labels]
-    read = read_ticks(columns, may_be_empty) if labels[1:] else read_column(columns[0], file.task, names, may_be_empty)
-    reasons |= read.skipped
-    if not (kept := [row for row in kept if row.number in read.cells]):
-        number, reason = next(iter(reasons.items()))
-        raise UserError(f"{table.path.name} has no usable row (row {number}: {reason}). Check the chosen columns.")
+def read_entries(table: Table, file: DataFile, further: Mapping[str, int], known: Target | None = None) -> LabelFile:
+    """Each entry gets its cells of the `further` columns under their keys, and that of a split column as "split"."""
+    file = replace(file, task=known.TASK) if known else file
+    names = known.names if known else ()
+    chosen = _required_columns(table, file, list(further.values()))
+    text, labels, split = chosen
+    splits = {} if split is None else {"split": split}
+    coder = coding_tools.coder_column(table)
+    coder = None if coder in (text, *labels) else coder
+
+    table = unescaped(table, text, labels[0], _rationale_position(table, file))
+    table, unanswered = coding_tools.with_prodigys_answers(table, labels[0], file.task)
+    rows, skipped = usable_rows(table, {"text": text} | splits, labels[0], names)
+    if coder is not None and coder in table.columns:
+        unanswered |= {row.number: "no label yet" for row in rows if not any(map(row.cell, (coder, *labels)))}
+    rows = [row for row in rows if row.number not in unanswered]
+    read = _read_labels(table, rows, labels, file.task, names)
+    skipped |= unanswered | {rows[at].number: reason for at, reason in read.skipped.items()}
+    rows = [rows[at] for at in read.cells]
+    label_column = column_names.as_one_setting(table.names[column] for column in labels)
+    if not rows:
+        raise UserError(
+            f"{table.path.name} has no usable row (row {min(skipped)}: {skipped[min(skipped)]}). Fill in the column "
+            f"{label_column!r}, or choose another with {file.flag('label-column')}."
+        )
     # Where the classes are known, a stray label is refused by its name.
-    if read.task == CLASSES and file.header_row is None and table.header and table.header.number and not known:
-        _refuse_second_header(table, table.header, kept, labels[0])
-    if long := next((row for row in kept if len(row.cell(text)) > limits.TEXT_CHARACTERS), None):
+    if read.task == CLASSES and file.header_row is None and not known:
+        refuse_second_header(table, rows, labels[0])
+    if long := next((row for row in rows if len(row.cell(text)) > limits.TEXT_CHARACTERS), None):
         raise limits.too_long(table.path, long.number)
 
-    cells, mergers = with_one_spelling(read.task, [read.cells[row.number] for row in kept])
-    found = {"text": table.names[text], "label": label_column, "split": split is not None and table.names[split]}
-    chosen = {"text": file.text_column, "label": file.label_column or labels[1:], "split": file.split_column}
-    guesses = ", ".join(f"{name!r} as the {role}" for role, name in found.items() if name and not chosen[role])
-    return LabelledRows(
-        texts=tuple(row.cell(text) for row in kept),
-        labels=tuple(cells),
-        target=TARGETS[read.task].of(cells, label_column),
-        skipped=tuple((number, reason) for number, reason in reasons.items() if reason),
-        notes=(*table.notes, *[f"Guessed the columns: {guesses}."] * bool(guesses), *read.notes, *mergers[:20]),
+    row_id = coding_tools.id_column(table, rows, text, coder)
+    is_sheet = coding_tools.is_sheet(table)
+    wanted = {**further, **splits}
+    name = table.path.name
+    entries = [
+        LabelEntry(
+            text=unescaped_text(row.cell(text)) if is_sheet else row.cell(text),
+            label=label,
+            row_id="" if row_id is None else row.cell(row_id).removesuffix(".0"),
+            coder="" if coder is None else folded(row.cell(coder)),
+            file=name,
+            number=row.number,
+            cells={key: row.cell(column) for key, column in wanted.items()},
+        )
+        for row, label in zip(rows, read.cells.values(), strict=True)
+    ]
+    task = read.task
+    notes = [*table.notes, *_about_guesses(table, file, chosen), *read.notes]
+    may_list_codes = task != RATING and file.task != CLASSES and len(labels) == 1
+    if may_list_codes and (gathered := coding_tools.with_codes_gathered(entries, is_expected=task == LABELS)):
+        notes.append(
+            f"Took the {len(entries):,} rows as the codes of {len(gathered):,} texts, since texts recur with other "
+            f"codes. If those are different coders' classes, set {TASK} to {CLASSES}."
+        )
+        entries = gathered
+        task = LABELS
+    return LabelFile(
+        entries=entries,
+        task=task,
+        skipped=tuple((number, skipped[number]) for number in sorted(skipped.keys() - {row.number for row in rows})),
+        notes=notes,
         text_column=table.names[text],
         label_column=label_column,
         split_column=None if split is None else table.names[split],
-        parts=tuple("train" if split is None else _part(table, row, split) for row in kept),
-        numbers=tuple(row.number for row in kept),
-        groups=tuple("" if group is None else folded(row.cell(group)) for row in kept),
-        rationales=tuple("" if marked is None else row.cell(marked) for row in kept),
     )
 
 
-def _reason_to_skip(table: Table, row: Row, required: dict[str, int]) -> str | None:
-    if not row.filled:
-        return "empty row"
-    if table.repeats_header(row):
-        return "repeats the header"
-    if table.overflows(row):
-        return f"{len(row.cells)} cells in {len(table.names)} columns: a text that holds the separator needs quotes"
-    for role, column in required.items():
-        if not (cell := row.cell(column)) or SPREADSHEET_ERROR.fullmatch(cell):
-            return f"no {role}" + (f", only the spreadsheet error {cell}" if cell else "")
-    return None
-
-
-def _is_total(row: Row, text: int, class_size: int) -> bool:
-    return class_size == 1 and any(_TOTAL.fullmatch(folded(row.cell(column))) for column in (0, text))
-
-
-def _refuse_second_header(table: Table, header: Row, rows: list[Row], label: int) -> None:
-    first, sizes = rows[0], Counter(class_identity(row.cell(label)) for row in rows)
-    others = [size for name, size in sizes.items() if name != class_identity(first.cell(label))]
-    if (
-        sum(sizes.values()) - sum(others) == 1
-        and len(others) > 1
-        and min(others) > 2
-        and first.number <= header.number + 2
-    ):
-        raise UserError(
-            f"Row {first.number} of {table.path.name} may be a second header, or the only text of the class "
-            f"{quoted(first.cell(label))}. Set {mention('header-row')} to {first.number} or to {header.number}."
+def _read_labels(table: Table, rows: list[Row], labels: list[int], task: str | None, known: Sequence[str]) -> Read:
+    columns = [
+        Column(
+            name=table.names[column],
+            file=table.path.name,
+            cells={at: coding_tools.plain_label(row.cell(column)) for at, row in enumerate(rows)},
+            numbers=[row.number for row in rows],
         )
+        for column in labels
+    ]
+    may_be_empty = not coding_tools.leaves_gaps(table)
+    if len(columns) > 1:
+        return read_ticks(columns, may_be_empty)
+    return read_column(columns[0], task, known, may_be_empty)
 
 
-def _part(table: Table, row: Row, column: int) -> str:
-    if part := PARTS.get(folded(row.cell(column))):
+def _about_guesses(table: Table, file: DataFile, chosen: _Chosen) -> list[str]:
+    guesses = []
+    if not file.text_column:
+        guesses.append(f"{table.names[chosen.text]!r} as the text")
+    if not file.label_column and len(chosen.labels) == 1:
+        guesses.append(f"{table.names[chosen.labels[0]]!r} as the label")
+    if not file.split_column and chosen.split is not None:
+        guesses.append(f"{table.names[chosen.split]!r} as the split")
+    return [f"Guessed the columns: {', '.join(guesses)}."] if guesses else []
+
+
+def _labelled_rows(table: Table, file: DataFile, known: Target | None, group_column: str | None = None) -> LabelledRows:
+    named = {"group": group_column, "rationale": file.rationale_column}
+    further = {role: table.position(name, mention(f"{role}-column")) for role, name in named.items() if name}
+    read = read_entries(table, file, further, known)
+    entries, mergers = with_one_spelling(read.task, read.entries)
+    judgements = tabulate([entries])
+    notes = [*read.notes, *mergers[:20], *about_slips(names_in(read.task, entries))]
+    if judgements.coded_by_several:
+        notes.append(f"{judgements.about_coders} {_COMBINED[read.task]}")
+
+    rows = []
+    skipped = dict(read.skipped)
+    for own, (label, *tied) in zip(judgements.entries, judgements.verdicts(), strict=True):
+        if tied:
+            skipped[own[0].number] = "the coders are tied"
+        else:  # a coder who gave this label has marked the words for it
+            rows.append(next((entry for entry in own if entry.label == label), None) or own[0]._replace(label=label))
+    if not rows:
+        raise UserError(f"The coders of {table.path.name} are tied on every row. Add a coder, or keep one's labels.")
+    labels = tuple(row.label for row in rows)
+    return LabelledRows(
+        texts=tuple(row.text for row in rows),
+        labels=labels,
+        target=TARGETS[read.task].of(labels, read.label_column),
+        skipped=tuple(sorted(skipped.items())),
+        notes=tuple(notes),
+        text_column=read.text_column,
+        label_column=read.label_column,
+        split_column=read.split_column,
+        parts=tuple(_part(row, read.split_column) if read.split_column else "train" for row in rows),
+        numbers=tuple(row.number for row in rows),
+        groups=tuple(folded(row.cells.get("group", "")) for row in rows),
+        rationales=tuple(row.cells.get("rationale", "") for row in rows),
+    )
+
+
+def _part(row: LabelEntry, column: str) -> str:
+    if part := PARTS.get(folded(row.cells["split"])):
         return part
     raise UserError(
-        f"Row {row.number} of {table.path.name} has {quoted(row.cell(column))} in the split column "
-        f"{table.names[column]!r}. Write train, validation or test, or ignore the column with {NO_SPLIT}."
+        f"{row.place} has {quoted(row.cells['split'])} in the split column {column!r}. "
+        f"Write train, validation or test, or ignore the column with {NO_SPLIT}."
     )

@@ -40,6 +40,9 @@ class Row(NamedTuple):
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def with_cell(self, column: int, cell: str) -> "Row":
+        return Row(self.number, [*map(self.cell, range(column)), cell, *self.cells[column + 1 :]])
+
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
@@ -51,3 +54,4 @@ class Grid:
     notes: list[str]
     separator: str | None = None
     keys: list[str] | None = None  # JSON names its columns outside the rows
+    by_coder: "Grid | None" = None  # where a row holds several coders' labels: a row for each, under the same number

@@ -9,9 +9,10 @@ from typing import Any
 
 from condattn.core import limits
 from condattn.core.errors import UserError
-from condattn.core.wording import counted, folded
+from condattn.core.wording import folded
+from condattn.files import label_studio
 from condattn.files.grid import Grid, Row, TableFormat
-from condattn.files.nested_json import flattened, from_label_studio, is_label_studio, rows_inside
+from condattn.files.nested_json import flattened, rows_inside
 from condattn.files.opening import read_lines
 from condattn.files.workbook import is_workbook
 
@@ -30,30 +31,39 @@ def read_json_lines(lines: list[str], path: Path, notes: list[str]) -> Grid:
 def grid_of_records(records: Iterable[tuple[int, Any]], path: Path, notes: list[str]) -> Grid:
     """Each record comes with its row's number."""
     keys: dict[str, str] = {}
-    rows, disputed = [], []
+    rows = []
+    tasks = []
     for number, record in records:
         record = {"text": record} if isinstance(record, str) else record
         if not isinstance(record, dict):
             raise UserError(f'Row {number} of {path.name} is no JSON object. Write {{"text": …, "label": …}} a line.')
-        if is_label_studio(record):
-            record, is_disputed = from_label_studio(record)
-            disputed += [number] * is_disputed
-        cells = {keys.setdefault(folded(key), key): as_text(value) for key, value in flattened(record).items()}
+        if isinstance(record.get("data"), dict):  # a task that was never opened may lack all else
+            tasks.append((number, record))
+        rows.append(_row(number, label_studio.task_record(record) if label_studio.is_task(record) else record, keys))
         if len(keys) > limits.LEXICON_COLUMNS:
             raise UserError(f"{path.name} has over {limits.LEXICON_COLUMNS:,} different keys. Write one object a row.")
-        rows.append(Row(number, [cells.get(key, "") for key in keys.values()]))
-    if disputed:
-        notes.append(
-            f"Annotators differ on {counted(len(disputed), 'row')}, first on row {disputed[0]}. The commonest answer "
-            "counts, and a tie gives no label."
-        )
+    by_coder = _annotations(tasks, notes) if any(label_studio.is_task(task) for _, task in tasks) else None
+    return Grid(rows, notes, keys=list(map(as_text, keys.values())), by_coder=by_coder)
+
+
+def _annotations(tasks: list[tuple[int, dict[str, Any]]], notes: list[str]) -> Grid:
+    keys: dict[str, str] = {}
+    rows = [
+        _row(number, each, keys) for number, task in tasks for each in label_studio.annotation_records(task, number)
+    ]
     return Grid(rows, notes, keys=list(map(as_text, keys.values())))
+
+
+def _row(number: int, record: dict[str, Any], keys: dict[str, str]) -> Row:
+    """Adds new keys to `keys`, which has each one's first spelling."""
+    cells = {keys.setdefault(folded(key), key): as_text(value) for key, value in flattened(record).items()}
+    return Row(number, [cells.get(key, "") for key in keys.values()])
 
 
 def _rows(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     records = _records(text, path)
     first = list(islice(records, 2))
-    inside = rows_inside(first[0][1]) if len(first) == 1 else None
+    inside = rows_inside(first[0][1]) if len(first) == 1 and not label_studio.is_task(first[0][1]) else None
     return enumerate(inside, 1) if inside else chain(first, records)
 
 

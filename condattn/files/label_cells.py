@@ -3,32 +3,38 @@
 import ast
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.numerals import TICKS, could_be_thousands, number
-from condattn.core.wording import counted, listed, quoted
+from condattn.core.wording import counted, in_words, listed, quoted
 from condattn.data.class_names import class_identity, is_missing, merge_spellings, missing_values
+from condattn.data.judgements import LabelEntry
 from condattn.data.targets import CLASSES, LABELS, NO_LABELS, RATING, Cell
 from condattn.files.grid import SPREADSHEET_ERROR
 
-_SEPARATORS, _AND_IF_SHOWN = "\n#;|,", "/+"  # the last two are as often part of a name
+_SEPARATORS = "\n#;|,"
+_AND_IF_SHOWN = "/+"  # these are as often part of a name
 _LIST = re.compile(r"\[.*\]|\(\s*['\"].*\)|\{\s*['\"][^:]*\}|set\(\)", re.DOTALL)
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _SAYS_NONE = (NO_LABELS, "[]", "-", "–", "—")
 _LEAST_UNLABELLED = 10  # empty cells that end a file, before they are taken for rows that nobody has come to yet
+_MISSING_CODE = re.compile(r"-[1789]|9|-?(9+[6-9]|8{2,}|7{2,}|6{2,})")  # as surveys write for "no answer"
+_TOGETHER = 3  # times that two parts must stand side by side, and never apart, to be taken as one name
 TASK = mention("task")
 
 
 class Column(NamedTuple):
-    """The filled rows' cells, by row number."""
+    """The filled rows' cells. A row goes by its position, since each coder of a Label Studio task has its number."""
 
     name: str
     file: str
     cells: dict[int, str]
+    numbers: Sequence[int]  # by position: as the file counts its rows
 
     @property
     def about(self) -> str:
@@ -37,7 +43,7 @@ class Column(NamedTuple):
 
 class Read(NamedTuple):
     task: str
-    cells: dict[int, Cell]  # by row number, of the rows that have a label
+    cells: dict[int, Cell]  # by position, of the rows that have a label
     skipped: dict[int, str]  # and why the others have none
     notes: list[str]
 
@@ -51,13 +57,43 @@ def read_column(column: Column, task: str | None, known: Collection[str] = (), m
     missing = missing_values(set(filter(None, column.cells.values())), known if task == CLASSES else ())
     skipped = {row: why for row, cell in column.cells.items() if (why := _why_unlabelled(cell, missing))}
     cells = {row: cell for row, cell in column.cells.items() if row not in skipped}
-    return Read(task, _ratings(column._replace(cells=cells)) if task == RATING else cells, skipped, notes)
+    if task != RATING:
+        return Read(task, cells, skipped, notes)
+    ratings = _ratings(column._replace(cells=cells))
+    codes = _missing_codes(set(ratings.values()))
+    if coded := [row for row, rating in ratings.items() if rating in codes]:
+        rows = ", ".join(str(column.numbers[row]) for row in coded[:10]) + (", …" if coded[10:] else "")
+        notes.append(
+            f"Took {in_words([f'{code:g}' for code in sorted(codes)])} in {column.name!r} as a code for no answer, "
+            f"since it lies far from the other ratings. That leaves out {counted(len(coded), 'row')}: {rows}."
+        )
+    skipped |= {row: f"no label, only the code {ratings[row]:g}" for row in coded}
+    return Read(task, {row: rating for row, rating in ratings.items() if row not in skipped}, skipped, notes)
+
+
+def _missing_codes(ratings: set[float]) -> set[float]:
+    """Such as -99 or 999, where they lie off the scale that the other ratings show."""
+    codes = {rating for rating in ratings if not rating % 1 and _MISSING_CODE.fullmatch(f"{rating:.0f}")}
+    if len(others := ratings - codes) < 2:
+        return set()
+    low = min(others)
+    high = max(others)
+
+    def is_off_the_scale(code: float) -> bool:
+        gap = max(low - code, code - high)
+        if gap <= 1 or (abs(code) < 10 and len(others) < 3):  # 9 may be on a scale that so few ratings do not show
+            return False
+        return gap >= high - low or code < 0 <= low
+
+    return set(filter(is_off_the_scale, codes))
 
 
 def _why_unlabelled(cell: str, missing: Collection[str] = ()) -> str:
     if SPREADSHEET_ERROR.fullmatch(cell):
         return f"no label, only the spreadsheet error {cell}"
-    return f"no label, only {cell!r}" if cell in missing else "" if cell else "no label"
+    if cell in missing:
+        return f"no label, only {cell!r}"
+    return "" if cell else "no label"
 
 
 def _guessed_task(column: Column, notes: list[str]) -> str:
@@ -110,8 +146,8 @@ def _ratings(column: Column) -> dict[int, float]:
     for row, cell in column.cells.items():
         if (value := number(cell)) is None or not math.isfinite(value) or abs(value) > 1e15:
             raise UserError(
-                f"Row {row} has {quoted(cell)} in the column {column.about}, and a rating must be a number. "
-                f"Mend it, or set {TASK} to {CLASSES}."
+                f"Row {column.numbers[row]} has {quoted(cell)} in the column {column.about}, and a rating must be a "
+                f"number. Mend it, or set {TASK} to {CLASSES}."
             )
         found[row] = value
     marked = [cell for cell in column.cells.values() if not cell.lstrip("+-").isdecimal()]
@@ -125,13 +161,16 @@ def _ratings(column: Column) -> dict[int, float]:
 
 def _separators_shown(cells: Iterable[str]) -> str:
     """Those whose parts also stand alone, or in another place. So `C#` and `sport/golf` stay whole."""
-    cells, found = list(cells), ""
+    cells = list(cells)
+    found = ""
     if any(map(_LIST.fullmatch, cells)):
         return found
     for separator in _SEPARATORS + _AND_IF_SHOWN:
         split = [list(dict.fromkeys(map(class_identity, _parts(cell, separator)))) for cell in cells]
-        alone, split = {each[0] for each in split if len(each) == 1}, [each for each in split if len(each) > 1]
-        firsts, later = {parts[0] for parts in split}, {part for parts in split for part in parts[1:]}
+        alone = {each[0] for each in split if len(each) == 1}
+        split = [each for each in split if len(each) > 1]
+        firsts = {parts[0] for parts in split}
+        later = {part for parts in split for part in parts[1:]}
         if any(map(alone.issuperset, split)) or (separator in _SEPARATORS and firsts & later):
             found += separator
     return found
@@ -157,11 +196,15 @@ def _items(cell: str) -> list[str]:
 
 
 def _label_sets(column: Column, known: Collection[str], may_be_empty: bool, notes: list[str]) -> Read:
-    distinct, names = set(column.cells.values()), set(map(class_identity, known))
+    counts = Counter(column.cells.values())
+    distinct = set(counts)
+    names = set(map(class_identity, known))
     has_lists = any(map(_LIST.fullmatch, distinct))
     usual = "" if has_lists else next((each for each in _SEPARATORS if any(each in cell for cell in distinct)), "")
     separators = _separators_shown(distinct) or usual
     parts = {cell: [cell] if class_identity(cell) in names else _parts(cell, separators) for cell in distinct}
+    if "," in separators and not has_lists:
+        parts = _with_whole_options(parts, counts, known, notes)
     # NA may be the code for "not applicable", if it is ever one of several.
     names |= {class_identity(name) for each in parts.values() if len(each) > 1 for name in each}
     parts |= {cell: [] for cell in distinct if is_missing(cell) and class_identity(cell) not in names}
@@ -173,6 +216,51 @@ def _label_sets(column: Column, known: Collection[str], may_be_empty: bool, note
     if empty := len(set(blank) - set(skipped)):
         notes.append(f"Took {counted(empty, 'empty cell')} of {column.name!r} to mean that no label applies.")
     return Read(LABELS, {row: parts[cell] for row, cell in column.cells.items() if row not in skipped}, skipped, notes)
+
+
+def _with_whole_options(
+    parts: dict[str, list[str]], counts: Counter[str], known: Collection[str], notes: list[str]
+) -> dict[str, list[str]]:
+    """Joins again what was cut at an option's own comma, as in `Noise, smell or dirt`."""
+    own_commas = _own_commas(parts, counts)
+    own_commas |= {pair for name in known for pair in pairwise(map(class_identity, name.split(", ")))}
+    joined = {}
+    for cell, pieces in parts.items():
+        options = pieces[:1]
+        for first, second in pairwise(pieces):
+            if (class_identity(first), class_identity(second)) in own_commas:
+                options[-1] += f", {second}"
+            else:
+                options.append(second)
+        joined[cell] = [each[1:-1] if _QUOTED.fullmatch(each) and "," in each else each for each in options]
+    if whole := sorted({option for options in joined.values() for option in options if "," in option} - set(known)):
+        notes.append(f"Kept the commas in {listed(whole)}, whose parts do not occur apart.")
+    return joined
+
+
+def _own_commas(parts: dict[str, list[str]], counts: Counter[str]) -> set[tuple[str, str]]:
+    """The pairs of parts in which the second only ever follows the first, after a comma and a space.
+
+    Two labels may do that by chance. So the two must often be together and never apart, or the second must start in
+    lower case where every cell starts with a capital.
+    """
+    total = Counter[str]()
+    together = Counter[tuple[str, str]]()
+    spellings = defaultdict(set)
+    for cell, pieces in parts.items():
+        for piece in pieces:
+            total[class_identity(piece)] += counts[cell]
+            spellings[class_identity(piece)].add(piece)
+        for first, second in pairwise(pieces):
+            if f"{first}, {second}" in cell:
+                together[class_identity(first), class_identity(second)] += counts[cell]
+    has_capitals = not any(cell[:1].islower() for cell in parts if not is_missing(cell))
+    return {
+        (first, second)
+        for (first, second), count in together.items()
+        if count == total[second]
+        if count == total[first] >= _TOGETHER or (has_capitals and all(each[0].islower() for each in spellings[second]))
+    }
 
 
 def _not_reached(column: Column, blank: list[int]) -> list[int]:
@@ -200,10 +288,11 @@ def read_ticks(columns: Sequence[Column], may_be_empty: bool = True) -> Read:
         for row, cell in column.cells.items():
             if (is_ticked := _tick(cell)) is None:
                 raise UserError(
-                    f"Row {row} has {quoted(cell)} in the column {column.about}, where each label has a column. "
-                    f"Write 1 or 0, or change {mention('label-column')}."
+                    f"Row {column.numbers[row]} has {quoted(cell)} in the column {column.about}, where each label has "
+                    f"a column. Write 1 or 0, or change {mention('label-column')}."
                 )
-            cells[row] += [column.name] * is_ticked
+            if is_ticked:
+                cells[row].append(column.name)
     blank = [row for row in cells if not any(column.cells[row] for column in columns)]
     has_zeros = any(cell and not _tick(cell) for column in columns for cell in column.cells.values())
     unlabelled = blank if has_zeros or not may_be_empty else _not_reached(columns[0], blank)
@@ -212,11 +301,18 @@ def read_ticks(columns: Sequence[Column], may_be_empty: bool = True) -> Read:
     return Read(LABELS, {row: names for row, names in cells.items() if row not in skipped}, skipped, [note])
 
 
-def with_one_spelling(task: str, cells: Sequence[Cell]) -> tuple[list[Cell], list[str]]:
-    """Also gives a note for each merger."""
+def names_in(task: str, entries: Iterable[LabelEntry]) -> list[str]:
+    """Each class or label, as often as it is given."""
     if task == RATING:
-        return list(cells), []
-    name_of, mergers = merge_spellings(name for cell in cells for name in ([cell] if task == CLASSES else cell))
+        return []
+    return [name for entry in entries for name in ([entry.label] if task == CLASSES else entry.label)]
+
+
+def with_one_spelling(task: str, entries: Sequence[LabelEntry]) -> tuple[list[LabelEntry], list[str]]:
+    """Also gives a note for each merger."""
+    name_of, mergers = merge_spellings(names_in(task, entries))
     if task == CLASSES:
-        return [name_of[cell] for cell in cells], mergers
-    return [tuple(sorted({name_of[name] for name in cell})) for cell in cells], mergers
+        entries = [entry._replace(label=name_of[entry.label]) for entry in entries]
+    elif task == LABELS:
+        entries = [entry._replace(label=tuple(sorted({name_of[name] for name in entry.label}))) for entry in entries]
+    return list(entries), mergers

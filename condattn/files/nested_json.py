@@ -1,10 +1,10 @@
 """Nested JSON as rows of flat columns, named by their paths: `data.text`."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from condattn.files import column_names
+from condattn.files import column_names, label_studio
 
 
 def rows_inside(document: Any) -> list[Any] | None:
@@ -44,34 +44,10 @@ def flattened(record: dict[str, Any]) -> dict[str, Any]:
 
 def _leaves(node: dict[str, Any], above: str) -> Iterator[tuple[str, Any]]:
     for key, value in node.items():
-        if isinstance(value, dict) or _holds_objects(value):
+        if (answer := label_studio.short_answer(value)) is not None:
+            yield above + key, answer
+        elif isinstance(value, dict) or _holds_objects(value):
             for inner in [value] if isinstance(value, dict) else value:
                 yield from _leaves(inner, f"{above}{key}.")
         else:
             yield above + key, value
-
-
-def is_label_studio(record: dict[str, Any]) -> bool:
-    annotations = record.get("annotations", record.get("completions"))
-    return (
-        isinstance(record.get("data"), dict)
-        and isinstance(annotations, list)
-        and all(isinstance(each, dict) and isinstance(each.get("result"), list) for each in annotations)
-    )
-
-
-def from_label_studio(task: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    """A task's data and each question's commonest answer, of which a tie has none; and whether annotators differ."""
-    answers = defaultdict(list)
-    for annotation in task.get("annotations", task.get("completions", [])):
-        for result in () if annotation.get("was_cancelled") else annotation["result"]:
-            match result:
-                case {"value": {"choices": list(choices)}}:
-                    answers[str(result.get("from_name", "label"))].append(tuple(sorted(map(str, choices))))
-                case {"value": {"rating": rating}}:
-                    answers[str(result.get("from_name", "rating"))].append((str(rating),))
-    record: dict[str, Any] = {key: task[key] for key in ("id", "data") if key in task}
-    for question, given in answers.items():
-        (answer, votes), *others = Counter(given).most_common(2)
-        record[question] = None if others and others[0][1] == votes else list(answer)
-    return record, any(len(set(given)) > 1 for given in answers.values())

@@ -8,11 +8,13 @@ from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted, listed, quoted
+from condattn.data.class_names import about_slips
 from condattn.data.records import Dataset, Split
 from condattn.data.splitting import hold_out, text_identity
 from condattn.data.targets import Cell, Label, Target
-from condattn.files.dataset_file import NO_SPLIT, DataFile, LabelledRows, read_labelled, read_test_file
+from condattn.files.dataset_file import NO_SPLIT, DataFile, LabelFile, LabelledRows, read_labelled, read_test_file
 from condattn.files.rationales import rationales_of
+from condattn.files.usable_rows import EMPTY_ROW
 
 _TEST_SHARE = 0.2
 _VALIDATION_SHARE = 0.1
@@ -25,7 +27,8 @@ def read_dataset(file: DataFile) -> Dataset:
     given = defaultdict(list)
     for text, label, part in zip(rows.texts, rows.labels_in(target), rows.parts, strict=True):
         given[part].append((text, label))
-    notes, warnings = list(rows.notes), skipped_rows(rows, file.path) + copies(rows)
+    notes = list(rows.notes)
+    warnings = skipped_rows(rows, file.path) + copies(rows)
     read = [rows]
     if file.test_path:
         if given["test"]:
@@ -33,7 +36,8 @@ def read_dataset(file: DataFile) -> Dataset:
                 f"The column {rows.split_column!r} of {path.name} already marks test rows. "
                 f"Leave out {mention('test-data')}, or ignore that column with {NO_SPLIT}."
             )
-        test_rows, test_path = read_test_file(file, rows), Path(file.test_path)
+        test_rows = read_test_file(file, rows)
+        test_path = Path(file.test_path)
         read.append(test_rows)
         given["test"] = _numbered(test_rows, target, test_path)
         notes += [f"{test_path.name}: {note}" for note in test_rows.notes]
@@ -50,11 +54,21 @@ def read_dataset(file: DataFile) -> Dataset:
     if not (validation and test and all(target.counts(train.labels).values())):
         raise UserError(f"{path.name} has too few different texts to split, since copies stay together. Add more.")
     marked, lost = rationales_of(*read)
-    return Dataset(path.stem, target, train, validation, test, target.METRIC, tuple(notes), (*warnings, *lost), marked)
+    return Dataset(
+        name=path.stem,
+        target=target,
+        train=train,
+        validation=validation,
+        test=test,
+        metric=target.METRIC,
+        notes=tuple(notes),
+        warnings=(*warnings, *lost),
+        rationales=marked,
+    )
 
 
-def skipped_rows(rows: LabelledRows, path: str) -> list[str]:
-    reasons = Counter(reason.partition(":")[0] for _, reason in rows.skipped if reason != "empty row")
+def skipped_rows(rows: LabelledRows | LabelFile, path: str) -> list[str]:
+    reasons = Counter(reason.partition(":")[0] for _, reason in rows.skipped if reason != EMPTY_ROW)
     why = "; ".join(f"{reason} in {count:,}" for reason, count in reasons.most_common(3))
     return [f"Skipped {counted(reasons.total(), 'row')} of {Path(path).name}: {why}."] if reasons else []
 
@@ -115,9 +129,11 @@ def _check_class_sizes(train: Split, rows: LabelledRows, path: Path, least: int)
     distinct = set(zip(map(text_identity, train.texts), train.labels, strict=True))
     sizes = rows.target.counts(label for _, label in distinct)
     if small := [f"{quoted(name)} has {size}" for name, size in sizes.items() if size < least]:
-        where, noun = " among the training rows" if rows.split_column else "", rows.target.NOUN
+        where = " among the training rows" if rows.split_column else ""
+        noun = rows.target.NOUN
+        slips = "".join(f" {slip}" for slip in about_slips(Counter(rows.counts).elements())[:3])
         raise UserError(
             f"A {noun} of {path.name} is too small to split: each needs {counted(least, 'different text')}{where}, "
-            f"and {', '.join(small[:5])}. "
+            f"and {', '.join(small[:5])}.{slips} "
             f"Add rows, or merge or remove such a {noun}, or check {mention('label-column')} and {mention('task')}."
         )

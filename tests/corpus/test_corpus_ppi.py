@@ -16,9 +16,8 @@ def made_up(rows, seed=0, skill=2.0, shares=(0.6, 0.3, 0.1)):
 
 
 def estimate(labels, predicted, sample, overall=None):
-    return ppi.estimate(
-        Classes.numbered(3), labels[:sample], predicted[:sample], ppi.Moments.of(predicted[sample:]), overall
-    )
+    rest = ppi.Moments.of(predicted[sample:])
+    return ppi.estimate(Classes.numbered(3), np.eye(3)[labels[:sample]], predicted[:sample], rest, overall)
 
 
 def test_it_agrees_with_ppi_python():
@@ -61,6 +60,18 @@ def test_intervals_hold_the_truth_where_counting_misses_it(sample):
         assert found.share.sum() == pytest.approx(1)
     assert np.mean(held, axis=0).min() > 0.92
     assert np.mean(predicted.argmax(axis=1) == 1) < truth[1] - 0.03
+
+
+@pytest.mark.parametrize(("share", "missed", "sample"), [(0.3, 0.03, 100), (0.03, 0.2, 300)])
+def test_a_sample_without_any_of_a_sure_models_errors_still_holds_the_truth(share, missed, sample):
+    found = share * (1 - missed)
+    rest = ppi.Moments(
+        20_000, sums=20_000 * np.array([found, 1 - found]), squares=20_000 * np.array([found, 1 - found])
+    )
+    truth = np.eye(2)[(np.arange(sample) >= share * sample).astype(int)]
+    interval = ppi.estimate(Classes.numbered(2), truth, truth, rest)
+    assert interval.low[0] < share < interval.high[0]
+    assert interval.high[0] - interval.low[0] < 0.7 * np.ptp(ppi.wilson(np.array([share]), sample))
 
 
 @pytest.mark.parametrize(("skill", "most"), [(3, 0.75), (0, 1.003), (-2, 1.003)])

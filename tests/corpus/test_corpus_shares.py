@@ -9,7 +9,7 @@ from conftest import BAD, FILLER, GOOD, ROOT
 import condattn
 from condattn.core.errors import UserError
 from condattn.corpus import example
-from condattn.corpus.findings import Findings
+from condattn.corpus.findings import read_findings, stored_findings
 from condattn.corpus.jobs import read_result
 from condattn.corpus.report import report_html
 
@@ -54,7 +54,7 @@ def test_shares_by_group_hold_the_truth_and_the_report_gives_the_answer_first(sh
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert found["report"] == str(tmp_path / "out/report.html") and str(tmp_path) not in page
     assert page.index(f"{by_group[None]['share']:.1%}") < page.index("<svg") < page.index("--input=reviews.csv")
-    assert Findings.from_json(json.loads((tmp_path / "out/shares.json").read_text())).by == "shop"
+    assert read_findings(json.loads((tmp_path / "out/shares.json").read_text())).by == "shop"
 
 
 def test_labels_that_no_text_tells_are_not_learned_by_heart(shares, reviews):
@@ -83,7 +83,8 @@ def test_odd_groups_are_named_as_text_and_say_why_they_are_unsure(shares, review
     by_group = negative(found)
     assert set(by_group) == {None, "North", "South", odd, "(blank)"} and by_group[None]["rows"] == 799
     assert "only 3 labelled rows" in by_group[odd]["note"] and by_group[odd]["high"] - by_group[odd]["low"] > 0.5
-    assert (by_group["(blank)"]["low"], by_group["(blank)"]["high"]) == (0, 1)
+    assert [by_group["(blank)"][name] for name in ("share", "low", "high")] == [None, 0, 1]
+    assert "\n(blank),negative,,0.0,1.0," in (tmp_path / "out/shares.csv").read_text(encoding="utf-8")
     assert "(blank)" not in str(found["differences"])
     assert "<img" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert f"\n'{odd}," in (tmp_path / "out/shares.csv").read_text(encoding="utf-8")
@@ -162,7 +163,7 @@ def test_uncertain_rows_are_the_mixed_ones_and_cannot_stand_in_for_a_sample(revi
 
 
 def test_the_shipped_example_is_what_the_code_gives():
-    shipped = Findings.from_json(json.loads((example.FOLDER / "shares.json").read_text(encoding="utf-8")))
+    shipped = read_findings(json.loads((example.FOLDER / "shares.json").read_text(encoding="utf-8")))
     found = condattn.Corpus(example.CORPUS["input"], language="en").shares(**example.LABELS, by="hotel")
     for name in ("share", "low", "high"):
         assert list(found[name]) == pytest.approx([getattr(each, name) for each in shipped.shares], abs=0.002)
@@ -170,6 +171,14 @@ def test_the_shipped_example_is_what_the_code_gives():
 
 def test_the_first_formats_still_open_and_a_newer_one_is_refused():
     stored = read_result(ROOT / "tests/fixtures/measurement-format-1").found
-    assert "Station Inn" in report_html(Findings.from_json(stored))
+    assert "Station Inn" in report_html(read_findings(stored))
     with pytest.raises(UserError, match="Upgrade"):
-        Findings.from_json(stored | {"format_version": 2})
+        read_findings(stored | {"format_version": 3})
+
+
+def test_a_group_without_labels_has_no_share_in_either_format():
+    stored = json.loads((ROOT / "tests/fixtures/shares-format-2/shares.json").read_text(encoding="utf-8"))
+    found = read_findings(stored)
+    assert stored_findings(found) == stored and "<b>unknown</b>" in report_html(found)
+    guessed = [each | {"share": each["share"] or 0.4} for each in stored["shares"]]
+    assert guessed != stored["shares"] and read_findings(stored | {"format_version": 1, "shares": guessed}) == found

@@ -155,7 +155,7 @@ def test_annotators_who_differ_are_outvoted(save):
     tasks += [task("passed over", "fine", was_cancelled=True), *(task(*row) for row in ROWS)]
     rows = read_labelled(DataFile(str(save(json.dumps(tasks), "export.json")), "text"))
     assert list(zip(rows.texts, rows.labels, strict=True)) == [("two to one", "poor"), *ROWS]
-    assert [number for number, _ in rows.skipped] == [2, 3, 4] and "differ on 2 rows" in rows.notes[0]
+    assert [number for number, _ in rows.skipped] == [2, 3, 4] and "disagreed on 2." in rows.notes[-1]
 
 
 def test_json_in_a_label_column_is_refused(save):

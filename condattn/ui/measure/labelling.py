@@ -1,5 +1,6 @@
 """A sheet of rows to label."""
 
+import secrets
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from condattn.ui.measure.work import ask_for_file, offer, result_of
 from condattn.ui.memory import kept
 from condattn.ui.messages import warn
 
+_SEED = "measure seed"
 _PICKS = {
     RANDOM: "For shares: the more of them you label, the narrower the intervals.",
     UNCERTAIN: f"For a slightly better model. {prose.ABOUT_UNCERTAIN}",
@@ -26,7 +28,8 @@ def ask(files: Files) -> None:
         pick = st.radio(
             "Pick", _PICKS, format_func="{} rows".format, captions=list(_PICKS.values()), **kept("measure pick")
         )
-        model, versions = Settings(), list[Any]()
+        model: Settings = {}
+        versions: list[Any] = []
         if pick == UNCERTAIN:
             model, versions = ask_for_model("next model", "Fit one to the labels", "The one that is to be uncertain.")
         rows = st.number_input("Rows", 1, 5_000, 300, 50, **kept("measure rows"))
@@ -35,10 +38,20 @@ def ask(files: Files) -> None:
         if pick == UNCERTAIN and not model and not files.labels:
             st.info("Only a model can be uncertain. Choose a **Model**, or start with random rows.")
             return
-        request = Request("next", files.corpus | files.labels | model | {"pick": pick, "rows": rows}, file, versions)
+        wanted = {"pick": pick, "rows": rows}
+        if pick == RANDOM and _SEED in st.session_state:
+            wanted["seed"] = st.session_state[_SEED]
+        request = Request("next", files.corpus | files.labels | model | wanted, file, versions)
         is_quick = request.is_small if pick == RANDOM else files.is_example and not model
         if result := result_of(request, "Pick the rows", is_quick):
             show(result)
+    if result and pick == RANDOM:
+        about = "For a second batch. Add the filled sheet of the first above, and none of its rows is drawn again."
+        side.button("Draw other rows", icon=":material/shuffle:", help=about, on_click=_draw_again)
+
+
+def _draw_again() -> None:
+    st.session_state[_SEED] = secrets.randbits(32)
 
 
 def show(result: Result) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from condattn.core import paths
 from condattn.core.storage import read_json
 from condattn.corpus import example, prose
-from condattn.corpus.findings import SHARES, Findings, Share
+from condattn.corpus.findings import SHARES, Findings, Share, read_findings
 from condattn.corpus.groups import date_columns
 from condattn.corpus.jobs import Request, Result
 from condattn.files.dates import DAY_FIRST, MONTH_FIRST, PERIODS
@@ -38,7 +38,7 @@ def ask(files: Files) -> None:
         )
     config = files.corpus | files.labels | grouping | model
     if config == example.SHARES:
-        _show(Findings.from_json(read_json(example.FOLDER / SHARES)))
+        _show(read_findings(read_json(example.FOLDER / SHARES)))
     elif result := result_of(Request("shares", config, versions=versions), "Measure the shares", files.is_example):
         show(result)
 
@@ -63,7 +63,7 @@ def _ask_for_groups(files: Files) -> Settings:
 
 
 def show(result: Result) -> None:
-    _show(Findings.from_json(result.found))
+    _show(read_findings(result.found))
 
 
 def _show(found: Findings) -> None:

@@ -1,0 +1,70 @@
+"""Several files of labels for one corpus, and batches of rows to label."""
+
+import pytest
+
+from condattn.core.progress import Watcher
+from condattn.corpus import tasks
+from condattn.corpus.config import LabelledFormat, Labels
+from condattn.corpus.labelled import data_files, read_labels
+from condattn.data.judgements import Judgement
+
+RETWEET = "RT the same words"
+TEXTS = [*(f"@shop the text numbered {n}" for n in range(20)), *[RETWEET] * 10]
+HEADER = ("row", "text", "label", "picked")
+
+
+@pytest.fixture
+def source(save):
+    corpus = save([("text",), *((text,) for text in TEXTS)], "corpus.csv")
+    return tasks.open_source({"input": str(corpus)}, Watcher())
+
+
+@pytest.fixture
+def read(source, save):
+    def read(*tables, **settings):
+        paths = [save(table, f"{name}.csv") for name, table in zip("abc", tables, strict=False)]
+        return read_labels(source, data_files(Labels(paths, **settings), LabelledFormat()))
+
+    return read
+
+
+def sheet(rows, labels="ab"):
+    return [HEADER, *((row + 2, TEXTS[row], labels[row % len(labels)], "random") for row in rows)]
+
+
+def plain(rows, labels="ab"):
+    return [line[1:3] for line in sheet(rows, labels)]
+
+
+@pytest.mark.parametrize(("first", "second"), [(sheet, sheet), (plain, plain), (sheet, plain), (plain, sheet)])
+def test_two_coders_rows_count_once_and_two_batches_retweets_twice(read, source, first, second):
+    rows = [0, 1, 20, 21]
+    found = read(first(rows), second(rows, "a"))
+    assert found.truth.tolist() == [[1, 0], [0.5, 0.5]] * 2
+    assert found.judgements.judgements[2:4] == [Judgement(1, "a.csv", "b"), Judgement(1, "b.csv", "a")]
+    assert "4 of the 4 labelled rows had several coders, who disagreed on 2." in source.notes[-1]
+    assert len(read(first(rows), second([2, 3, 22, 23])).texts) == 8
+
+
+def test_a_repeated_sheet_adds_nothing(read):
+    assert read(sheet([0, 1]), sheet([0, 1], "a"), sheet([1, 0])).truth.tolist() == [[1, 0], [0.5, 0.5]]
+
+
+def test_a_text_has_no_more_rows_than_the_corpus_has_copies(read):
+    assert read(plain([0, 1, 20, 21, 0, 1])).texts == [*TEXTS[:2], RETWEET, RETWEET]
+
+
+def test_a_sheets_row_is_known_by_its_number_though_its_text_was_changed(read):
+    changed = [*sheet([0, 1], "a"), (4, "the text, mended", "b", "random")]
+    assert read(sheet([0, 1, 2]), changed).texts == TEXTS[:3]
+
+
+def test_a_rows_rating_is_its_coders_mean(read):
+    assert read(sheet([0, 1], "15"), sheet([0, 1], "25"), task="rating").truth.tolist() == [[1.5], [5]]
+
+
+def test_shares_are_made_of_the_coders_means(source, save):
+    files = [save(sheet(range(20), labels), f"{labels}.csv") for labels in ("ab", "a")]
+    found = tasks.shares(source, {"data": files, "language": "en"}, None)
+    assert (found.overall[0].labelled, found.overall[0].labels_alone, found.disputed) == (20, 0.75, 10)
+    assert "lacks" not in str(found.notes)
