@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from condattn.core.errors import UserError, missing_extra
 from condattn.core.mentions import mention
 
-ENGLISH, UNDETERMINED = "en", "und"
+ENGLISH = "en"
+UNDETERMINED = "und"
 EXACT, STEM, LEMMA = MATCHES = ("exact", "stem", "lemma")
 # Those that a page offers. Any other code gets the rules that all languages share.
 NAMES = {
@@ -24,7 +25,9 @@ NAMES = {
 ELIDING = ("fr", "it", "ca")  # l'amour is two words
 DOTLESS_I = ("tr", "az")  # I is the capital of ı, and İ that of i
 UNSPACED = {"zh": "rjieba", "ja": "janome"}  # with the package that splits each
-_SAMPLES, _TEXTS_PER_SAMPLE, _CHARACTERS_PER_TEXT = 30, 10, 200
+_SAMPLES = 30
+_TEXTS_PER_SAMPLE = 10
+_CHARACTERS_PER_TEXT = 200
 _NO_LANGUAGE = re.compile(r"https?://\S+|@\w+")
 _LIBRARIES = threading.Lock()  # a stemmer keeps its word in itself
 
@@ -35,6 +38,7 @@ class Negation(NamedTuple):
     idioms: tuple[tuple[str, ...], ...] = ()  # a negator inside one of these negates nothing
 
 
+# Each language's negators, and the words that end their reach. A new language needs no new pipeline version.
 _NEGATION = {
     "en": (
         "not no never cannot without nor neither none nothing nobody nowhere hardly barely scarcely aint arent cant "
@@ -78,7 +82,8 @@ def negation_in(language: str) -> Negation:
     if language not in _NEGATION:
         return Negation()
     negators, ends = (frozenset(words.split()) for words in _NEGATION[language])
-    return Negation(negators, ends, tuple(tuple(idiom.split()) for idiom in _IDIOMS[language].split(",")))
+    idioms = tuple(tuple(idiom.split()) for idiom in _IDIOMS.get(language, "").split(",") if idiom)
+    return Negation(negators, ends, idioms)
 
 
 def with_contractions(negation: Negation) -> Negation:

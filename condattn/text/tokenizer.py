@@ -8,7 +8,7 @@ window, so that every token keeps its span and time grows in line with length.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,8 @@ from condattn.text.tokens import Token, Tokenized
 
 # Stored models depend on these exact rules. A change needs a new version, and the old rules kept in `migrations`.
 PIPELINE_VERSION = 3
+# The pipeline's version stands for these languages' negators. A model in any other language stores its own.
+_NEGATION_IN_PIPELINE = ("en", "de", "es", "fr", "it")
 
 _PLACEHOLDER_KINDS = ("url", "email", "percent", "money", "phone", "user", "time", "date", "number")
 PLACEHOLDERS = frozenset(f"<{kind}>" for kind in _PLACEHOLDER_KINDS)
@@ -113,6 +115,7 @@ class Tokenizer:
     language: str = ENGLISH
     match: str = EXACT  # or by which base form a word also meets a lexicon's entries
     whole_contractions: bool = False  # for counting words. Models read "you'll" as "you will"
+    stored_negation: Negation | None = None  # a model's own, if its language's has changed since it was trained
 
     @property
     def name(self) -> str:
@@ -124,8 +127,17 @@ class Tokenizer:
 
     @property
     def negation(self) -> Negation:
-        negation = negation_in(self.language) if self.rules.negation else Negation()
+        if not self.rules.negation:
+            return Negation()
+        negation = negation_in(self.language) if self.stored_negation is None else self.stored_negation
         return negation if self.rules.idioms else negation._replace(idioms=())
+
+    @property
+    def added_negation(self) -> dict[str, list[Any]] | None:
+        """What the pipeline's version does not say of it, to be stored and compared."""
+        if self.language in _NEGATION_IN_PIPELINE or not self.negation.negators:
+            return None
+        return {part: sorted(words) for part, words in self.negation._asdict().items()}
 
     def __call__(self, text: str) -> Tokenized:
         return _tokenize(text, self.pipeline, self.language, self.whole_contractions)
@@ -141,7 +153,8 @@ class Tokenizer:
         return base_form(word, self.language, self.match) if self.match != EXACT and word.isalpha() else None
 
     def to_json(self) -> dict[str, Any]:
-        return {"tokenizer": self.name, "pipeline_version": self.pipeline, "match": self.match}
+        stored = {"tokenizer": self.name, "pipeline_version": self.pipeline, "match": self.match}
+        return stored | {"negation": self.added_negation} if self.added_negation else stored
 
     def typed_words(self, text: str) -> tuple[str, ...]:
         """The tokens that a typed word becomes, without the tags around them: "GREAAAT" is "great"."""
@@ -150,13 +163,24 @@ class Tokenizer:
 
 def stored_tokenizer(folder: Path, config: dict[str, Any]) -> Tokenizer:
     """From a checkpoint's config, which holds what `to_json` gave."""
-    name, pipeline = config.get("tokenizer", _ENGLISH_NAME), int(config["pipeline_version"])
+    name = config.get("tokenizer", _ENGLISH_NAME)
+    pipeline = int(config["pipeline_version"])
     check_version(folder, pipeline, PIPELINE_VERSION, "text pipeline")
     if name != _ENGLISH_NAME and not re.fullmatch("[a-z]{2,3}", name):
         raise UserError(
             f"{folder} reads text with the tokeniser {name!r}, which this condattn lacks. Upgrade condattn."
         )
-    return Tokenizer(pipeline, ENGLISH if name == _ENGLISH_NAME else name, config.get("match", EXACT))
+    tokenizer = Tokenizer(pipeline, ENGLISH if name == _ENGLISH_NAME else name, config.get("match", EXACT))
+    if tokenizer.language in _NEGATION_IN_PIPELINE:
+        return tokenizer
+    own = config.get("negation", {})
+    negation = Negation(
+        negators=frozenset(own.get("negators", ())),
+        ends=frozenset(own.get("ends", ())),
+        idioms=tuple(map(tuple, own.get("idioms", ()))),
+    )
+    as_stored = replace(tokenizer, stored_negation=negation)
+    return tokenizer if as_stored.added_negation == tokenizer.added_negation else as_stored
 
 
 def _tokenize(text: str, pipeline: int, language: str, whole_contractions: bool) -> Tokenized:

@@ -15,8 +15,8 @@ from condattn.resources import library
 from condattn.text import languages
 from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features
-from condattn.text.languages import guess_language, language_of_words
-from condattn.text.tokenizer import Tokenizer
+from condattn.text.languages import Negation, guess_language, language_of_words
+from condattn.text.tokenizer import Tokenizer, stored_tokenizer
 
 THINGS = ["Der Film", "Die Schifffahrt", "Das Essen", "Unsere Reise", "Die Musik", "Das Zimmer"]
 WHEN = ["gestern", "leider wieder", "auch heute", "für uns alle", "am Wochenende"]
@@ -90,6 +90,22 @@ def matched(features, text):
 def test_each_language_has_its_own_negators(language, word, negated, plain):
     known = features({word: 1}, language=language)
     assert (matched(known, negated), matched(known, plain)) == ([(1, True)], [(1, False)])
+
+
+def test_a_model_keeps_its_negators_when_its_language_gets_others(tmp_path, monkeypatch):
+    def stored(language):
+        return json.loads(json.dumps(Tokenizer(language=language).to_json()))
+
+    english = stored("en")
+    before = stored("nl")
+    dutch = Negation(frozenset(["niet", "geen"]), frozenset(["maar"]), (("niet", "alleen"),))
+    with monkeypatch.context() as patch:
+        patch.setattr("condattn.text.tokenizer.negation_in", lambda code: dutch)
+        after = stored("nl")
+        assert stored("en") == english and after["pipeline_version"] == before["pipeline_version"]
+        assert stored_tokenizer(tmp_path, before).negation == Negation()
+        assert stored_tokenizer(tmp_path, after) == Tokenizer(language="nl")
+    assert stored_tokenizer(tmp_path, after).negation == dutch
 
 
 def test_entries_match_by_stem_or_lemma_and_a_spelled_one_comes_first():
