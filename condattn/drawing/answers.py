@@ -23,15 +23,21 @@ def passage_html(
     """`spans` are the tokens', and `starts` and `ends` their probabilities."""
     first, last = (0, len(passage)) if len(passage) < 4 * _AROUND else (answer[0] - _AROUND, answer[1] + _AROUND)
     shown = [each for each in zip(spans, starts, ends, strict=True) if first <= each[0][0] < last]
-    parts, cursor = ["… " * (shown[0][0] != spans[0])], shown[0][0][0]
+    parts = ["… "] if shown[0][0] != spans[0] else []
+    cursor = shown[0][0][0]
     for (left, right), start, end in shown:
         word = escape(passage[max(left, cursor) : right])
         if max(start, end) >= _FAINTEST:
             word = f'<span title="start {start:.0%}, end {end:.0%}" style="{_style(start, end)}">{word}</span>'
-        opening = f'<mark style="{_ANSWER}">' * (left == answer[0] and left >= cursor)
-        parts += [escape(passage[cursor:left]), opening, word, "</mark>" * (right == answer[1] and right > cursor)]
+        parts.append(escape(passage[cursor:left]))
+        if left == answer[0] and left >= cursor:
+            parts.append(f'<mark style="{_ANSWER}">')
+        parts.append(word)
+        if right == answer[1] and right > cursor:
+            parts.append("</mark>")
         cursor = max(cursor, right)  # a ready reader's pieces may share a character
-    parts.append(" …" * (shown[-1][0] != spans[-1]))
+    if shown[-1][0] != spans[-1]:
+        parts.append(" …")
     return f'<div class="passage" style="line-height:1.7;overflow-wrap:anywhere">{"".join(parts)}</div>'
 
 

@@ -76,7 +76,8 @@ def paste_label(image: "Image", label: Label) -> None:
     x = label.x * PNG_ZOOM
     for run in fonts.runs(label.text, label.style.bold):
         # An em of room on every side holds overhangs and stacked accents.
-        columns, rows = ceil(run.ems) + 2, 3
+        columns = ceil(run.ems) + 2
+        rows = 3
         large_em = int(run.font.size)
         tile = Image.new("RGBA", (columns * large_em, rows * large_em), label.style.colour + "00")
         ImageDraw.Draw(tile).text(

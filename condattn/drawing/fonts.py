@@ -62,7 +62,8 @@ def measured_ems(text: str, bold: bool) -> float:
 def estimated_ems(text: str, bold: bool) -> float:
     """The width in a viewer's fonts, which may well have what this machine's lack."""
     path = _bundled_font(bold)
-    known, guessed = "", 0.0
+    known = ""
+    guessed = 0.0
     for grapheme in GRAPHEME.findall(text):
         if EMOJI.search(grapheme):
             guessed += 1.25

@@ -50,7 +50,8 @@ class Heatmap:
             return text.replace("-", "−")
 
         def cell(value: float, is_faint: bool) -> HeatmapCell:
-            label, exact = written(value, int(scale < 0.05)), written(value, 2)
+            label = written(value, int(scale < 0.05))
+            exact = written(value, 2)
             if is_faint:
                 return HeatmapCell(_FAINT * _STRONGEST * value / scale, "", f"{exact}, within the spread of the seeds")
             return HeatmapCell(_STRONGEST * value / scale, label if abs(value) >= _WRITTEN_FROM * scale else "", exact)

@@ -13,11 +13,19 @@ MARGIN = 16
 LINE_WIDTH = 640
 LINE_SPACING = 1.4
 MOST_GRAPHEMES_A_LINE = 250
-BOX_HEIGHT, BOX_PADDING, BOX_BASELINE, BOX_GAP = 26, 5, 17.5, 4
+BOX_HEIGHT = 26
+BOX_PADDING = 5
+BOX_BASELINE = 17.5
+BOX_GAP = 4
 PANEL_GAP = 14
-BAND_WIDTH, LEAST_COLUMN, CELL_GAP = 840, 48, 2
-BAR_WIDTH, BAR_HEIGHT, BAR_STEPS = 180, 10, 60
-INK, GREY = "#1a1a1a", "#666666"
+BAND_WIDTH = 840
+LEAST_COLUMN = 48
+CELL_GAP = 2
+BAR_WIDTH = 180
+BAR_HEIGHT = 10
+BAR_STEPS = 60
+INK = "#1a1a1a"
+GREY = "#666666"
 LEXICON_NOTE = "underlined: a lexicon knows the word"
 
 Ruler = Callable[[str, bool], float]  # text and boldness to width in ems
@@ -30,7 +38,10 @@ class Style:
     bold: bool = False
 
 
-TITLE, SUBTITLE, TOKEN, LEGEND = Style(15, bold=True), Style(13, GREY), Style(14), Style(11, GREY)
+TITLE = Style(15, bold=True)
+SUBTITLE = Style(13, GREY)
+TOKEN = Style(14)
+LEGEND = Style(11, GREY)
 CELL = Style(12)
 
 
@@ -73,7 +84,8 @@ class Canvas:
         self.height = ceil(max(label.baseline for label in self.labels)) + MARGIN
 
     def _add_panels(self, panels: Sequence[Panel], measure: str) -> None:
-        scale, signed = shared_scale(panels), any(weight < 0 for panel in panels for weight in panel.weights)
+        scale = shared_scale(panels)
+        signed = any(weight < 0 for panel in panels for weight in panel.weights)
         for panel in panels:
             self._add_paragraph(panel.title, TITLE)
             self._add_paragraph(panel.subtitle, SUBTITLE)
@@ -86,14 +98,16 @@ class Canvas:
 
     def _add_heatmap(self, heatmap: Heatmap, measure: str) -> None:
         """A long text goes on in further bands, each with the rows' names."""
-        blocks, tokens = heatmap.blocks(), [self._cut(token, TOKEN) for token in heatmap.tokens]
+        blocks = heatmap.blocks()
+        tokens = [self._cut(token, TOKEN) for token in heatmap.tokens]
         left = MARGIN + 8 + max(self._width(self._cut(name, SUBTITLE), SUBTITLE) for each in blocks for name, _ in each)
         bands: list[list[tuple[int, float, float]]] = [[]]  # each column's token, left edge and width
         x = left
         for position, token in enumerate(tokens):
             width = max(self._width(token, TOKEN) + 2 * BOX_PADDING, LEAST_COLUMN)
             if x + width > left + BAND_WIDTH:
-                x, bands = left, [*bands, []]
+                x = left
+                bands.append([])
             bands[-1].append((position, x, width))
             x += width + CELL_GAP
         for columns in bands:
@@ -115,7 +129,7 @@ class Canvas:
 
     def _cut(self, text: str, style: Style) -> str:
         first, *rest = self._wrap(text, style, BAND_WIDTH / 3) or [""]
-        return first + "…" * bool(rest)
+        return f"{first}…" if rest else first
 
     def _add_paragraph(self, text: str, style: Style) -> None:
         for line in self._wrap(text, style, LINE_WIDTH):
@@ -131,7 +145,8 @@ class Canvas:
                 box_width = text_width + 2 * BOX_PADDING
                 if index or x + box_width > MARGIN + LINE_WIDTH:
                     # The lines of one token touch, so that they read as one box.
-                    x, self._y = MARGIN, self._y + BOX_HEIGHT + (0 if index else BOX_GAP)
+                    x = MARGIN
+                    self._y += BOX_HEIGHT if index else BOX_HEIGHT + BOX_GAP
                 self.boxes.append(Box(x, self._y, box_width, BOX_HEIGHT, _colour(weight, scale), radius=3))
                 self._add_label(line, x + BOX_PADDING, self._y + BOX_BASELINE, TOKEN)
                 if in_lexicon:
@@ -184,4 +199,6 @@ def _colour(weight: float, scale: float) -> str:
 
 def _written(weight: float, in_percent: bool) -> str:
     three_digits = float(f"{abs(weight) * (100 if in_percent else 1):.3g}")
-    return ("−" if weight < 0 else "") + f"{three_digits:g}" + "%" * in_percent
+    sign = "−" if weight < 0 else ""
+    unit = "%" if in_percent else ""
+    return f"{sign}{three_digits:g}{unit}"

@@ -11,7 +11,10 @@ from condattn.drawing.figure import PNG_ZOOM, paste_label
 from condattn.drawing.layout import Label, Style
 
 _DIMMEST = 0.18
-_TILE, _GAP, _WORD_HEIGHT, _ACROSS = 224, 12, 34, 6
+_TILE = 224
+_GAP = 12
+_WORD_HEIGHT = 34
+_ACROSS = 6
 
 
 def fitted(picture: Image.Image, pixels: int) -> Image.Image:
@@ -31,11 +34,13 @@ def strip(picture: Image.Image, words: Sequence[str], grids: np.ndarray, file_ty
     """The picture, and then a tile for each word, as PNG or PDF."""
     small = fitted(picture, _TILE)
     tiles = [("", small), *((word, lit(small, grid)) for word, grid in zip(words, grids, strict=True))]
-    width, height = _TILE + _GAP, small.height + _WORD_HEIGHT + _GAP
+    width = _TILE + _GAP
+    height = small.height + _WORD_HEIGHT + _GAP
     size = min(len(tiles), _ACROSS) * width + _GAP, math.ceil(len(tiles) / _ACROSS) * height + _GAP
     figure = Image.new("RGB", size, "white")
     for position, (word, tile) in enumerate(tiles):
-        left, top = _GAP + position % _ACROSS * width, _GAP + position // _ACROSS * height
+        left = _GAP + position % _ACROSS * width
+        top = _GAP + position // _ACROSS * height
         figure.paste(tile, (left, top + _WORD_HEIGHT))
         paste_label(figure, Label(left / PNG_ZOOM, (top + _WORD_HEIGHT - 9) / PNG_ZOOM, 0, word, Style(8)))
     buffer = io.BytesIO()

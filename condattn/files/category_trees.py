@@ -25,7 +25,8 @@ def read_yaml(lines: list[str], entries: Entries) -> None:
         # Nodes, and not values: the words no, on and null would become booleans and None.
         documents = list(yaml.compose_all("\n".join(lines), yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError) as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "it cannot be read")
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", "it cannot be read")
         raise UserError(
             f"{f'Line {mark.line + 1} of ' if mark else ''}{name} is not valid YAML: {problem}. Indent with spaces, "
             "and put quotes around an entry that starts with a mark such as *."

@@ -26,5 +26,9 @@ def read_dictionary(path: Path, options: TableFormat | None = None) -> tuple[lis
             f"Most rows of {path.name} are no pair of words. Write a word and one translation in each, with a tab, a "
             "comma or a space between."
         )
-    notes = [f"Skipped {counted(len(rows) - len(pairs), 'row')} that held no pair."] * (len(pairs) < len(rows))
-    return pairs, grid.notes + notes + ["Took the first two columns of words."] * (len(columns) > 2)
+    notes = list(grid.notes)
+    if len(pairs) < len(rows):
+        notes.append(f"Skipped {counted(len(rows) - len(pairs), 'row')} that held no pair.")
+    if len(columns) > 2:
+        notes.append("Took the first two columns of words.")
+    return pairs, notes

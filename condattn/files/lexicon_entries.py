@@ -20,7 +20,9 @@ class Entries:
         self.words: dict[str, int] = {}
         self._column_names: list[str] = []
         self._columns: dict[str, int] = {}
-        self._cell_words, self._cell_columns, self._values = array("i"), array("i"), array("f")
+        self._cell_words = array("i")
+        self._cell_columns = array("i")
+        self._values = array("f")
         self._skipped: dict[str, list[int]] = defaultdict(list)
 
     def column(self, name: str) -> int:
@@ -57,7 +59,8 @@ class Entries:
         ]
         if not self.words:
             raise UserError(" ".join([f"{self.path.name} has no entries.", *skips, "Write one word a line."]))
-        words, width = tuple(self.words), len(self._columns)
+        words = tuple(self.words)
+        width = len(self._columns)
         self.check_size(len(words), width)
         flat = np.asarray(self._cell_words, np.int64) * width + np.asarray(self._cell_columns)
         cells, cell_of_value, repeats = np.unique(flat, return_inverse=True, return_counts=True)
@@ -75,7 +78,8 @@ class Entries:
                 f"Left out {listed(opposed)}: texts are read in lower case, and there the sign is the opposite."
             )
             kept = [row for word, row in self.words.items() if word not in opposed]
-            words, values = tuple(words[row] for row in kept), values[kept]
+            words = tuple(words[row] for row in kept)
+            values = values[kept]
         return Lexicon(self.path.stem, tuple(self._column_names), words, values, wildcards, tuple(notes))
 
     def _opposed_by_case(self, values: np.ndarray) -> dict[str, None]:

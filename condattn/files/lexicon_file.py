@@ -157,7 +157,8 @@ def _without_title(grid: Grid) -> Grid:
     first = next((index for index, row in enumerate(top) if " " not in "".join(row.cells)), 0)
     if not first or any(row.filled > 1 for row in top):
         return grid
-    title, has_gap = "".join(top[0].cells), top[first].number > top[first - 1].number + 1
+    title = "".join(top[0].cells)
+    has_gap = top[first].number > top[first - 1].number + 1
     if not (
         column_names.is_exactly("".join(top[first].cells), column_names.WORD) or (has_gap and title.count(" ") > 1)
     ):
@@ -236,7 +237,8 @@ def _read_rows(table: Table, rows: list[Row], roles: Roles, entries: Entries) ->
     entries.check_size(len(rows), len(names))
     plain_columns = [] if roles.categories else [entries.column(name) for name in names or ["listed"]]
     for row in rows:
-        word, cells = row.cell(roles.word), [row.cell(column) for column in roles.scores]
+        word = row.cell(roles.word)
+        cells = [row.cell(column) for column in roles.scores]
         categories = [name for c in roles.categories for name in re.split("[,;|]", row.cell(c)) if name.strip()]
         categories = [name for name in categories if not SPREADSHEET_ERROR.fullmatch(name)]
         if not word or (roles.is_translated and word == "NO TRANSLATION"):  # as the NRC marks a gap

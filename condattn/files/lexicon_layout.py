@@ -59,7 +59,8 @@ def has_a_list_per_column(table: Table) -> bool:
 
 
 def roles_of(table: Table, options: LexiconFormat) -> Roles:
-    columns, chosen = table.columns, [table.position(name, mention("lexicon-column")) for name in options.columns]
+    columns = table.columns
+    chosen = [table.position(name, mention("lexicon-column")) for name in options.columns]
     numeric = [column for column, cells in columns.items() if is_numeric(cells)]
     textual = [column for column in columns if column not in numeric + chosen]
     english, translations = _languages(table, textual)
@@ -86,9 +87,11 @@ def roles_of(table: Table, options: LexiconFormat) -> Roles:
         textual = [column for column in textual if not column_names.suggests(table.names[column], column_names.ASIDE)]
         if not table.header and any(columns[column][0].startswith("[") for column in textual):
             # VADER: the mean, then the deviation and the single ratings, which describe the raters and not the word.
-            scores, textual = scores[:1], []
+            scores = scores[:1]
+            textual = []
     if options.layout == "categories" and not textual:  # numbers that name categories
-        scores, textual = scores[1:], scores[:1]
+        textual = scores[:1]
+        scores = scores[1:]
     if options.layout == "scores" or (len(scores) > 1 and not chosen and not options.layout):
         textual = []
     elif not chosen:
@@ -120,7 +123,8 @@ def _languages(table: Table, textual: list[int]) -> tuple[list[int], list[int]]:
 
 def _refuse_categories_as_words(table: Table, word: int, textual: list[int]) -> None:
     """Where the words have been lost, the categories are the only column of text that is left."""
-    names, cells = table.names, table.columns[word]
+    names = table.names
+    cells = table.columns[word]
     if column_names.suggests(names[word], column_names.WORD):
         return
     empty = [name for column, name in enumerate(names) if column not in table.columns]
@@ -160,7 +164,8 @@ def _recurs(cells: list[str]) -> bool:
 
 
 def _is_bookkeeping(table: Table, column: int, word: int, numeric_columns: int) -> bool:
-    cells, name = table.columns[column], table.names[column]
+    cells = table.columns[column]
+    name = table.names[column]
     if not (table.header and table.header.cell(column)):
         first = [row.cell(column) for row in table.rows[:100] if row.cell(column)]
         return column < word and len(first) > 2 and counts_rows(first)
@@ -174,20 +179,25 @@ def _word_column(table: Table, textual: list[int]) -> int:
         if column_names.suggests(table.names[column], column_names.WORD):
             return column
     if not textual:
-        if 2 * sum(map(is_number, cells := table.columns[first := min(table.columns)])) <= len(cells):
+        first = min(table.columns)
+        cells = table.columns[first]
+        if 2 * sum(map(is_number, cells)) <= len(cells):
             return first  # a tiny list of words such as `yes` and `no`
         raise UserError(f"{table.path.name} has numbers and no words. Put the words in a column headed 'word'.")
     most_kinds = max(len(set(table.columns[column])) for column in textual)
 
     def looks_like_categories(column: int) -> bool:
-        cells, is_named = table.columns[column], column_names.suggests(table.names[column], column_names.LABEL)
+        cells = table.columns[column]
+        is_named = column_names.suggests(table.names[column], column_names.LABEL)
         return is_named or _are_common(cells) or len(set(cells)) < min(20, most_kinds / 2)
 
     return min(textual, key=looks_like_categories)
 
 
 def _category_columns(table: Table, word: int, textual: list[int], scored: bool, options: LexiconFormat) -> list[int]:
-    columns, names, name = table.columns, table.names, table.path.name
+    columns = table.columns
+    names = table.names
+    name = table.path.name
     named = [column for column in textual if column_names.suggests(names[column], column_names.LABEL)]
     if scored:
         # With one row a word, an extra column is a remark unless its name says otherwise.

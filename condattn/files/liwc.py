@@ -24,7 +24,8 @@ def read_liwc(lines: list[str], entries: Entries) -> None:
     if len(fences) < 2:
         raise UserError(f"{entries.path.name} lacks the second % line. Put one between the categories and the words.")
     columns = _categories(lines, range(fences[0] + 1, fences[1]), entries)
-    conditional, listed = 0, defaultdict[int, list[str]](list)
+    conditional = 0
+    listed: dict[int, list[str]] = defaultdict(list)
     cells: list[tuple[str, int]] = []
     for row, line in enumerate(lines[fences[1] + 1 :], fences[1] + 2):
         line, conditions = _CONDITION.subn("", line.strip())

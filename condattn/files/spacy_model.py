@@ -67,7 +67,9 @@ def _vocab_file(path: Path, name: str) -> bytes:
 
 def string_key(word: str) -> int:
     """spaCy's key for a string: MurmurHash64A of its UTF-8 bytes, with seed 1."""
-    data, factor, mask = word.encode(errors="surrogatepass"), 0xC6A4A7935BD1E995, 2**64 - 1
+    data = word.encode(errors="surrogatepass")
+    factor = 0xC6A4A7935BD1E995
+    mask = 2**64 - 1
     whole = len(data) - len(data) % 8
     state = 1 ^ (len(data) * factor & mask)
     for (block,) in struct.iter_unpack("<Q", data[:whole]):

@@ -25,11 +25,13 @@ def typed_entry(typed: str, lexicons: Sequence[Lexicon]) -> TypedEntry:
     word, _, written = typed.rpartition("=")
     value = number(written.strip()) if word else None
     if value is None or not math.isfinite(value):
-        word, value = typed, None
+        word = typed
+        value = None
     columns = [(lexicon, at) for lexicon in lexicons for at in range(len(lexicon.columns))]
     example = columns[0][0].columns[0]
     if named := re.fullmatch(r"(.*[^\s:]\s*):\s*(\w[^:]*)", word):
-        word, wanted = named[1], folded(named[2])
+        word = named[1]
+        wanted = folded(named[2])
         columns = [(each, at) for each, at in columns if wanted in (folded(each.columns[at]), folded(each.name))]
     if not (word := " ".join(word.split())) or (value is None and re.search(r"\w\s*=", word)):
         raise UserError(f"Cannot read {typed!r}. Write a word, and then its value if it has one, like rebook=-2.")

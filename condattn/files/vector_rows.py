@@ -55,7 +55,8 @@ def _raw_rows(stream: io.BufferedReader, path: Path, notes: list[str]) -> _RawRo
         yield from _text_rows(chain(first, lines), _checked(dimensions, path), path)
         return
 
-    promised, dimensions = int(header[1]), _checked(int(header[2]), path)
+    promised = int(header[1])
+    dimensions = _checked(int(header[2]), path)
     if _is_binary(stream.peek(_LINE_BYTES), dimensions):
         yield from _binary_rows(stream, promised, dimensions, path)
         return
@@ -129,10 +130,12 @@ def _text_rows(lines: Iterator[tuple[int, bytes]], dimensions: int, path: Path) 
 
 def _binary_rows(stream: io.BufferedReader, promised: int, dimensions: int, path: Path) -> _RawRows:
     size = 4 * dimensions
-    buffer, start = b"", 0
+    buffer = b""
+    start = 0
     for row in range(promised):
         if len(buffer) - start < _WORD_BYTES + size:
-            buffer, start = buffer[start:] + stream.read(_LINE_BYTES), 0
+            buffer = buffer[start:] + stream.read(_LINE_BYTES)
+            start = 0
         space = buffer.find(b" ", start, start + _WORD_BYTES)
         if space < 0 or space + size >= len(buffer):
             raise UserError(f"{path.name} breaks off at word {row + 1:,} of {promised:,}. Download it again.")

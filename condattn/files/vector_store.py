@@ -13,7 +13,9 @@ from condattn.core.wording import counted, quoted
 from condattn.data.records import VectorTable
 
 FORMAT = 1
-_MANIFEST, _WORDS, _MATRIX = "vectors.json", "words.json", "matrix.float16"
+_MANIFEST = "vectors.json"
+_WORDS = "words.json"
+_MATRIX = "matrix.float16"
 _HALF = np.dtype("<f2")
 _BATCH_ROWS = 2_048
 
@@ -34,7 +36,8 @@ def store_vectors(folder: Path, rows: Iterable[tuple[str, np.ndarray]], notes: S
             fresh: dict[str, np.ndarray] = {}
             for word, vector in batch:
                 if word not in words:
-                    words[word], fresh[word] = None, vector
+                    words[word] = None
+                    fresh[word] = vector
             data = _in_half_precision(fresh, dimensions)
             digest.update(data)
             stream.write(data)

@@ -37,15 +37,19 @@ class SentenceEncoder:
     @torch.inference_mode()
     def vectors(self, texts: Sequence[Tokenized]) -> np.ndarray:
         """[texts, modes × dimensions], of unit length."""
-        pooling, transformer = self.pooling, self.transformer
+        pooling = self.pooling
+        transformer = self.transformer
         prompted = [pooling.prompt + repair(text.text, text.pipeline).text for text in texts]
         found = transformer.pieces(
             [each.lower() if pooling.lower_case else each for each in prompted], pooling.max_length
         )
-        windows, owners = found["input_ids"], found["overflow_to_sample_mapping"]
+        windows = found["input_ids"]
+        owners = found["overflow_to_sample_mapping"]
         if pooling.max_length:  # its makers cut a text there
-            windows, owners = [windows[at] for at in np.unique(owners, return_index=True)[1]], range(len(texts))
-        start, sums = self._first_pooled(), torch.zeros(len(texts), len(pooling.modes) * transformer.dimensions)
+            windows = [windows[at] for at in np.unique(owners, return_index=True)[1]]
+            owners = range(len(texts))
+        start = self._first_pooled()
+        sums = torch.zeros(len(texts), len(pooling.modes) * transformer.dimensions)
         for batch in like_lengths(windows):
             for window, padded in zip(batch, transformer.run([windows[at] for at in batch])[-1], strict=True):
                 states = padded[: len(windows[window])]
@@ -63,7 +67,8 @@ class SentenceEncoder:
 
 def _pooled(states: Tensor, start: int, mode: str) -> Tensor:
     """[pieces, dimensions] to [dimensions], as in sentence-transformers' `Pooling`."""
-    kept, positions = states[start:], torch.arange(start + 1.0, len(states) + 1)
+    kept = states[start:]
+    positions = torch.arange(start + 1.0, len(states) + 1)
     match mode:
         case "cls":
             return kept[0]

@@ -35,15 +35,21 @@ class Tokenized:
 
     def without(self, positions: Collection[int]) -> "Tokenized":
         """Drops tokens and their characters too, since a Transformer encoder reads the text."""
-        parts, tokens, cursor, removed, done = [], list[Token](), 0, 0, 0
+        parts = []
+        tokens: list[Token] = []
+        cursor = 0  # in the text
+        removed = 0  # characters
+        done = 0  # tokens
         for position in sorted(each for each in positions if each < len(self.tokens)):
             tokens += _shifted(self.tokens[done:position], removed)
-            token, done = self.tokens[position], position + 1
+            token = self.tokens[position]
+            done = position + 1
             start = token.start
             if cursor < start < token.end and self.text[start - 1] == " " and not self.text[token.end :][:1].isalnum():
                 start -= 1  # leave no double space behind
             parts.append(self.text[cursor:start])
-            cursor, removed = token.end, removed + token.end - start
+            cursor = token.end
+            removed += token.end - start
         tokens += _shifted(self.tokens[done:], removed)
         return replace(self, text="".join(parts) + self.text[cursor:], tokens=tuple(tokens))
 

@@ -41,7 +41,8 @@ class PretrainedEncoder(Embedder):
     is_contextual = True
 
     def __init__(self, files: EncoderFiles, device: str = "cpu") -> None:
-        self.files, self.device = files, device
+        self.files = files
+        self.device = device
         self.fingerprint = fingerprint([files.revision, LAYERS_AVERAGED])
         self._averaged = LAYERS_AVERAGED
         self._tokenizing = threading.Lock()  # a fast tokenizer cannot be used from two threads at once
@@ -74,7 +75,8 @@ class PretrainedEncoder(Embedder):
     def embed_dataset(
         self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
     ) -> np.ndarray:
-        key, shape = [self.fingerprint, bf16], (int(corpus.offsets[-1]), self.dimensions)
+        key = [self.fingerprint, bf16]
+        shape = (int(corpus.offsets[-1]), self.dimensions)
         return cached_states(partial(self.states, bf16=bf16), key, shape, texts, corpus.offsets, reading, progress)
 
     def save(self, folder: Path, words: set[str]) -> dict[str, Any]:
@@ -108,7 +110,8 @@ class PretrainedEncoder(Embedder):
         counts = [torch.zeros(len(text.tokens), 1) for text in texts]
         for batch in like_lengths(windows.ids):
             for window, states in zip(batch, run(batch).mean(dim=0), strict=True):
-                text, spans = windows.texts[window], windows.spans[window]
+                text = windows.texts[window]
+                spans = windows.spans[window]
                 shares = alignment(texts[text].tokens, spans)
                 with torch.autocast("cpu", enabled=False):
                     sums[text] = sums[text] + shares @ states[: len(spans)]
@@ -157,7 +160,8 @@ def like_lengths(windows: list[list[int]]) -> Iterator[list[int]]:
     waiting = sorted(filter(pieces.__getitem__, range(len(pieces))), key=pieces.__getitem__, reverse=True)
     while waiting:
         size = max(_PIECES_PER_BATCH // pieces[waiting[0]], 1)
-        batch, waiting = waiting[:size], waiting[size:]
+        batch = waiting[:size]
+        waiting = waiting[size:]
         yield batch
 
 

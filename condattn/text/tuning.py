@@ -40,7 +40,9 @@ class TunedEncoder(PretrainedEncoder):
 
     def __init__(self, base: PretrainedEncoder, tuning: Tuning) -> None:
         super().__init__(base.files, base.device)
-        self.tuning, self._tokenizer, self._tokenizing = tuning, base._tokenizer, base._tokenizing
+        self.tuning = tuning
+        self._tokenizer = base._tokenizer
+        self._tokenizing = base._tokenizing
         self._stack_name, stack = _stack_of(base._model, base.files)
         self.frozen_layers = 0 if tuning.part == ALL else max(len(stack) - (tuning.layers or len(stack)), 0)
         self._averaged = min(LAYERS_AVERAGED, len(stack) - self.frozen_layers)
@@ -83,7 +85,8 @@ def stored_encoder(folder: Path, files: EncoderFiles, tuning: dict[str, Any]) ->
 
 @torch.no_grad()
 def restored(files: EncoderFiles, tuning: Tuning, saved: bytes) -> TunedEncoder:
-    encoder, weights = TunedEncoder(shared_encoder(files, "cpu"), tuning), safetensors.torch.load(saved)
+    encoder = TunedEncoder(shared_encoder(files, "cpu"), tuning)
+    weights = safetensors.torch.load(saved)
     for name, weight in encoder.weights.items():
         weight.copy_(weights[name])
     return encoder
@@ -129,7 +132,8 @@ class Learner(nn.Module):
 
     def __init__(self, encoder: TunedEncoder) -> None:
         super().__init__()
-        self.encoder, self._lower = encoder, torch.empty(0)
+        self.encoder = encoder
+        self._lower = torch.empty(0)
         self.top = _sharing(encoder._model)
         if frozen := encoder.frozen_layers:
             bottom = _sharing(encoder._model)
@@ -195,14 +199,28 @@ class Tunable(Encoded):
         cls, texts: Sequence[str], reading: Reading, learner: Learner, progress: Progress = no_progress
     ) -> "Tunable":
         """As yet without features."""
-        corpus, encoder, offsets = cached_corpus(texts, reading), learner.encoder, np.zeros(len(texts) + 1, np.int64)
+        corpus = cached_corpus(texts, reading)
+        encoder = learner.encoder
+        offsets = np.zeros(len(texts) + 1, np.int64)
         if encoder.frozen_layers:
             windows = encoder.windows(list(map(reading.tokens, texts)))
             offsets[1:] = np.bincount(windows.texts, list(map(len, windows.ids)), len(texts)).cumsum()
-        key, shape = [encoder.fingerprint, "below", encoder.frozen_layers], (int(offsets[-1]), encoder.dimensions)
+        key = [encoder.fingerprint, "below", encoder.frozen_layers]
+        shape = (int(offsets[-1]), encoder.dimensions)
         lower = cached_states(learner.lower_states, key, shape, texts, offsets, reading, progress)
         pieces = np.stack([offsets[:-1], offsets[1:]], axis=1)
-        return cls(corpus, lower, True, *no_features(corpus), learner, texts, reading, pieces)
+        lexicon, lexicon_ids = no_features(corpus)
+        return cls(
+            corpus=corpus,
+            vectors=lower,
+            contextual=True,
+            lexicon=lexicon,
+            lexicon_ids=lexicon_ids,
+            learner=learner,
+            texts=texts,
+            reading=reading,
+            pieces=pieces,
+        )
 
     def take(self, rows: np.ndarray) -> "Tunable":
         taken = Encoded.take(replace(self, contextual=False), rows)

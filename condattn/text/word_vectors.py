@@ -18,7 +18,9 @@ from condattn.text.languages import language_of_words
 from condattn.text.tokens import Tokenized
 
 _MOST_FREQUENT_STORED = 50_000
-_WORDS, _VECTORS = "words.json", "vectors.safetensors"  # in a checkpoint
+# In a checkpoint.
+_WORDS = "words.json"
+_VECTORS = "vectors.safetensors"
 
 
 class WordVectors(Embedder):
