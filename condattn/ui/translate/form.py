@@ -22,7 +22,7 @@ from condattn.ui.uploads import upload
 
 _STARTS = {"Words spelled alike": IDENTICAL, "Nothing": UNSUPERVISED, "A dictionary": None}
 _SIDES = {"source": "Vectors in the lexicon's language", "target": "Vectors in the texts' language"}
-_DICTIONARY_TYPES = ["txt", "csv", "tsv", "xlsx"]
+_DICTIONARY_TYPES = ["txt", "csv", "tsv", "xlsx", "gz"]
 
 
 def show_form() -> None:
