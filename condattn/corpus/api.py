@@ -13,8 +13,8 @@ from condattn.corpus import tasks
 from condattn.corpus.concordance import Hit
 from condattn.corpus.config import CorpusFile, NextConfig
 from condattn.corpus.growing import Candidate
-from condattn.corpus.labelled import SHEET
 from condattn.corpus.source import Source
+from condattn.files.coding_tools import SHEET
 from condattn.files.frames import as_lexicons, as_table, as_tables
 from condattn.files.sheets import beside
 

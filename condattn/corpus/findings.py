@@ -101,9 +101,6 @@ class Findings:
         found = (each for each in self.differences if each.label == label)
         return sorted(found, key=lambda each: (not each.clear, -each.low))
 
-    def to_json(self) -> dict[str, Any]:
-        return stored_findings(self)
-
 
 def _largest_first(share: Share) -> float:
     return math.inf if share.share is None else -share.share

@@ -16,14 +16,13 @@ from condattn.data.class_names import about_slips
 from condattn.data.judgements import JudgementTable, LabelEntry, is_repeated, tabulate
 from condattn.data.splitting import text_identity
 from condattn.data.targets import CLASSES, TARGETS, Target
-from condattn.files.coding_tools import SHEET, is_sheet
+from condattn.files.coding_tools import is_sheet
 from condattn.files.dataset_file import DataFile, LabelFile, open_table, read_entries
 from condattn.files.label_cells import names_in, with_one_spelling
 from condattn.files.own_data import check_target, skipped_rows
 from condattn.files.sheets import unescaped_text
 from condattn.files.table import Table
 
-__all__ = ["SHEET", "Labelled", "data_files", "identity", "read_labels"]
 _PICKED = "picked"
 
 

@@ -13,7 +13,7 @@ from condattn.core.mentions import mention, with_flags
 from condattn.core.storage import visible_children, write_json
 from condattn.corpus import prose
 from condattn.corpus.charts import shares_svg
-from condattn.corpus.findings import SHARES, Findings, Share
+from condattn.corpus.findings import SHARES, Findings, Share, stored_findings
 from condattn.drawing.reports import rendered
 from condattn.files.sheets import writing_sheet
 
@@ -31,7 +31,7 @@ def check_folder(folder: Path) -> None:
 def write_report(folder: Path, found: Findings) -> Path:
     found = _with_flags(found)
     with _replacing_together(folder) as drafts:
-        write_json(drafts / SHARES, found.to_json(), indent=1)
+        write_json(drafts / SHARES, stored_findings(found), indent=1)
         write_table(drafts / TABLE, found)
         (drafts / REPORT).write_bytes(report_html(found).encode(errors="replace"))
     return folder / REPORT

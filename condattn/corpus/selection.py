@@ -39,7 +39,8 @@ def pick_rows(
     options: LabelledFormat,
     model: ModelConfig,
     lexicon: LexiconFormat,
-    out: Path | None = None,
+    *,
+    out: Path | None,
 ) -> list[Pick]:
     """In random order, so that a sheet that is half filled is still a fair part of it. `out` is where it will go."""
     files = data_files(labels, options)

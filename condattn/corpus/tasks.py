@@ -68,7 +68,7 @@ def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"
     wanted, labels, *others = _parts("next", values)
     if out:
         check_sheet_name(out)
-    picks = pick_rows(source, wanted, labels, *others)
+    picks = pick_rows(source, wanted, labels, *others, out=out)
     if out:
         write_sheet(out, source, picks, wanted.pick)
     return picks

@@ -68,3 +68,15 @@ def test_shares_are_made_of_the_coders_means(source, save):
     found = tasks.shares(source, {"data": files, "language": "en"}, None)
     assert (found.overall[0].labelled, found.overall[0].labels_alone, found.disputed) == (20, 0.75, 10)
     assert "lacks" not in str(found.notes)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_each_random_batch_is_new_rows_unless_a_seed_is_given(source, tmp_path, suffix):
+    def draw(name, **settings):
+        out = name and tmp_path / f"{name}.{suffix}"
+        return {each.row for each in tasks.next_rows(source, {"pick": "random", "rows": 10, **settings}, out)}
+
+    first = draw("first")
+    assert not draw(None, data=[tmp_path / f"first.{suffix}"], rows=20) & first
+    assert len(first | draw("second") | draw("third")) == 30
+    assert draw("fourth", seed=1) == draw("fifth", seed=1) and draw(None) != draw(None)
