@@ -30,7 +30,8 @@ if __name__ == "__main__":
     clean_up_when_stopped()
     collect_garbage_seldom()
     step = Path(sys.argv[1])
-    order, watcher = read_json(step / ORDER), JobWatcher(step)
+    order = read_json(step / ORDER)
+    watcher = JobWatcher(step)
     try:
         watcher.succeeded(execute(order, watcher))
     except (UserError, OSError) as error:

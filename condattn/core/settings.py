@@ -88,7 +88,8 @@ def flags_of(settings: Any) -> list[str]:
     """The command-line flags that give these settings. A value left at its default needs none."""
     flags = []
     for name, (each, _) in declared(settings).items():
-        value, flag = getattr(settings, each.name), flag_of(name, each)
+        value = getattr(settings, each.name)
+        flag = flag_of(name, each)
         if each.default is not MISSING and value == each.default:
             continue
         if isinstance(value, bool):

@@ -13,7 +13,8 @@ from condattn.core.mentions import mention
 from condattn.core.storage import atomic
 
 Append = Callable[[Sequence[object]], None]
-_WORKBOOK_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
+_WORKBOOK_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{0,3}[1-9])?", re.ASCII)  # which Excel shows as it was typed
 

@@ -144,7 +144,8 @@ def table_of(
         )
 
     start = _start(top, path, options, {folded(name) for name in named if name and not is_number(name)}, known)
-    first, notes = top[start.position], list(grid.notes)
+    first = top[start.position]
+    notes = list(grid.notes)
     if above := [" ".join(filter(None, row.cells)) for row in top[: start.position]]:
         notes.append(f"Skipped {counted(len(above), 'row')} above the table, from {quoted(above[0])}.")
     header, body = (first, top[start.position + 1 :]) if start.is_header else (None, top[start.position :])
@@ -152,7 +153,8 @@ def table_of(
     extra = max((count for count, row in enumerate(body[:2], 1) if row.cell(0).startswith('{"ImportId"')), default=0)
     if header and extra:
         notes.append(f"Skipped the survey's {counted(extra, 'further header row')}.")
-        first, body = body[extra - 1], body[extra:]
+        first = body[extra - 1]
+        body = body[extra:]
     elif header and not start.is_sure:
         notes.append(f"Took row {first.number} as the header: {listed(filter(None, first.cells))}.")
     rows = grid.rows[first.number - 1 + start.is_header :] if start.position or header else grid.rows
@@ -173,7 +175,8 @@ def _start(top: list[Row], path: Path, options: TableFormat, wanted: set[str], k
     def is_known_name(cell: str) -> bool:
         return folded(cell) in wanted or column_names.is_exactly(cell, known)
 
-    numbers, flag = [row.number for row in top], options.flag("header-row")
+    numbers = [row.number for row in top]
+    flag = options.flag("header-row")
     if options.header_row is not None:
         if options.header_row and options.header_row not in numbers:
             raise UserError(

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,39 @@ from safetensors.numpy import load_file, save_file
 from condattn.core import migrations, paths
 from condattn.core.errors import UserError
 from condattn.core.mentions import list_command
-from condattn.core.storage import atomic, read_json, visible_children, write_json
+from condattn.core.storage import atomic, from_plain, read_json, visible_children, write_json
 from condattn.data.records import Dataset, Lexicon, Split
-from condattn.data.targets import Label, stored_target
+from condattn.data.targets import stored_target
 from condattn.resources.catalogue import CATALOGUE, Kind, Resource
 
 FORMAT_VERSION = 1
 _ABOUT = "resource.json"
+
+
+@dataclass(frozen=True)
+class _About:
+    """resource.json"""
+
+    format_version: int
+    name: str
+    kind: Kind
+    file: str  # the name of the one that it was read from
+    shareable: bool
+    terms: str
+    added: int  # when, in nanoseconds
+    uploads: tuple[str, ...] | None = None  # the folders of those that it was read from. The first release noted none
+    earlier_names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _StoredLexicon:
+    """lexicon.json: all of a lexicon but its name and its values."""
+
+    columns: tuple[str, ...]
+    words: tuple[str, ...]
+    wildcards: bool
+    notes: tuple[str, ...]
+    terms: str = ""
 
 
 def folder_of(name: str) -> Path:
@@ -30,21 +56,27 @@ def all_added() -> dict[str, Resource]:
     resources = {}
     for folder in visible_children(paths.home() / "added"):
         try:
-            stored = _about(folder)
-            if stored["format_version"] <= FORMAT_VERSION:
-                resources[stored["name"]] = Resource(
-                    stored["name"], stored["kind"], f"From {stored['file']}", "you", stored["terms"] or "your own",
-                    "added", shareable=stored["shareable"], added=stored["added"],
-                    earlier_names=tuple(stored["earlier_names"]),
-                )  # fmt: skip
+            about = _about(folder)
         except (OSError, ValueError, KeyError, TypeError):
             continue  # a stray or damaged folder must not hide the other resources
+        if about.format_version <= FORMAT_VERSION:
+            resources[about.name] = Resource(
+                name=about.name,
+                kind=about.kind,
+                about=f"From {about.file}",
+                makers="you",
+                terms=about.terms or "your own",
+                source="added",
+                shareable=about.shareable,
+                added=about.added,
+                earlier_names=about.earlier_names,
+            )
     return resources
 
 
-def _about(folder: Path) -> dict[str, Any]:
+def _about(folder: Path) -> _About:
     file = folder / _ABOUT
-    return migrations.added_resource(dict(read_json(file)), file.stat().st_mtime_ns)
+    return from_plain(_About, migrations.added_resource(dict(read_json(file)), file.stat().st_mtime_ns))
 
 
 def named(name: str) -> Resource:
@@ -68,20 +100,28 @@ def files_of(name: str) -> list[Path]:
 
 
 def uploads_of(name: str) -> list[str]:
-    """The folders of the uploads that it was read from. The first release noted only the file's name."""
-    stored = _about(folder_of(name))
-    alike = (upload.name for upload in visible_children(paths.uploads()) if (upload / stored["file"]).exists())
-    return list(stored.get("uploads", alike))
+    """The folders of the uploads that it was read from, or else of all with a file of that name."""
+    about = _about(folder_of(name))
+    if about.uploads is not None:
+        return list(about.uploads)
+    return [upload.name for upload in visible_children(paths.uploads()) if (upload / about.file).exists()]
 
 
 @contextmanager
 def adding(name: str, kind: Kind, files: Sequence[Path], shareable: bool = True, terms: str = "") -> Iterator[Path]:
     """`files` are those that it is read from, the main one first."""
     _check_free(name)
-    uploads = [file.parent.name for file in files if file.resolve().parent.parent == paths.uploads().resolve()]
+    about = _About(
+        format_version=FORMAT_VERSION,
+        name=name,
+        kind=kind,
+        file=files[0].name,
+        shareable=shareable,
+        terms=terms,
+        added=time.time_ns(),
+        uploads=tuple(file.parent.name for file in files if file.resolve().parent.parent == paths.uploads().resolve()),
+    )
     with atomic(folder_of(name)) as draft:
-        about = {"format_version": FORMAT_VERSION, "name": name, "kind": kind, "file": files[0].name}
-        about |= {"shareable": shareable, "terms": terms, "added": time.time_ns(), "uploads": uploads}
         write_json(draft / _ABOUT, about, indent=2)
         yield draft
 
@@ -89,12 +129,17 @@ def adding(name: str, kind: Kind, files: Sequence[Path], shareable: bool = True,
 def rename(name: str, new_name: str) -> None:
     if folder_of(new_name) != folder_of(name):
         _check_free(new_name)
-    stored = _about(folder_of(name))
-    stored["earlier_names"] = [each for each in (*stored["earlier_names"], name) if each != new_name]
-    stored["shareable"] &= name not in CATALOGUE or CATALOGUE[name].shareable  # a licence goes with it
+    about = _about(folder_of(name))
+    renamed = replace(
+        about,
+        name=new_name,
+        shareable=about.shareable and (name not in CATALOGUE or CATALOGUE[name].shareable),  # a licence goes with it
+        uploads=tuple(uploads_of(name)),
+        earlier_names=tuple(each for each in (*about.earlier_names, name) if each != new_name),
+    )
     folder = folder_of(name).rename(folder_of(new_name))
     try:
-        write_json(folder / _ABOUT, stored | {"name": new_name}, indent=2)
+        write_json(folder / _ABOUT, renamed, indent=2)
     except OSError:
         folder.rename(folder_of(name))
         raise
@@ -114,22 +159,27 @@ def store_dataset(folder: Path, dataset: Dataset) -> None:
 def open_dataset(name: str) -> Dataset:
     with _opening(name) as folder:
         stored = read_json(folder / "dataset.json")
-    train, validation, test = (
-        Split(tuple(stored[part]["texts"]), tuple(map(_hashable, stored[part]["labels"])))
-        for part in ("train", "validation", "test")
-    )
-    warnings = tuple(stored.get("warnings", ()))
-    about = (stored["metric"], (), warnings, stored.get("rationales", {}))
-    return Dataset(name, stored_target(stored), train, validation, test, *about)
+        return Dataset(
+            name=name,
+            target=stored_target(stored),
+            train=_split_of(stored["train"]),
+            validation=_split_of(stored["validation"]),
+            test=_split_of(stored["test"]),
+            metric=stored["metric"],
+            warnings=tuple(stored.get("warnings", ())),
+            rationales=stored.get("rationales", {}),
+        )
 
 
-def _hashable(label: Label) -> Label:
-    return tuple(label) if isinstance(label, list) else label
+def _split_of(stored: dict[str, Any]) -> Split:
+    """Several labels a text are a tuple, so that they can be hashed."""
+    labels = (tuple(label) if isinstance(label, list) else label for label in stored["labels"])
+    return Split(tuple(stored["texts"]), tuple(labels))
 
 
 def store_lexicon(folder: Path, lexicon: Lexicon) -> None:
-    fields = ("columns", "words", "wildcards", "notes", "terms")
-    write_json(folder / "lexicon.json", {field: getattr(lexicon, field) for field in fields})
+    stored = _StoredLexicon(lexicon.columns, lexicon.words, lexicon.wildcards, lexicon.notes, lexicon.terms)
+    write_json(folder / "lexicon.json", stored)
     save_file({"values": lexicon.values.copy(order="C")}, folder / "values.safetensors")
 
 
@@ -139,9 +189,16 @@ def open_lexicon(name: str) -> Lexicon:
 
 
 def lexicon_in(folder: Path, name: str) -> Lexicon:
-    stored, values = read_json(folder / "lexicon.json"), load_file(folder / "values.safetensors")["values"]
-    columns, words, notes = (tuple(stored[field]) for field in ("columns", "words", "notes"))
-    return Lexicon(name, columns, words, values, stored["wildcards"], notes, terms=stored.get("terms", ""))
+    stored = from_plain(_StoredLexicon, read_json(folder / "lexicon.json"))
+    return Lexicon(
+        name=name,
+        columns=stored.columns,
+        words=stored.words,
+        values=load_file(folder / "values.safetensors")["values"],
+        wildcards=stored.wildcards,
+        notes=stored.notes,
+        terms=stored.terms,
+    )
 
 
 @contextmanager

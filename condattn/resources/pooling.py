@@ -9,7 +9,9 @@ from condattn.core.errors import UserError
 from condattn.core.storage import read_json
 from condattn.resources.encoders import EncoderFiles, with_files
 
-_MODULES, _TRANSFORMER, _MODEL = "modules.json", "sentence_bert_config.json", "config_sentence_transformers.json"
+_MODULES = "modules.json"
+_TRANSFORMER = "sentence_bert_config.json"
+_MODEL = "config_sentence_transformers.json"
 # Each mode, with the key that switches it on in the files of older releases.
 _MODES = {
     "cls": "pooling_mode_cls_token",
@@ -43,14 +45,16 @@ def read_pooling(files: EncoderFiles) -> Pooling:
     try:
         places = [each["path"] for each in _read(folder / _MODULES) if each["type"].endswith(".Pooling")]
         pooling = read_json(folder / places[0] / "config.json") if places else _read(folder / "1_Pooling/config.json")
-        transformer, model = _read(folder / _TRANSFORMER), _read(folder / _MODEL)
+        transformer = _read(folder / _TRANSFORMER)
+        model = _read(folder / _MODEL)
+        usual_prompt = "query: " if _E5.fullmatch(Path(files.name).name) else ""
         modes = pooling.get("pooling_mode") or [mode for mode, key in _MODES.items() if pooling.get(key)] or "mean"
         # Newer releases keep the length with the tokenizer.
         tokenizer = _read(folder / "tokenizer_config.json") if pooling else {}
         length = transformer.get("max_seq_length") or tokenizer.get("model_max_length")
         return Pooling(
             modes=(modes,) if isinstance(modes, str) else tuple(modes),
-            prompt=_prompt(model) or "query: " * bool(_E5.fullmatch(Path(files.name).name)),
+            prompt=_prompt(model) or usual_prompt,
             include_prompt=bool(pooling.get("include_prompt", True)),
             max_length=length and int(length),
             lower_case=bool(transformer.get("do_lower_case")),
