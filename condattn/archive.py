@@ -12,7 +12,7 @@ from condattn.core import file_names, limits, paths
 from condattn.core.checkpoint import CONFIG, RECORD, checked_config
 from condattn.core.errors import UserError, plain_message
 from condattn.core.mentions import mention
-from condattn.core.model_store import free_name
+from condattn.core.model_store import free_name, mark_as_imported
 from condattn.core.storage import atomic, read_json, write_json
 from condattn.core.wording import listed
 from condattn.kinds import kind_at
@@ -90,6 +90,7 @@ def import_model(source: Path | IO[bytes], name: str, encoder: Path | None = Non
                     shutil.copyfileobj(packed, unpacked)
             _check(draft, name)
             _place_encoder(draft, encoder)
+            mark_as_imported(draft)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise UserError(f"{name} is not a readable zip. Export the model again.") from error
     return target

@@ -8,12 +8,18 @@ from pathlib import Path
 from condattn.classify.record import RunRecord, read_record
 from condattn.core.checkpoint import CLASSIFIER, RECORD, kind_of
 from condattn.core.errors import UserError
-from condattn.core.model_store import ModelFolder, model_folders
+from condattn.core.model_store import ModelFolder, mark_of, model_folders
+from condattn.resources.catalogue import CATALOGUE
 
 
 @dataclass(frozen=True)
 class StoredModel(ModelFolder):
     record: RunRecord
+
+    @property
+    def identity(self) -> str:
+        """The same after a renaming, and another each time that a model is trained or imported."""
+        return self.record.identity + mark_of(self.folder)
 
 
 def stored_models() -> list[StoredModel]:
@@ -37,6 +43,19 @@ def _record_at(path: Path, version: object) -> RunRecord:
     return read_record(path)
 
 
+def share_a_test_set(one: RunRecord, other: RunRecord) -> bool:
+    """Whether both were scored on the same rows. Two files of one name may hold anything, so fingerprints decide."""
+    if one.cross_validated != other.cross_validated:
+        return False
+    if "test" in one.fingerprints and "test" in other.fingerprints:
+        return one.fingerprints["test"] == other.fingerprints["test"]
+    if one.fingerprints["dataset"] == other.fingerprints["dataset"]:
+        return True
+    # Before format 5 there was no fingerprint of the test rows alone, but those of a published dataset are fixed.
+    is_published = one.config.dataset in CATALOGUE
+    return is_published and one.config.dataset == other.config.dataset and one.rows["test"] == other.rows["test"]
+
+
 def by_training_rows(chosen: list[StoredModel], models: list[StoredModel]) -> dict[int, list[StoredModel]]:
     """For each number of training rows, the counterparts of all the chosen models, where `models` has them."""
 
@@ -48,7 +67,8 @@ def by_training_rows(chosen: list[StoredModel], models: list[StoredModel]) -> di
 
     if len({model.record.rows["train"] for model in chosen}) != 1:
         return {}
-    found = {(model.record.rows["train"], recipe(model)): model for model in models}
+    alike = [model for model in models if share_a_test_set(model.record, chosen[0].record)]
+    found = {(model.record.rows["train"], recipe(model)): model for model in alike}
     stops = {rows: [found.get((rows, recipe(model))) for model in chosen] for rows in sorted(rows for rows, _ in found)}
     stops[chosen[0].record.rows["train"]] = [*chosen]
     return {rows: list(filter(None, each)) for rows, each in sorted(stops.items()) if all(each)}

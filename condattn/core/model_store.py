@@ -1,6 +1,7 @@
 """The models on this machine: shipped, the user's own, and those that experiments keep."""
 
 import tempfile
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from condattn.core.mentions import list_command, mention
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint, read_json, visible_children
 
+_MARK = ".imported"
 _VARIANTS = ("baseline", "gate-emb-conc", "guided")
 SHIPPED = (
     *(f"{dataset}-{variant}" for dataset in ("goemotions", "sst5", "psychexp") for variant in _VARIANTS),
@@ -79,11 +81,24 @@ def folders_of_kind(kind: str) -> dict[str, Path]:
 
 
 def identity_of(record: Path) -> str:
-    """From any kind's run.json: the same after it is renamed, and another for each time that one is trained."""
+    """From any kind's run.json: the same after a renaming, and another each time that one is trained or imported."""
     try:
-        return fingerprint(read_json(record))
+        return fingerprint(read_json(record)) + mark_of(record.parent)
     except (OSError, ValueError):  # said when it is opened
         return fingerprint(str(record))
+
+
+def mark_as_imported(folder: Path) -> None:
+    """An import has its original's record, and would otherwise pass for that model under a new name."""
+    (folder / _MARK).write_text(uuid.uuid4().hex[:4], encoding="ascii")
+
+
+def mark_of(folder: Path) -> str:
+    """Empty, unless the model was imported."""
+    try:
+        return (folder / _MARK).read_text(encoding="ascii", errors="ignore")
+    except OSError:
+        return ""
 
 
 def find_checkpoint(value: str | Path) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import streamlit as st
 from condattn.classify.config import MAIN
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import VariantCell
-from condattn.classify.stored import StoredModel, other_seed, stored_models
+from condattn.classify.stored import StoredModel, other_seed, share_a_test_set, stored_models
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
 from condattn.core.storage import fingerprint
 from condattn.resources.catalogue import CATALOGUE
@@ -67,7 +68,7 @@ def all_tasks() -> dict[str, TaskModels]:
     models = stored_models()
     groups: list[list[StoredModel]] = []
     for model in models:
-        alike = (own for own in groups if own[0].record.dataset == model.record.dataset and _fits(own[0], model))
+        alike = (own for own in groups if _are_of_one_task(own[0], model))
         if own := next(alike, None):
             own.append(model)
         else:
@@ -75,9 +76,15 @@ def all_tasks() -> dict[str, TaskModels]:
     tasks: dict[str, TaskModels] = {}
     for own in groups:
         dataset = own[0].record.dataset
-        name = f"{dataset} ({len(tasks) + 1})" if dataset in tasks else dataset  # two files of one name
+        names = chain([dataset], (f"{dataset} ({number})" for number in count(2)))  # for other data of one name
+        name = next(each for each in names if each not in tasks)
         tasks[name] = TaskModels(name, own, [model for model in models if _fits(own[0], model)], not tasks)
     return tasks
+
+
+def _are_of_one_task(first: StoredModel, other: StoredModel) -> bool:
+    is_named_alike = first.record.dataset == other.record.dataset
+    return is_named_alike and _fits(first, other) and share_a_test_set(first.record, other.record)
 
 
 def _fits(first: StoredModel, other: StoredModel) -> bool:
@@ -106,9 +113,11 @@ def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], l
     found = []
     news = []
     for name, wanted in identities.items():
-        same = [model for model in models if (model.record.identity == wanted if wanted else model.name == name)]
-        model = next((each for each in same if each.name == name), same[0] if same else None)
-        if model:
+        # Under its own name a copy will do, as after an import on another machine.
+        named = (each for each in models if each.name == name)
+        as_before = (each for each in named if not wanted or wanted.startswith(each.record.identity))
+        renamed = (each for each in models if wanted and each.identity == wanted)
+        if model := next(chain(as_before, renamed), None):
             found.append(model)
             if model.name != name:
                 news.append(f"{name} has been renamed to {model.name}.")
@@ -149,7 +158,7 @@ def open_in_compare(folders: list[Path], text: str | None = None) -> None:
         if any(model.folder.resolve() == folder.resolve() for model in task.own for folder in folders[-1:]):
             chosen = list(dict.fromkeys(names[each.resolve()] for each in folders if each.resolve() in names))
             models = task.named(chosen[:MOST_MODELS])
-            ids = "-".join(model.record.identity for model in models)
+            ids = "-".join(model.identity for model in models)
             text = text or st.session_state.get("text")
             address = {"task": task.name, "models": [model.name for model in models], "ids": ids}
             gone = ", ".join(folder.name for folder in folders if not folder.exists())

@@ -106,7 +106,7 @@ def _show_outcome(show: Callable[[list[str]], None], job: Job) -> None:
     runs = {name: read_scored_run(file) for name, file in job.records().items()}
     for models in by_dataset(runs.values()):
         show_table(table_of(models))
-    here = [name for name in runs if name in folders_of_kind(job.kind)]
+    here = models_made_by(job)
     if here and st.button("Try them" if len(here) > 1 else "Try it", key=f"try {job.folder.name}", type="primary"):
         show(here[:2])
 

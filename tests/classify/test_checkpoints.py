@@ -143,7 +143,7 @@ def test_an_import_takes_a_models_own_files_alone(tiny, tmp_path, home):
         packed.writestr("../../stray.py", "print()")
     folder = archive.import_model(tmp_path / "odd.zip", "../../odd")
     assert folder == home / "checkpoints" / "odd"
-    assert sorted(file.name for file in folder.iterdir()) == sorted(FILES)
+    assert sorted(file.name for file in folder.iterdir()) == sorted([".imported", *FILES])
     assert not [*tmp_path.rglob("stray.py"), *tmp_path.rglob("up")]
 
 

@@ -15,6 +15,7 @@ from condattn.data.records import Dataset, Split
 from condattn.data.splitting import text_identity
 from condattn.data.targets import Cell, Target
 from condattn.files.dataset_file import DataFile, read_labelled
+from condattn.files.in_memory import was_in_memory
 from condattn.files.own_data import read_dataset, skipped_rows
 from condattn.files.rationales import rationales_of
 from condattn.resources import library
@@ -59,6 +60,10 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
         raise UserError(
             f"This model was fitted in Python, and has no test rows. Give other texts with {mention('data')}."
         )
+    if source is None and _had_a_frame(first):
+        raise UserError(
+            f"This model was trained on a data frame, of which no copy was kept. Give texts with {mention('data')}."
+        )
     if source is None and not trained_on[0]:
         library.load_dataset(first.config.source)  # if it is absent, that says how to get it
         raise UserError(
@@ -97,14 +102,23 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
         raise UserError("A model learned from every one of these texts, so a score would mean nothing. Give others.")
     if len(unseen) < len(rows):
         warnings.append(f"Left out {counted(len(rows) - len(unseen), 'text')} that a model met in training.")
-    for name in sorted({each.dataset for each, data in zip(records, trained_on, strict=True) if _is_lost(each, data)}):
-        warnings.append(
-            f"The {name!r} that a model was trained on has since been moved or replaced. If it shared texts with "
-            "these, the scores are flattered."
-            if name != IN_MEMORY
-            else "A model was fitted in Python. If it met some of these texts there, its scores are flattered."
-        )
+    warnings += sorted(
+        {_warning_of_loss(each) for each, data in zip(records, trained_on, strict=True) if _is_lost(each, data)}
+    )
     return Unseen(_numbered(unseen, first.target, first.config.reading.tokenizer), warnings, rationales)
+
+
+def _had_a_frame(record: RunRecord) -> bool:
+    return record.config.data is not None and was_in_memory(record.config.data.path)
+
+
+def _warning_of_loss(record: RunRecord) -> str:
+    if record.dataset == IN_MEMORY or _had_a_frame(record):
+        return "A model was fitted in Python. If it met some of these texts there, its scores are flattered."
+    return (
+        f"The {record.dataset!r} that a model was trained on has since been moved or replaced. If it shared texts with "
+        "these, the scores are flattered."
+    )
 
 
 def _is_lost(record: RunRecord, dataset: Dataset | None) -> bool:

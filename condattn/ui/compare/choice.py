@@ -43,7 +43,7 @@ def choose() -> ChosenModels:
         news.append(f"These are the usual models of {task.name} instead.")
     state["models"] = found[:MOST_MODELS] or task.default_models
     models = task.named(state["models"])
-    state["identities"] = {model.name: model.record.identity for model in models}
+    state["identities"] = {model.name: model.identity for model in models}
 
     if len(by_rows := by_training_rows(models, task.own)) > 1:
         _slide(by_rows, models[0].record.rows["train"])
@@ -96,7 +96,7 @@ def put_in_address(choice: ChosenModels) -> None:
     names = [model.name for model in choice.models]
     are_shipped = all(m.origin == "shipped" for m in choice.models)
     are_usual = are_shipped and names == choice.task.default_models
-    ids = "-".join(model.record.identity for model in choice.models)
+    ids = "-".join(model.identity for model in choice.models)
     address.write(
         task=[] if choice.task.is_first else [choice.task.name],
         models=[] if are_usual else names,

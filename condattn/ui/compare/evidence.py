@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from condattn.classify.record import RunRecord
-from condattn.classify.stored import StoredModel
+from condattn.classify.stored import StoredModel, share_a_test_set
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 from condattn.runs.record import named_score, written_score
 from condattn.runs.verdict import BETTER, UNCLEAR, Difference, Sample, judge, on_a_split
@@ -31,8 +31,10 @@ def _curve(names: Sequence[str], rows: int, identities: list[str], _records: lis
 def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> None:
     first = records[0]
     colours = charts.colours_of(names)
-    remarks = []
-    same_rows = len({(each.dataset, each.rows["test"], each.cross_validated) for each in records}) == 1
+    same_rows = all(share_a_test_set(each, first) for each in records)
+    remarks = (
+        [] if same_rows else ["These models were not all scored on the same texts, so their scores do not compare."]
+    )
     parts = [f"<b>{_texts_of(first).capitalize()}</b>"] if same_rows else []
     for name, record in zip(names, records, strict=True):
         score, attention = _gaps(record, first)
@@ -67,7 +69,7 @@ def _texts_of(record: RunRecord) -> str:
 
 def _gaps(record: RunRecord, first: RunRecord) -> tuple[Difference | None, Difference | None]:
     """In score, and in attention on the lexicons' words, where the two can be compared."""
-    if record is first or _test_set(record) != _test_set(first):
+    if record is first or not share_a_test_set(record, first):
         return None, None
     (score,) = judge(on_a_split(record.sample, first.sample))
     ours, theirs = record.lexicon_words, first.lexicon_words
@@ -91,7 +93,3 @@ def _written(gap: Difference | None, write: Callable[[float], str]) -> str:
     if gap.verdict == UNCLEAR:
         return f' <span style="opacity:.6">(≈ {text})</span>'
     return f" (<b>{text}</b>)" if gap.is_clear else f" ({text})"
-
-
-def _test_set(record: RunRecord) -> tuple[str, int, list[int]]:
-    return record.dataset, record.rows["test"], record.test.counts()[1].tolist()

@@ -89,7 +89,7 @@ def _pick_model(place: DeltaGenerator, label: str, task: TaskModels, default: st
     state = st.session_state
     key = f"{label} {task.name}"
     name = state.get(key, default)
-    identities = {model.name: model.record.identity for model in task.comparable}
+    identities = {model.name: model.identity for model in task.comparable}
     models, news = followed({name: state.get(f"{key} identity", {}).get(name)})
     state[key] = models[0].name if models and models[0].name in identities else default
     if not models:

@@ -1,0 +1,46 @@
+"""Pages know models and their data by fingerprint, and never by name."""
+
+import io
+import shutil
+from dataclasses import replace
+
+from condattn import archive
+from condattn.classify.record import read_record
+from condattn.classify.stored import share_a_test_set
+from condattn.core import model_store
+from condattn.core.storage import read_json, write_json
+from condattn.jobs.dependants import delete_model
+from condattn.ui.models import all_tasks, followed
+
+
+def test_other_data_of_the_same_name_is_another_task(own_model):
+    for name, fingerprints in {"again": {}, "other": {"dataset": "other rows", "test": "other rows"}}.items():
+        file = shutil.copytree(own_model, own_model.with_name(name)) / "run.json"
+        record = read_json(file)
+        write_json(file, record | {"fingerprints": record["fingerprints"] | fingerprints})
+    tasks = all_tasks()
+    assert [model.name for model in tasks["reviews"].own] == ["again", "mine"]
+    assert [model.name for model in tasks["reviews (2)"].own] == ["other"]
+    assert len({model.record.rows["train"] for model in tasks["goemotions"].own}) == 4
+
+
+def test_fewer_training_rows_keep_the_test_set(tiny):
+    record = read_record(tiny() / "run.json")
+    whole = replace(record, fingerprints={"dataset": "all", "test": "same"})
+    assert share_a_test_set(whole, replace(record, fingerprints={"dataset": "some", "test": "same"}))
+    assert share_a_test_set(whole, replace(record, fingerprints={"dataset": "all"}))
+    assert not share_a_test_set(whole, replace(record, fingerprints={"dataset": "some"}))
+
+
+def test_a_deleted_model_was_not_renamed_to_its_imported_copy(own_model):
+    original = {"mine": followed({"mine": None})[0][0].identity}
+    archive.export_model(own_model, packed := io.BytesIO(), confirmed=True)
+    folder = archive.import_model(packed, "copy")
+    copy = {"copy": followed({"copy": None})[0][0].identity}
+    delete_model(own_model)
+    assert followed(original) == ([], ["The model mine is not here. It has been deleted, or is on another machine."])
+
+    model_store.rename(folder, "better")
+    assert followed(copy)[1] == ["copy has been renamed to better."]
+    archive.import_model(packed, "mine")
+    assert [model.name for model in followed(original)[0]] == ["mine"]
