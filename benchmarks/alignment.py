@@ -41,7 +41,9 @@ def report() -> str:
 
 
 def print_in_tweets(name: str) -> None:
-    alignment, vader, tokenizer = load(name), load_lexicon("vader"), Tokenizer(language="de")
+    alignment = load(name)
+    vader = load_lexicon("vader")
+    tokenizer = Tokenizer(language="de")
     texts = (text for split in load_dataset("tweets_de").splits.values() for text in split.texts)
     counts = Counter(word for text in texts for word in tokenizer.typed_words(text) if word.isalpha())
     sentiws = load_lexicon("sentiws")
@@ -72,9 +74,13 @@ def print_in_tweets(name: str) -> None:
     kept = translated.above(LEAST_CONFIDENCE)
     for rank, (word, count) in enumerate(counts.most_common(COMMONEST), 1):
         if word in kept.words:
-            at, theirs = kept.words.index(word), f"{gold[word]:+.3f}" if word in gold else ""
+            at = kept.words.index(word)
+            theirs = f"{gold[word]:+.3f}" if word in gold else ""
             print(f"| {rank} | {word} | {count} | {kept.sources[at]} | {kept.values[at, 0]:+.1f} | {theirs} |")
 
 
 if __name__ == "__main__":
-    print_in_tweets(sys.argv[1]) if sys.argv[1:] else print(report())
+    if sys.argv[1:]:
+        print_in_tweets(sys.argv[1])
+    else:
+        print(report())

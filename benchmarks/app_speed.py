@@ -35,7 +35,8 @@ def report(title: str, milliseconds: list[float]) -> None:
 
 def time_prediction() -> None:
     torch.set_num_threads(1)
-    model, times = condattn.load("goemotions-gate-emb-conc"), []
+    model = condattn.load("goemotions-gate-emb-conc")
+    times = []
     for word in WORDS * 5:
         started = time.perf_counter()
         model.predict([SENTENCE.replace("called", word)])

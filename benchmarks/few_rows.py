@@ -31,7 +31,8 @@ from condattn.text.matching import TokenLexicon
 SCORES = Path(__file__).with_suffix(".csv")
 SEEDS = 5
 LINEAR = COUNTING, TFIDF, BOTH = ("counting", "TF-IDF", "TF-IDF and counts")
-CONTROL, IRRELEVANT = "guided, shuffled", "guided, irrelevant"
+CONTROL = "guided, shuffled"
+IRRELEVANT = "guided, irrelevant"
 MODELS = (*LINEAR, BASELINE, DEFAULT_VARIANT, GUIDED, CONTROL, IRRELEVANT)
 CELLS = [(name, min(rows, 900) if name == "psychexp" else rows) for name in DATASETS for rows in (100, 300, 1000)]
 

@@ -66,7 +66,9 @@ def own_shares(tokens: Sequence[str], attention: np.ndarray, pair: Pair, half: i
 def hit_rates(captioner: Captioner, grids: np.ndarray, pairs: Sequence[Pair]) -> dict[str, float]:
     """A model may write about one half only. So it is also made to write each half's first caption."""
     numbers = {word: at for at, word in enumerate(captioner.words)}
-    written, given, both = list[float](), list[float](), []
+    written = list[float]()
+    given = list[float]()
+    both = []
     for grid, pair, found in zip(grids, pairs, captioner.describe_grids(grids, BEAM), strict=True):
         halves = []
         for half, picture in enumerate(pair):
@@ -93,7 +95,8 @@ def movement(captioner: Captioner, grids: np.ndarray) -> float:
 
 
 def main(names: Sequence[str]) -> None:
-    data, rows = load_pictures(CaptionConfig(), Watcher()), defaultdict(list)
+    data = load_pictures(CaptionConfig(), Watcher())
+    rows = defaultdict(list)
     pairs = pairs_of(test := data.splits["test"])
     with TemporaryDirectory() as place:
         joined = list(write_joined(data.album, pairs, Path(place)))
@@ -107,7 +110,7 @@ def main(names: Sequence[str]) -> None:
     print(f"| Model | {' | '.join(found)} |\n|---|{'--:|' * len(found)}")
     for model, runs in rows.items():
         cells = (
-            f"{each.mean():.0f}" + f" ({each.min():.0f}–{each.max():.0f})" * (len(runs) > 1)
+            f"{each.mean():.0f} ({each.min():.0f}–{each.max():.0f})" if len(runs) > 1 else f"{each.mean():.0f}"
             for each in np.array(runs).T
         )
         print(f"| {model} | {' | '.join(cells)} |")

@@ -36,7 +36,8 @@ def main() -> None:
         for _ in range(ROUNDS):
             for name, lstm in (("ours", run_lstm), ("nn.LSTM", padded)):
                 with patch("condattn.classify.model.run_lstm", lstm):
-                    target, metric = data.dataset.target, data.dataset.metric
+                    target = data.dataset.target
+                    metric = data.dataset.metric
                     _, reports = fit_encoded(train, validation, target, metric, config, data.hardware, Watcher())
                 seconds[name] += [report.seconds for report in reports]
         ours, theirs = map(median, seconds.values())

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 _SYLLABLES = [first + second for first in "bdfgklmprstvz" for second in "aeiou"]
-_FILLERS, _CUES = 1500, 400
+_FILLERS = 1500
+_CUES = 400
 _AGREEMENT = 0.8  # how often a cue has its text's sign
 
 

@@ -21,7 +21,9 @@ from condattn.data.records import Dataset, Split
 from condattn.files.rationales import spans_of
 from condattn.resources.library import load_dataset
 
-TEXTS, FEW_ROWS, SEEDS = 500, 500, 3
+TEXTS = 500
+FEW_ROWS = 500
+SEEDS = 3
 
 
 def main(experiment: Path, split: str = "test") -> None:

@@ -18,13 +18,17 @@ from condattn.qa.relevance import seems_unrelated
 from condattn.qa.run import fit
 from condattn.runs.scoreboard import runs_of
 
-QUESTIONS, ROUNDS, ANSWERS, WORDS = 640, 2, 30, 200
+QUESTIONS = 640
+ROUNDS = 2
+ANSWERS = 30
+WORDS = 200
 
 
 def print_speeds() -> None:
     take_over_process("cpu", "fp32")
     data = load_questions(QAConfig(), Watcher())
-    train, validation = data.splits["train"], data.splits["validation"]
+    train = data.splits["train"]
+    validation = data.splits["validation"]
     part = replace(data, splits={"train": random.Random(0).sample(train, QUESTIONS), "validation": validation[:1]})
     long = [each for each in train if len(each.passage.split()) >= WORDS][::40][:ANSWERS]
     seconds: dict[str, list[float]] = {encoder: [] for encoder in ENCODERS}
@@ -41,8 +45,10 @@ def print_speeds() -> None:
     print("|---|--:|--:|--:|--:|")
     for encoder in ENCODERS:
         run = next(run for run in runs_of(READER) if run.recipe == QAConfig(encoder=encoder).recipe)
-        pace, wait = QUESTIONS / min(seconds[encoder]), statistics.median(waits[encoder])
-        slowest, f1 = max(waits[encoder]), 100 * run.scores["f1"]
+        pace = QUESTIONS / min(seconds[encoder])
+        wait = statistics.median(waits[encoder])
+        slowest = max(waits[encoder])
+        f1 = 100 * run.scores["f1"]
         print(f"| `{encoder}` | {pace:.0f} | {wait:.0f} ms | {slowest:.0f} ms | {f1:.1f} |")
 
 
@@ -57,4 +63,7 @@ def print_flagged() -> None:
 
 
 if __name__ == "__main__":
-    print_flagged() if sys.argv[1:] == ["unrelated"] else print_speeds()
+    if sys.argv[1:] == ["unrelated"]:
+        print_flagged()
+    else:
+        print_speeds()

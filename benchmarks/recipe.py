@@ -44,8 +44,10 @@ CHANGES: dict[str, dict[str, Any]] = {
 
 
 def held_out_score(config: Config) -> float:
-    whole, (rows, held_out) = prepared_for(config), CELLS[config.dataset or ""]
-    train, validation = whole.dataset.train, whole.dataset.validation
+    whole = prepared_for(config)
+    rows, held_out = CELLS[config.dataset or ""]
+    train = whole.dataset.train
+    validation = whole.dataset.validation
     pool = Split(train.texts + validation.texts, train.labels + validation.labels)
     prepared = with_rows(whole, *draw(pool, config.seed, rows, VALIDATION_ROWS, held_out))
     return 100 * run(config, replace(prepared, watched=Features()), Watcher())[0].record.score

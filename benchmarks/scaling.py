@@ -33,12 +33,14 @@ def write_sst5(path: Path, copies: int) -> Path:
 
 
 def measure(title: str, arguments: list[str], home: Path) -> None:
-    command, environment = [sys.executable, "-m", "condattn", *arguments], {**os.environ, "CONDATTN_HOME": str(home)}
+    command = [sys.executable, "-m", "condattn", *arguments]
+    environment = {**os.environ, "CONDATTN_HOME": str(home)}
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, f"{command} failed"
-    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _KILOBYTES / 1024
+    seconds = usage.ru_utime + usage.ru_stime
+    megabytes = usage.ru_maxrss / _KILOBYTES / 1024
     print(f"{title:28}{time.perf_counter() - started:6.0f} s{seconds:6.0f} s of CPU {megabytes:6.0f} MB", flush=True)
 
 

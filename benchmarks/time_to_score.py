@@ -44,7 +44,8 @@ def usual_seconds(scores: Iterable[tuple[object, float]], wanted: float) -> floa
 
 def our_seconds(config: Config, prepared: Prepared, wanted: float) -> float:
     train, validation = (prepared.labelled(name, prepared.features) for name in ("train", "validation"))
-    dataset, started = prepared.dataset, time.perf_counter()
+    dataset = prepared.dataset
+    started = time.perf_counter()
     with suppress(Reached):
         fit_encoded(train, validation, dataset.target, dataset.metric, config, prepared.hardware, Until(wanted))
         return math.inf
@@ -56,7 +57,8 @@ if __name__ == "__main__":
     for name, (wanted, epochs) in SCORES_AND_EPOCHS.items():
         ours = Config(name, epochs=epochs, device="cpu")
         first = replace(replace(ours, **PAPER_SETTINGS), epochs=epochs)
-        prepared, usual = prepare(ours), UsualRecipe(prepare(first))
+        prepared = prepare(ours)
+        usual = UsualRecipe(prepare(first))
         seconds = {
             "usual": [usual_seconds(usual.epochs(replace(first, seed=seed)), wanted) for seed in range(SEEDS)],
             "condattn": [our_seconds(replace(ours, seed=seed), prepared, wanted) for seed in range(SEEDS)],

@@ -31,13 +31,19 @@ EPOCHS_AND_ROUNDS = {"psychexp": (8, 3), "sst5": (2, 2)}
 
 
 def measure(config: Config, rounds: int, folder: Path) -> None:
-    cores, prepared, experiment = joblib.cpu_count(), prepare(config), Experiment(folder / "timed")
-    usual, plan = UsualRecipe(prepared), Plan((config,), (config.variant,), rounds * cores)
+    cores = joblib.cpu_count()
+    prepared = prepare(config)
+    experiment = Experiment(folder / "timed")
+    usual = UsualRecipe(prepared)
+    plan = Plan((config,), (config.variant,), rounds * cores)
     reference_scores(prepared.dataset, config)
     warm_up = replace(plan, bases=(replace(config, dataset="starter", epochs=1),), seeds=cores)
     list(execute_runs(missing_runs(warm_up, Experiment(folder / "warm-up"), Watcher()), Watcher(), cores))
 
-    tasks, theirs, ours, their_scores = missing_runs(plan, experiment, Watcher()), [], [], []
+    tasks = missing_runs(plan, experiment, Watcher())
+    theirs = []
+    ours = []
+    their_scores = []
     for turn in range(rounds):
         started = time.perf_counter()
         their_scores.append(100 * usual.run(replace(config, seed=turn)))

@@ -32,15 +32,18 @@ class UsualModel(nn.Module):
     def __init__(self, vectors: Tensor, lexicon: Tensor, classes: int, config: Config) -> None:
         super().__init__()
         hidden = config.hidden_size or 0
-        self.vectors, self.lexicon = nn.Embedding.from_pretrained(vectors), nn.Embedding.from_pretrained(lexicon)
+        self.vectors = nn.Embedding.from_pretrained(vectors)
+        self.lexicon = nn.Embedding.from_pretrained(lexicon)
         self.lstm = nn.LSTM(vectors.shape[1] + lexicon.shape[1], hidden, batch_first=True)
-        self.noise, self.dropout = config.noise, nn.Dropout(config.dropout)
+        self.noise = config.noise
+        self.dropout = nn.Dropout(config.dropout)
         self.gate = nn.Linear(lexicon.shape[1], hidden)
         self.score = nn.Linear(hidden, 1, bias=False)
         self.output = nn.Linear(hidden, classes)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
-        vectors, lexicon = self.vectors(ids), self.lexicon(ids)
+        vectors = self.vectors(ids)
+        lexicon = self.lexicon(ids)
         if self.training and self.noise:
             vectors = vectors + self.noise * torch.randn_like(vectors)
         packed = pack_padded_sequence(torch.cat([vectors, lexicon], dim=2), lengths, True, enforce_sorted=False)
@@ -52,11 +55,9 @@ class UsualModel(nn.Module):
 
 class Buckets(Sampler[list[int]]):
     def __init__(self, rows: list[Row], size: int, seed: int) -> None:
-        self.lengths, self.size, self.random = (
-            np.array([len(ids) for ids, _ in rows]),
-            size,
-            np.random.default_rng(seed),
-        )
+        self.lengths = np.array([len(ids) for ids, _ in rows])
+        self.size = size
+        self.random = np.random.default_rng(seed)
 
     def __iter__(self) -> Iterator[list[int]]:
         return (batch.tolist() for batch in training_batches(self.lengths, self.size, self.random))
@@ -87,10 +88,12 @@ class UsualRecipe:
 
     def run(self, config: Config) -> float:
         """Trains, scores the best epoch on the test set, and gives its validation score."""
-        best, best_weights = -1.0, {}
+        best = -1.0
+        best_weights = {}
         for model, score in self.epochs(config):
             if score > best:
-                best, best_weights = score, copy.deepcopy(model.state_dict())
+                best = score
+                best_weights = copy.deepcopy(model.state_dict())
         model.load_state_dict(best_weights)
         self._score(model, loader(self.splits[2], config))
         return best

@@ -37,7 +37,8 @@ def main() -> None:
         write_vectors(path, options.words, options.dimensions)
         print(f"{options.words:,} words x {options.dimensions}, {path.stat().st_size / 2**20:,.0f} MB of text")
         for step in ("convert", "reopen"):
-            wall, processor = time.perf_counter(), time.process_time()
+            wall = time.perf_counter()
+            processor = time.process_time()
             assert read_vectors(path).matrix.shape == (options.words, options.dimensions)
             print(
                 f"{step}: {time.perf_counter() - wall:.1f} s, {time.process_time() - processor:.1f} s of CPU, "

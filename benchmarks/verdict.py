@@ -8,7 +8,9 @@ from scipy import special
 
 from condattn.runs.verdict import BETTER, WORSE, Sample, judge, on_a_split
 
-TRIALS, ROWS, ACCURACY = 1000, 2000, 0.65
+TRIALS = 1000
+ROWS = 2000
+ACCURACY = 0.65
 # A run is right where a sum of normal terms passes a threshold. These are the deviations of a term for each model and
 # row, and of one for each seed. A row's own difficulty has 1, and a term for each seed and row 0.5.
 NOISE = {"seeds": (0, 0.04), "test rows": (0.5, 0), "both": (0.3, 0.02), "neither": (0, 0)}
@@ -24,7 +26,8 @@ def sample(draws: np.random.Generator, difficulty: np.ndarray, seeds: int, noise
 
 
 def share_found(seeds: int, noise: str, gain: float, trials: int = TRIALS) -> float:
-    draws, found = np.random.default_rng(0), 0
+    draws = np.random.default_rng(0)
+    found = 0
     for _ in range(trials):
         difficulty = draws.normal(size=ROWS)
         ours, theirs = (sample(draws, difficulty, seeds, noise, ACCURACY + own) for own in (gain, 0))

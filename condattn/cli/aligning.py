@@ -78,14 +78,20 @@ def translate(
     from condattn.resources import library
 
     take_over_process("cpu", "fp32")
-    loaded = load_alignment(folder := find_checkpoint(alignment))
-    loaded, record = loaded.reversed() if reverse else loaded, read_align_record(folder / RECORD)
+    folder = find_checkpoint(alignment)
+    loaded = load_alignment(folder)
+    if reverse:
+        loaded = loaded.reversed()
+    record = read_align_record(folder / RECORD)
     if not record.converged:
         tell(f"Warning: {record.verdict}")
     for word, found in zip(words or (), loaded.translate(words or (), top), strict=True):
         if not found:
             tell(f"The alignment has no word {word!r}. Give single words of its {'target' if reverse else 'source'}.")
-        emit_json({"word": word, "translations": found}) if json else emit(f"{word}: {', '.join(found)}")
+        if json:
+            emit_json({"word": word, "translations": found})
+        else:
+            emit(f"{word}: {', '.join(found)}")
     if lexicon and out:
         languages = record.languages[:: -1 if reverse else 1]
         original = library.load_lexicon(lexicon, built(LexiconFormat, flags))

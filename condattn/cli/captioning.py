@@ -55,12 +55,14 @@ def describe(
     from condattn.drawing.pictures import strip
     from condattn.files.picture_file import DamagedPicture, decoded_picture, picture_bytes
 
-    captioner, skipped = load_captioner(find_checkpoint(model)), 0
+    captioner = load_captioner(find_checkpoint(model))
+    skipped = 0
     for file in pictures:
         try:
             (found,) = captioner.describe(file, beam)
         except DamagedPicture as error:
-            if (skipped := skipped + 1) == len(pictures):
+            skipped += 1
+            if skipped == len(pictures):
                 raise
             tell(f"Warning: {plain_message(error)}")
             continue

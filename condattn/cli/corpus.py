@@ -125,11 +125,13 @@ def find(
     hits = negated = 0
     with _opened(flags, jobs, scheduler) as source:
         for hit in tasks.find(source, flags | {"patterns": patterns}):
-            hits, negated = hits + 1, negated + hit.negated
+            hits += 1
+            negated += hit.negated
             if json:
                 emit_json(hit._asdict())
             else:
-                emit(f"{hit.row:>7} {hit.left:>{flags['width']}} {hit.from_match}" + "  (negated)" * hit.negated)
+                line = f"{hit.row:>7} {hit.left:>{flags['width']}} {hit.from_match}"
+                emit(f"{line}  (negated)" if hit.negated else line)
     tell(f"{counted(hits, 'hit')}, {negated:,} of them negated.")
 
 

@@ -32,11 +32,15 @@ def with_settings(*classes: type, without: Collection[str] = ()) -> Callable[[Co
 
 def _parameter(name: str, field: Field[Any], about: settings.Setting) -> inspect.Parameter:
     kind: Any = field.type
-    default, names = field.default, []
+    default = field.default
+    names: list[str] = []
     if settings.is_repeatable(field):
-        kind, default, names = list[str] | None, None, [settings.flag_of(name, field)]
+        kind = list[str] | None
+        default = None
+        names = [settings.flag_of(name, field)]
     elif default is MISSING:
-        kind, default = kind | None, None
+        kind = kind | None
+        default = None
     option = Option(*names, metavar=about.metavar or "|".join(about.choices) or None, help=about.help)
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 

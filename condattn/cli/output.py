@@ -62,7 +62,7 @@ class _Bars(Progress):
         task = next(task for task in self.tasks if task.id == task_id)
         if self.disable and self.get_time() - (self.told or task.start_time or 0) >= _SECONDS_BETWEEN_LINES:
             self.told = self.get_time()
-            tell(task.description + f": {task.percentage:.0f}%" * bool(task.completed))
+            tell(f"{task.description}: {task.percentage:.0f}%" if task.completed else task.description)
 
 
 def bars() -> Progress:

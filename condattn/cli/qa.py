@@ -58,7 +58,8 @@ def answer(
     from condattn.qa.checkpoint import open_reader
     from condattn.qa.relevance import seems_unrelated
 
-    readings, strays = open_reader(model).read_all([(each.passage, each.text) for each in asked]), []
+    readings = open_reader(model).read_all([(each.passage, each.text) for each in asked])
+    strays = []
     for each, answered in zip(asked, readings, strict=True):
         text, start, end, probability = answered.answer
         if unrelated := seems_unrelated(each.passage, each.text):

@@ -119,9 +119,11 @@ def inspect(
         from condattn.classify.suitability import unsuited_lexicons, with_language
         from condattn.text.entries import notes_on
 
-        named, source = library.is_named("lexicon", lexicon), file or dataset
+        named = library.is_named("lexicon", lexicon)
+        source = file or dataset
         read = library.load_lexicon(lexicon) if named else read_lexicon(Path(lexicon), _lexicon_format(flags))
-        data, notes = library.load_dataset(source) if source else None, list[str]()
+        data = library.load_dataset(source) if source else None
+        notes: list[str] = []
         recipe = Recipe(language=language or (None if data else language_of_words(read.words)), match=match)
         reading = with_language(recipe, data.train.texts if data else [], notes).reading
         found = {"words": len(read.words), "columns": len(read.columns), "column_names": read.columns}

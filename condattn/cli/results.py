@@ -97,7 +97,8 @@ def examples(
     with bar("Predicting") as progress:
         comparison = compare_on(predictors[0], predictors[1], rows, rationales, progress)
     models: list[dict[str, Any]] = [scores.summary(predictors[0].labels) for scores in comparison.scores]
-    sample, lexicons = measures.sample_of(rows.texts, faithfulness), measures.lexicons_of(predictors)
+    sample = measures.sample_of(rows.texts, faithfulness)
+    lexicons = measures.lexicons_of(predictors)
     for model, predictor in zip(models, predictors, strict=True) if faithfulness else ():
         with bar("Removing tokens") as progress:
             model |= measures.faithfulness(predictor, sample, lexicons, progress, rationales).to_json()

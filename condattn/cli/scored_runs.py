@@ -40,7 +40,10 @@ def results_command(kind: str, remark: str) -> Callable[..., None]:
         if json:
             return emit_json(list(map(to_json, datasets)))
         tables = list(map(table_of, datasets))
-        print(as_markdown(tables), end="") if markdown else emit_scores(tables)
+        if markdown:
+            print(as_markdown(tables), end="")
+        else:
+            emit_scores(tables)
         tell(remark)
 
     return results

@@ -8,7 +8,8 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import list_command
 from condattn.core.storage import atomic, file_sha256, read_json, sha256_by_line_ending, write_json
 
-CONFIG, RECORD = "config.json", "run.json"
+CONFIG = "config.json"
+RECORD = "run.json"
 CLASSIFIER = "classifier"  # also the kind of a checkpoint that names none
 
 

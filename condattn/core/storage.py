@@ -116,7 +116,8 @@ def file_sha256(path: Path) -> str:
 def sha256_by_line_ending(path: Path) -> tuple[str, str, str]:
     """As the file is, with LF, and with CRLF. Git and packagers turn one into the other in text files."""
     if path.suffix not in (".json", ".txt"):
-        return (file_sha256(path),) * 3
+        binary = file_sha256(path)
+        return binary, binary, binary
     data = path.read_bytes()
     unix = data.replace(b"\r\n", b"\n")
     as_is, lf, crlf = (hashlib.sha256(each).hexdigest() for each in (data, unix, unix.replace(b"\n", b"\r\n")))

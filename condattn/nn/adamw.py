@@ -16,7 +16,8 @@ class Group(NamedTuple):
 
 class AdamW:
     def __init__(self, groups: Sequence[Group], betas: tuple[float, float] = (0.9, 0.999)) -> None:
-        self.groups, self.betas = groups, betas
+        self.groups = groups
+        self.betas = betas
         self.state: dict[Tensor, dict[str, Tensor]] = {}
 
     @property

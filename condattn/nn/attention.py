@@ -45,7 +45,8 @@ class ConditionedAttention(nn.Module):
             raise unknown("conditioning", conditioning, get_args(Conditioning))
         if conditioning != "none" and feature_size < 1:
             raise ValueError(f"Conditioning {conditioning!r} needs features. Give feature_size, or use 'none'.")
-        self.conditioning, self.heads = conditioning, heads
+        self.conditioning = conditioning
+        self.heads = heads
         if conditioning in ("none", "guided"):
             self.project = nn.Linear(hidden_size, hidden_size)
         elif conditioning == "concat":

@@ -69,7 +69,8 @@ class Projection(nn.Module):
 
 def _joined(linear: nn.Linear, vectors: Tensor, lexicon: Tensor | None) -> Tensor:
     # Two products, since joining the inputs would copy them all.
-    weight, width = linear.weight, vectors.shape[1]
+    weight = linear.weight
+    width = vectors.shape[1]
     projected = torch.addmm(linear.bias, vectors, weight[:, :width].T)
     return projected if lexicon is None else torch.addmm(projected, lexicon, weight[:, width:].T)
 

@@ -5,7 +5,7 @@ it finds the recurrent weights' gradient in one large product instead of a small
 """
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -20,7 +20,8 @@ def run_lstm(
 
     With `words` [N], the tokens' vectors are `vectors[words]`, and each distinct one is multiplied only once.
     """
-    (order, sizes), width = padding.by_step(), vectors.shape[1]
+    order, sizes = padding.by_step()
+    width = vectors.shape[1]
     input_weight, recurrent_weight, input_bias, recurrent_bias = lstm.parameters()
     project = partial(torch.addmm, input_bias + recurrent_bias, mat2=input_weight[:, :width].T)
     gates = project(vectors[order]) if words is None else project(vectors).index_select(0, words[order])  # [N, 4H]
@@ -31,15 +32,26 @@ def run_lstm(
     return torch.empty_like(states).index_copy_(0, order, states)
 
 
+class _LaterStep(NamedTuple):
+    """What a step hands back to the one before it."""
+
+    size: int  # the texts that reach it
+    grad: Tensor  # of its gates
+    cell_grad: Tensor
+    forget: Tensor
+
+
 class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, gates: Tensor, weight: Tensor, sizes: list[int]) -> Tensor:
         # `gates` is overwritten with the activations: nothing else reads it, and a copy would cost a pass over memory.
-        gates, hidden = gates.detach(), weight.shape[1]
+        gates = gates.detach()
+        hidden = weight.shape[1]
         cells, squashed, states = gates.new_empty(3, len(gates), hidden)
         # tanh x = 2σ(2x) − 1, so that one sigmoid, the faster kernel, covers all four gates.
-        transposed, by_gate = weight.T.clone(memory_format=torch.contiguous_format), gates.chunk(4, dim=1)
+        transposed = weight.T.clone(memory_format=torch.contiguous_format)
         transposed[:, 2 * hidden : 3 * hidden].mul_(2)
+        by_gate = gates.chunk(4, dim=1)
         by_gate[2].mul_(2)
         cell = state = gates.new_zeros(sizes[0], hidden)
         minus_one = gates.new_tensor(-1)
@@ -61,7 +73,8 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *output_grads: Tensor) -> tuple[Tensor, Tensor, None]:
         gates, cells, squashed, states, weight = ctx.saved_tensors
-        sizes, first = ctx.sizes, ctx.sizes[0]
+        sizes = ctx.sizes
+        first = sizes[0]
         counts = torch.tensor(sizes)
         previous = torch.arange(first, len(gates)) - counts[:-1].repeat_interleave(counts[1:])  # each token's last step
         admit, forget, candidate, emit = gates.chunk(4, dim=1)
@@ -79,14 +92,17 @@ class _Recurrence(torch.autograd.Function):
         state_grads = output_grads[0].clone()
         by_gate = grads.unflatten(1, (4, weight.shape[1]))
         parts = grads, by_gate[:, :3], by_emit, state_grads, cell_grads, cell_grads.unsqueeze(1), forget
-        steps, later = zip(sizes, *(tensor.split(sizes) for tensor in parts), strict=True), None
+        steps = zip(sizes, *(tensor.split(sizes) for tensor in parts), strict=True)
+        later: _LaterStep | None = None
         for size, grad, by_cell, by_state, state_grad, cell_grad, cell_grad_thrice, kept in reversed(list(steps)):
             if later:
-                (state_grad if later[0] == size else state_grad[: later[0]]).addmm_(later[1], weight)
+                going_on = state_grad if later.size == size else state_grad[: later.size]
+                going_on.addmm_(later.grad, weight)
             cell_grad.mul_(state_grad)
             if later:
-                (cell_grad if later[0] == size else cell_grad[: later[0]]).addcmul_(later[2], later[3])
+                going_on = cell_grad if later.size == size else cell_grad[: later.size]
+                going_on.addcmul_(later.cell_grad, later.forget)
             by_cell.mul_(cell_grad_thrice)
             by_state.mul_(state_grad)
-            later = (size, grad, cell_grad, kept)
+            later = _LaterStep(size, grad, cell_grad, kept)
         return grads, grads[first:].T @ states.index_select(0, previous), None

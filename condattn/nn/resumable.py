@@ -22,7 +22,10 @@ from condattn.nn.epochs import (
     warming_then_falling,
 )
 
-_WARM_UP, _WEIGHT_DECAY, _CLIP_NORM, _PATIENCE = 0.05, 0.05, 5.0, 4
+_WARM_UP = 0.05
+_WEIGHT_DECAY = 0.05
+_CLIP_NORM = 5.0
+_PATIENCE = 4
 
 
 class Settings(Protocol):
@@ -46,7 +49,8 @@ def train_resumably(
     watcher: Watcher,
 ) -> list[EpochReport]:
     """`loss_of` takes the positions of some training rows. The same settings and `data_key` find a stopped run."""
-    device, steps = next(model.parameters()).device.type, math.ceil(len(lengths) / settings.batch_size)
+    device = next(model.parameters()).device.type
+    steps = math.ceil(len(lengths) / settings.batch_size)
 
     def losses(epoch: int) -> Iterator[Loss]:
         draws = np.random.default_rng([settings.seed, epoch])
@@ -55,11 +59,10 @@ def train_resumably(
             watcher.stage(f"Training, epoch {epoch}", step / steps)
             yield loss_of(rows)
 
-    groups = [
-        Group([each for each in model.parameters() if (each.dim() > 1) == decays], settings.learning_rate, decay)
-        for decays, decay in ((True, _WEIGHT_DECAY), (False, 0))
-    ]
-    optimizer = AdamW(groups, (0.9, 0.98))
+    matrices = [each for each in model.parameters() if each.dim() > 1]
+    others = [each for each in model.parameters() if each.dim() <= 1]
+    groups = [Group(matrices, settings.learning_rate, _WEIGHT_DECAY), Group(others, settings.learning_rate, 0)]
+    optimizer = AdamW(groups, betas=(0.9, 0.98))
     place = paths.cache("unfinished") / f"{fingerprint([repr(model), repr(settings), data_key])}.safetensors"
     rate = warming_then_falling(settings.epochs * steps, _WARM_UP)
     schedule = Schedule(settings.epochs, _PATIENCE, _CLIP_NORM, True, rate=rate, resume_from=place)

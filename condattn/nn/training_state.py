@@ -48,7 +48,8 @@ class TrainingState:
             for key in file.keys():  # noqa: SIM118
                 group, name = key.split("/", 1)
                 groups[group][name] = file.get_tensor(key).clone()  # the file will be replaced
-        self.best, self.best_weights = tuple(best), groups["best"]
+        self.best = tuple(best)
+        self.best_weights = groups["best"]
         self.reports = [EpochReport(**report) for report in reports]
         for name, model in self.models.items():
             model.load_state_dict(groups[name], strict=False)
