@@ -47,6 +47,7 @@ class Corpus:
         for block, scored in scoring.blocks(_path(out)):
             for text, record in zip(block.texts, scoring.records(block, scored), strict=True):
                 scores = record.pop("scores")
+                scores |= {f"{name} negated": share for name, share in record.pop("negated", {}).items()}
                 chances = record.pop("probabilities", {})
                 row = {"row": record["row"], "text": text, "words": record["words"]} | scores | record
                 rows.append(row | {f"p({label})": chance for label, chance in chances.items()})

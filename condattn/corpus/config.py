@@ -7,7 +7,7 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import check, setting
 from condattn.data.targets import TARGETS, TASKS_HELP
-from condattn.files.dates import DATE_ORDERS, PERIODS
+from condattn.files.dates import DATE_ORDERS, PERIODS, strptime_format
 from condattn.files.grid import TableFormat
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources.catalogue import DEFAULT_VECTORS
@@ -61,12 +61,17 @@ class Grouping(_Checked):
     by: str | None = setting(None, "Shares for each value of this column.", "COLUMN")
     every: str | None = setting(None, "Shares for each such period.", choices=PERIODS)
     date_column: str | None = setting(None, "Default: the column of dates, if there is just one.", "C")
-    date_order: str | None = setting(None, "Whether 3/4/2024 has the day or the month first.", choices=DATE_ORDERS)
+    date_order: str | None = setting(None, "Whether 03/04/05 starts with day, month or year.", choices=DATE_ORDERS)
+    date_format: str | None = setting(None, "How dates are written, such as dd/mm/yy or %d/%m/%y.", "FORMAT")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.date_column or self.date_order) and not self.every:
+        if (self.date_column or self.date_order or self.date_format) and not self.every:
             raise UserError(f"Dates count only with a period. Set {mention('every')} to day, week, month or year.")
+        if self.date_format and self.date_order:
+            raise UserError(f"A format says the order too. Give {mention('date-format')} or {mention('date-order')}.")
+        if self.date_format:
+            strptime_format(self.date_format)  # which refuses a wrong one
 
 
 @dataclass(frozen=True)

@@ -36,19 +36,19 @@ class Groups:
         self.by, self.date = _columns(source, grouping)
         self.columns = [column for column in (self.by, self.date) if column]
         self._values: dict[str, str] = {}  # by identity
-        self._periods: dict[str, str] = {}  # by date as typed
+        # Apart, since Excel may have changed the dates of one file and not those of the other.
+        self._dates = dates.DateColumn(grouping.date_format)
+        self._labelled_dates = dates.DateColumn(grouping.date_format)
 
     def survey(self, labelled: Labelled) -> None:
         """Reads the columns once before any model runs, since the last date may be the one that tells their order."""
         source = self._source
         values = Counter[str]()
-        places: dict[str, str] = {}  # where each date first stands
         for block in source.stream if self.columns else ():
             source.watcher.stage("Reading the groups", block.share)
             values.update(block.others[self.by] if self.by else ())
             for number, cell in zip(block.numbers, block.others[self.date], strict=True) if self.date else ():
-                if (typed := dates.without_time(cell)) and typed not in places:
-                    places[typed] = f"Row {number} of {source.name}"
+                self._dates.add(cell, f"Row {number} of {source.name}")
             if len(set(map(class_identity, values))) > MOST_VALUES:
                 raise UserError(
                     f"The column {self.by!r} has more than {MOST_VALUES} different values, such as {listed(values, 3)}."
@@ -60,34 +60,41 @@ class Groups:
         self._values = {class_identity(typed): name for typed, name in names.items()} | {"": BLANK}
         source.note(*mergers)
         if self.date and self._grouping.every:
-            if not places:
+            if not self._dates.places:
                 raise UserError(
                     f"The column {self.date!r} of {source.name} has no dates. Change {mention('date-column')}."
                 )
             for place, own in zip(labelled.places, labelled.cells[self.date], strict=True):
-                if typed := dates.without_time(own or ""):
-                    places.setdefault(typed, place)
-            self._periods = dates.read_periods(places, self._grouping.every, self._grouping.date_order)
-        if (most := max(len(names), 1) * len(set(self._periods.values()))) > MOST_GROUPS:
+                self._labelled_dates.add(own or "", place)
+            remarks = dates.read_dates(
+                [self._dates, self._labelled_dates],
+                self._grouping.every,
+                self._grouping.date_order,
+                self._grouping.date_format,
+            )
+            source.note(*remarks.notes)
+            source.warn(*remarks.warnings)
+        if (most := max(len(names), 1) * len(set(self._dates.periods.values()))) > MOST_GROUPS:
             raise UserError(
                 f"That makes {counted(most, 'group')}, and the limit is {MOST_GROUPS:,}. Change {mention('every')}."
             )
 
-    def of(self, cells: Mapping[str, str]) -> Group:
+    def _of(self, cells: Mapping[str, str], days: dates.DateColumn) -> Group:
         value = period = None
         if self.by:
             value = self._values.get(class_identity(cells[self.by]), cells[self.by])
         if self.date:
-            period = self._periods.get(dates.without_time(cells[self.date]), NO_DATE)
+            period = days.period(cells[self.date]) or NO_DATE
         return Group(value, period)
 
     def of_block(self, block: Block) -> list[Group]:
-        return [self.of({name: block.others[name][row] for name in self.columns}) for row in range(len(block.texts))]
+        rows = ({name: block.others[name][row] for name in self.columns} for row in range(len(block.texts)))
+        return [self._of(cells, self._dates) for cells in rows]
 
     def of_labelled(self, labelled: Labelled, row: int) -> Group | None:
         """None if its file does not say."""
         cells = {name: cell for name in self.columns if (cell := labelled.cells[name][row]) is not None}
-        return self.of(cells) if len(cells) == len(self.columns) else None
+        return self._of(cells, self._labelled_dates) if len(cells) == len(self.columns) else None
 
 
 def ordered(groups: set[Group]) -> list[Group]:
@@ -95,8 +102,8 @@ def ordered(groups: set[Group]) -> list[Group]:
     return sorted(groups, key=lambda each: (values.index(each.value or ""), each.period == NO_DATE, each.period or ""))
 
 
-def date_columns(stream: TextStream) -> list[str]:
-    return [name for name in stream.other_columns if dates.are_dates(stream.cells(name))]
+def date_columns(stream: TextStream, date_format: str | None = None) -> list[str]:
+    return [name for name in stream.other_columns if dates.are_dates(stream.cells(name), date_format=date_format)]
 
 
 def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None]:
@@ -111,8 +118,8 @@ def _columns(source: Source, grouping: Grouping) -> tuple[str | None, str | None
     date = named(grouping.date_column, mention("date-column"))
     if not grouping.every or date:
         return None if by == date else by, date
-    found = date_columns(stream)
-    if by and dates.are_dates(stream.cells(by), numbers_too=not found):
+    found = date_columns(stream, grouping.date_format)
+    if by and dates.are_dates(stream.cells(by), numbers_too=not found, date_format=grouping.date_format):
         return None, by
     if len(found) != 1:
         raise UserError(

@@ -21,7 +21,7 @@ from condattn.files.sheets import writing_sheet
 from condattn.jobs.job import Job, all_jobs, start_once
 
 CORPUS = "corpus"  # an order's kind
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RESULT = "result.json"
 HITS_KEPT = 200
 _TITLES = {"shares": "Shares", "score": "Scores", "find": "Hits", "next": "Rows to label", "grow": "New words"}
@@ -37,11 +37,13 @@ class Request:
     @property
     def title(self) -> str:
         grouping = " and ".join(filter(None, map(self.config.get, ("by", "every"))))
-        return f"{_TITLES[self.task]} in {Path(self.config['input']).name}" + f", by {grouping}" * bool(grouping)
+        title = f"{_TITLES[self.task]} in {Path(self.config['input']).name}"
+        return f"{title}, by {grouping}" if grouping else title
 
     @property
     def folder(self) -> Path:
-        return paths.home() / "measurements" / fingerprint(asdict(self))
+        """With the version, so that what earlier rules counted is not given as the answer to a new request."""
+        return paths.home() / "measurements" / fingerprint([FORMAT_VERSION, self])
 
     @property
     def order(self) -> dict[str, Any]:
@@ -107,13 +109,17 @@ def _found(source: Source, request: Request, out: Path) -> Any:
             for _ in scoring.blocks(out):
                 pass
             return {"rows": scoring.rows, "columns": scoring.summary()}
-    first, hits, negated = list[dict[str, Any]](), 0, 0
+    first = []
+    hits = 0
+    negated = 0
     with writing_sheet(out) as append:
         append(Hit._fields)
         for hit in tasks.find(source, request.config):
             append([*hit[:-1], ", ".join(hit.columns)])
-            first += [hit._asdict()] * (hits < HITS_KEPT)
-            hits, negated = hits + 1, negated + hit.negated
+            if hits < HITS_KEPT:
+                first.append(hit._asdict())
+            hits += 1
+            negated += hit.negated
     return {"hits": hits, "negated": negated, "first": first}
 
 
@@ -121,6 +127,8 @@ def read_result(folder: Path) -> Result:
     try:
         stored = read_json(folder / RESULT)
         check_version(folder / RESULT, stored["format_version"], FORMAT_VERSION)
+        if stored["format_version"] == 1 and stored["task"] == "score":
+            _add_totals(stored["found"]["columns"])
         request = Request(stored["task"], stored["config"], Path(stored["file"]).name, stored["versions"])
         sheet = (folder / request.file).read_bytes
         return Result(request, stored["found"], stored["notes"], stored["warnings"], stored["made"], sheet)
@@ -128,6 +136,13 @@ def read_result(folder: Path) -> Result:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UserError(f"The result in {folder} is damaged. Delete that folder, and ask again.") from error
+
+
+def _add_totals(columns: list[dict[str, Any]]) -> None:
+    """Format 1 did not count an entry's negated hits apart, and drew its bar as if there were none."""
+    for column in columns:
+        for driver in column["drivers"]:
+            driver["total"] = driver["hits"] * driver["value"]
 
 
 def kept_results() -> dict[Path, Result]:

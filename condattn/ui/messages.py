@@ -53,6 +53,7 @@ CONTROLS = {
     "every": "Every",
     "date-column": "Date column",
     "date-order": "Date order",
+    "date-format": "Date format",
     "model": "Model",
     "pick": "Pick",
     "column": "Columns",

@@ -115,7 +115,9 @@ def test_an_empty_column_and_ambiguous_dates_are_refused(shares, reviews):
     assert shares("--by=shop", corpus=reviews.assign(shop="")).refused("'shop'", "is empty")
     typed = reviews.assign(when="3/4/2024")
     assert shares("--every=month", corpus=typed, labelled=typed[:200]).refused("3 April 2024", "4 March 2024")
-    assert "2024-03" in negative(shares("--every=month", "--date-order=mdy", corpus=typed, labelled=typed[:200]).json)
+    assert shares("--every=month", "--date-order=mdy", "--date-format=m/d/yyyy").refused("says the order too")
+    found = shares("--every=month", "--date-format=m/d/yyyy", corpus=typed, labelled=typed[:200])
+    assert "2024-03" in negative(found.json)
 
 
 def test_a_stored_model_is_counted_as_it_predicts_unless_it_learned_the_labelled_rows(shares, reviews, tiny, files):

@@ -15,6 +15,7 @@ from condattn.core.errors import UserError
 from condattn.corpus import example, jobs
 from condattn.files import text_stream
 from condattn.files.lexicon_file import read_lexicon
+from condattn.ui.measure.charts import drivers_chart
 
 LIWC = "%\n1\tglad\n2\tcross\n%\nhapp*\t1\ngood\t1\nfed up\t2\nangry\t2\n"
 TEXTS = [
@@ -60,6 +61,17 @@ def test_the_chart_of_entries_counts_as_the_scores_do(save):
     signed, strength = jobs.at_once(request).found["columns"]
     assert [(each["hits"], each["negated"], each["total"]) for each in signed["drivers"]] == [(3, 1, 3), (1, 1, 1)]
     assert signed["mean"] == (3 + 1) / 4 and strength["drivers"][0]["total"] == 1
+
+
+@pytest.mark.parametrize(("fixture", "total"), [("measurement-format-1-scores", 6), ("measurement-format-2", 1.5)])
+def test_stored_scores_open_with_their_chart(fixture, total):
+    (column,) = jobs.read_result(ROOT / "tests/fixtures" / fixture).found["columns"]
+    assert drivers_chart(column["drivers"]).data["total"].tolist() == [total]
+
+
+def test_a_frame_has_a_column_for_each_categorys_negated_hits():
+    found = condattn.Corpus(["don't phone them"]).score({"who": ["them"]})
+    assert found.iloc[0, 2:].to_dict() == pytest.approx({"words": 3, "who": 1 / 3, "who negated": 1 / 3}, abs=1e-6)
 
 
 def test_hits_are_found_in_what_a_browser_shows_and_capitals_only_in_capitals():

@@ -12,15 +12,13 @@ from condattn.corpus import example, prose
 from condattn.corpus.findings import SHARES, Findings, Share, read_findings
 from condattn.corpus.groups import date_columns
 from condattn.corpus.jobs import Request, Result
-from condattn.files.dates import DAY_FIRST, MONTH_FIRST, PERIODS
+from condattn.files.dates import DATE_ORDERS, PERIODS
 from condattn.files.sheets import written
 from condattn.ui.measure.charts import shares_chart
 from condattn.ui.measure.files import Files, Settings, ask_for_model, given
 from condattn.ui.measure.work import offer, result_of
 from condattn.ui.memory import kept
 from condattn.ui.messages import page_message, plain, warn
-
-_ORDERS = {DAY_FIRST: "day first", MONTH_FIRST: "month first"}
 
 
 def ask(files: Files) -> None:
@@ -44,7 +42,9 @@ def ask(files: Files) -> None:
 
 
 def _ask_for_groups(files: Files) -> Settings:
-    names, key, dated = files.stream.other_columns, files.corpus["input"], date_columns(files.stream)
+    names = files.stream.other_columns
+    key = files.corpus["input"]
+    dated = date_columns(files.stream)
     options = [name for name in names if name not in dated]
     usual = options.index(example.SHARES["by"]) if files.is_example else None
     st.session_state.setdefault(f"by {key}", None if usual is None else options[usual])
@@ -56,9 +56,19 @@ def _ask_for_groups(files: Files) -> Settings:
         guess = names.index(dated[0]) if len(dated) == 1 else None
         found["date_column"] = st.selectbox("Date column", names, guess, width=200, **kept(f"date {key}"))
         found["date_order"] = st.selectbox(
-            "Date order", _ORDERS, None, lambda order: f"{order}: {_ORDERS[order]}", placeholder="Guess", width=190,
+            "Date order",
+            DATE_ORDERS,
+            index=None,
+            format_func=lambda order: f"{order}: {DATE_ORDERS[order]} first",
+            placeholder="Guess",
+            width=190,
             **kept(f"order {key}"),
-        )  # fmt: skip
+        )
+        about = "For dates that are not read otherwise. Write it as in Excel, or in Python's codes, such as %d/%m/%y."
+        typed = st.text_input(
+            "Date format", max_chars=60, placeholder="such as dd/mm/yy", help=about, width=170, **kept(f"format {key}")
+        )
+        found["date_format"] = typed.strip() or None
     return given(found)
 
 
