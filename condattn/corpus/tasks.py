@@ -17,6 +17,7 @@ from condattn.corpus.findings import Findings
 from condattn.corpus.scores import Scoring
 from condattn.corpus.source import Source
 from condattn.data.records import Lexicon
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.sheets import check_sheet_name
 from condattn.files.typed_entries import typed_entry
 from condattn.resources import library
@@ -34,29 +35,37 @@ def open_source(values: Settings, watcher: Watcher, jobs: int | None = None, sch
     return Source(built(config.CorpusFile, values), watcher, jobs, scheduler)
 
 
-def _parts(task: str, values: Settings) -> list[Any]:
-    classes = config.SETTINGS[task]
-    known = [name for each in (*classes, config.CorpusFile) for name in declared(each)]
+def _refuse_strays(task: str, values: Settings) -> None:
+    known = [name for each in (*config.SETTINGS[task], config.CorpusFile) for name in declared(each)]
     if strays := [name for name in values if name not in known]:
         raise unknown("setting", strays[0], known)
-    return [built(each, values) for each in classes]
 
 
 def score(source: Source, values: Settings) -> Scoring:
-    return Scoring(source, *_parts("score", values))
+    _refuse_strays("score", values)
+    return Scoring(source, built(config.ScoreConfig, values), built(LexiconFormat, values))
 
 
 def find(source: Source, values: Settings) -> Iterator[Hit]:
-    return find_hits(source, *_parts("find", values))
+    _refuse_strays("find", values)
+    return find_hits(source, built(config.FindConfig, values), built(LexiconFormat, values))
 
 
 def shares(source: Source, values: Settings, out: Path | None) -> Findings:
     from condattn.corpus.report import check_folder, write_report
     from condattn.corpus.shares import measure_shares
 
+    _refuse_strays("shares", values)
     if out:
         check_folder(out)
-    found = measure_shares(source, *_parts("shares", values))
+    found = measure_shares(
+        source,
+        built(config.Labels, values),
+        built(config.LabelledFormat, values),
+        built(config.Grouping, values),
+        built(config.ModelConfig, values),
+        built(LexiconFormat, values),
+    )
     if out:
         write_report(out, found)
     return found
@@ -65,33 +74,42 @@ def shares(source: Source, values: Settings, out: Path | None) -> Findings:
 def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"]:
     from condattn.corpus.selection import pick_rows, write_sheet
 
-    wanted, labels, *others = _parts("next", values)
+    _refuse_strays("next", values)
+    wanted = built(config.NextConfig, values)
     if out:
         check_sheet_name(out)
-    picks = pick_rows(source, wanted, labels, *others, out=out)
+    picks = pick_rows(
+        source,
+        wanted,
+        built(config.Labels, values),
+        built(config.LabelledFormat, values),
+        built(config.ModelConfig, values),
+        built(LexiconFormat, values),
+        out=out,
+    )
     if out:
         write_sheet(out, source, picks, wanted.pick)
     return picks
 
 
 def lexicon_to_grow(values: Settings) -> Lexicon:
-    wanted, options = _parts("grow", values)
+    _refuse_strays("grow", values)
+    wanted = built(config.GrowConfig, values)
     if bool((seeds := word_list(wanted.seeds)).words) == bool(wanted.lexicon):
         raise UserError(f"Give either a few words to start from or {mention('lexicon')}.")
-    return library.load_lexicon(wanted.lexicon, options) if wanted.lexicon else seeds
+    return library.load_lexicon(wanted.lexicon, built(LexiconFormat, values)) if wanted.lexicon else seeds
 
 
 def grow(source: Source, values: Settings, out: Path | None) -> list["Candidate"]:
     """Words of the user's own are seeds too. `out` is the lexicon with them and with every candidate."""
     from condattn.corpus.growing import grown, suggest, write_lexicon
 
-    wanted, options = _parts("grow", values)
+    wanted = built(config.GrowConfig, values)
     if out:
         check_sheet_name(out)
     lexicon = lexicon_to_grow(values)
-    source.lexicons(
-        [wanted.lexicon] if wanted.lexicon else [], options, wanted.columns
-    )  # for its notes and its refusals
+    named = [wanted.lexicon] if wanted.lexicon else []
+    source.lexicons(named, built(LexiconFormat, values), wanted.columns)  # for its notes and its refusals
     lexicon = grown(lexicon, [typed_entry(each, [lexicon]) for each in wanted.add])
     candidates = suggest(source, lexicon, wanted)
     if out:
