@@ -15,7 +15,9 @@ from conftest import TINY
 import condattn
 from condattn.core import model_store, paths
 from condattn.core.progress import Watcher
+from condattn.core.storage import stored_by_content, write_json
 from condattn.corpus import report
+from condattn.jobs.dependants import delete_unused_uploads, keep_upload
 from condattn.resources import library
 from condattn.text.corpus import Reading, cached_corpus
 from condattn.text.tokenizer import Tokenizer
@@ -62,6 +64,17 @@ def test_training_leaves_no_word_of_the_rows_but_in_the_model(given_as, files, t
     data = frame if given_as == "frame" else tmp_path / "private.csv"
     condattn.train(data, lexicons={"zebra": 1}, vectors=files["vectors"], **TINY, out=tmp_path / "model")
     assert not [file for file in home.rglob("*") if file.is_file() and b"zebra" in file.read_bytes()]
+
+
+def test_an_upload_from_which_nothing_was_made_goes_after_a_week(home):
+    fresh, unused, used = (keep_upload(f"{name}.csv", name.encode()) for name in ("fresh", "unused", "used"))
+    unmarked = stored_by_content(paths.uploads(), "data.jsonl", b"a frame, as the last release kept it")
+    write_json(home / "studies/mine/study.json", {"config": {"data": {"path": str(used)}}})
+    for file in (unused, used, unmarked):
+        for each in file.parent.iterdir():
+            os.utime(each, (0, 0))
+    delete_unused_uploads()
+    assert [file.exists() for file in (fresh, unused, used, unmarked)] == [True, False, True, True]
 
 
 def test_a_published_datasets_tokens_are_still_cached(home):

@@ -1,6 +1,7 @@
 """What was made from a resource or an upload, and deleting so that no upload is left behind."""
 
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,13 +11,15 @@ from typing import NamedTuple
 from condattn.core import model_store, paths
 from condattn.core.checkpoint import RECORD
 from condattn.core.errors import UserError
-from condattn.core.storage import read_json, visible_children
+from condattn.core.storage import read_json, stored_by_content, visible_children
 from condattn.core.wording import counted, listed
 from condattn.jobs.inputs import NAMED_BY, settings_in
-from condattn.jobs.job import all_jobs
+from condattn.jobs.job import Job, all_jobs
 from condattn.resources import added, reviews
 
 _RUNNING = "running job"
+_LAST_UPLOADED = ".uploaded"  # an empty file beside an upload, whose time counts
+_SECONDS_UNUSED = 7 * 24 * 3600
 
 
 class Dependant(NamedTuple):
@@ -83,8 +86,29 @@ def delete_for_good(folder: Path) -> None:
     unused = [upload for upload, others in _uploads_of(folder).items() if not others]
     shutil.rmtree(folder)
     for upload in unused:
-        shutil.rmtree(upload)
-        _evict(paths.cache("vectors").glob(f"{upload.name}*/"))
+        _delete_upload(upload)
+
+
+def keep_upload(name: str, content: bytes) -> Path:
+    """A page's file, on disk so that a job can read it."""
+    file = stored_by_content(paths.uploads(), name, content)
+    file.with_name(_LAST_UPLOADED).touch()
+    return file
+
+
+def delete_unused_uploads() -> None:
+    """Those from which nothing was made within a week. A job that may yet be resumed keeps its own."""
+    marks = paths.uploads().glob(f"*/{_LAST_UPLOADED}")
+    if old := [mark.parent for mark in marks if time.time() - mark.stat().st_mtime > _SECONDS_UNUSED]:
+        users = _everything() + [_as_dependant(job) for job in all_jobs() if job.state() != "done"]
+        for upload in old:
+            if not any(each.holds(upload) for each in users):
+                _delete_upload(upload)
+
+
+def _delete_upload(upload: Path) -> None:
+    shutil.rmtree(upload)
+    _evict(paths.cache("vectors").glob(f"{upload.name}*/"))
 
 
 def _evict(folders: Iterator[Path]) -> None:
@@ -123,8 +147,9 @@ def _everything() -> list[Dependant]:
     for own in added.all_added().values():
         uploads = {("uploads", upload) for upload in added.uploads_of(own.name)}
         found.append(Dependant(own.kind, own.name, added.folder_of(own.name).resolve(), uploads))
-    for job in all_jobs():
-        if job.state() == "running":
-            settings = {each for order in job.orders() for each in settings_in(order)}
-            found.append(Dependant(_RUNNING, job.title, job.folder, settings))
-    return found
+    return found + [_as_dependant(job) for job in all_jobs() if job.state() == "running"]
+
+
+def _as_dependant(job: Job) -> Dependant:
+    settings = {each for order in job.orders() for each in settings_in(order)}
+    return Dependant(_RUNNING, job.title, job.folder, settings)

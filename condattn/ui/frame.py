@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import streamlit as st
 
 from condattn.core import paths
 from condattn.core.progress import Progress
+from condattn.jobs.dependants import delete_unused_uploads
 from condattn.ui.messages import plain, reported, warn
 from condattn.ui.visitors import read_only
 
@@ -44,7 +45,15 @@ def show_page() -> None:
     }
     page = st.navigation(pages, position="top")
     with reported():
+        _tidy_up()
         page.run()
+
+
+@st.cache_resource(ttl=24 * 3600, show_spinner=False)
+def _tidy_up() -> None:
+    if not read_only():
+        with suppress(OSError):  # another process may be doing the same
+            delete_unused_uploads()
 
 
 def _script(page: str) -> str:

@@ -12,7 +12,6 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from condattn.core import paths
-from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
 from condattn.data.targets import CLASSES, LABELS, RATING
 from condattn.files.column_names import as_one_setting
@@ -20,6 +19,7 @@ from condattn.files.dataset_file import DataFile, LabelledRows, columns_of, read
 from condattn.files.delimited import SEPARATORS
 from condattn.files.lexicon_file import lexicon_columns, read_lexicon
 from condattn.files.lexicon_layout import LAYOUTS, LexiconFormat
+from condattn.jobs.dependants import keep_upload
 from condattn.text.entries import notes_on
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.memory import expander, kept
@@ -94,7 +94,7 @@ def _show_stored(path: Path, about: str | None, key: str, remove: Callable[[], N
 def _store(file: UploadedFile) -> Path:
     name = PureWindowsPath(file.name)  # which takes both kinds of slash as separators
     stem = re.sub(r"[^\w -]+", "-", name.stem).strip(" -")[:60] or "upload"
-    return stored_by_content(paths.uploads(), f"{stem}.{paths.slug(name.suffix)[:8]}", file.getvalue())
+    return keep_upload(f"{stem}.{paths.slug(name.suffix)[:8]}", file.getvalue())
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the file…")

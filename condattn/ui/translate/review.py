@@ -9,10 +9,10 @@ import streamlit as st
 
 from condattn.align.translation import LEAST_CONFIDENCE, TranslatedLexicon, translate_lexicon, warnings_on
 from condattn.core import paths
-from condattn.core.storage import stored_by_content
 from condattn.core.wording import counted
 from condattn.files.dataset_file import DataFile
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.jobs.dependants import keep_upload
 from condattn.resources import library, reviews
 from condattn.ui import choices
 from condattn.ui.memory import kept
@@ -48,7 +48,7 @@ def show_review(chosen: Chosen) -> None:
     )
     file_name = f"{paths.slug(new_name)}.csv"
     if not read_only() and left.button("Add to the library", type="primary", width="stretch"):
-        file = stored_by_content(paths.uploads(), file_name, translated.csv_bytes())
+        file = keep_upload(file_name, translated.csv_bytes())
         library.add(new_name, DataFile(str(file)), LexiconFormat(), "lexicon")
         confirm(f"Added the lexicon {new_name}. Try it on the Study page.")
     download: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:", "width": "stretch"}
