@@ -21,13 +21,15 @@ import pandas as pd
 import psutil
 from sklearn.metrics import f1_score
 
+from condattn.classify.linear.features import LexiconCounts, MeanVectors, TfIdf
+from condattn.classify.text_set import LabelledTexts
 from condattn.core import paths
 from condattn.corpus import ppi
 from condattn.corpus.concordance import word_list
 from condattn.corpus.config import GrowConfig
 from condattn.corpus.growing import LEAST_LEAN, ranked
-from condattn.corpus.linear import Inputs, cross_fit, folds_of
-from condattn.corpus.models import FOR_ENGLISH, Reader
+from condattn.corpus.linear import fit_folds, mean_values, whole_texts
+from condattn.corpus.models import FOR_ENGLISH
 from condattn.corpus.selection import POOL, varied
 from condattn.data.targets import Classes
 from condattn.resources import library
@@ -49,16 +51,14 @@ class Tweets:
         self.table = airline()
         self.labels, self.classes = pd.factorize(self.table.airline_sentiment, sort=True)
         features = Features.of(map(library.load_lexicon, FOR_ENGLISH), Tokenizer())
-        inputs, self.terms = Reader(Tokenizer(), features, DEFAULT_VECTORS)(list(self.table.text))
-        self.inputs: Inputs = inputs
+        self.vectors = MeanVectors(DEFAULT_VECTORS)
+        self.features = TfIdf(), self.vectors, LexiconCounts(features)
+        self.rows = LabelledTexts.of(whole_texts(self.table.text, Tokenizer()), self.labels, Classes.numbered(3))
 
     def predicted(self, labelled: np.ndarray) -> np.ndarray:
-        folds = folds_of(list(self.table.text[labelled]))
-        model, unseen = cross_fit(
-            self.inputs.rows(labelled), self.terms, self.labels[labelled], Classes.numbered(3), folds
-        )
-        probabilities = model.values(self.inputs).mean(axis=1)
-        probabilities[labelled] = unseen
+        found = fit_folds(self.features, self.rows.take(labelled))
+        probabilities = mean_values(found.models, self.rows.texts.take(np.arange(len(self.labels))))
+        probabilities[labelled] = found.unseen
         return probabilities
 
     def estimate(
@@ -107,7 +107,7 @@ def next_rows(draws: str = "20") -> None:
         test, first, rest = np.split(np.random.default_rng(draw).permutation(len(tweets.labels)), [4_000, 4_300])
         distinct = rest[~tweets.table.text[rest].duplicated().to_numpy()]
         pool = distinct[np.argsort(Classes.numbered(3).closeness(tweets.predicted(first)[distinct]))[: POOL * 300]]
-        picks = {"random": rest[:300], "uncertain": pool[varied(tweets.inputs.dense["vectors"][pool], 300, 0)]}
+        picks = {"random": rest[:300], "uncertain": pool[varied(tweets.vectors(tweets.rows.texts)[pool], 300, 0)]}
         figures = {}
         for name, picked in picks.items():
             predicted = tweets.predicted(both := np.concatenate([first, picked]))

@@ -5,6 +5,7 @@ import torch
 from scipy import sparse
 
 from condattn.classify.config import by_rows
+from condattn.classify.folds import cross_fit, make_folds
 from condattn.classify.model import Classifier
 from condattn.classify.objectives.base import Affine, Objective
 from condattn.text.encoding import Encoded, Labelled
@@ -49,15 +50,16 @@ def fit_regression(texts: Encoded, labels: np.ndarray, objective: Objective) -> 
 
     A regression finds something in any lexicon on its own rows. On the others, a useless lexicon earns about zero.
     """
-    sizes, base = column_sizes(texts), objective.base_logits
+    sizes = column_sizes(texts)
+    base = objective.base_logits
     counts = counts_of(texts) @ sparse.diags_array(1 / sizes)
-    folds = (
-        np.argsort(np.argsort(objective.target.strata(labels), kind="stable")) % _FOLDS
-    )  # each class is spread over them
-    fitted = [objective.fit_linear(counts[folds != k], labels[folds != k], _STRENGTH) for k in range(_FOLDS)]
-    unseen = np.zeros((len(labels), len(base)))
-    for fold, regression in enumerate(fitted):
-        unseen[folds == fold] = regression(counts[folds == fold])
-    (trust,), _ = objective.fit_multiples([unseen - base], base, labels, [0], objective.row_weights(labels))
-    weights, bias = (np.mean(parts, axis=0) for parts in zip(*fitted, strict=True))
+    found = cross_fit(
+        fit=lambda seen: objective.fit_linear(counts[seen], labels[seen], _STRENGTH),
+        predict=lambda regression, held: regression(counts[held]),
+        folds=make_folds(objective.target.strata(labels), _FOLDS),
+        which=range(_FOLDS),
+    )
+    (trust,), _ = objective.fit_multiples([found.unseen - base], base, labels, [0], objective.row_weights(labels))
+    weights = np.mean([regression.weights for regression in found.models], axis=0)
+    bias = np.mean([regression.bias for regression in found.models], axis=0)
     return Affine(trust * weights / sizes[:, None], base + trust * (bias - base))

@@ -9,7 +9,7 @@ import numpy as np
 from torch import Tensor
 
 from condattn.classify.ensemble import Model, members_of
-from condattn.classify.objectives.base import Answers
+from condattn.classify.objectives.base import Answers, Decision
 from condattn.classify.outputs import Outputs, outputs_of
 from condattn.classify.prediction import Member, Prediction
 from condattn.core.errors import UserError
@@ -38,6 +38,15 @@ class Predictor:
     @property
     def labels(self) -> list[str]:
         return list(self.target.names)
+
+    @property
+    def decision(self) -> Decision:
+        return self.model.rule
+
+    def values(self, texts: Iterable[str]) -> np.ndarray:
+        """[texts, the target's names]: probabilities, or the rating."""
+        tokenized = (list(map(self.reading.tokenizer, chunk)) for chunk in in_chunks(texts))
+        return np.concatenate([answers_of(self, chunk).values for chunk in tokenized])
 
     def inputs(self, texts: Sequence[str]) -> tuple[Tensor, Tensor, Tensor]:
         """What `model` is called with: vectors [B, T, W], lexicon rows [B, T, C] and a mask [B, T]."""

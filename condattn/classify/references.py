@@ -1,7 +1,6 @@
 """Two simple classifiers, which show whether a network earned its place."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,6 @@ from condattn.data.records import Dataset
 from condattn.text.corpus import cached_corpus
 
 _STRENGTHS = (0.3, 1.0, 3.0, 10.0)  # scikit-learn's C
-_MOST_TERMS = 50_000
 
 
 def reference_scores(dataset: Dataset, config: Config) -> dict[str, float]:
@@ -37,10 +35,10 @@ def _test_score(dataset: Dataset, predicted: np.ndarray) -> float:
 
 def tf_idf_of(dataset: Dataset, config: Config) -> list[Any]:
     """A matrix for each split."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from condattn.classify.linear.features import reference_tf_idf  # here, since scikit-learn is slow to import
 
     train, *others = (cached_corpus(part.texts, config.reading).texts() for part in dataset.splits.values())
-    terms = TfidfVectorizer(analyzer=words_and_pairs, sublinear_tf=True, max_features=_MOST_TERMS)
+    terms = reference_tf_idf()
     return [terms.fit_transform(train), *map(terms.transform, others)]
 
 
@@ -59,7 +57,3 @@ def regression_score(dataset: Dataset, config: Config, choices: Iterable[Sequenc
         tried = (fitted(inputs, strength) for inputs in choices for strength in _STRENGTHS)
         best, logits = min(tried, key=lambda each: each[0].loss)
     return _test_score(dataset, best.decision.answers(dataset.target, best.multiples * logits + best.bias).labels)
-
-
-def words_and_pairs(words: list[str]) -> list[str]:
-    return words + [" ".join(pair) for pair in pairwise(words)]

@@ -69,12 +69,10 @@ def revise(
     Example: condattn revise reviews-study cheap "ran out" --out words-2.xlsx
     """
     from condattn.studies import prose
-    from condattn.studies.findings import RevisionGains
     from condattn.studies.folder import StudyFolder
-    from condattn.studies.result import Study
-    from condattn.studies.serialising import from_json
+    from condattn.studies.result import gains_json, write_revision
 
     if not StudyFolder(folder).has("findings"):
         raise UserError(f"{folder} holds no finished study. Give the folder that `condattn study --out` made.")
-    gains = Study(StudyFolder(folder)).revise(words or None, out)
-    return emit_json(gains) if json else emit(f"Wrote {out}. {prose.about_revision(from_json(RevisionGains, gains))}")
+    gains = write_revision(StudyFolder(folder), words or None, out)
+    return emit_json(gains_json(gains)) if json else emit(f"Wrote {out}. {prose.about_revision(gains)}")

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from condattn.classify.linear.features import open_vectors
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import folded
 from condattn.corpus.concordance import search_for
 from condattn.corpus.config import GrowConfig
-from condattn.corpus.models import open_vectors
 from condattn.corpus.source import Source
 from condattn.data.records import Lexicon
 from condattn.files.sheets import writing_sheet

@@ -3,7 +3,6 @@
 Both are sent to workers, so they hold what is large by its name, and each process opens that once.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,41 +10,44 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from condattn import kinds
-from condattn.classify.linear.model import count_terms
+from condattn.classify.linear.features import Feature, LexiconCounts, MeanVectors, TfIdf
+from condattn.classify.objectives.base import Decision
+from condattn.classify.text_model import TextModel
+from condattn.classify.text_set import LabelledTexts, TextSet
 from condattn.core.errors import UserError
 from condattn.core.mentions import list_command, mention
 from condattn.core.model_store import find_checkpoint
 from condattn.core.wording import counted, in_words
 from condattn.corpus.config import ModelConfig
 from condattn.corpus.labelled import Labelled, identity
-from condattn.corpus.linear import Folds, Inputs, cross_fit, folds_of
+from condattn.corpus.linear import fit_folds, mean_values, whole_texts
 from condattn.corpus.source import Source
 from condattn.data.class_names import class_identity
 from condattn.data.targets import Target
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.text_file import read_texts
 from condattn.resources.catalogue import CATALOGUE
-from condattn.text.corpus import Corpus
 from condattn.text.features import Features
 from condattn.text.languages import ENGLISH
-from condattn.text.lexicon_counts import lexicon_counts
 from condattn.text.tokenizer import Tokenizer
-from condattn.text.vector_choice import word_vectors
 
 FOR_ENGLISH = ("vader", "afinn")
 _LEAST_TEXTS = 10
 _SHARED_BY_CHANCE = 0.02  # of the labelled rows. Any two sets of texts have a "thanks" in common
-open_vectors = lru_cache(maxsize=1)(word_vectors)
 
 
 class Predicted(NamedTuple):
     values: np.ndarray  # [texts, the target's names]
     labels: np.ndarray
-    has_words: np.ndarray  # or else the other two mean nothing
+    margins: np.ndarray  # like `values`: how far each lies above the threshold that the model was fitted with
+    has_words: np.ndarray  # or else the others mean nothing
+
+    @classmethod
+    def of(cls, values: np.ndarray, target: Target, decision: Decision, has_words: np.ndarray) -> "Predicted":
+        margins = decision.margins(values)
+        return cls(values=values, labels=target.decide(margins), margins=margins, has_words=has_words)
 
 
 @dataclass(frozen=True)
@@ -67,11 +69,14 @@ class Stored:
         return _load(self.folder, self.version)
 
     def __call__(self, texts: list[str]) -> Predicted:
-        found, target = self.predictor.predict(texts), self.target
-        blank = target.values(np.zeros(len(target.names)))
-        values = [[each.values[name] for name in target.names] if each.tokens else blank for each in found]
-        labels = [target.label(each.answer) if each.tokens else target.decide(blank - blank) for each in found]
-        return Predicted(np.array(values), np.array(labels), np.array([bool(each.tokens) for each in found]))
+        predictor = self.predictor
+        names = self.target.names
+        found = predictor.predict(texts)
+        blank = self.target.values(np.zeros(len(names)))
+        values = np.array([[each.values[name] for name in names] if each.tokens else blank for each in found])
+        order = [predictor.target.names.index(name) for name in names]
+        decision = Decision(predictor.decision.weights[order], predictor.decision.thresholds[order])
+        return Predicted.of(values, self.target, decision, np.array([bool(each.tokens) for each in found]))
 
     def training_texts(self) -> list[str] | None:
         """None if they cannot be found. A public dataset that is absent is taken to share none."""
@@ -91,48 +96,31 @@ def _load(folder: Path, version: int) -> Any:
     return kinds.load(folder)
 
 
-def mean_vectors(corpus: Corpus, vectors: str) -> np.ndarray:
-    """[texts, dimensions], of unit length."""
-    tokens = sparse.csr_array(
-        (np.ones(len(corpus.ids)), corpus.ids, corpus.offsets), (len(corpus.lengths), len(corpus.words))
-    )
-    return np.asarray(normalize(tokens @ open_vectors(vectors).matrix(corpus.words).astype(np.float32)))
+@dataclass(frozen=True, eq=False)
+class StoredAnswers(Feature):
+    """What a model with other classes says, for the linear one to learn from."""
 
+    model: Stored
 
-@dataclass(frozen=True)
-class Reader:
-    """From texts to the linear model's inputs."""
-
-    tokenizer: Tokenizer
-    features: Features
-    vectors: str
-    model: Stored | None = None
-
-    def __call__(self, texts: Sequence[str], terms: list[str] | None = None) -> tuple[Inputs, list[str]]:
-        corpus, counts = Corpus.of(map(self.tokenizer, texts)), sparse.csr_array((len(texts), 0))
-        with suppress(ValueError):  # no term is in two texts
-            counts, terms = count_terms(list(corpus.texts()), terms)
-        dense = {"vectors": mean_vectors(corpus, self.vectors)}
-        if self.features.lexicons:
-            dense["lexicons"] = lexicon_counts(corpus, *self.features.table(corpus.texts())).toarray()
-        if self.model:
-            values = self.model(list(texts)).values
-            dense["model"] = self.model.target.as_inputs(values)
-        return Inputs(counts, dense), terms or []
+    def compute(self, texts: TextSet) -> np.ndarray:
+        return self.model.target.as_inputs(self.model(texts.strings).values)
 
 
 @dataclass(frozen=True)
 class CrossFitted:
-    reader: Reader
-    terms: list[str]
-    folds: Folds
+    models: list[TextModel]  # one for each fold
+    tokenizer: Tokenizer
     unseen: dict[bytes, np.ndarray]  # by identity: a labelled text is predicted by its own fold, wherever it stands
 
     def __call__(self, texts: list[str]) -> Predicted:
-        values = self.folds.values(self.reader(texts, self.terms)[0]).mean(axis=1)
+        values = mean_values(self.models, whole_texts(texts, self.tokenizer))
         for row, text in enumerate(texts):
             values[row] = self.unseen.get(identity(text), values[row])
-        return Predicted(values, self.folds.decide(values), np.array(list(map(bool, texts))))
+        return self.decided(values, np.array(list(map(bool, texts))))
+
+    def decided(self, values: np.ndarray, has_words: np.ndarray) -> Predicted:
+        first = self.models[0]  # all give the likeliest answer
+        return Predicted.of(values, first.target, first.decision, has_words)
 
 
 class Fitted(NamedTuple):
@@ -152,26 +140,37 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: 
     wanted = replace(labelled.target, names=tuple(own.get(class_identity(name), "") for name in labelled.target.names))
     if stored and wanted.fits(stored.target):
         stored = replace(stored, target=wanted)
-        return Fitted(stored, stored(labelled.texts), f"the model {stored.folder.name}", True)
+        return Fitted(stored, stored(labelled.texts), f"the model {stored.folder.name}", is_slow=True)
     if stored:
         source.note(f"{stored.folder.name} has other classes than the labels, so its answers feed a linear model.")
+    return _cross_fitted(source, labelled, config, options, stored)
+
+
+def _cross_fitted(
+    source: Source, labelled: Labelled, config: ModelConfig, options: LexiconFormat, stored: Stored | None
+) -> Fitted:
     if len(set(map(identity, labelled.texts))) < _LEAST_TEXTS:
         raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Label more rows.")
-
+    features: list[Feature] = [TfIdf(), MeanVectors(config.vectors)]
+    in_prose = ["TF-IDF of words and characters", "mean word vectors"]
     names = config.lexicons or (FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
-    features = Features.of(source.lexicons(names, options), source.tokenizer)
-    reader = Reader(source.tokenizer, features, config.vectors, stored)
-    inputs, terms = reader(labelled.texts)
-    folds, unseen = cross_fit(inputs, terms, labelled.labels, labelled.target, folds_of(labelled.texts))
-    model = CrossFitted(reader, terms, folds, dict(zip(map(identity, labelled.texts), unseen, strict=True)))
-    parts = [
-        "TF-IDF of words and characters",
-        "mean word vectors",
-        *(f"counts from {lexicon.name}" for lexicon in features.lexicons),
-        *([f"the answers of {stored.folder.name}"] if stored else []),
-    ]
-    about = f"a {'logistic' if labelled.target.IN_SHARES else 'ridge'} regression on {in_words(parts)}"
-    return Fitted(model, Predicted(unseen, folds.decide(unseen), np.ones(len(unseen), bool)), about, bool(stored))
+    if lexicons := source.lexicons(names, options):
+        features.append(LexiconCounts(Features.of(lexicons, source.tokenizer)))
+        in_prose += [f"counts from {lexicon.name}" for lexicon in lexicons]
+    if stored:
+        features.append(StoredAnswers(stored))
+        in_prose.append(f"the answers of {stored.folder.name}")
+
+    rows = LabelledTexts.of(whole_texts(labelled.texts, source.tokenizer), labelled.labels, labelled.target)
+    found = fit_folds(features, rows)
+    by_identity = dict(zip(map(identity, labelled.texts), found.unseen, strict=True))
+    model = CrossFitted(found.models, source.tokenizer, by_identity)
+    return Fitted(
+        model=model,
+        unseen=model.decided(found.unseen, has_words=np.ones(len(found.unseen), bool)),
+        about=f"a {labelled.target.LINEAR.removeprefix('TF-IDF ')} on {in_words(in_prose)}",
+        is_slow=bool(stored),
+    )
 
 
 def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from condattn.classify.linear.features import mean_vectors
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.corpus.batches import Drawn, drawn_before
 from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, NextConfig
 from condattn.corpus.labelled import Labelled, data_files, identity, read_labels
-from condattn.corpus.models import Stored, mean_vectors, model_for
+from condattn.corpus.models import Stored, model_for
 from condattn.corpus.source import Source
 from condattn.files.coding_tools import SHEET
 from condattn.files.lexicon_layout import LexiconFormat

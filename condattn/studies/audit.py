@@ -14,14 +14,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from condattn.classify.linear.model import fit_head
-from condattn.classify.references import words_and_pairs
-from condattn.studies.config import WITH
+from condattn.classify.linear.features import words_and_pairs
+from condattn.classify.linear.regressions import second_stage
 from condattn.studies.evaluator import Evaluator
 from condattn.studies.findings import ADD, FLIP, REMOVE, ColumnEffect, Suggestion
+from condattn.studies.rows import Rows
 from condattn.text.function_words import function_words
 from condattn.text.matching import Match, Values
 
+MEASURING_FOLD = 0  # of the first repeat
 LISTED = 20
 FALSE_DISCOVERY_RATE = 0.1
 _EXAMPLES = 3
@@ -36,12 +37,12 @@ _PHRASE_MARGIN = 3  # a phrase must say this much more than either of its words
 
 def audit_split(evaluator: Evaluator) -> tuple[np.ndarray, np.ndarray]:
     """The rows that suggest changes, and those that measure them."""
-    return evaluator.rows.split(evaluator.base.seed, 0, 0)
+    return evaluator.rows.split(evaluator.base.seed, 0, MEASURING_FOLD)
 
 
 def column_effects(evaluator: Evaluator) -> tuple[ColumnEffect, ...]:
     """For texts with a column's words against those without: the class whose share rises most. The clearest first."""
-    rows, found = evaluator.rows.distinct(np.arange(len(evaluator.rows.texts))), []
+    rows = evaluator.rows.distinct(np.arange(len(evaluator.rows.texts)))
     names = evaluator.rows.target.categories
     present = {
         signed: has
@@ -50,28 +51,39 @@ def column_effects(evaluator: Evaluator) -> tuple[ColumnEffect, ...]:
     }
     is_either_or = len(names) == 2 and (evaluator.rows.in_categories.sum(axis=1) == 1).all()
     widened = stats.norm.isf(0.025 / max(len(present) * (1 if is_either_or else len(names)), 1))  # Bonferroni
+    found = []
     for signed, has in present.items():
-        shares, variances = [], []
-        for side in (rows[has], rows[~has]):
-            shares.append(evaluator.rows.in_categories[side].mean(axis=0))
-            size = evaluator.rows.evidence_weights(side).sum()
-            steadied = (shares[-1] * size + 1) / (size + 2)  # Agresti and Caffo (2000)
-            variances.append((steadied, steadied * (1 - steadied) / (size + 2)))
-        centres, errors = variances[0][0] - variances[1][0], np.sqrt(variances[0][1] + variances[1][1])
+        with_it = _shares_among(evaluator.rows, rows[has])
+        without = _shares_among(evaluator.rows, rows[~has])
+        centres = with_it.steadied - without.steadied
+        errors = np.sqrt(with_it.variance + without.variance)
         label = int((centres / errors).argmax())
         effect = ColumnEffect(
             lexicon=signed.lexicon,
             column=signed.title,
             texts=int(has.sum()),
             label=names[label],
-            share_with=float(shares[0][label]),
-            share_without=float(shares[1][label]),
-            effect=float(shares[0][label] - shares[1][label]),
+            share_with=float(with_it.share[label]),
+            share_without=float(without.share[label]),
+            effect=float(with_it.share[label] - without.share[label]),
             low=max(float(centres[label] - widened * errors[label]), -1),
             high=min(float(centres[label] + widened * errors[label]), 1),
         )
         found.append(effect)
     return tuple(sorted(found, key=lambda each: -each.low))
+
+
+class _CategoryShares(NamedTuple):
+    share: np.ndarray
+    steadied: np.ndarray  # as if two more rows had been seen (Agresti and Caffo 2000)
+    variance: np.ndarray  # of that
+
+
+def _shares_among(rows: Rows, among: np.ndarray) -> _CategoryShares:
+    share = rows.in_categories[among].mean(axis=0)
+    size = rows.evidence_weights(among).sum()
+    steadied = (share * size + 1) / (size + 2)
+    return _CategoryShares(share, steadied, steadied * (1 - steadied) / (size + 2))
 
 
 class _SignedColumn(NamedTuple):
@@ -99,12 +111,17 @@ def _signed_columns(evaluator: Evaluator) -> list[_SignedColumn]:
 
 class Audit:
     def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator, self._rows = evaluator, evaluator.rows.distinct(audit_split(evaluator)[0])
-        training, counts = evaluator.training_rows(self._rows), evaluator.counts(WITH)[self._rows]
-        self._target, self._in_categories = evaluator.rows.target, evaluator.rows.in_categories[self._rows]
-        self._labels, self._losses = training.labels, training.objective.row_losses
-        self._redundancy, self._main_part = training.objective.redundancy(training.labels), training.objective.main_part
-        words = list(evaluator.corpus.texts())
+        self._evaluator = evaluator
+        self._rows = evaluator.rows.distinct(audit_split(evaluator)[0])
+        training = evaluator.labelled.take(self._rows)
+        counts = evaluator.counts[self._rows]
+        self._target = training.target
+        self._labels = training.labels
+        self._in_categories = evaluator.rows.in_categories[self._rows]
+        self._losses = training.objective.row_losses
+        self._redundancy = training.objective.redundancy(training.labels)
+        self._main_part = training.objective.main_part
+        words = list(evaluator.labelled.texts.corpus.texts())
         self._words = [words[row] for row in self._rows]
         self._matches = [
             [
@@ -118,14 +135,17 @@ class Audit:
         self._shares = lengths**-0.5  # as in `lexicon_counts`
         # Where long texts lean to one class, words such as "and" would else get the credit for that.
         length = np.log(lengths)[:, None]
-        head = fit_head(length, counts, training).logits
-        self._logits, self._count_weights = head(np.hstack([length, counts])), head.weights[1:]
-        self._length_logits = fit_head(length, counts[:, :0], training).logits(length)
+        counting, _ = second_stage(length, counts, training)
+        by_length, _ = second_stage(length, counts[:, :0], training)
+        self._logits = counting(np.hstack([length, counts]))
+        self._count_weights = counting.weights[1:]
+        self._length_logits = by_length(length)
 
     def misleading(self) -> tuple[Suggestion, ...]:
         """Entries whose vote the labels speak against, the strongest evidence first."""
         votes: dict[tuple[str, str], dict[int, np.ndarray]] = defaultdict(dict)
-        values, known = {}, dict[tuple[object, ...], np.ndarray]()
+        values = {}
+        known: dict[tuple[object, ...], np.ndarray] = {}
         for at, matches in enumerate(self._matches):
             for lexicon, match in matches:
                 if (form := (lexicon, match.key, len(match.positions), match.negated)) not in known:
@@ -134,14 +154,16 @@ class Audit:
                         [self._main_part(self._vote(lexicon, each)) for each in (match, flipped)]
                     )
                 entry = (lexicon, match.entry)
-                values[entry], votes[entry][at] = match.row, votes[entry].get(at, 0) + self._shares[at] * known[form]
+                values[entry] = match.row
+                votes[entry][at] = votes[entry].get(at, 0) + self._shares[at] * known[form]
         tested = {entry: each for entry, each in votes.items() if self._is_widespread(list(each))}
-        found = [self._judged(*entry, values[entry], each) for entry, each in tested.items()]
+        found = [self._judged(lexicon, word, values[lexicon, word], each) for (lexicon, word), each in tested.items()]
         return _ranked(found, [stats.chi2.sf(2 * max(each.evidence, 0), 1) for each in found])
 
     def _judged(self, lexicon: str, word: str, values: Values, votes: dict[int, np.ndarray]) -> Suggestion:
         """`votes` holds, for each row with the entry, its vote as it is and as it would be turned round."""
-        rows, (vote, flipped) = np.array(list(votes)), np.stack(list(votes.values()), axis=1)
+        rows = np.array(list(votes))
+        vote, flipped = np.stack(list(votes.values()), axis=1)
         can_flip = self._can_be_flipped(lexicon, values)
         opposite = flipped if can_flip else -vote
         weights = self._weights(rows)
@@ -152,7 +174,7 @@ class Audit:
             word=word,
             lexicon=lexicon,
             values=dict(values),
-            points_to=self._points_to(vote.sum(axis=0)),
+            points_to=self._points_to(self._vote(lexicon, Match(word, (0,), values))),
             change=FLIP if flip else REMOVE,
             new_values={column: -value for column, value in values.items()} if flip else {},
             evidence=float(max(removed, turned)),
@@ -178,7 +200,8 @@ class Audit:
             word: special.logsumexp(gains[:, :, rows] @ self._weights(rows), axis=1, b=1 / len(_WORD_MULTIPLES))
             for word, rows in holders.items()
         }
-        found, empty = [], function_words(self._evaluator.features.tokenizer.language)
+        found = []
+        empty = function_words(self._evaluator.features.tokenizer.language)
         for word, rows in holders.items():
             best = int(evidence[word].argmax())
             parts = [evidence[part].max() for part in word.split() if part != word and part in evidence]
@@ -191,7 +214,7 @@ class Audit:
                 points_to=self._points_to(vote),
                 change=ADD,
                 new_values={signed.column: signed.value},
-                evidence=float(evidence[word][best]) * is_usable,
+                evidence=float(evidence[word][best]) if is_usable else 0.0,
                 **self._shown_by(np.array(rows), gains[best, 0, rows]),
             )
             found.append(suggestion)
@@ -200,7 +223,8 @@ class Audit:
 
     def _leans(self, rows: list[int], vote: np.ndarray) -> bool:
         """A word that marks positive and negative texts alike, as against neutral ones, belongs in neither's list."""
-        sizes, vote = self._in_categories[rows].sum(axis=0), vote @ self._target.directions
+        sizes = self._in_categories[rows].sum(axis=0)
+        vote = vote @ self._target.directions
         favoured = vote > (vote.max() + vote.min()) / 2
         return bool(sizes[favoured].sum() >= _LEAN * sizes[~favoured].max())
 
@@ -214,7 +238,8 @@ class Audit:
         return np.asarray((alone + self._gains(np.arange(len(labels)), change)) / 2)
 
     def _candidates(self) -> dict[str, list[int]]:
-        holders, negators = defaultdict(list), self._evaluator.features.tokenizer.negation.negators
+        holders = defaultdict(list)
+        negators = self._evaluator.features.tokenizer.negation.negators
         for at, (words, matches) in enumerate(zip(self._words, self._matches, strict=True)):
             known = {match.key for _, match in matches} | {words[p] for _, match in matches for p in match.positions}
             for term in dict.fromkeys(words_and_pairs(words)):
@@ -248,7 +273,8 @@ class Audit:
 
     def _gains(self, rows: np.ndarray, change: np.ndarray) -> np.ndarray:
         """[rows]: how much likelier each label becomes, as a logarithm, when the logits change so."""
-        logits, labels = self._logits[rows], self._labels[rows]
+        logits = self._logits[rows]
+        labels = self._labels[rows]
         return np.asarray(self._losses(logits, labels) - self._losses(logits + change, labels))
 
     def _shown_by(self, rows: np.ndarray, gains: np.ndarray) -> dict[str, Any]:
@@ -271,4 +297,4 @@ def _ranked(found: list[Suggestion], p_values: list[float]) -> tuple[Suggestion,
 def _has(evaluator: Evaluator, signed: _SignedColumn) -> np.ndarray:
     """[rows]: whether a text has a match with this sign in this column. A negated match has the other sign."""
     vector = evaluator.features.vectors([{signed.lexicon: Match("", (0,), {signed.column: signed.value})}])[0]
-    return np.asarray(evaluator.counts(WITH)[:, np.concatenate([vector, -vector]).argmax()] > 0)
+    return np.asarray(evaluator.counts[:, np.concatenate([vector, -vector]).argmax()] > 0)

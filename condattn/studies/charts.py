@@ -11,7 +11,7 @@ from matplotlib.ticker import NullLocator
 from condattn.drawing.plots import plot_bytes, without_prologue
 from condattn.runs.record import in_points
 from condattn.studies.config import MODELS, TF_IDF
-from condattn.studies.findings import CurvePoint, Findings, ModelScore, pairs_of
+from condattn.studies.findings import CurvePoint, ModelScore, StudyFindings, pairs_of
 
 _WITHOUT, _WITH = "#8a8f98", "#e69f00"
 
@@ -19,7 +19,7 @@ _WITHOUT, _WITH = "#8a8f98", "#e69f00"
 @dataclass(frozen=True)
 class ScoresChart:
     models: tuple[ModelScore, ...]
-    judged: str
+    judged: tuple[str, ...]  # the keys of the models that the verdict is about
     metric: str
 
 
@@ -32,8 +32,8 @@ class CurveChart:
 Chart = ScoresChart | CurveChart
 
 
-def charts_of(found: Findings, metric: str) -> dict[str, Chart]:
-    return {"scores": ScoresChart(found.models, found.verdict.judged, metric), "curve": CurveChart(found.curve, metric)}
+def charts_of(found: StudyFindings, metric: str) -> dict[str, Chart]:
+    return {"scores": ScoresChart(found.models, found.verdict.keys, metric), "curve": CurveChart(found.curve, metric)}
 
 
 def drawn(chart: Chart, file_type: str = "svg") -> bytes:
@@ -52,7 +52,7 @@ def inline_svg(chart: Chart) -> str:
     return without_prologue(drawn(chart))
 
 
-def _scores(models: Sequence[ModelScore], judged: str, metric: str) -> Figure:
+def _scores(models: Sequence[ModelScore], judged: tuple[str, ...], metric: str) -> Figure:
     pairs = [(without, with_it) for without, with_it, _ in pairs_of(models)]
     figure = Figure((6.8, 1.05 + 0.42 * len(pairs)), layout="constrained")
     axes = figure.subplots()
@@ -69,8 +69,8 @@ def _scores(models: Sequence[ModelScore], judged: str, metric: str) -> Figure:
         for without, with_it in pairs
     ]
     axes.set_yticks(range(len(pairs)), names)
-    for label in axes.get_yticklabels():
-        label.set_fontweight("bold" if label.get_text() == judged else "normal")
+    for label, (_, with_it) in zip(axes.get_yticklabels(), pairs, strict=True):
+        label.set_fontweight("bold" if with_it.key in judged else "normal")
     axes.set(xlabel=f"cross-validated {metric}", ylim=(len(pairs) - 0.5, -0.5))
     axes.margins(x=0.13)
     axes.tick_params(axis="y", length=0)
@@ -80,7 +80,8 @@ def _scores(models: Sequence[ModelScore], judged: str, metric: str) -> Figure:
 
 def _curve(curve: Sequence[CurvePoint], metric: str) -> Figure:
     figure = Figure((6.8, 2.5), layout="constrained")
-    axes, rows = figure.subplots(), [point.rows for point in curve]
+    axes = figure.subplots()
+    rows = [point.rows for point in curve]
     without, with_it, low, high = 100 * np.transpose(
         [(each.without, each.with_lexicon, each.without + each.gap.low, each.without + each.gap.high) for each in curve]
     )

@@ -1,7 +1,7 @@
 """What a study is asked to do, and the models that it tries. All of this is fixed before any row is scored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from condattn.classify.config import Config
@@ -12,9 +12,16 @@ from condattn.core.mentions import mention
 from condattn.core.settings import setting
 from condattn.files.dataset_file import DataFile
 
-COUNTING, TF_IDF, ENCODER, NETWORK = "counting", "tf-idf", "encoder", "network"
+COUNTING = "counting"
+TF_IDF = "tf-idf"
+ENCODER = "encoder"
+NETWORK = "network"
 TUNED = "fine-tuned"
-WITHOUT, WITH, SHUFFLED = "without", "with", "shuffled"
+BEST = "best"  # in place of a model: whichever does best
+JUDGES = (BEST, TF_IDF, ENCODER, NETWORK)
+WITHOUT = "without"
+WITH = "with"
+SHUFFLED = "shuffled"
 FOLDS = 5
 NO_ENCODER = "none"
 # Of a run's settings, those that a study leaves to its user.
@@ -56,14 +63,19 @@ class Effort(NamedTuple):
     curve_repeats: int
 
 
-EFFORTS = {"quick": Effort(tuple(MODELS)[:4], 4, 1, 2), "thorough": Effort(tuple(MODELS)[:-1], 10, 2, 4)}
+_QUICK = (COUNTING, TF_IDF, ENCODER, NETWORK)
+EFFORTS = {
+    "quick": Effort(_QUICK, repeats=4, network_repeats=1, curve_repeats=2),
+    "thorough": Effort((*_QUICK, "lstm", "paper", "encoder-network"), repeats=10, network_repeats=2, curve_repeats=4),
+}
+_FINALIST_REPEATS = 2  # on five folds alone, the verdict's interval would be two fifths wider than on ten
 
 
 @dataclass(frozen=True)
 class StudyConfig:
     base: Config  # the data, the lexicons, the vectors, the seed and the device
     effort: str = setting("quick", "thorough repeats more, and adds larger networks.", choices=tuple(EFFORTS))
-    judge: str = setting(TF_IDF, "The model that the verdict is about.", choices=(TF_IDF, ENCODER, NETWORK))
+    judge: str = setting(BEST, "The verdict's model. best: the best with the lexicon, and without.", choices=JUDGES)
     group_column: str | None = setting(None, "Rows that share a value here, such as an author, share a fold.", "C")
     sentence_encoder: str | None = setting(None, "Default: one that suits the texts' language.", "HUB_ID|DIR|none")
     max_rows: int | None = setting(None, "Study a random sample of so many rows.", "N", least=1)
@@ -94,9 +106,7 @@ class StudyConfig:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "StudyConfig":
-        return replace(
-            cls(Config.from_json(stored["base"])), **{name: stored[name] for name in stored.keys() - {"base"}}
-        )
+        return cls(**stored | {"base": Config.from_json(stored["base"])})
 
     @property
     def command(self) -> str:
@@ -106,11 +116,16 @@ class StudyConfig:
 
     @property
     def models(self) -> list[ModelSpec]:
-        return [MODELS[key] for key in (*EFFORTS[self.effort].models, *[TUNED] * self.fine_tune)]
+        models = [MODELS[key] for key in EFFORTS[self.effort].models]
+        return [*models, MODELS[TUNED]] if self.fine_tune else models
 
-    def repeats_of(self, model: ModelSpec) -> int:
+    def repeats_of(self, model: ModelSpec, is_finalist: bool) -> int:
         effort = EFFORTS[self.effort]
-        return effort.network_repeats if model.network and model.key != self.judge else effort.repeats
+        if not model.network or model.key == self.judge:
+            return effort.repeats
+        if is_finalist:
+            return max(effort.network_repeats, min(_FINALIST_REPEATS, effort.repeats))
+        return effort.network_repeats
 
 
 def not_offered() -> list[str]:

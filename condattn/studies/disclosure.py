@@ -13,7 +13,7 @@ from condattn.studies.findings import (
     MISSING,
     AuditFindings,
     ChangedRows,
-    Findings,
+    StudyFindings,
     Suggestion,
     Withheld,
 )
@@ -38,7 +38,7 @@ class Setup:
     caveats: tuple[str, ...]
 
 
-class Row(NamedTuple):
+class ShownRow(NamedTuple):
     number: int  # as the user's file counts
     label: str
     text: str | None
@@ -47,15 +47,18 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Disclosure:
     setup: Setup
-    findings: Findings
-    rows: Mapping[int, Row]  # those that the findings name
+    findings: StudyFindings
+    rows: Mapping[int, ShownRow]  # those that the findings name
     notes: tuple[str, ...]  # on how the files were read, which may quote them
     has_texts: bool
 
 
 def setup_of(study: StudyFolder) -> Setup:
-    encoder, rows = study.read("encoder") or {}, study.rows
-    caveats = [*study.settings["warnings"], *([encoder["problem"]] if "problem" in encoder else [])]
+    rows = study.rows
+    encoder = study.read("encoder") or {}
+    caveats = list(study.settings["warnings"])
+    if "problem" in encoder:
+        caveats.append(encoder["problem"])
     if encoder.get("language", ENGLISH) != ENGLISH:  # only a study from before `--language` has one there
         caveats.append("The texts do not look English, but the rules for negation and the default word vectors are.")
     return Setup(
@@ -75,7 +78,8 @@ def setup_of(study: StudyFolder) -> Setup:
 
 def disclose(study: StudyFolder, texts: bool, private_lexicons: bool = True) -> Disclosure:
     """Without `private_lexicons`, nothing says which words such a lexicon has or lacks."""
-    found, rows = study.findings(), study.rows
+    found = study.findings()
+    rows = study.rows
     if not texts:
         found = _without_texts(found, study)
     if study.private_lexicons and not private_lexicons:
@@ -84,16 +88,17 @@ def disclose(study: StudyFolder, texts: bool, private_lexicons: bool = True) -> 
     named += [each.row for each in found.disputed]
     named += [each.row for each in found.changed.fixed.shown + found.changed.broken.shown]
     shown = {
-        row: Row(rows.numbers[row], rows.written(rows.labels[row]), rows.texts[row] if texts else None) for row in named
+        row: ShownRow(rows.numbers[row], rows.written(rows.labels[row]), rows.texts[row] if texts else None)
+        for row in named
     }
     notes = study.settings["notes"] if texts and private_lexicons else ()
     return Disclosure(setup_of(study), found, shown, tuple(notes), texts)
 
 
-def _without_texts(found: Findings, study: StudyFolder) -> Findings:
+def _without_texts(found: StudyFindings, study: StudyFolder) -> StudyFindings:
     """Of the audit's words, keeps common ones and the entries of public lexicons. A private lexicon's scores go."""
-    private, language = study.private_lexicons, study.config.base.reading.tokenizer.language
-    common = common_words(study.rows.texts, language)
+    private = study.private_lexicons
+    common = common_words(study.rows.texts, study.config.base.reading.tokenizer.language)
     # As spelled, since a wildcard or a stem would vouch for a word of the texts.
     entries = {word.lower() for lexicon in study.lexicons if lexicon.name not in private for word in lexicon.words}
 
@@ -105,7 +110,7 @@ def _without_texts(found: Findings, study: StudyFolder) -> Findings:
     return replace(found, audit=_screened(found.audit, screen), changed=_counts_alone(found.changed))
 
 
-def _without_lexicons(found: Findings, names: set[str]) -> Findings:
+def _without_lexicons(found: StudyFindings, names: set[str]) -> StudyFindings:
     """The rows that were fixed and broken go too, since the lexicon's words are marked in them."""
     audit = _screened(found.audit, lambda each: None if each.lexicon in names else each)
     return replace(found, audit=audit, changed=_counts_alone(found.changed))
@@ -113,9 +118,11 @@ def _without_lexicons(found: Findings, names: set[str]) -> Findings:
 
 def _screened(audit: AuditFindings, screen: Callable[[Suggestion], Suggestion | None]) -> AuditFindings:
     """Suggestions for which `screen` gives nothing are only counted."""
-    kept, withheld = {}, {}
+    kept = {}
+    withheld = {}
     for kind, listed in audit.lists.items():
-        hidden, before = [each for each in listed if screen(each) is None], audit.withheld_from(kind)
+        hidden = [each for each in listed if screen(each) is None]
+        before = audit.withheld_from(kind)
         kept[kind] = tuple(filter(None, map(screen, listed)))
         withheld[kind] = Withheld(before.suggestions + len(hidden), before.clear + sum(each.clear for each in hidden))
     return replace(audit, misleading=kept[MISLEADING], missing=kept[MISSING], withheld=withheld)

@@ -1,56 +1,34 @@
 """Fitting and scoring one model on one fold. Nothing here lets a test row reach a model or a setting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from condattn.classify.config import Config
-from condattn.classify.data import features_of, learner_for
-from condattn.classify.ensemble import Model
-from condattn.classify.fitting import fit_encoded
-from condattn.classify.linear.model import TrainingRows, count_terms, fit_head, fit_idf, fit_scorer, tf_idf
-from condattn.classify.objectives import objective_of
-from condattn.classify.objectives.base import Affine, Answers
-from condattn.classify.outputs import outputs_of
+from condattn.classify.data import features_of
+from condattn.classify.folds import cross_fit
+from condattn.classify.linear.features import Feature, LexiconCounts, SentenceVectors, TfIdf
+from condattn.classify.linear.regressions import StackedRegression
+from condattn.classify.network import Network
 from condattn.classify.shuffling import phrase_counts, shuffled
+from condattn.classify.text_model import Method, TextModel, labels_from
+from condattn.classify.text_set import LabelledTexts, TextSet
 from condattn.classify.variants import BASELINE
-from condattn.core import paths
 from condattn.core.hardware import Hardware, choose_hardware
-from condattn.core.progress import EpochReport, Watcher
-from condattn.core.storage import built_once, fingerprint
-from condattn.studies.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT, ModelSpec
-from condattn.studies.findings import ChangedRow
+from condattn.core.storage import built_once
+from condattn.studies.config import COUNTING, FOLDS, MODELS, SHUFFLED, TF_IDF, WITH, WITHOUT
 from condattn.studies.folder import CURVE, StudyFolder, Task
 from condattn.studies.rows import Rows, stratified_sample
-from condattn.studies.serialising import to_json
-from condattn.text.corpus import Corpus, cached_corpus
+from condattn.studies.verdict import FoldAnswers
 from condattn.text.embedder import Embedder
-from condattn.text.encoding import Encoded, Labelled, encode_cached
 from condattn.text.features import Features
-from condattn.text.lexicon_counts import lexicon_counts
 from condattn.text.sentences import SentenceEncoder
-from condattn.text.tuning import Tunable
 from condattn.text.vector_choice import word_vectors
 
 _SMALLEST_CURVE_SIZE = 50
-_VALIDATION_FOLDS = 8  # a network chooses its epoch on one of so many parts of its training rows
-_EXAMPLES_PER_FOLD = 2
-_EXAMPLE_TOKENS = range(4, 36)
-
-Attention = dict[str, list[np.ndarray]]  # by arm: each test row's weights
-
-
-class FirstStage(NamedTuple):
-    """A linear model's scores of the text, as `fit_scorer` gives them."""
-
-    scorer: Affine
-    idf: np.ndarray
-    training: np.ndarray  # [training rows, classes]
-    test: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +36,7 @@ class Evaluator:
     """A study's rows and lexicons in the forms that its models read, each worked out once a process."""
 
     study: StudyFolder
-    _counts: dict[int | None, np.ndarray] = field(default_factory=dict)
-    _encoded: dict[str, Encoded] = field(default_factory=dict)
+    _shuffled: dict[int, LexiconCounts] = field(default_factory=dict)  # by repeat
 
     @property
     def rows(self) -> Rows:
@@ -70,179 +47,150 @@ class Evaluator:
         return self.study.config.base
 
     @cached_property
-    def corpus(self) -> Corpus:
-        return cached_corpus(self.rows.texts, self.base.reading)
+    def labelled(self) -> LabelledTexts:
+        rows = self.rows
+        return LabelledTexts(TextSet(rows.texts, self.base.reading), rows.labels, rows.target, rows.metric, rows.groups)
 
     @cached_property
     def features(self) -> Features:
         return features_of(self.study.lexicons, self.base)
 
-    @cached_property
-    def terms(self) -> tuple[Any, list[str]]:
-        return count_terms(list(self.corpus.texts()))
+    @property
+    def counts(self) -> np.ndarray:
+        """[rows, 2C]: of the lexicons' words."""
+        return np.asarray(self._counting(self.labelled.texts))
+
+    def method(self, model: str, arm: str, repeat: int = 0, seed: int = 0) -> Method:
+        spec = MODELS[model]
+        counting = self._counting_in(arm, repeat)
+        if not spec.network:
+            return StackedRegression(self.text_feature(model), counting)
+        config = replace(self.base, precision="fp32", seed=seed, **spec.network)
+        if arm == WITHOUT:
+            config = replace(config, variant=BASELINE)
+        features = counting.features if counting else replace(self.features, lexicons=())
+        if spec.needs_encoder:
+            transformer = self._encoder.transformer
+            return Network(replace(config, encoder=transformer.files.name), features, transformer, self._hardware)
+        return Network(config, features, self._word_vectors, self._hardware)
+
+    def text_feature(self, model: str) -> Feature | None:
+        """What a linear model reads besides the lexicon."""
+        if model == COUNTING:
+            return None
+        return self._tf_idf if model == TF_IDF else self._sentence_vectors
+
+    def run(self, task: Task) -> Mapping[str, object]:
+        """What is stored of a task: answers by arm, or for the learning curve scores by size and arm."""
+        if task.model == CURVE:
+            return {str(size): self._scores_at(size, task) for size in curve_sizes(self.rows)}
+        seed = (self.base.seed + FOLDS * task.repeat + task.fold) % 2**32
+        methods = {arm: self.method(task.model, arm, task.repeat, seed) for arm in _arms_of(task)}
+        is_shown = bool(MODELS[task.model].network) and task.repeat == 0 and not task.control
+        answers = self.answers(methods, task.repeat, task.fold, with_attention=is_shown)
+        if task.model == COUNTING:
+            answers[WITHOUT] = self._constant(task)
+        return answers
+
+    def answers(
+        self,
+        methods: Mapping[str, Method],
+        repeat: int,
+        fold: int,
+        sample: Callable[[np.ndarray], np.ndarray] = np.asarray,
+        with_attention: bool = False,
+    ) -> dict[str, FoldAnswers]:
+        """Each method's for one fold, when fitted on the other rows or on a `sample` of them."""
+
+        def fit(seen: np.ndarray) -> list[TextModel]:
+            training = self.labelled.take(sample(seen))
+            return [method.fit(training) for method in methods.values()]
+
+        def predict(models: list[TextModel], held: np.ndarray) -> np.ndarray:
+            texts = self.labelled.texts.take(held)
+            return np.stack([model.values(texts) for model in models], axis=1)  # [rows, methods, outputs]
+
+        found = cross_fit(fit, predict, self.rows.folds(self.base.seed, repeat), [fold])
+        answers = {}
+        for at, (name, model) in enumerate(zip(methods, found.models[0], strict=True)):
+            values = found.unseen[:, at]
+            answers[name] = self._scored(found.rows, values, labels_from(model, values))
+            if with_attention:
+                predictions = model.predict(self.labelled.texts.take(found.rows))
+                attention = [np.round(each.attention, 4).tolist() for each in predictions]
+                answers[name] = replace(answers[name], attention=attention)
+        return answers
+
+    def _scored(self, test: np.ndarray, values: np.ndarray, labels: np.ndarray) -> FoldAnswers:
+        return FoldAnswers(
+            rows=test.tolist(),
+            score=self.rows.score(test, labels),
+            values=values.astype(float).round(3).tolist(),
+            labels=labels.tolist(),
+        )
+
+    def _constant(self, task: Task) -> FoldAnswers:
+        """Without a lexicon, counting reads nothing."""
+        training, test = self.rows.split(self.base.seed, task.repeat, task.fold)
+        constant = self.labelled.take(training).objective.constant(len(test))
+        return self._scored(test, constant.values, constant.labels)
+
+    def _scores_at(self, size: int, task: Task) -> dict[str, float]:
+        random = np.random.default_rng([self.base.seed, task.repeat, task.fold])
+        sample = partial(stratified_sample, labels=self.rows.strata, size=size, random=random)
+        methods = {arm: self.method(TF_IDF, arm) for arm in (WITHOUT, WITH)}
+        return {arm: each.score for arm, each in self.answers(methods, task.repeat, task.fold, sample).items()}
+
+    def _counting_in(self, arm: str, repeat: int) -> LexiconCounts | None:
+        if arm != SHUFFLED:
+            return self._counting if arm == WITH else None
+        if repeat not in self._shuffled:
+            corpus = self.labelled.texts.corpus
+            counts = corpus.counts() + phrase_counts(self.features, corpus.texts())
+            self._shuffled[repeat] = LexiconCounts(shuffled(self.features, counts, 1000 * self.base.seed + repeat))
+        return self._shuffled[repeat]
 
     @cached_property
-    def encoder(self) -> SentenceEncoder:
-        return SentenceEncoder.from_json(self.study.read("encoder"), self.hardware.device)
+    def _counting(self) -> LexiconCounts:
+        return LexiconCounts(self.features)
 
     @cached_property
-    def hardware(self) -> Hardware:
+    def _tf_idf(self) -> TfIdf:
+        return TfIdf()
+
+    @cached_property
+    def _sentence_vectors(self) -> SentenceVectors:
+        """They are slow to make, so one worker leaves them in the study's folder for the others."""
+        feature = SentenceVectors(self._encoder)
+        texts = self.labelled.texts
+
+        def fill(folder: Path) -> None:
+            np.save(folder / "vectors.npy", feature.compute(texts))
+
+        folder = built_once(self.study.folder / self.study.RUNS / "sentences", fill)
+        texts.memo.once(feature, lambda: np.load(folder / "vectors.npy"))
+        return feature
+
+    @cached_property
+    def _word_vectors(self) -> Embedder:
+        return word_vectors(self.base.vectors)
+
+    @cached_property
+    def _encoder(self) -> SentenceEncoder:
+        return SentenceEncoder.from_json(self.study.read("encoder"), self._hardware.device)
+
+    @cached_property
+    def _hardware(self) -> Hardware:
         return choose_hardware(self.base.device, "fp32")
 
-    @cached_property
-    def sentence_vectors(self) -> np.ndarray:
-        def fill(folder: Path) -> None:
-            texts = list(map(self.base.reading.tokens, self.rows.texts))
-            np.save(folder / "vectors.npy", self.encoder.vectors(texts))
 
-        key = fingerprint([self.encoder.fingerprint, *self.base.reading.key, self.rows.texts])
-        return np.asarray(np.load(built_once(paths.cache("sentences") / key, fill) / "vectors.npy"))
-
-    def shuffled_features(self, repeat: int) -> Features:
-        counts = self.corpus.counts() + phrase_counts(self.features, self.corpus.texts())
-        return shuffled(self.features, counts, 1000 * self.base.seed + repeat)
-
-    def counts_with(self, features: Features) -> np.ndarray:
-        return np.asarray(lexicon_counts(self.corpus, *features.table(self.corpus.texts())).toarray())
-
-    def counts(self, arm: str, repeat: int = 0) -> np.ndarray:
-        """[rows, 2C]"""
-        if arm == WITHOUT:
-            return np.zeros((len(self.rows.texts), 0))
-        key = repeat if arm == SHUFFLED else None
-        if key not in self._counts:
-            self._counts[key] = self.counts_with(self.features if key is None else self.shuffled_features(key))
-        return self._counts[key]
-
-    def training_rows(self, training: np.ndarray) -> TrainingRows:
-        rows, labels = self.rows, self.rows.labels[training]
-        return TrainingRows(labels, rows.inner_folds(training), objective_of(rows.target, labels, rows.metric))
-
-    def first_stage(self, model: str, training: np.ndarray, test: np.ndarray) -> FirstStage:
-        idf = np.zeros((2, 0))
-        if model == COUNTING:
-            return FirstStage(
-                Affine(np.zeros((0, 0)), np.zeros(0)), idf, np.zeros((len(training), 0)), np.zeros((len(test), 0))
-            )
-        if model == TF_IDF:
-            counts, terms = self.terms
-            idf = fit_idf(counts[training], terms)
-            inputs = tf_idf(counts[np.concatenate([training, test])], idf)
-        else:
-            inputs = self.sentence_vectors[np.concatenate([training, test])]
-        scorer, unseen = fit_scorer(inputs[: len(training)], self.training_rows(training))
-        return FirstStage(scorer, idf, unseen, scorer(inputs[len(training) :]))
-
-    def second_stage(self, first: FirstStage, counts: np.ndarray, training: np.ndarray, test: np.ndarray) -> Answers:
-        head = fit_head(first.training, counts[training], self.training_rows(training))
-        return head(np.hstack([first.test, counts[test]]))
-
-    def recipe(self, spec: ModelSpec, arm: str, seed: int = 0) -> Config:
-        settings = {"precision": "fp32", "seed": seed, **(spec.network or {})}
-        settings |= {"variant": BASELINE} if arm == WITHOUT else {}
-        settings |= {"encoder": self.encoder.transformer.files.name} if spec.needs_encoder else {}
-        return replace(self.base, **settings)
-
-    def network(
-        self, spec: ModelSpec, recipe: Config, features: Features, training: np.ndarray
-    ) -> tuple[Model, list[EpochReport], Encoded, Embedder]:
-        """The fitted model, its curves, all rows as it reads them, and what it reads them with."""
-        embedder: Embedder = self.encoder.transformer if spec.needs_encoder else word_vectors(self.base.vectors)
-        if learner := learner_for(recipe, embedder):
-            encoded: Encoded = Tunable.of(self.rows.texts, self.base.reading, learner)
-            embedder = learner.encoder
-        else:
-            if (key := str(spec.needs_encoder)) not in self._encoded:
-                self._encoded[key] = encode_cached(self.rows.texts, self.base.reading, embedder)
-            encoded = self._encoded[key]
-        encoded = encoded.with_features(features)
-        is_held = self.rows.inner_folds(training, _VALIDATION_FOLDS) == 0
-        train, validation = (
-            Labelled(encoded.take(rows), self.rows.labels[rows]) for rows in (training[~is_held], training[is_held])
-        )
-        model, curves = fit_encoded(
-            train, validation, self.rows.target, self.rows.metric, recipe, self.hardware, Watcher()
-        )
-        return model.cpu(), curves, encoded, embedder
-
-    def features_of_arm(self, arm: str, repeat: int = 0) -> Features:
-        if arm == SHUFFLED:
-            return self.shuffled_features(repeat)
-        return self.features if arm == WITH else replace(self.features, lexicons=())
-
-    def run(self, task: Task) -> dict[str, Any]:
-        training, test = self.rows.split(self.base.seed, task.repeat, task.fold)
-        if task.model == CURVE:
-            return self._curve(task, training, test)
-        arms = (WITHOUT, WITH, *([SHUFFLED] if task.model == self.study.config.judge else []))
-        if MODELS[task.model].network:
-            return self._networks(task, arms, training, test)
-        first = self.first_stage(task.model, training, test)
-        answers = {arm: self.second_stage(first, self.counts(arm, task.repeat), training, test) for arm in arms}
-        if task.model == COUNTING:  # which without a lexicon reads nothing
-            answers[WITHOUT] = self.training_rows(training).objective.constant(len(test))
-        return self._scored(task, answers, test)
-
-    def _scored(
-        self, task: Task, answers: dict[str, Answers], test: np.ndarray, attention: Attention | None = None
-    ) -> dict[str, Any]:
-        is_shown = task.model == self.study.config.judge and task.repeat == 0
-        return {
-            "rows": test.tolist(),
-            "scores": {arm: self.rows.score(test, each.labels) for arm, each in answers.items()},
-            "chances": {arm: each.values.astype(float).round(3).tolist() for arm, each in answers.items()},
-            "labels": {arm: each.labels.tolist() for arm, each in answers.items()},
-            "heatmaps": list(map(to_json, self._changed_rows(test, answers, attention))) if is_shown else [],
-        }
-
-    def _curve(self, task: Task, training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
-        scores = {}
-        for size in curve_sizes(self.rows):
-            random = np.random.default_rng([self.base.seed, task.repeat, task.fold])
-            sample = stratified_sample(training, self.rows.strata, size, random)
-            first = self.first_stage(TF_IDF, sample, test)
-            arms = {arm: self.second_stage(first, self.counts(arm), sample, test) for arm in (WITHOUT, WITH)}
-            scores[str(size)] = {arm: self.rows.score(test, each.labels) for arm, each in arms.items()}
-        return scores
-
-    def _networks(self, task: Task, arms: Sequence[str], training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
-        spec, answers, outputs = MODELS[task.model], {}, {}
-        for arm in arms:
-            recipe = self.recipe(spec, arm, (self.base.seed + FOLDS * task.repeat + task.fold) % 2**32)
-            model, _, encoded, _ = self.network(spec, recipe, self.features_of_arm(arm, task.repeat), training)
-            outputs[arm] = outputs_of(model, tested := encoded.take(test))
-            answers[arm] = model.answers(self.rows.target, outputs[arm].logits)
-        focus, corpus = self.rows.target.focus(*answers[WITH]), tested.corpus
-        attention = {
-            arm: np.split(each.attention_on(focus, corpus.lengths), corpus.offsets[1:-1])
-            for arm, each in outputs.items()
-        }
-        return self._scored(task, answers, test, attention)
-
-    def _changed_rows(
-        self, test: np.ndarray, answers: dict[str, Answers], attention: Attention | None
-    ) -> Iterator[ChangedRow]:
-        """Of rows that the lexicon fixed or broke, those where it moved a probability or the rating most."""
-        right = {arm: self.rows.target.is_right(answers[arm].labels, self.rows.labels[test]) for arm in (WITHOUT, WITH)}
-        moved = np.abs(answers[WITH].values - answers[WITHOUT].values).max(axis=1)
-        has_match = self.counts(WITH)[test].any(axis=1)  # without one, the lexicon's words did not make the change
-        words = [self.base.reading.tokens(self.rows.texts[row]).words for row in test]
-        for outcome, is_so in (("fixed", right[WITH] & ~right[WITHOUT]), ("broken", right[WITHOUT] & ~right[WITH])):
-            readable = [
-                at for at in np.argsort(-moved) if is_so[at] and has_match[at] and len(words[at]) in _EXAMPLE_TOKENS
-            ]
-            for at in readable[:_EXAMPLES_PER_FOLD]:
-                yield ChangedRow(
-                    row=int(test[at]),
-                    outcome=outcome,
-                    moved=float(moved[at]),
-                    tokens=words[at],
-                    in_lexicon=tuple(map(bool, self.features.evidence(words[at]))),
-                    predicted={arm: self.rows.written(answers[arm].labels[at]) for arm in right},
-                    attention={arm: tuple(attention[arm][at].astype(float).round(4).tolist()) for arm in right}
-                    if attention
-                    else None,
-                )
+def _arms_of(task: Task) -> tuple[str, ...]:
+    """A linear model's control costs little. A network's is a task of its own, which only the verdict asks for."""
+    if task.model == COUNTING:
+        return WITH, SHUFFLED
+    if not MODELS[task.model].network:
+        return WITHOUT, WITH, SHUFFLED
+    return (SHUFFLED,) if task.control else (WITHOUT, WITH)
 
 
 def curve_sizes(rows: Rows) -> list[int]:

@@ -1,22 +1,39 @@
 """What a study has found. Scores are fractions, and a row is a position in `StudyFolder.rows`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from condattn.runs.verdict import Difference
-from condattn.studies.serialising import INLINE, stored_as
 
 UNCLEAR = "unclear"  # as a study stores "no clear difference"
-ADD, FLIP, REMOVE = "add", "flip", "remove"
-MISLEADING, MISSING = "misleading", "missing"
+ADD = "add"
+FLIP = "flip"
+REMOVE = "remove"
+MISLEADING = "misleading"
+MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two models that the verdict compares."""
+
+    key: str  # in `config.MODELS`
+    name: str
+    score: float  # as the verdict counts it, which for the best of several may be a little below its own mean
 
 
 @dataclass(frozen=True)
 class Verdict:
-    answer: str = field(metadata=stored_as("verdict"))
-    judged: str  # the model's name
+    answer: str
+    with_lexicon: Side
+    without: Side
+    is_of_the_best: bool  # or else of one model, which was fixed beforehand
     over_none: Difference
     over_shuffled: Difference
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.with_lexicon.key, self.without.key
 
 
 @dataclass(frozen=True)
@@ -24,12 +41,10 @@ class ModelScore:
     name: str
     lexicon: bool
     mean: float  # over the folds
-    key: str = field(metadata=stored_as("rung"))  # in `config.MODELS`
+    key: str  # in `config.MODELS`
     linear: bool
     folds: int
-    gap: Difference | None = field(
-        default=None, metadata=stored_as(INLINE)
-    )  # with the lexicon: over the same model without
+    gap: Difference | None = None  # with the lexicon: over the same model without
 
 
 def pairs_of(models: Sequence[ModelScore]) -> list[tuple[ModelScore, ModelScore, Difference]]:
@@ -42,8 +57,8 @@ def pairs_of(models: Sequence[ModelScore]) -> list[tuple[ModelScore, ModelScore,
 class CurvePoint:
     rows: int
     without: float
-    with_lexicon: float = field(metadata=stored_as("with"))
-    gap: Difference = field(metadata=stored_as(INLINE))
+    with_lexicon: float
+    gap: Difference
 
 
 @dataclass(frozen=True)
@@ -53,7 +68,7 @@ class ColumnEffect:
     lexicon: str
     column: str
     texts: int
-    label: str = field(metadata=stored_as("class"))
+    label: str
     share_with: float
     share_without: float
     effect: float
@@ -72,7 +87,7 @@ class Suggestion:
     word: str
     lexicon: str
     values: Mapping[str, float] | None = None  # by column, of an entry that is there
-    points_to: str
+    points_to: str  # the class that the entry speaks for where it is not negated
     change: str
     new_values: Mapping[str, float]
     evidence: float  # a log likelihood ratio
@@ -86,7 +101,7 @@ class Suggestion:
 @dataclass(frozen=True)
 class ModelGain:
     name: str
-    gap: Difference = field(metadata=stored_as(INLINE))
+    gap: Difference
 
 
 @dataclass(frozen=True)
@@ -126,7 +141,7 @@ class AuditFindings:
 class DisputedRow:
     row: int
     label: str
-    predicted: str = field(metadata=stored_as("said"))
+    predicted: str
     probability: float | None  # a rating has none
 
 
@@ -137,7 +152,7 @@ class ChangedRow:
     moved: float  # the probability that moved most, or the rating
     tokens: tuple[str, ...]
     in_lexicon: tuple[bool, ...]
-    predicted: Mapping[str, str] = field(metadata=stored_as("said"))  # by arm
+    predicted: Mapping[str, str]  # by arm
     attention: Mapping[str, tuple[float, ...]] | None = None  # by arm, for a network
 
 
@@ -149,9 +164,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class ChangedRows:
-    """What the lexicon did to one model's predictions, in the first repeat."""
+    """How a model with the lexicon answered otherwise than one without it, in the first repeat."""
 
     name: str
+    against: str
     fixed: Outcome
     broken: Outcome
 
@@ -161,8 +177,8 @@ class ChangedRows:
 
 
 @dataclass(frozen=True)
-class Findings:
-    verdict: Verdict = field(metadata=stored_as(INLINE))
+class StudyFindings:
+    verdict: Verdict
     models: tuple[ModelScore, ...]
     best: ModelScore
     checkpoint: str  # the best model's folder

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,19 +14,19 @@ from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_SETTINGS
-from condattn.core.storage import atomic, fingerprint, read_json, visible_children, write_json
+from condattn.core.storage import atomic, fingerprint, from_plain, read_json, to_plain, visible_children, write_json
 from condattn.data.records import Lexicon
 from condattn.data.targets import stored_target
 from condattn.files.licences import corrected
 from condattn.resources import library
 from condattn.resources.added import lexicon_in, store_lexicon
 from condattn.runs.folder import RunFolder
-from condattn.studies.config import EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
-from condattn.studies.findings import Findings
+from condattn.studies.config import BEST, EFFORTS, ENCODER, FOLDS, ModelSpec, StudyConfig
+from condattn.studies.findings import StudyFindings
+from condattn.studies.migrations import current_findings
 from condattn.studies.rows import Rows
-from condattn.studies.serialising import from_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CURVE = "curve"
 
 
@@ -35,14 +36,17 @@ class Task(NamedTuple):
     model: str  # or CURVE
     repeat: int
     fold: int
+    control: bool = False  # a network with the shuffled lexicon
 
     def __str__(self) -> str:
-        return f"{self.model}-{self.repeat}-{self.fold}"
+        name = f"{self.model}-{self.repeat}-{self.fold}"
+        return f"{name}-shuffled" if self.control else name
 
 
 class StudyFolder(RunFolder):
-    # Format 1's tasks lie directly in that folder. Their models were fitted otherwise, so they are made again.
-    MANIFEST, RUNS, OWN = "study.json", f"pieces/{FORMAT_VERSION}", "studies"
+    MANIFEST = "study.json"
+    RUNS = f"pieces/{FORMAT_VERSION}"  # an earlier format's tasks lack what today's verdict needs, and are made again
+    OWN = "studies"
 
     @property
     def report(self) -> Path:
@@ -66,14 +70,16 @@ class StudyFolder(RunFolder):
     @cached_property
     def rows(self) -> Rows:
         stored = [json.loads(line) for line in self.rows_file.read_bytes().splitlines()]
-        name, metric, target = (
-            self.settings["dataset"],
-            self.settings["metric"],
-            stored_target(self.settings, "classes"),
+        target = stored_target(self.settings, "classes")
+        return Rows(
+            name=self.settings["dataset"],
+            metric=self.settings["metric"],
+            target=target,
+            texts=[row["text"] for row in stored],
+            labels=np.array([target.label(row["label"]) for row in stored]),
+            groups=np.array([row["group"] for row in stored]),
+            numbers=[row["row"] for row in stored],
         )
-        labels, groups = [target.label(row["label"]) for row in stored], [row["group"] for row in stored]
-        texts, numbers = [row["text"] for row in stored], [row["row"] for row in stored]
-        return Rows(name, metric, target, texts, np.array(labels), np.array(groups), numbers)
 
     @cached_property
     def lexicons(self) -> list[Lexicon]:
@@ -87,11 +93,18 @@ class StudyFolder(RunFolder):
         """The names of the user's own, and of those that may not be passed on."""
         return {name for name, _ in self.settings["lexicons"]} - set(self.settings.get("public_lexicons", ()))
 
-    def findings(self) -> Findings:
+    def findings(self) -> StudyFindings:
+        stored = self.read("findings")
         try:
-            return from_json(Findings, self.read("findings"))
-        except (TypeError, AttributeError) as error:
+            check_version(self.folder, stored.get("format_version", 1), FORMAT_VERSION)
+            return from_plain(StudyFindings, current_findings(stored))
+        except UserError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise self._damaged("findings") from error
+
+    def write_findings(self, found: StudyFindings) -> None:
+        self.write("findings", {"format_version": FORMAT_VERSION, **to_plain(found)})
 
     def begin(
         self, config: StudyConfig, rows: Rows, lexicons: list[Lexicon], notes: list[str], warnings: list[str]
@@ -162,15 +175,24 @@ class StudyFolder(RunFolder):
         has_encoder = "problem" not in (self.read("encoder") or {})
         return [model for model in self.config.models if has_encoder or not model.needs_encoder]
 
+    def finalists(self) -> set[str]:
+        """The models that the verdict is known to be about. A network among them gets more folds, and a control."""
+        return set(self.read("finalists") or ()) if self.config.judge == BEST else {self.config.judge}
+
     def tasks(self) -> list[Task]:
-        """The verdict's first, since that is what a person waits for."""
-        repeats = {model.key: self.config.repeats_of(model) for model in self.models()}
-        repeats[CURVE] = EFFORTS[self.config.effort].curve_repeats
-        tasks = [Task(key, repeat, fold) for key in repeats for repeat in range(repeats[key]) for fold in range(FOLDS)]
+        """A judged model's come first, since that is what a person waits for."""
+        finalists = self.finalists()
+        tasks = []
+        for model in self.models():
+            folds = list(product(range(self.config.repeats_of(model, model.key in finalists)), range(FOLDS)))
+            tasks += [Task(model.key, repeat, fold) for repeat, fold in folds]
+            if model.network and model.key in finalists:
+                tasks += [Task(model.key, repeat, fold, control=True) for repeat, fold in folds]
+        curve_repeats = EFFORTS[self.config.effort].curve_repeats
+        tasks += [Task(CURVE, repeat, fold) for repeat, fold in product(range(curve_repeats), range(FOLDS))]
         # The encoder's first task also encodes every text, which the other workers should not have to wait for.
-        return sorted(
-            tasks, key=lambda task: (task != (ENCODER, 0, 0), task.model != self.config.judge, task.model == ENCODER)
-        )
+        first = Task(ENCODER, 0, 0)
+        return sorted(tasks, key=lambda task: (task != first, task.model != self.config.judge, task.model == ENCODER))
 
 
 def shipped_study() -> StudyFolder:

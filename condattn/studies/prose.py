@@ -1,11 +1,11 @@
 """A study's findings in plain words, for the report, the page and the terminal alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from condattn.core.wording import counted, in_words
 from condattn.runs.record import METRIC_NAMES
 from condattn.runs.verdict import HELPS, HURTS, Difference
-from condattn.studies.config import COUNTING
+from condattn.studies.config import COUNTING, TF_IDF
 from condattn.studies.disclosure import Setup
 from condattn.studies.findings import (
     ADD,
@@ -15,9 +15,8 @@ from condattn.studies.findings import (
     AuditFindings,
     ChangedRows,
     DisputedRow,
-    Findings,
-    ModelScore,
     RevisionGains,
+    StudyFindings,
     Suggestion,
     Verdict,
     Withheld,
@@ -50,16 +49,22 @@ def question(setup: Setup) -> str:
 
 
 def headline(verdict: Verdict) -> str:
-    return {HELPS: "The lexicon helps.", HURTS: "The lexicon hurts."}.get(verdict.answer, "No clear difference.")
+    ours, theirs = f"“{verdict.with_lexicon.name}”", f"“{verdict.without.name}”"
+    if verdict.answer == HELPS:
+        return f"The lexicon helps: {ours} with it beats {theirs} without it."
+    if verdict.answer == HURTS:
+        return f"The lexicon hurts: {ours} with it is worse than {theirs} without it."
+    return f"No clear difference between {ours} with the lexicon and {theirs} without it."
 
 
-def reason(setup: Setup, verdict: Verdict, models: Sequence[ModelScore]) -> str:
-    without, with_it, _ = next(pair for pair in pairs_of(models) if pair[1].name == verdict.judged)
+def reason(setup: Setup, verdict: Verdict) -> str:
     over_none, over_shuffled = verdict.over_none, verdict.over_shuffled
+    lexicons = in_words([f"“{name}”" for name in setup.lexicons])
+    whose = "the best model's" if verdict.is_of_the_best else "that model's"
     scores = (
-        f"Adding {in_words([f'“{name}”' for name in setup.lexicons])} takes the score "
-        f"({METRIC_NAMES[setup.metric]}, out of 100) of “{verdict.judged}” "
-        f"from {score(without.mean)} to {score(with_it.mean)}: {points(over_none, '95% interval ')}."
+        f"Adding {lexicons} takes {whose} score ({METRIC_NAMES[setup.metric]}, out of 100) "
+        f"from {score(verdict.without.score)} to {score(verdict.with_lexicon.score)}: "
+        f"{points(over_none, '95% interval ')}."
     )
     if verdict.answer == HELPS:
         return f"{scores} The lexicon also beats a shuffled copy, by {points(over_shuffled)}, so what it knows counts."
@@ -68,37 +73,55 @@ def reason(setup: Setup, verdict: Verdict, models: Sequence[ModelScore]) -> str:
     if over_none.low > 0:
         return f"{scores} But against a shuffled copy it gains only {points(over_shuffled)}, so the gain may be luck."
     if over_none.high < 0.02:
-        return f"{scores} So if the lexicon helps that model at all, it is by under two points."
+        return f"{scores} So if the lexicon helps at all, it is by under two points."
     return f"{scores} These rows cannot tell that from no gain. More rows would narrow the interval."
 
 
-def about_the_best(found: Findings) -> str:
+def about_the_choice(found: StudyFindings) -> str:
+    """Empty unless the verdict's scores differ from the chart's."""
+    means = {(model.key, model.lexicon): model.mean for model in found.models}
+    sides = {True: found.verdict.with_lexicon, False: found.verdict.without}
+    if all(score(side.score) == score(means[side.key, lexicon]) for lexicon, side in sides.items()):
+        return ""
+    return "These scores differ a little from the chart's, since each fold's best model was chosen on other rows."
+
+
+def about_the_best(found: StudyFindings) -> str:
     best = found.best
-    arm = "" if best.key == COUNTING else " with the lexicon" if best.lexicon else " without the lexicon"
-    text = f"The best model is “{best.name}”{arm}, at {score(best.mean)}."
+    arm = " with the lexicon" if best.lexicon else " without the lexicon"
+    text = f"The best model is “{best.name}”{'' if best.key == COUNTING else arm}, at {score(best.mean)}."
     if best.linear:
         text += " It is linear: no network did better."
-    if best.name != found.verdict.judged and best.key != COUNTING:
+    if not found.verdict.is_of_the_best and best.key not in (found.verdict.with_lexicon.key, COUNTING):
         gap = next(gap for _, model, gap in pairs_of(found.models) if model.key == best.key)
         unclear = "" if gap.is_clear else ", which is no clear difference"
         text += f" To that model the lexicon adds {points(gap)}{unclear}."
     return text
 
 
+def about_the_worth(found: StudyFindings) -> str:
+    if found.best.key == TF_IDF or len(found.curve) < 2:
+        return found.worth
+    return f"{found.worth} That is not the best model, to which the lexicon may be worth more or less."
+
+
 def about_the_audit(setup: Setup, audit: AuditFindings) -> str:
-    wrong, lacking = (_clear_words(setup, audit, kind) for kind in (MISLEADING, MISSING))
+    wrong = _clear_words(setup, audit, MISLEADING)
+    lacking = _clear_words(setup, audit, MISSING)
     text = f"The lexicon has a word in {percent(audit.texts_matched)} of the texts."
     text += f" Entries that clearly mislead: {wrong}." if wrong else " No entry clearly misleads."
     return text + (f" Words that it clearly lacks: {lacking}." if lacking else " No word is clearly missing.")
 
 
 def _clear_words(setup: Setup, audit: AuditFindings, kind: str) -> str:
-    clear, hidden = [each for each in audit.lists[kind] if each.clear], audit.withheld_from(kind).clear
+    clear = [each for each in audit.lists[kind] if each.clear]
     where = " in {}" if kind == MISLEADING else " for {}"
     named = [f"“{each.word}”{_naming(setup, where, each)}" for each in clear[:_NAMED]]
     if len(clear) > _NAMED:
         return in_words([*named, "others"])
-    return in_words([*named, *([f"{hidden} that {'is' if hidden == 1 else 'are'} not shown"] if hidden else [])])
+    if hidden := audit.withheld_from(kind).clear:
+        named.append(f"{hidden} that {'is' if hidden == 1 else 'are'} not shown")
+    return in_words(named)
 
 
 def about_withheld(withheld: Withheld) -> str:
@@ -112,14 +135,13 @@ def about_revision(revision: RevisionGains) -> str:
     return f"On {revision.rows:,} rows that had no part in the audit, {changes} gave {gains}."
 
 
-def about_changed_rows(setup: Setup, found: Findings) -> str:
+def about_changed_rows(setup: Setup, found: StudyFindings) -> str:
     changed = found.changed
-    roles = {found.best.name: ", which is the best", found.verdict.judged: ", which the verdict is about"}
-    role = roles.get(changed.name, ", which is neither the verdict's nor the best")  # in a study of format 1
+    fixed = counted(changed.fixed.rows, "row")
+    other = "it" if changed.against == changed.name else f"“{changed.against}”"
     return (
-        f"With the lexicon, the model “{changed.name}”{role}, got {counted(changed.fixed.rows, 'row')} right that it "
-        f"had got wrong, and {changed.broken.rows:,} wrong that it had got right. Some of both is luck. "
-        + setup.target.about_right
+        f"With the lexicon, the model “{changed.name}” got {fixed} right that {other} had got wrong without it, and "
+        f"{changed.broken.rows:,} wrong that {other} had got right. Some of both is luck. {setup.target.about_right}"
     ).strip()
 
 
@@ -134,23 +156,37 @@ def about_examples(changed: ChangedRows) -> str:
     return f"These are the most striking rows, and not the typical ones. {key}"
 
 
-def about_the_scores(setup: Setup, found: Findings) -> list[str]:
-    return [reason(setup, found.verdict, found.models), found.worth, about_the_best(found)]
+def about_the_scores(setup: Setup, found: StudyFindings) -> list[str]:
+    why = f"{reason(setup, found.verdict)} {about_the_choice(found)}".strip()
+    return [why, about_the_best(found), about_the_worth(found)]
 
 
-def answer(setup: Setup, found: Findings) -> list[str]:
+def answer(setup: Setup, found: StudyFindings) -> list[str]:
     """What follows the headline."""
     return [*about_the_scores(setup, found), about_the_audit(setup, found.audit)]
 
 
+def listed_as(values: Mapping[str, float] | None) -> str:
+    """An entry's values, with their signs. Empty for a list of words alone, which says the same of each."""
+    if not values or values == {"listed": 1}:
+        return ""
+    return ", ".join(f"{column} {value:+g}" for column, value in values.items())
+
+
+def points_to(change: Suggestion) -> str:
+    """The class, and what the lexicon itself says of the entry."""
+    values = listed_as(change.values)
+    return f"{change.points_to} ({values})" if values else change.points_to
+
+
 def suggestion(setup: Setup, change: Suggestion) -> str:
-    values = ", ".join(f"{column} {value:g}" for column, value in change.new_values.items())
-    if values == "listed 1":  # all that a list of words alone says of any
-        values = ""
+    values = listed_as(change.new_values)
     if change.change == ADD:
-        return f"add{_naming(setup, ' to {}', change)}" + f" as {values}" * bool(values)
+        action = f"add{_naming(setup, ' to {}', change)}"
+        return f"{action} as {values}" if values else action
     if change.change == FLIP:
-        return f"reverse{_naming(setup, ' in {}', change)}" + f" to {values}" * bool(values)
+        action = f"reverse{_naming(setup, ' in {}', change)}"
+        return f"{action} to {values}" if values else action
     return f"remove{_naming(setup, ' from {}', change)}"
 
 
@@ -161,7 +197,7 @@ def _naming(setup: Setup, pattern: str, change: Suggestion) -> str:
 
 def tally(change: Suggestion) -> str:
     counts = [f"{count:,} {name}" for name, count in change.counts.items()]
-    return ", ".join(counts[:_TALLIED] + ["…"] * (len(counts) > _TALLIED))
+    return ", ".join(counts if len(counts) <= _TALLIED else [*counts[:_TALLIED], "…"])
 
 
 def models_answer(row: DisputedRow) -> str:

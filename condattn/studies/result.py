@@ -10,21 +10,25 @@ import pandas as pd
 from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.mentions import with_flags
-from condattn.core.storage import atomic
+from condattn.core.storage import atomic, to_plain
 from condattn.studies import prose
 from condattn.studies.disclosure import disclose
 from condattn.studies.evaluator import Evaluator
+from condattn.studies.findings import RevisionGains
 from condattn.studies.folder import StudyFolder
 from condattn.studies.revision import own_changes, revised, workbook_bytes
 from condattn.studies.revision_gains import revision_gains
-from condattn.studies.serialising import to_json
+
+# In the JSON and the data frames, where they differ from the records' own names.
+_PUBLISHED_NAMES = {"key": "rung", "with_lexicon": "with", "predicted": "said"}
 
 
 class Study:
     """In a notebook it draws itself as its report. Its tables are data frames, with scores as fractions."""
 
     def __init__(self, folder: StudyFolder) -> None:
-        self._folder, self._disclosure = folder, disclose(folder, folder.config.texts)
+        self._folder = folder
+        self._disclosure = disclose(folder, folder.config.texts)
         self._found = self._disclosure.findings
         self.verdict: str = self._found.verdict.answer
         self.report: Path = folder.report
@@ -39,15 +43,15 @@ class Study:
 
     @property
     def models(self) -> pd.DataFrame:
-        return pd.DataFrame(to_json(self._found.models))
+        return pd.DataFrame(self.to_json()["models"])
 
     @property
     def curve(self) -> pd.DataFrame:
-        return pd.DataFrame(to_json(self._found.curve))
+        return pd.DataFrame(self.to_json()["curve"])
 
     @property
     def columns(self) -> pd.DataFrame:
-        return pd.DataFrame(to_json(self._found.audit.columns))
+        return pd.DataFrame(self.to_json()["audit"]["columns"])
 
     @property
     def misleading(self) -> pd.DataFrame:
@@ -71,38 +75,75 @@ class Study:
         Any other word is one of your own, as `rebook`, `rebook=-2` or `rebook:anger`.
         `out` is an .xlsx file, or for several lexicons a folder. Gives the gains on rows that made no suggestion.
         """
-        audit, lexicons = self._folder.findings().audit, self._folder.lexicons
-        offered = audit.misleading + audit.missing
-        wanted = None if words is None else {words} if isinstance(words, str) else set(words)
-        changes = [each for each in offered if (each.clear if wanted is None else each.word in wanted)]
-        changes += own_changes(sorted((wanted or set()) - {each.word for each in offered}), lexicons)
-        files = [Path(out)] if len(lexicons) == 1 else [Path(out, f"{paths.slug(each.name)}.xlsx") for each in lexicons]
-        for file in files:
-            if file.exists() or file.suffix != ".xlsx":
-                raise UserError(f"{file} must be a new file that ends in .xlsx. Choose another name.")
-        for lexicon, file in zip(lexicons, files, strict=True):
-            with atomic(file) as draft:
-                draft.write_bytes(workbook_bytes(revised(lexicon, changes, self._folder.config.base.reading.tokenizer)))
-        return dict(to_json(revision_gains(Evaluator(self._folder), changes)))
+        return gains_json(write_revision(self._folder, words, Path(out)))
 
     def to_json(self) -> dict[str, Any]:
         """Rows are numbered as in the user's file."""
-        found = to_json(self._found)
-
-        def shown(position: int) -> dict[str, Any]:
-            row = self._disclosure.rows[position]
-            return {"row": row.number, "label": row.label} | ({} if row.text is None else {"text": row.text})
-
-        lists = {
-            kind: [each | {"examples": list(map(shown, each["examples"]))} for each in found["audit"][kind]]
-            for kind in self._found.audit.lists
-        }
-        return {name: value for name, value in found.items() if name != "changed"} | {
-            "metric": self._disclosure.setup.metric,
-            "audit": found["audit"] | lists,
-            "disputed": [each | shown(each["row"]) for each in found["disputed"]],
+        found = self._found
+        checkpoints = self._folder.folder / "checkpoints"
+        return {
+            "verdict": found.verdict.answer,
+            "judged": found.verdict.with_lexicon.name,
+            "against": found.verdict.without.name,
+            "over_none": to_plain(found.verdict.over_none),
+            "over_shuffled": to_plain(found.verdict.over_shuffled),
+            "models": list(map(_flat, found.models)),
+            "best": _flat(found.best),
             "checkpoint": str(self.checkpoint),
-            "compare": [str(self._folder.folder / "checkpoints" / name) for name in found["compare"]],
+            "compare": [str(checkpoints / name) for name in found.compare],
+            "curve": list(map(_flat, found.curve)),
+            "worth": found.worth,
+            "audit": self._audit_json(),
+            "disputed": [_flat(each) | self._shown(each.row) for each in found.disputed],
+            "date": found.date,
+            "version": found.version,
+            "metric": self._disclosure.setup.metric,
             "report": str(self.report),
             "warnings": list(map(with_flags, self._disclosure.setup.caveats)),
         }
+
+    def _audit_json(self) -> dict[str, Any]:
+        audit = self._found.audit
+        found: dict[str, Any] = to_plain(audit)
+        for column in found["columns"]:
+            column["class"] = column.pop("label")
+        for kind in audit.lists:
+            for change in found[kind]:
+                change["examples"] = list(map(self._shown, change["examples"]))
+        return found | {"revision": audit.revision and gains_json(audit.revision)}
+
+    def _shown(self, position: int) -> dict[str, Any]:
+        row = self._disclosure.rows[position]
+        shown = {"row": row.number, "label": row.label}
+        return shown if row.text is None else shown | {"text": row.text}
+
+
+def write_revision(study: StudyFolder, words: Iterable[str] | None, out: Path) -> RevisionGains:
+    """`Study.revise` says what it does."""
+    audit = study.findings().audit
+    offered = audit.misleading + audit.missing
+    if words is None:
+        changes = [each for each in offered if each.clear]
+    else:
+        wanted = {words} if isinstance(words, str) else set(words)
+        changes = [each for each in offered if each.word in wanted]
+        changes += own_changes(sorted(wanted - {each.word for each in offered}), study.lexicons)
+    files = [out] if len(study.lexicons) == 1 else [out / f"{paths.slug(each.name)}.xlsx" for each in study.lexicons]
+    for file in files:
+        if file.exists() or file.suffix != ".xlsx":
+            raise UserError(f"{file} must be a new file that ends in .xlsx. Choose another name.")
+    for lexicon, file in zip(study.lexicons, files, strict=True):
+        with atomic(file) as draft:
+            draft.write_bytes(workbook_bytes(revised(lexicon, changes, study.config.base.reading.tokenizer)))
+    return revision_gains(Evaluator(study), changes)
+
+
+def gains_json(revision: RevisionGains) -> dict[str, Any]:
+    return {"changes": revision.changes, "rows": revision.rows, "gains": list(map(_flat, revision.gains))}
+
+
+def _flat(record: Any) -> dict[str, Any]:
+    """As a table's row, with the parts of its gap as columns."""
+    row = to_plain(record)
+    gap = row.pop("gap", None) or {}
+    return {_PUBLISHED_NAMES.get(name, name): value for name, value in row.items()} | gap

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from condattn.classify.folds import make_folds
 from condattn.classify.scores import scores_of
 from condattn.core.errors import UserError
 from condattn.core.wording import counted, quoted
@@ -20,7 +21,7 @@ from condattn.resources import library
 from condattn.studies.config import FOLDS, StudyConfig
 
 LEAST_ROWS = 50
-_INNER_FOLDS = 3
+_LEAST_OF_A_CLASS = 3  # in a sample, so that each of a linear model's inner folds has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +46,12 @@ class Rows:
         return self.target.written(self.target.cell(label))
 
     def folds(self, seed: int, repeat: int) -> np.ndarray:
-        return stratified_group_folds(self.strata, self.groups, FOLDS, np.random.default_rng([seed, repeat]))
+        return make_folds(self.strata, FOLDS, self.groups, np.random.default_rng([seed, repeat]))
 
     def split(self, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
         """The training rows and the test rows."""
         is_test = self.folds(seed, repeat) == fold
         return np.flatnonzero(~is_test), np.flatnonzero(is_test)
-
-    def inner_folds(self, rows: np.ndarray, count: int = _INNER_FOLDS) -> np.ndarray:
-        return stratified_group_folds(self.strata[rows], self.groups[rows], count, np.random.default_rng(0))
 
     def evidence_weights(self, rows: np.ndarray | list[int]) -> np.ndarray:
         """[rows]: what each is worth, where an independent row is worth 1: the inverse of Kish's design effect."""
@@ -77,25 +75,6 @@ class Rows:
         return scores_of(self.target, self.labels[rows], predicted)[self.metric]
 
 
-def stratified_group_folds(
-    labels: np.ndarray, groups: np.ndarray, count: int, random: np.random.Generator
-) -> np.ndarray:
-    """Each row's fold. Large groups go first, each to the fold that has least of its classes.
-
-    scikit-learn's StratifiedGroupKFold does the same, but takes seconds where nearly every row is its own group.
-    """
-    _, group_of = np.unique(groups, return_inverse=True)
-    contents = np.zeros((group_of.max() + 1, labels.max() + 1))
-    np.add.at(contents, (group_of, labels), 1)
-    shares = contents / np.maximum(contents.sum(axis=0), 1) ** 2
-    order = random.permutation(len(contents))
-    held, fold_of = np.zeros((count, contents.shape[1])), np.zeros(len(contents), int)
-    for group in order[np.argsort(-contents[order].sum(axis=1), kind="stable")]:
-        fold_of[group] = (held @ (shares[group] + 1e-15)).argmin()  # a tie goes to the smallest fold
-        held[fold_of[group]] += contents[group]
-    return np.asarray(fold_of[group_of])
-
-
 def intraclass_correlation(columns: np.ndarray, groups: np.ndarray) -> float:
     """The one-way analysis of variance's estimate for each column, and of those the largest, or 0."""
     _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
@@ -111,28 +90,39 @@ def intraclass_correlation(columns: np.ndarray, groups: np.ndarray) -> float:
 
 def stratified_sample(rows: np.ndarray, labels: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
     """With the classes in proportion, and some of each. With one seed, a larger sample holds a smaller one."""
-    shuffled, places = random.permutation(rows), np.zeros(len(rows))
+    shuffled = random.permutation(rows)
+    places = np.zeros(len(rows))
     for label in set(labels[rows]):
         is_its = labels[shuffled] == label
-        places[is_its] = (np.arange(is_its.sum()) - (_INNER_FOLDS - 1)).clip(min=0) / is_its.sum()
+        places[is_its] = (np.arange(is_its.sum()) - (_LEAST_OF_A_CLASS - 1)).clip(min=0) / is_its.sum()
     return np.sort(shuffled[np.argsort(places, kind="stable")[:size]])
 
 
 def read_rows(config: StudyConfig) -> tuple[Rows, list[str], list[str]]:
     """Also gives notes and warnings. Every row is used, whatever split it came with."""
-    notes, warnings, groups = list[str](), list[str](), None
     if file := config.base.data:
         read = read_labelled(replace(file, split_column=""), group_column=config.group_column)
         check_target(read.target, read.label_column, Path(file.path))
-        name, metric, target, texts = Path(file.path).stem, read.target.METRIC, read.target, read.texts
-        labels, numbers, groups = read.labels_in(target), read.numbers, read.groups
-        notes, warnings = list(read.notes), skipped_rows(read, file.path) + copies(read)
+        name = Path(file.path).stem
+        target = read.target
+        metric = target.METRIC
+        texts = read.texts
+        labels = read.labels_in(target)
+        numbers = read.numbers
+        groups = read.groups
+        notes = list(read.notes)
+        warnings = skipped_rows(read, file.path) + copies(read)
     else:
         dataset = library.load_dataset(config.base.source)
-        name, metric, target = dataset.name, dataset.metric, dataset.target
+        name = dataset.name
+        target = dataset.target
+        metric = dataset.metric
         texts = tuple(text for split in dataset.splits.values() for text in split.texts)
         labels = [label for split in dataset.splits.values() for label in split.labels]
         numbers = tuple(range(1, len(texts) + 1))
+        groups = None
+        notes = []
+        warnings = []
     identities = [text_identity(text) for text in texts]
     kept = np.array(sorted(range(len(texts)), key=identities.__getitem__))  # so that the file's order changes nothing
     if config.max_rows and config.max_rows < len(kept):
@@ -141,13 +131,13 @@ def read_rows(config: StudyConfig) -> tuple[Rows, list[str], list[str]]:
         kept = kept[stratified_sample(np.arange(len(kept)), strata, config.max_rows, np.random.default_rng(0))]
     linked = _linked([identities[row] for row in kept], [groups[row] if groups else "" for row in kept])
     rows = Rows(
-        name,
-        metric,
-        target,
-        [texts[row] for row in kept],
-        np.array(labels)[kept],
-        linked,
-        [numbers[row] for row in kept],
+        name=name,
+        metric=metric,
+        target=target,
+        texts=[texts[row] for row in kept],
+        labels=np.array(labels)[kept],
+        groups=linked,
+        numbers=[numbers[row] for row in kept],
     )
     _check_size(rows, config.group_column)
     return rows, notes, warnings

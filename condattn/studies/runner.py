@@ -24,22 +24,23 @@ from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import choose_hardware, take_over_process
 from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
-from condattn.core.storage import fingerprint
+from condattn.core.storage import fingerprint, from_plain
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import find_encoder
 from condattn.resources.pooling import read_pooling
 from condattn.runs.executing import execute
 from condattn.studies import summary
 from condattn.studies.audit import Audit, audit_split, column_effects
-from condattn.studies.config import ENCODER, NO_ENCODER, WITH, StudyConfig
+from condattn.studies.changed import changed_rows
+from condattn.studies.config import BEST, ENCODER, NO_ENCODER, StudyConfig
 from condattn.studies.evaluator import Evaluator, training_size
-from condattn.studies.findings import AuditFindings, Findings
+from condattn.studies.findings import AuditFindings, StudyFindings
 from condattn.studies.folder import StudyFolder, Task
 from condattn.studies.refit import checkpoint_name, refit
 from condattn.studies.report import write_report
 from condattn.studies.revision_gains import revision_gains
 from condattn.studies.rows import read_rows
-from condattn.studies.serialising import from_json, to_json
+from condattn.studies.verdict import Results
 from condattn.studies.worth import worth
 from condattn.text.languages import ENGLISH
 from condattn.text.vector_choice import word_vectors
@@ -54,10 +55,8 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
     config = replace(config, base=with_absolute_paths(config.base))
     rows, notes, warnings = read_rows(config)
     folder = folder.expanduser().absolute() if folder else paths.unused(paths.home() / "studies", paths.slug(rows.name))
-    if StudyFolder(folder).has("study"):  # what is left at its default stays as the folder has it
-        base, stored = config.base, StudyFolder(folder).config.base
-        kept = stored.vectors if base.vectors == DEFAULT_VECTORS else base.vectors
-        config = replace(config, base=replace(base, language=base.language or stored.language, vectors=kept))
+    if StudyFolder(folder).has("study"):
+        config = _as_begun(config, StudyFolder(folder).config)
     config = replace(config, base=with_language(config.base, rows.texts, notes))
     lexicons = load_lexicons(config.base, notes)
     if not lexicons:
@@ -75,6 +74,16 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
     for warning in warnings:
         watcher.warn(warning)
     return StudyFolder(folder)
+
+
+def _as_begun(config: StudyConfig, stored: StudyConfig) -> StudyConfig:
+    """What is left at its default stays as the folder has it."""
+    base = replace(
+        config.base,
+        language=config.base.language or stored.base.language,
+        vectors=stored.base.vectors if config.base.vectors == DEFAULT_VECTORS else config.base.vectors,
+    )
+    return replace(config, base=base, judge=stored.judge if config.judge == BEST else config.judge)
 
 
 def finish(study: StudyFolder, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -112,17 +121,26 @@ def _work(study: StudyFolder, watcher: Watcher, jobs: int | None, scheduler: str
                 raise UserError(outcome.error)
             watcher.stage(stage, done / len(work))
 
-    do("Cross-validating", {task: partial(Evaluator.run, task=task) for task in study.tasks()})
-    models, verdict = summary.model_scores(study), summary.verdict_of(study)
+    def cross_validate(stage: str) -> Results:
+        do(stage, {task: partial(Evaluator.run, task=task) for task in study.tasks()})
+        return summary.results_of(study)
+
+    results = cross_validate("Cross-validating")
+    while finalists := summary.new_finalists(study, results):
+        study.write("finalists", sorted(study.finalists() | finalists))
+        results = cross_validate("Cross-validating the best network further")
+    verdict = summary.verdict_of(study, results)
     assert verdict, "every task is done"
+
+    models = summary.model_scores(study, results)
     best = summary.best_of(models)
     network = summary.best_of(each for each in models if each.lexicon and not each.linear)
     compared = [each for each in models if each.key == network.key]
     refits = {Task(checkpoint_name(model), 0, 0): partial(refit, model=model) for model in (best, *compared)}
     do("Auditing the lexicon, and refitting on all rows", {_AUDIT: _audit, **refits})
 
-    curve = summary.learning_curve(study, training_size(study.rows))
-    found = Findings(
+    curve = summary.learning_curve(study, results, training_size(study.rows))
+    found = StudyFindings(
         verdict=verdict,
         models=models,
         best=best,
@@ -130,19 +148,19 @@ def _work(study: StudyFolder, watcher: Watcher, jobs: int | None, scheduler: str
         compare=tuple(map(checkpoint_name, compared)),
         curve=curve,
         worth=worth(curve),
-        audit=from_json(AuditFindings, study.read(_AUDIT)),
-        disputed=summary.disputed(study),
-        changed=summary.changed_rows(study),
+        audit=from_plain(AuditFindings, study.read(_AUDIT)),
+        disputed=summary.disputed(study, results),
+        changed=changed_rows(Evaluator(study), results, verdict),
         date=date.today().isoformat(),
         version=condattn.__version__,
     )
-    study.write("findings", to_json(found))
+    study.write_findings(found)
 
 
 def _run(folder: Path, version: str, watcher: Watcher, task: Task, work: Work) -> None:
     evaluator = _evaluator(folder, version)
     with watcher.running(task.model, evaluator.base.seed), threadpool_limits(1):
-        evaluator.study.write(task, to_json(work(evaluator)))
+        evaluator.study.write(task, work(evaluator))
 
 
 @lru_cache(maxsize=1)
@@ -152,13 +170,14 @@ def _evaluator(path: Path, version: str) -> Evaluator:
 
 def _audit(evaluator: Evaluator) -> AuditFindings:
     audit = Audit(evaluator)
-    misleading, missing = audit.misleading(), audit.missing()
+    misleading = audit.misleading()
+    missing = audit.missing()
     clear = [change for change in misleading + missing if change.clear]
     return AuditFindings(
         columns=column_effects(evaluator),
         misleading=misleading,
         missing=missing,
         rows=len(audit_split(evaluator)[0]),
-        texts_matched=float(np.mean(evaluator.counts(WITH).any(axis=1))),
+        texts_matched=float(np.mean(evaluator.counts.any(axis=1))),
         revision=revision_gains(evaluator, clear) if clear else None,
     )

@@ -9,11 +9,13 @@ from scipy import special
 
 import condattn
 from condattn.classify.checkpoint import save_checkpoint
+from condattn.classify.config import Recipe
 from condattn.classify.explain.tokens import explain
-from condattn.classify.linear.model import TrainingRows, fit_head
+from condattn.classify.linear.regressions import second_stage
 from condattn.classify.objectives import objective_of
 from condattn.classify.objectives.base import Decision
 from condattn.classify.scores import ClassScores
+from condattn.classify.text_set import LabelledTexts, TextSet
 from condattn.data.targets import Classes
 
 SHARES = np.array([0.75, 0.2, 0.05])
@@ -75,8 +77,9 @@ def test_for_accuracy_the_label_is_the_likeliest_class():
 
 def test_a_linear_models_mean_probabilities_are_the_classes_shares():
     evidence, labels, _ = rows(600)
-    targets = TrainingRows(labels, np.arange(600) % 3, objective_of(Classes.numbered(3), labels, "macro_f1", None))
-    answers = fit_head(evidence, np.zeros((600, 0)), targets)(rows(20_000, seed=1)[0])
+    training = LabelledTexts.of(TextSet([""] * 600, Recipe(language="en").reading), labels, Classes.numbered(3))
+    logits, decision = second_stage(evidence, np.zeros((600, 0)), training)
+    answers = decision.answers(training.target, logits(rows(20_000, seed=1)[0]))
     assert answers.values.mean(axis=0) == pytest.approx(np.bincount(labels) / 600, abs=0.025)
     assert (answers.labels != answers.values.argmax(axis=1)).any()
 

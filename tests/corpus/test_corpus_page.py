@@ -33,6 +33,7 @@ def test_ticked_and_typed_words_go_into_the_list():
 
 def test_a_word_of_an_audit_leads_to_its_hits():
     app = show("study")
+    app.text_input[0].set_value("finally=1").run()
     (words,) = (each for each in app.pills if each.label == "Read a word in context")
     word = words.options[0]
     words.set_value(word).run()  # which cannot switch the page of a single script, but says what it would open

@@ -53,7 +53,7 @@ def curve_of(*gains):
     [
         (
             (0.2, 0.1, 0.02, 0.0),
-            "At 200 rows this lexicon is worth about 600 more labelled rows (from 350 to 950); by 800",
+            "IDF” with 200 training rows, this lexicon is worth about 600 more labelled rows (from 350 to 950); by 800",
         ),
         ((0.4, 0.3, 0.2, 0.1), "worth over 1,400 more labelled rows; at 1,600, the most that was tried, it adds 10.0"),
         ((0.0, 0.0, 0.0, 0.0), "not clearly worth any more labelled rows (at most 80)"),
@@ -78,12 +78,12 @@ def test_folds_are_stratified_and_never_part_equal_texts_or_a_group(tmp_path):
 def test_a_folds_test_labels_reach_no_model(tmp_path, model):
     task = MadeUp(0)
     evaluator = Evaluator(begun(tmp_path, task.rows(80), task.lexicon(1)))
-    training, test = evaluator.rows.split(0, 0, 0)
+    folds = evaluator.rows.folds(0, 0)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Rows, "split", lambda *_: (training, test))
-        before = evaluator.run(Task(model, 0, 0))["chances"]
-        evaluator.rows.labels[test] = 1 - evaluator.rows.labels[test]
-        assert evaluator.run(Task(model, 0, 0))["chances"] == before
+        patch.setattr(Rows, "folds", lambda *_: folds)
+        before = {arm: each.values for arm, each in evaluator.run(Task(model, 0, 0)).items()}
+        evaluator.labelled.labels[folds == 0] = 1 - evaluator.labelled.labels[folds == 0]
+        assert {arm: each.values for arm, each in evaluator.run(Task(model, 0, 0)).items()} == before
 
 
 @pytest.mark.parametrize(
@@ -185,12 +185,12 @@ def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
     assert "mine/network-with-lexicon" in [each["name"] for each in cli("models", "list", "--json").json]
     assert cli("examples", *found["compare"], "--data", data).refused("learned from every one")
 
-    untouched = (out / "pieces/2/tf-idf-0-1.json").stat().st_mtime_ns
-    for name in ("findings.json", "pieces/2/tf-idf-0-0.json"):
+    untouched = (out / "pieces/3/tf-idf-0-1.json").stat().st_mtime_ns
+    for name in ("findings.json", "pieces/3/tf-idf-0-0.json"):
         (out / name).unlink()
     assert "stopped before" in show("study").warning[0].value
     again = cli(*command, "--no-texts").json
-    assert again["models"] == found["models"] and (out / "pieces/2/tf-idf-0-1.json").stat().st_mtime_ns == untouched
+    assert again["models"] == found["models"] and (out / "pieces/3/tf-idf-0-1.json").stat().st_mtime_ns == untouched
     assert "alert" not in (out / "report.html").read_text(encoding="utf-8") + json.dumps(again)
     assert cli(*command, "--seed=1").refused("other seed")
     monkeypatch.setenv("CONDATTN_READ_ONLY", "1")

@@ -289,7 +289,7 @@ def test_the_estimator_and_a_study_fine_tune(bert, files, tmp_path):
     study = begin(config, tmp_path / "s", Watcher())
     study.write("encoder", {"name": str(bert), "revision": None})
     assert Task("fine-tuned", 0, 0) in study.tasks()
-    assert Evaluator(study).run(Task("fine-tuned", 0, 0))["scores"]["with"] > 0.8
+    assert Evaluator(study).run(Task("fine-tuned", 0, 0))["with"].score > 0.8
 
 
 def test_fine_tuning_is_refused_where_it_makes_no_sense(cli):

@@ -1,5 +1,9 @@
-"""Linear classifiers: a regression on the text, with or without counts of lexicon words."""
+"""The linear text model: some features of a text, and a regression on them.
+
+`features` has the choice of features, `regressions` the two ways to fit their weights, and `model` the fitted model
+with its checkpoint.
+"""
 
 LINEAR = "linear"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 TERMS = "terms.json"

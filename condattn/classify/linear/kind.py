@@ -5,16 +5,17 @@ from typing import Any
 
 from condattn.classify.kind import execute
 from condattn.classify.linear import FORMAT_VERSION, LINEAR, TERMS
+from condattn.classify.linear.record import LinearRecord
 from condattn.core.checkpoint import RECORD, damaged
 from condattn.core.model_store import ModelSummary
-from condattn.core.storage import read_json
+from condattn.core.storage import from_plain, read_json
 from condattn.runs.kind import Kind
 from condattn.runs.record import named_score
 from condattn.text.features import export_warning
 
 
 def load(folder: Path) -> Any:
-    from condattn.classify.linear.predictor import load_linear
+    from condattn.classify.linear.model import load_linear
 
     return load_linear(folder)
 
@@ -25,13 +26,11 @@ def words_of_rows(folder: Path) -> str | None:
 
 def summary(folder: Path) -> ModelSummary:
     try:
-        record = read_json(folder / RECORD)
-        text = f"cross-validated {named_score(record['metric'], record['score'])}"
-        return ModelSummary(
-            record["name"], record["metric"], record["score"], text, record["lexicons"], record["terms"]
-        )
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        record = from_plain(LinearRecord, read_json(folder / RECORD))
+    except (OSError, ValueError) as error:
         raise damaged(folder, f"{RECORD} cannot be read") from error
+    text = f"cross-validated {named_score(record.metric, record.score)}"
+    return ModelSummary(record.name, record.metric, record.score, text, record.lexicons, record.terms)
 
 
 KIND = Kind(LINEAR, FORMAT_VERSION, load, summary, execute, export_warning, words_of_rows)

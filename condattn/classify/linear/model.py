@@ -1,115 +1,191 @@
-"""Two stages: a ridge regression scores the text, and a second regression weighs that against lexicon counts.
+"""A fitted linear model, and its checkpoint. docs/stored-formats.md describes the files."""
 
-The second stage learns from scores of rows that the first had not seen. It is also cheap, so every lexicon can be tried
-on one and the same first stage.
-"""
-
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.linear_model import Ridge
+import safetensors.numpy
+from safetensors import SafetensorError
 
-from condattn.classify.objectives.base import Affine, Answers, Decision, Objective
-from condattn.classify.references import words_and_pairs
-from condattn.data.targets import Target
+from condattn.classify.linear import FORMAT_VERSION, LINEAR, TERMS
+from condattn.classify.linear.features import (
+    Feature,
+    FittedTfIdf,
+    LexiconCounts,
+    MeanVectors,
+    SentenceVectors,
+    TermCounts,
+)
+from condattn.classify.linear.record import LinearRecord
+from condattn.classify.objectives.base import Decision
+from condattn.classify.prediction import Prediction
+from condattn.classify.text_model import Origin, labels_from
+from condattn.classify.text_set import TextSet
+from condattn.core.checkpoint import checked_config, damaged, write_checkpoint
+from condattn.core.errors import UserError
+from condattn.core.storage import read_json, to_plain, write_json
+from condattn.data.targets import Target, stored_target
+from condattn.text.corpus import Reading
+from condattn.text.features import Features, read_lexicons, write_lexicons
+from condattn.text.tokenizer import stored_tokenizer
 
-_PENALTIES = (0.5, 1.5, 4.5)  # of the ridge regression
-_COUNT_SIZES = (0.03, 0.15, 0.7, 3.0)  # how far one lexicon word is expected to move a logit
-_SCORE_SIZE = 10.0  # so large that the first stage's scores are hardly held back
-_CHARACTER_SPANS = (2, 3, 4, 5)
-_LEAST_TEXTS = 2  # that a term must be in
-_CHARACTERS = "#"  # marks a term made of characters; one made of words starts with a space
+_WEIGHTS = "weights.safetensors"
+_IDF = "rarity"  # its key in that file
+_NAMES: dict[type[Feature], str] = {
+    FittedTfIdf: "tf-idf",
+    SentenceVectors: "sentence vectors",
+    MeanVectors: "mean vectors",
+    LexiconCounts: "lexicon counts",
+}
 
 
-class Head(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class LinearModel:
+    """Its logits are the bias, plus each feature's table times its weights."""
+
+    reading: Reading
     target: Target
-    logits: Affine  # calibrated
+    parts: tuple[tuple[Feature, np.ndarray], ...]  # each fitted feature, with its weights [columns, outputs]
+    bias: np.ndarray
     decision: Decision
 
-    def __call__(self, inputs: np.ndarray) -> Answers:
-        return self.decision.answers(self.target, self.logits(inputs))
-
-
-class TrainingRows(NamedTuple):
-    """The training rows, apart from their inputs."""
-
-    labels: np.ndarray
-    folds: np.ndarray  # each row's inner fold, on which settings are chosen
-    objective: Objective
+    @property
+    def labels(self) -> list[str]:
+        return list(self.target.names)
 
     @property
-    def weights(self) -> np.ndarray:
-        return np.asarray(self.objective.row_weights(self.labels))
+    def features(self) -> Features:
+        """The lexicons that it counts."""
+        counted = (feature.features for feature, _ in self.parts if isinstance(feature, LexiconCounts))
+        return next(counted, Features((), self.reading.tokenizer))
 
-    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        return [(np.flatnonzero(self.folds != fold), np.flatnonzero(self.folds == fold)) for fold in set(self.folds)]
+    def values(self, texts: Iterable[str]) -> np.ndarray:
+        texts = TextSet.of(texts, self.reading)
+        logits = np.tile(self.bias, (len(texts), 1))
+        for feature, weights in self.parts:
+            logits = logits + feature(texts) @ weights
+        return self.target.values(logits)
+
+    def predict(self, texts: Iterable[str]) -> list[Prediction]:
+        """One prediction for each text. A linear model has no attention, so every token gets the same share."""
+        from condattn.classify.predictor import in_chunks  # here, so that a corpus's workers import no PyTorch
+
+        return [each for chunk in in_chunks(texts) for each in self._predict(chunk)]
+
+    def _predict(self, texts: list[str]) -> Iterator[Prediction]:
+        target = self.target
+        values = self.values(texts)
+        labels = labels_from(self, values)
+        focus = target.focus(values, labels)
+        for row, text in enumerate(texts):
+            whole = self.reading.tokenizer(text)
+            read = whole.first(self.reading.max_tokens)
+            size = len(read.tokens)
+            yield Prediction(
+                text=whole.text,
+                target=target,
+                answer=target.cell(labels[row].tolist()) if size else None,
+                values=dict(zip(target.names, values[row].tolist(), strict=True)) if size else {},
+                focus=target.categories[focus[row]] if size else None,
+                tokens=read.words,
+                attention=tuple(1 / size for _ in read.tokens),
+                spans=tuple((token.start, token.end) for token in read.tokens),
+                in_lexicon=tuple(map(bool, self.features.evidence(read.words))),
+                unknown=tuple(False for _ in read.tokens),
+                gate=None,
+                shift=None,
+                tokens_cut=len(whole.tokens) - size,
+            )
+
+    def save(self, folder: Path, origin: Origin) -> None:
+        record = LinearRecord(
+            name=origin.name,
+            metric=origin.metric,
+            score=origin.fold_mean,
+            rows=origin.rows,
+            lexicons=[lexicon.name for lexicon in self.features.lexicons],
+            terms=origin.terms,
+            command=origin.command,
+        )
+        write_checkpoint(folder, LINEAR, FORMAT_VERSION, to_plain(record), self._write_files)
+
+    def _write_files(self, draft: Path) -> dict[str, Any]:
+        """Gives the checkpoint's config."""
+        config = {
+            **self.target.to_json(),
+            **self.reading.tokenizer.to_json(),
+            "max_tokens": self.reading.max_tokens,
+            "lexicon_scale": self.features.scale,
+            "features": [_NAMES[type(feature)] for feature, _ in self.parts],
+            "encoder": None,
+        }
+        arrays = {
+            "bias": self.bias,
+            "decision.weights": self.decision.weights,
+            "decision.thresholds": self.decision.thresholds,
+        }
+        terms = []
+        for feature, weights in self.parts:
+            arrays[_NAMES[type(feature)]] = weights
+            if isinstance(feature, FittedTfIdf):
+                terms = feature.terms
+                arrays[_IDF] = feature.idf
+            elif isinstance(feature, SentenceVectors):
+                config["encoder"] = feature.encoder.to_json()
+            elif isinstance(feature, MeanVectors):
+                config["vectors"] = feature.vectors
+        arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
+        (draft / _WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
+        write_json(draft / TERMS, terms)
+        write_lexicons(draft, self.features.lexicons)
+        return config
 
 
-def count_terms(texts: Sequence[Sequence[str]], terms: list[str] | None = None) -> tuple[sparse.csr_array, list[str]]:
-    """[texts, terms]: words, word pairs, and runs of characters inside words."""
-    counter = CountVectorizer(analyzer=_terms_of, vocabulary=terms, min_df=_LEAST_TEXTS, dtype=np.float32)
-    return sparse.csr_array(counter.fit_transform(texts)), counter.get_feature_names_out().tolist()
+def load_linear(folder: Path) -> LinearModel:
+    config = checked_config(folder, FORMAT_VERSION)
+    try:
+        arrays = safetensors.numpy.load_file(folder / _WEIGHTS)
+        terms = read_json(folder / TERMS)
+        if config["format_version"] < 3:
+            config, arrays = _in_one_stage(config, arrays, has_terms=bool(terms))
+        tokenizer = stored_tokenizer(folder, config)
+
+        def feature_of(name: str) -> Feature:
+            if name == _NAMES[FittedTfIdf]:
+                return FittedTfIdf(TermCounts(terms), np.arange(len(terms)), arrays[_IDF])
+            if name == _NAMES[MeanVectors]:
+                return MeanVectors(config["vectors"])
+            if name == _NAMES[LexiconCounts]:
+                return LexiconCounts(Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"])))
+            from condattn.text.sentences import SentenceEncoder  # which imports PyTorch
+
+            return SentenceVectors(SentenceEncoder.from_json(config["encoder"]))
+
+        return LinearModel(
+            reading=Reading(tokenizer, int(config["max_tokens"])),
+            target=stored_target(config),
+            parts=tuple((feature_of(name), arrays[name]) for name in config["features"]),
+            bias=arrays["bias"].astype(float),
+            decision=Decision(arrays["decision.weights"], arrays["decision.thresholds"]),
+        )
+    except UserError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise damaged(folder, "its files do not fit together") from error
 
 
-def _terms_of(words: Sequence[str]) -> list[str]:
-    spaced = [f" {word} " for word in words]
-    runs = (word[at : at + span] for word in spaced for span in _CHARACTER_SPANS for at in range(len(word) - span + 1))
-    return [f" {term}" for term in words_and_pairs(list(words))] + [_CHARACTERS + run for run in runs]
-
-
-def fit_idf(counts: sparse.csr_array, terms: list[str]) -> np.ndarray:
-    """[2, terms]: inverse document frequencies, of the words and of the characters. Too rare a term gets 0."""
-    idf = TfidfTransformer().fit(counts.astype(np.float64)).idf_ * ((counts > 0).sum(axis=0) >= _LEAST_TEXTS)
-    is_characters = np.array([term[0] == _CHARACTERS for term in terms])
-    return np.stack([idf * ~is_characters, idf * is_characters]).astype(np.float32)
-
-
-def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
-    """Words and characters each get unit length, so that the many characters do not drown the words."""
-    words, characters = TfidfTransformer(sublinear_tf=True), TfidfTransformer(sublinear_tf=True)
-    words.idf_, characters.idf_ = idf
-    return sparse.csr_array(words.transform(counts) + characters.transform(counts))
-
-
-def fit_scorer(inputs: Any, rows: TrainingRows) -> tuple[Affine, np.ndarray]:
-    """The first stage, and its scores [rows, classes] for the training rows as if it had not seen each."""
-    targets = rows.objective.truth(rows.labels).astype(np.float32)
-
-    def fitted(seen: np.ndarray, penalty: float) -> Affine:
-        ridge = Ridge(penalty, tol=1e-3).fit(inputs[seen], targets[seen], rows.weights[seen])
-        return Affine(np.atleast_2d(ridge.coef_).T, ridge.intercept_)
-
-    unseen = {penalty: np.zeros_like(targets) for penalty in _PENALTIES}
-    for seen, held in rows.splits():
-        for penalty, scores in unseen.items():
-            scores[held] = fitted(seen, penalty)(inputs[held])
-    best = min(unseen, key=lambda penalty: rows.weights @ np.square(unseen[penalty] - targets).sum(axis=1))
-    return fitted(np.arange(len(targets)), best), unseen[best]
-
-
-def fit_head(scores: np.ndarray, counts: np.ndarray, rows: TrainingRows) -> Head:
-    """The second stage, from [scores, counts] to logits. Either may have no columns."""
-    typical = np.sqrt(np.square(counts).sum(axis=0) / np.maximum((counts != 0).sum(axis=0), 1))
-    inputs, used = np.hstack([scores, counts]), np.concatenate([np.ones(scores.shape[1], bool), typical > 0])
-
-    def fitted(seen: np.ndarray, size: float) -> Affine:
-        scales = np.concatenate([np.full(scores.shape[1], _SCORE_SIZE), size / typical[typical > 0]])
-        # Centred, since the solver is slow on inputs that are large and far from zero.
-        centre = inputs[seen][:, used].mean(axis=0)
-        found = rows.objective.fit_linear((inputs[seen][:, used] - centre) * scales, rows.labels[seen], tol=1e-3)
-        weights = np.zeros((len(used), len(found.bias)))
-        weights[used] = found.weights * scales[:, None]
-        return Affine(weights, found.bias - centre @ weights[used])
-
-    sizes = _COUNT_SIZES if typical.any() else [0.0]
-    unseen = {size: np.zeros((len(inputs), len(rows.objective.totals))) for size in sizes}
-    for seen, held in rows.splits():
-        for size, logits in unseen.items():
-            logits[held] = fitted(seen, size)(inputs[held])
-    best = min(unseen, key=lambda size: rows.weights @ rows.objective.row_losses(unseen[size], rows.labels))
-    (multiple,), shift, decision, *_ = rows.objective.calibrate([unseen[best]], rows.labels, [1])
-    weights, bias = fitted(np.arange(len(inputs)), best)
-    return Head(rows.objective.target, Affine(multiple * weights, multiple * bias + shift), decision)
+def _in_one_stage(
+    config: dict[str, Any], arrays: dict[str, np.ndarray], has_terms: bool
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Formats 1 and 2 hold a stacked regression's two stages apart, and format 1 has no rule for answers."""
+    of_scores, of_counts = np.split(arrays["head.weights"].astype(float), [len(arrays["scorer.bias"])])
+    weights = {}
+    if config["encoder"] or has_terms:
+        weights[_NAMES[SentenceVectors if config["encoder"] else FittedTfIdf]] = arrays["scorer.weights"] @ of_scores
+    weights[_NAMES[LexiconCounts]] = of_counts
+    plain = Decision.plain(len(config["labels"]))
+    defaults = {"decision.weights": plain.weights, "decision.thresholds": plain.thresholds}
+    bias = arrays["head.bias"] + arrays["scorer.bias"] @ of_scores
+    return config | {"features": list(weights)}, defaults | arrays | weights | {"bias": bias}

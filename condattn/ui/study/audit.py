@@ -12,12 +12,11 @@ from condattn.core import paths
 from condattn.core.storage import fingerprint
 from condattn.studies import prose
 from condattn.studies.disclosure import Disclosure
-from condattn.studies.findings import MISLEADING, MISSING, ColumnEffect, RevisionGains, Suggestion
+from condattn.studies.findings import MISLEADING, MISSING, ColumnEffect, RevisionGains, Suggestion, Withheld
 from condattn.studies.folder import StudyFolder
 from condattn.studies.revision import own_changes, revised, workbook_bytes
 from condattn.ui.frame import go_to
 from condattn.ui.measure.hits import split, state_for
-from condattn.ui.memory import kept
 from condattn.ui.messages import plain, reported
 
 if TYPE_CHECKING:
@@ -27,10 +26,19 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _TITLES = {MISLEADING: "Entries that mislead", MISSING: "Words that it lacks"}
 
 
-def keep_ticks_in_address() -> None:
-    """So that they outlast a reload. A checkbox that is bound to the address leaves it while another tab is open."""
-    if _ticks() != set(st.query_params.get_all("tick")):
-        st.query_params["tick"] = sorted(_ticks())
+def keep_revision_in_address() -> None:
+    """So that ticks and typed words outlast a reload. A widget bound to the address leaves it with its tab."""
+    typed = [f"{study}/{words}" for study, words in _typed().items() if words]
+    for name, values in (("tick", _ticks()), ("words", typed)):
+        if set(values) != set(st.query_params.get_all(name)):
+            st.query_params[name] = sorted(values)
+
+
+def _typed() -> dict[str, str]:
+    """By the study's name, which is a folder's and so holds no slash."""
+    in_address = (each.partition("/") for each in st.query_params.get_all("words"))
+    typed: dict[str, str] = st.session_state.setdefault("study words", {study: words for study, _, words in in_address})
+    return typed
 
 
 def _ticks() -> set[str]:
@@ -54,20 +62,24 @@ def show_columns(columns: Sequence[ColumnEffect]) -> None:
 
 def show_revision(study: StudyFolder, disclosure: Disclosure, may_download: bool) -> None:
     audit = disclosure.findings.audit
-    st.caption(
-        f"Tick the changes that make sense to you. They come from {audit.rows:,} of the rows, so the others can "
-        "measure them. Of those marked clear, at most one in ten is expected to be chance."
-    )
-    measured, ticked = st.container(), []
-    for column, (kind, listed) in zip(st.columns(2, gap="large"), audit.lists.items(), strict=True):
+    clear = {kind: [change for change in listed if change.clear] for kind, listed in audit.lists.items()}
+    if any(clear.values()):
+        st.caption(
+            f"Tick the changes that make sense to you. They come from {audit.rows:,} of the rows, so the others can "
+            "measure them. At most one in ten is expected to be chance."
+        )
+    measured = st.container()
+    ticked = []
+    for column, (kind, listed) in zip(st.columns(2, gap="large"), clear.items(), strict=True):
         column.markdown(f"**{_TITLES[kind]}**")
         ticked += [change for change in listed if _ask(column, study.name, disclosure, change)]
-        if (withheld := audit.withheld_from(kind)).suggestions:
-            column.caption(prose.about_withheld(withheld))
+        if hidden := audit.withheld_from(kind).clear:
+            column.caption(prose.about_withheld(Withheld(suggestions=hidden)))
         elif not listed:
-            column.caption("None stands out.")
-    ticked += _ask_for_own(study) if may_download else []
-    _offer_contexts(study, [change.word for listed in audit.lists.values() for change in listed])
+            column.caption(f"In these {audit.rows:,} rows, none stands out from chance.")
+    own = _ask_for_own(study) if may_download else []
+    ticked += own
+    _offer_contexts(study, [change.word for change in (*clear[MISLEADING], *clear[MISSING], *own)])
     with measured:
         if not ticked:
             return
@@ -75,7 +87,8 @@ def show_revision(study: StudyFolder, disclosure: Disclosure, may_download: bool
         for lexicon in study.lexicons if may_download else ():
             if any(change.lexicon == lexicon.name for change in ticked):
                 new = revised(lexicon, ticked, study.config.base.reading.tokenizer)
-                label, name = plain(f"Download the revised {lexicon.name}"), f"{paths.slug(lexicon.name)}-revised.xlsx"
+                label = plain(f"Download the revised {lexicon.name}")
+                name = f"{paths.slug(lexicon.name)}-revised.xlsx"
                 about = None if lexicon.shareable else "Its terms forbid passing it on."
                 st.download_button(
                     label,
@@ -89,9 +102,20 @@ def show_revision(study: StudyFolder, disclosure: Disclosure, may_download: bool
 
 
 def _ask_for_own(study: StudyFolder) -> list[Suggestion]:
-    label, about = "Words of your own, with commas between", "With a value or a column: rebook=-2 or rebook:anger."
+    key = f"own {study.name}"
+
+    def remember() -> None:
+        _typed()[study.name] = st.session_state[key]
+
+    typed = st.text_input(
+        "Words of your own, with commas between",
+        _typed().get(study.name, ""),
+        key=key,
+        help="With a value or a column: rebook=-2 or rebook:anger.",
+        on_change=remember,
+    )
     with reported():
-        return own_changes(split(st.text_input(label, help=about, **kept(f"own {study.name}"))), study.lexicons)
+        return own_changes(split(typed), study.lexicons)
     return []
 
 
@@ -106,8 +130,10 @@ def _offer_contexts(study: StudyFolder, words: list[str]) -> None:
 def _ask(place: Any, study: str, disclosure: Disclosure, change: Suggestion) -> bool:
     rows = (disclosure.rows[row] for row in change.examples)
     examples = "\n\n".join(plain(f"{row.label}: {row.text:.200}") for row in rows)
-    label = f"**{plain(change.word)}**: {plain(prose.suggestion(disclosure.setup, change))}"
-    label += f" :gray[· {plain(prose.tally(change))}]" + " · clear" * change.clear
+    label = f"**{plain(change.word)}**"
+    if values := prose.listed_as(change.values):
+        label += f" ({plain(values)})"
+    label += f": {plain(prose.suggestion(disclosure.setup, change))} :gray[· {plain(prose.tally(change))}]"
     # A hash keeps the texts' words out of the browser's history.
     tick = fingerprint([study, change.change, change.lexicon, change.word])[:8]
     toggle = partial(_ticks().symmetric_difference_update, {tick})

@@ -7,7 +7,7 @@ import streamlit as st
 
 from condattn.classify.config import Config
 from condattn.files.dataset_file import DataFile, columns_of
-from condattn.studies.config import EFFORTS, ENCODER, MODELS, NETWORK, TF_IDF, StudyConfig
+from condattn.studies.config import BEST, EFFORTS, JUDGES, MODELS, StudyConfig
 from condattn.studies.jobs import start_study
 from condattn.ui.frame import go_to
 from condattn.ui.inputs import ask_for_data, ask_for_lexicons, ask_for_reading
@@ -15,7 +15,7 @@ from condattn.ui.memory import kept
 from condattn.ui.messages import reported
 from condattn.ui.uploads import cached
 
-_JUDGES = (TF_IDF, ENCODER, NETWORK)
+_JUDGES = {key: "the best models" if key == BEST else MODELS[key].name for key in JUDGES}
 
 
 def show_form() -> None:
@@ -45,8 +45,8 @@ def show_form() -> None:
             help="Quick takes a minute or two for each 1,000 rows. Thorough repeats more, and adds larger networks.",
         )  # fmt: skip
         judge = judge_column.selectbox(
-            "The verdict is about", _JUDGES, format_func=lambda key: MODELS[key].name, **kept("judge"),
-            help="Chosen before any score is known. The other models show their own gaps.",
+            "The verdict is about", JUDGES, format_func=_JUDGES.get, **kept("judge"),
+            help="The best model with the lexicon against the best without it, or one model that you choose now.",
         )  # fmt: skip
         about = "Adds the sentence encoder with its top layers trained. That can take an hour for 1,000 rows."
         tuned = effort == "thorough" and st.toggle("Fine-tune", help=about, **kept("study tuned"))
@@ -59,5 +59,7 @@ def show_form() -> None:
                 data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
                 base = Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **reading)
                 with st.spinner("Checking the rows and the lexicon…"):
-                    study = start_study(StudyConfig(base, effort, judge, group, fine_tune=tuned))
+                    study = start_study(
+                        StudyConfig(base, effort=effort, judge=judge, group_column=group, fine_tune=tuned)
+                    )
                 go_to("study", {"study": study.name}, study_tab="Findings")

@@ -12,13 +12,13 @@ from condattn.jobs.dependants import consequences_of_deleting
 from condattn.runs.verdict import HELPS, HURTS
 from condattn.studies import prose, summary
 from condattn.studies.charts import Chart, ScoresChart, charts_of, drawn, inline_svg
-from condattn.studies.config import MODELS
 from condattn.studies.disclosure import Disclosure, disclose, setup_of
-from condattn.studies.findings import Verdict
+from condattn.studies.findings import StudyFindings, Verdict
 from condattn.studies.folder import StudyFolder, shipped_study
 from condattn.studies.jobs import resume_study
 from condattn.studies.report import changed_row_html, report_html
 from condattn.ui import memory
+from condattn.ui.frame import go_to
 from condattn.ui.memory import kept
 from condattn.ui.messages import in_page_words, page_message, plain, reported
 from condattn.ui.models import open_in_compare
@@ -37,7 +37,8 @@ def show_studies() -> None:
     st.session_state["study"] = wanted if wanted in studies else next(iter(studies))
     row = st.container(horizontal=True, vertical_alignment="center")
     name = row.selectbox("Study", list(studies), label_visibility="collapsed", width=280, **kept("study"))
-    study, is_own = studies[name], name != _SHIPPED
+    study = studies[name]
+    is_own = name != _SHIPPED
     if st.query_params.get("study", name if not is_own else None) != name:
         st.query_params["study"] = name
     if wanted and wanted not in studies:
@@ -50,6 +51,7 @@ def show_studies() -> None:
         if disclosure:
             _show_downloads(study, disclosure, may_export)
             if is_own:
+                _offer_best_model(study, disclosure.findings)
                 _offer_compare(study, disclosure)
         elif not read_only() and st.button("Resume", type="primary", icon=":material/play_arrow:"):
             resume_study(study)
@@ -88,19 +90,22 @@ def _follow(study: StudyFolder) -> None:
 
 
 def _show_so_far(study: StudyFolder) -> None:
-    setup, verdict, models = setup_of(study), summary.verdict_of(study), summary.model_scores(study)
+    setup = setup_of(study)
+    results = summary.results_of(study)
+    verdict = summary.verdict_of(study, results)
     left, right = st.columns(2, gap="large")
     with left:
         if verdict:
-            _show_answer(verdict, [prose.reason(setup, verdict, models)])
+            _show_answer(verdict, [prose.reason(setup, verdict)])
         else:
             st.markdown(f"**{plain(prose.question(setup))}**")
-    if models:
-        right.image(_svg(ScoresChart(models, MODELS[study.config.judge].name, setup.metric)), width="stretch")
+    if results:
+        chart = ScoresChart(summary.model_scores(study, results), verdict.keys if verdict else (), setup.metric)
+        right.image(_svg(chart), width="stretch")
 
 
 def _show_answer(verdict: Verdict, paragraphs: list[str]) -> None:
-    _BOXES.get(verdict.answer, st.info)("\n\n".join([f"**{prose.headline(verdict)}**", *map(plain, paragraphs)]))
+    _BOXES.get(verdict.answer, st.info)("\n\n".join([f"**{plain(prose.headline(verdict))}**", *map(plain, paragraphs)]))
 
 
 @st.cache_data(max_entries=16, show_spinner=False)
@@ -128,6 +133,16 @@ def _show_downloads(study: StudyFolder, disclosure: Disclosure, may_export: bool
             st.download_button(f"The {name} as PDF", pdf, file, "application/pdf", **download)
 
 
+def _offer_best_model(study: StudyFolder, found: StudyFindings) -> None:
+    if read_only() or not (study.folder / "checkpoints" / found.checkpoint).exists():
+        return
+    name = f"{study.name}/{found.checkpoint}"
+    about = plain(f"Classify other texts with “{found.best.name}”. In Library and for commands, its name is {name}.")
+    if st.button("Use the best model", icon=":material/straighten:", help=about):
+        state: dict[str, Any] = {"measure_tab": "Scores", "score model": name}
+        go_to("measure", None, **state)
+
+
 def _offer_compare(study: StudyFolder, disclosure: Disclosure) -> None:
     if st.button("Open in Compare", icon=":material/compare:", help="The best network, beside its baseline."):
         fixed = disclosure.findings.changed.fixed.shown
@@ -136,7 +151,8 @@ def _offer_compare(study: StudyFolder, disclosure: Disclosure) -> None:
 
 
 def _show_findings(study: StudyFolder, disclosure: Disclosure, may_export: bool) -> None:
-    setup, found = disclosure.setup, disclosure.findings
+    setup = disclosure.setup
+    found = disclosure.findings
     left, right = st.columns(2, gap="large")
     with left:
         audit = [prose.about_the_audit(setup, found.audit)] if disclosure.has_texts else []
