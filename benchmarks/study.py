@@ -1,6 +1,6 @@
 """How quick a study is, how often its verdict is right, and whether its audit finds planted faults.
 
-    python -m benchmarks.study speed | worth | verdicts | single-split | audit | groups
+    python -m benchmarks.study speed | worth | null | verdicts [STUDIES] [ROWS] | single-split | audit | groups
 
 `worth` measures the made-up lexicon on fresh rows. `KNOWN` was set by it, on other seeds than the verdicts use.
 """
@@ -18,19 +18,24 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.made_up import MadeUp, write_files
-from condattn.classify.scores import jackknife_of
+from condattn.classify.folds import cross_fit, make_folds
+from condattn.classify.scores import jackknife_of, scores_of
+from condattn.classify.text_model import labels_from
 from condattn.core.progress import Watcher
 from condattn.data.targets import Classes
 from condattn.resources import library
 from condattn.runs.verdict import Sample, judge, lexicon_verdict, on_a_split
 from condattn.studies.audit import Audit
-from condattn.studies.config import SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
+from condattn.studies.config import COUNTING, FOLDS, SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
 from condattn.studies.evaluator import Evaluator
 from condattn.studies.runner import begin
-from condattn.studies.summary import verdict_of
+from condattn.studies.summary import results_of
+from condattn.studies.verdict import FoldAnswers, choose_models, compare
 from condattn.text.tokenizer import Tokenizer
 
-ROWS, STUDIES = 800, 40
+ROWS = 800
+STUDIES = 40
+SIMULATIONS = 500
 KNOWN = 0.73  # the share of the cues that makes the lexicon worth six points
 
 
@@ -61,44 +66,90 @@ def worth(folder: Path) -> None:
     gains = []
     for seed in range(1000, 1020):
         evaluator = evaluator_for(folder / str(seed), *made_up(seed, relevant=True, rows=5000))
-        training, test = np.split(np.arange(5000), [ROWS * 4 // 5])
-        first = evaluator.first_stage(TF_IDF, training, test)
-        without, with_it = (
-            evaluator.rows.score(test, evaluator.second_stage(first, evaluator.counts(arm), training, test).labels)
-            for arm in (WITHOUT, WITH)
-        )
-        gains.append(100 * (with_it - without))
+        training = evaluator.labelled.take(np.arange(ROWS * 4 // 5))
+        test = np.arange(ROWS * 4 // 5, 5000)
+        scores = {}
+        for arm in (WITHOUT, WITH):
+            model = evaluator.method(TF_IDF, arm).fit(training)
+            predicted = labels_from(model, model.values(evaluator.labelled.texts.take(test)))
+            scores[arm] = evaluator.rows.score(test, predicted)
+        gains.append(100 * (scores[WITH] - scores[WITHOUT]))
     print(f"The lexicon is worth {np.mean(gains):.1f} points (sd {np.std(gains, ddof=1):.1f} over {len(gains)} tasks)")
 
 
-def verdicts(folder: Path) -> None:
-    """Only the judged model is run, since the other models have no say in the verdict."""
+def null(folder: Path) -> None:
+    """The verdict's own code, on numbers in place of texts, so that many studies take seconds."""
+    for rows in (150, 600):
+        answers = Counter(_simulated_verdict(rows, np.random.default_rng([rows, seed])) for seed in range(SIMULATIONS))
+        print(f"{rows} rows:", dict(answers), flush=True)
+
+
+def _simulated_verdict(rows: int, random: np.random.Generator) -> str:
+    """Two classes, and a lexicon whose four counts are noise. Three models are equally good, which is the hardest case
+    for a choice: each is a ridge regression on its own noisy view of the label. A fourth reads the counts alone."""
+    labels = np.arange(rows) % 2
+    shared = 0.4 * labels[:, None] + random.normal(size=(rows, 10))
+    views = {name: shared + 0.7 * random.normal(size=shared.shape) for name in ("first", "second", "third")}
+    views = {COUNTING: np.zeros((rows, 0))} | views
+    lexicon = random.normal(size=(rows, 4))
+    target = Classes.numbered(2)
+
+    def metric(tested: np.ndarray, predicted: np.ndarray) -> float:
+        return scores_of(target, labels[tested], predicted)["macro_f1"]
+
+    def answers_of(inputs: np.ndarray, folds: np.ndarray) -> list[FoldAnswers]:
+        def fit(seen: np.ndarray) -> np.ndarray:
+            gram = inputs[seen].T @ inputs[seen] + 10 * np.eye(inputs.shape[1])
+            return np.linalg.solve(gram, inputs[seen].T @ (labels[seen] - 0.5))
+
+        unseen = cross_fit(fit, lambda weights, held: inputs[held] @ weights, folds, range(FOLDS)).unseen
+        predicted = (unseen > 0).astype(int)
+        tests = (np.flatnonzero(folds == fold) for fold in range(FOLDS))
+        return [
+            FoldAnswers(test.tolist(), metric(test, predicted[test]), [], predicted[test].tolist()) for test in tests
+        ]
+
+    results: dict[str, dict[str, list[FoldAnswers]]] = {name: {WITHOUT: [], WITH: [], SHUFFLED: []} for name in views}
+    for _ in range(4):
+        order = random.permutation(rows)
+        folds = make_folds(labels[order], FOLDS)[np.argsort(order)]
+        counts = {WITHOUT: lexicon[:, :0], WITH: lexicon, SHUFFLED: random.normal(size=lexicon.shape)}
+        for name, view in views.items():
+            for arm, own in counts.items():
+                results[name][arm] += answers_of(np.hstack([np.ones((rows, 1)), view, own]), folds)
+    return compare(results, choose_models(results, metric)).answer
+
+
+def verdicts(folder: Path, studies: str = str(STUDIES), rows: str = str(ROWS)) -> None:
+    """On made-up texts, with counting and TF-IDF. The other models know real words, which these texts lack."""
     for relevant in (False, True):
         answers = Counter[str]()
-        for seed in range(STUDIES):
-            evaluator = evaluator_for(folder / f"{relevant}{seed}", *made_up(seed, relevant))
+        for seed in range(int(studies)):
+            evaluator = evaluator_for(folder / f"{relevant}{seed}", *made_up(seed, relevant, int(rows)))
             for task in evaluator.study.tasks():
-                if task.model == TF_IDF:
+                if task.model in (COUNTING, TF_IDF):
                     evaluator.study.write(task, evaluator.run(task))
-            answers.update(each.answer for each in [verdict_of(evaluator.study)] if each)
-        print("Worth six points:" if relevant else "Irrelevant:", dict(answers), flush=True)
+            results = results_of(evaluator.study)
+            answers[compare(results, choose_models(results, evaluator.rows.score)).answer] += 1
+        print("A lexicon of most cues:" if relevant else "Irrelevant:", dict(answers), flush=True)
 
 
 def single_split(folder: Path) -> None:
-    """The same model, judged as `experiment --control` does: one 70/10/20 split."""
+    """TF-IDF, judged as `experiment --control` does: one 70/10/20 split."""
     answers = Counter[str]()
     for seed in range(STUDIES):
         evaluator = evaluator_for(folder / str(seed), *made_up(seed, relevant=True))
         rest, test = evaluator.rows.split(0, 0, 0)
-        training = rest[evaluator.rows.inner_folds(rest, 8) > 0]
-        first = evaluator.first_stage(TF_IDF, training, test)
-        samples, truth = {}, evaluator.rows.labels[test]
+        training = evaluator.labelled.take(rest[evaluator.labelled.take(rest).folds(8) > 0])
+        tested = evaluator.labelled.take(test)
+        samples = {}
         for arm in (WITH, WITHOUT, SHUFFLED):
-            runs = [evaluator.second_stage(first, evaluator.counts(arm, n), training, test).labels for n in range(5)]
-            jackknives = [jackknife_of(Classes.numbered(2), truth, run, "macro_f1") for run in runs]
+            models = [evaluator.method(TF_IDF, arm, repeat).fit(training) for repeat in range(5)]
+            runs = [labels_from(model, model.values(tested.texts)) for model in models]
+            jackknives = [jackknife_of(Classes.numbered(2), tested.labels, run, "macro_f1") for run in runs]
             samples[arm] = Sample.of([evaluator.rows.score(test, run) for run in runs], jackknives)
-        gaps = (judge(on_a_split(samples[WITH], samples[arm]))[0] for arm in (WITHOUT, SHUFFLED))
-        answers[lexicon_verdict(*gaps)] += 1
+        over_none, over_shuffled = (judge(on_a_split(samples[WITH], samples[arm]))[0] for arm in (WITHOUT, SHUFFLED))
+        answers[lexicon_verdict(over_none, over_shuffled)] += 1
     print("Worth six points:", dict(answers))
 
 
@@ -148,9 +199,10 @@ def _find_planted(
 
 
 if __name__ == "__main__":
-    parts: dict[str, Callable[[Path], None]] = {
+    parts: dict[str, Callable[..., None]] = {
         "speed": speed,
         "worth": worth,
+        "null": null,
         "verdicts": verdicts,
         "single-split": single_split,
         "audit": audit,
@@ -158,4 +210,4 @@ if __name__ == "__main__":
     }
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         os.environ["CONDATTN_HOME"] = scratch
-        parts[sys.argv[1]](Path(scratch))
+        parts[sys.argv[1]](Path(scratch), *sys.argv[2:])

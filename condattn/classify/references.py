@@ -46,7 +46,8 @@ def regression_score(dataset: Dataset, config: Config, choices: Iterable[Sequenc
     """Each choice has inputs for each split. It is chosen, with a strength, and calibrated as a network's epoch is."""
     from threadpoolctl import threadpool_limits
 
-    labels, held_labels = np.array(dataset.train.labels), np.array(dataset.validation.labels)
+    labels = np.array(dataset.train.labels)
+    held_labels = np.array(dataset.validation.labels)
     objective = objective_of(dataset.target, labels, dataset.metric, config.class_weights)
 
     def fitted(inputs: Sequence[Any], strength: float) -> tuple[Calibration, np.ndarray]:

@@ -13,7 +13,8 @@ from condattn.runs.record import in_points
 from condattn.studies.config import MODELS, TF_IDF
 from condattn.studies.findings import CurvePoint, ModelScore, StudyFindings, pairs_of
 
-_WITHOUT, _WITH = "#8a8f98", "#e69f00"
+_WITHOUT = "#8a8f98"
+_WITH = "#e69f00"
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ def common_words(texts: Iterable[str], language: str) -> frozenset[str]:
     Only English has a dictionary here, so no word of another language counts as common.
     """
     text = "\n".join(texts)
-    written, opening = Counter(_LETTERS.findall(text)), Counter(_OPENING.findall(text))
+    written = Counter(_LETTERS.findall(text))
+    opening = Counter(_OPENING.findall(text))
 
     def capitals(word: str) -> float:
         return written[word.upper()] + written[word.title()] - (1 - _OPENING_WEIGHT) * opening[word.title()]

@@ -14,7 +14,7 @@ MISSING = "missing"
 
 
 @dataclass(frozen=True)
-class Side:
+class JudgedModel:
     """One of the two models that the verdict compares."""
 
     key: str  # in `config.MODELS`
@@ -25,8 +25,8 @@ class Side:
 @dataclass(frozen=True)
 class Verdict:
     answer: str
-    with_lexicon: Side
-    without: Side
+    with_lexicon: JudgedModel
+    without: JudgedModel
     is_of_the_best: bool  # or else of one model, which was fixed beforehand
     over_none: Difference
     over_shuffled: Difference

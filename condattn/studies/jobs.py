@@ -21,20 +21,25 @@ def start_study(config: StudyConfig) -> StudyFolder:
     with starting():
         if (same := running_for(request)) and same.study:
             return StudyFolder(paths.home() / "studies" / same.study)
-        _start_on(study := begin(config, None, Watcher()), request)
+        study = begin(config, None, Watcher())
+        _start_on(study, request)
         return study
 
 
 def resume_study(study: StudyFolder) -> None:
     with starting():
-        if not study.is_running():
-            _start_on(study, "")
+        if study.is_running():
+            return
+        for stopped in study.jobs():
+            stopped.check_inputs()
+        _start_on(study, "")
 
 
 def _start_on(study: StudyFolder, request: str) -> None:
     for stopped in study.jobs():
         stopped.forget()
-    orders = [{"kind": CLASSIFIER, "study": str(study.folder)}]
+    # The folder has its own rows and lexicons. The vectors are named so that a job notices if they are replaced.
+    orders = [{"kind": CLASSIFIER, "study": str(study.folder), "config": {"vectors": study.config.base.vectors}}]
     start(study.name, orders, len(study.tasks()), study.rows.metric, request=request, study=study.name)
 
 

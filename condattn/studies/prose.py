@@ -49,7 +49,8 @@ def question(setup: Setup) -> str:
 
 
 def headline(verdict: Verdict) -> str:
-    ours, theirs = f"“{verdict.with_lexicon.name}”", f"“{verdict.without.name}”"
+    ours = f"“{verdict.with_lexicon.name}”"
+    theirs = f"“{verdict.without.name}”"
     if verdict.answer == HELPS:
         return f"The lexicon helps: {ours} with it beats {theirs} without it."
     if verdict.answer == HURTS:
@@ -58,7 +59,8 @@ def headline(verdict: Verdict) -> str:
 
 
 def reason(setup: Setup, verdict: Verdict) -> str:
-    over_none, over_shuffled = verdict.over_none, verdict.over_shuffled
+    over_none = verdict.over_none
+    over_shuffled = verdict.over_shuffled
     lexicons = in_words([f"“{name}”" for name in setup.lexicons])
     whose = "the best model's" if verdict.is_of_the_best else "that model's"
     scores = (

@@ -9,7 +9,7 @@ import numpy as np
 from condattn.classify.objectives import objective_of
 from condattn.core.storage import from_plain
 from condattn.studies.config import BEST, COUNTING, FOLDS, MODELS, TF_IDF, WITH, WITHOUT
-from condattn.studies.findings import CurvePoint, DisputedRow, ModelScore, Side, Verdict
+from condattn.studies.findings import CurvePoint, DisputedRow, ModelScore, JudgedModel, Verdict
 from condattn.studies.folder import CURVE, StudyFolder, Task
 from condattn.studies.verdict import FoldAnswers, Results, choose_models, compare, gap
 
@@ -73,9 +73,9 @@ def verdict_of(study: StudyFolder, results: Results) -> Verdict | None:
     found = compare(candidates, choose_models(candidates, study.rows.score))
     models = model_scores(study, candidates)
 
-    def side(arm: str) -> Side:
+    def side(arm: str) -> JudgedModel:
         best = max((model for model in models if model.lexicon == (arm == WITH)), key=lambda model: model.mean)
-        return Side(best.key, best.name, found.means[arm])
+        return JudgedModel(best.key, best.name, found.means[arm])
 
     return Verdict(
         answer=found.answer,

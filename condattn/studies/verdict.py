@@ -33,7 +33,7 @@ Metric = Callable[[np.ndarray, np.ndarray], float]  # from rows' positions and t
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ArmComparison:
     answer: str
     means: dict[str, float]  # by arm
     over_none: Difference
@@ -68,7 +68,7 @@ def _best_outside(test: list[int], answers: Mapping[str, tuple[np.ndarray, np.nd
     return max(answers, key=score)
 
 
-def compare(results: Results, chosen: Mapping[str, Sequence[str]]) -> Comparison:
+def compare(results: Results, chosen: Mapping[str, Sequence[str]]) -> ArmComparison:
     """On the folds that every chosen model has answered."""
     folds = min(len(results[model][arm]) for arm, models in chosen.items() for model in models)
     scores = {
@@ -78,7 +78,7 @@ def compare(results: Results, chosen: Mapping[str, Sequence[str]]) -> Comparison
     over_none = gap(scores[WITH], scores[WITHOUT])
     over_shuffled = gap(scores[WITH], scores[SHUFFLED])
     answer = lexicon_verdict(over_none, over_shuffled)
-    return Comparison(
+    return ArmComparison(
         answer=answer if answer in (HELPS, HURTS) else UNCLEAR,
         means={arm: fmean(each) for arm, each in scores.items()},
         over_none=over_none,

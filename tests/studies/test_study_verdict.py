@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from condattn.studies import prose
-from condattn.studies.findings import Difference, Side, Verdict
+from condattn.studies.findings import Difference, JudgedModel, Verdict
 from condattn.studies.verdict import FoldAnswers, choose_models, compare
 
 ROWS = 500
@@ -61,5 +61,5 @@ def test_the_verdict_uses_the_folds_that_the_chosen_models_share():
 @pytest.mark.parametrize("answer", ["helps", "hurts", "unclear"])
 def test_the_headline_names_both_models(answer):
     gap = Difference(0, 0, 0)
-    headline = prose.headline(Verdict(answer, Side("a", "one", 0), Side("b", "other", 0), True, gap, gap))
+    headline = prose.headline(Verdict(answer, JudgedModel("a", "one", 0), JudgedModel("b", "other", 0), True, gap, gap))
     assert "“one” with " in headline and "“other” without it" in headline

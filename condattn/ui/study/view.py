@@ -45,7 +45,8 @@ def show_studies() -> None:
         st.warning(plain(f"The study {wanted} is not here any more, so this is {name}."))
     if study.is_running():
         return _follow(study)
-    may_quote, may_export = (not is_own or may_share(what) for what in ("ROWS", "MODELS"))
+    may_quote = not is_own or may_share("ROWS")
+    may_export = not is_own or may_share("MODELS")
     disclosure = disclose(study, may_quote, private_lexicons=may_export) if study.has("findings") else None
     with row:
         if disclosure:
@@ -129,7 +130,8 @@ def _show_downloads(study: StudyFolder, disclosure: Disclosure, may_export: bool
         if disclosure.has_texts or may_export:
             offer_report("Report without the texts", False)
         for name, chart in charts_of(disclosure.findings, disclosure.setup.metric).items():
-            pdf, file = partial(drawn, chart, "pdf"), f"{study.name}-{name}.pdf"
+            pdf = partial(drawn, chart, "pdf")
+            file = f"{study.name}-{name}.pdf"
             st.download_button(f"The {name} as PDF", pdf, file, "application/pdf", **download)
 
 
