@@ -12,10 +12,12 @@ import torch
 
 from benchmarks.codebook_tasks import SAMPLE_ROWS, TASKS, Classify, Problem, measure
 
-NLI, SETFIT = "bart-large-mnli", "SetFit"
+NLI = "bart-large-mnli"
+SETFIT = "SetFit"
 # SetFit's default is a pass over all pairs of rows, which is some 400 steps for 100 rows. These are fewer, and
 # larger in proportion.
-SETFIT_STEPS, SETFIT_RATE = 40, 1e-4
+SETFIT_STEPS = 40
+SETFIT_RATE = 1e-4
 
 
 @cache

@@ -17,7 +17,8 @@ class MadeUp:
     def __init__(self, seed: int) -> None:
         self._random = random = np.random.default_rng(seed)
         words = list(dict.fromkeys("".join(random.choice(_SYLLABLES, 3)) for _ in range(2 * (_FILLERS + _CUES))))
-        self.fillers, self.cues = words[:_FILLERS], words[_FILLERS : _FILLERS + _CUES]  # the commonest first
+        self.fillers = words[:_FILLERS]  # the commonest first
+        self.cues = words[_FILLERS : _FILLERS + _CUES]
 
     def rows(self, count: int) -> list[tuple[str, str]]:
         found = []

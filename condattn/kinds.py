@@ -38,7 +38,8 @@ def load(path: str | Path, *, conditioning: "OwnConditioning" = None) -> Any:
 
 def summaries() -> tuple[dict[ModelFolder, ModelSummary], dict[Path, str]]:
     """The models on this machine, and what is wrong with each folder that should hold one and does not."""
-    found, broken = {}, {}
+    found = {}
+    broken = {}
     for model in model_folders():
         try:
             found[model] = kind_at(model.folder).summary(model.folder)

@@ -37,7 +37,9 @@ def _short(name: str) -> str:
 
 def _in_lines(shares: Sequence[Share]) -> Figure:
     figure = Figure((6.8, 0.8 + 0.28 * len(shares)), layout="constrained")
-    axes, rows, (share, reach, counted) = figure.subplots(), range(len(shares)), _parts(shares)
+    axes = figure.subplots()
+    rows = range(len(shares))
+    share, reach, counted = _parts(shares)
     dot, cross = _styles(shares[0])
     handles = [axes.errorbar(share, rows, xerr=reach, **dot), axes.scatter(counted, rows, **cross)]
     axes.set_yticks(rows, [_short(each.group or each.label) for each in shares])
@@ -51,13 +53,15 @@ def _in_lines(shares: Sequence[Share]) -> Figure:
 
 
 def _over_time(shares: Sequence[Share]) -> Figure:
-    values, (dot, cross) = list(dict.fromkeys(each.value for each in shares)), _styles(shares[0])
+    values = list(dict.fromkeys(each.value for each in shares))
+    dot, cross = _styles(shares[0])
     figure = Figure((6.8, 1.1 + 1.4 * len(values)), layout="constrained")
     for value, axes in zip(
         values, figure.subplots(len(values), sharex=True, sharey=True, squeeze=False)[:, 0], strict=True
     ):
         own = [each for each in shares if each.value == value]
-        days, (share, reach, counted) = np.array([each.period for each in own], "datetime64[D]"), _parts(own)
+        days = np.array([each.period for each in own], "datetime64[D]")
+        share, reach, counted = _parts(own)
         handles = [axes.errorbar(days, share, yerr=reach, **dot), axes.scatter(days, counted, **cross)]
         axes.plot(days, share, color=dot["color"], linewidth=0.7)
         axes.set_title(_short(value or ""), loc="left", fontsize=10)

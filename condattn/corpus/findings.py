@@ -54,7 +54,7 @@ def share_type(task: str) -> type[Share]:
 
 
 @dataclass(frozen=True)
-class Difference:
+class GroupDifference:
     label: str
     first: str
     second: str
@@ -65,7 +65,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Findings:
+class ShareFindings:
     corpus: str
     by: str | None
     every: str | None
@@ -74,7 +74,7 @@ class Findings:
     accuracy: float  # on the random sample
     picked: int  # labelled rows that are no random sample
     shares: list[Share]
-    differences: list[Difference]
+    differences: list[GroupDifference]
     compared: str  # which pairs those are, unless all
     warnings: list[str]
     notes: list[str]
@@ -96,7 +96,7 @@ class Findings:
         found = [each for each in self.shares if each.group is not None and each.label == label]
         return found if self.every else sorted(found, key=_largest_first)
 
-    def differences_in(self, label: str) -> list[Difference]:
+    def differences_in(self, label: str) -> list[GroupDifference]:
         """The clear ones first."""
         found = (each for each in self.differences if each.label == label)
         return sorted(found, key=lambda each: (not each.clear, -each.low))
@@ -106,13 +106,13 @@ def _largest_first(share: Share) -> float:
     return math.inf if share.share is None else -share.share
 
 
-def stored_findings(found: Findings) -> dict[str, Any]:
+def stored_findings(found: ShareFindings) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION, **to_plain(found)}
 
 
-def read_findings(stored: dict[str, Any]) -> Findings:
+def read_findings(stored: dict[str, Any]) -> ShareFindings:
     check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
-    found = from_plain(Findings, stored)
+    found = from_plain(ShareFindings, stored)
     shares = from_plain(list[share_type(found.task)], stored["shares"])  # type: ignore[misc]
     if stored["format_version"] == 1:  # which kept the model's uncorrected figure for a group with no labelled row
         shares = [each if each.labelled else replace(each, share=None) for each in shares]

@@ -81,7 +81,8 @@ def estimate(
         freedom = evidence + _ROWS_TO_TELL
         steadied = (n * truth.var(axis=0) + _ROWS_TO_TELL * target.scale.deviation**2) / freedom
         reach = special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(steadied * ratio / n)
-        low, high = (share - reach).clip(min=least), (share + reach).clip(max=most)
+        low = (share - reach).clip(min=least)
+        high = (share + reach).clip(max=most)
     else:
         low, high = wilson(share, n / ratio, special.stdtrit(max(n - 1, 1), 1 - ALPHA / 2))
     return Estimate(share=share, low=low, high=high, error=np.sqrt(variance), ratio=ratio, weight=weight)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from condattn.core.wording import counted, in_words
-from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share
+from condattn.corpus.findings import FEW_ROWS, GroupDifference, Share, ShareFindings
 from condattn.corpus.groups import NO_DATE
 
 _LEAST_GAIN = 1.05
@@ -33,7 +33,7 @@ def interval(share: Share) -> str:
     return f"{share.number(share.low)} to {figure(share, share.high)}"
 
 
-def points(gap: Difference, whole: Share) -> str:
+def points(gap: GroupDifference, whole: Share) -> str:
     size, low, high = map(whole.number, (gap.difference, gap.low, gap.high))
     return f"{size}{whole.GAP_UNIT} ({low} to {high})".replace("-", "−")
 
@@ -43,11 +43,11 @@ def worth(share: Share) -> str:
     return f"{float(f'{share.worth:.2g}'):,.0f}"
 
 
-def grouping(found: Findings) -> str:
+def grouping(found: ShareFindings) -> str:
     return " and ".join(filter(None, [found.by, found.every]))
 
 
-def question(found: Findings) -> str:
+def question(found: ShareFindings) -> str:
     asked = f"{found.shares[0].NOUN.capitalize()}s in {found.corpus}"
     return f"{asked}, by {grouping(found)}" if grouping(found) else asked
 
@@ -61,7 +61,7 @@ def headline(whole: Share) -> str:
     return f"{claim} (95% interval: {interval(whole)})."
 
 
-def about_groups(found: Findings, label: str) -> str:
+def about_groups(found: ShareFindings, label: str) -> str:
     if not (groups := found.groups(label)):
         return ""
     if not (gaps := found.differences_in(label)):
@@ -96,7 +96,7 @@ def about_counting(whole: Share) -> str:
     return f"The {whole.PLAIN} of the model's predictions gives {figure(whole, whole.counted)}, {fit} the interval."
 
 
-def about_few_rows(found: Findings) -> list[str]:
+def about_few_rows(found: ShareFindings) -> list[str]:
     groups = found.groups(found.overall[0].label)
     lines = []
 
@@ -112,11 +112,11 @@ def about_few_rows(found: Findings) -> list[str]:
     return lines
 
 
-def answer(found: Findings, whole: Share) -> list[str]:
+def answer(found: ShareFindings, whole: Share) -> list[str]:
     about_model = f"{about_the_model(whole)} {about_counting(whole)}"
     return list(filter(None, [about_groups(found, whole.label), about_model]))
 
 
-def drawn(found: Findings, label: str) -> list[Share]:
+def drawn(found: ShareFindings, label: str) -> list[Share]:
     """The groups that a chart can show."""
     return [each for each in found.groups(label) if each.labelled and each.period != NO_DATE]

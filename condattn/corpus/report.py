@@ -13,11 +13,12 @@ from condattn.core.mentions import mention, with_flags
 from condattn.core.storage import visible_children, write_json
 from condattn.corpus import prose
 from condattn.corpus.charts import shares_svg
-from condattn.corpus.findings import SHARES, Findings, Share, stored_findings
+from condattn.corpus.findings import SHARES, Share, ShareFindings, stored_findings
 from condattn.drawing.reports import rendered
 from condattn.files.sheets import writing_sheet
 
-REPORT, TABLE = "report.html", "shares.csv"
+REPORT = "report.html"
+TABLE = "shares.csv"
 
 
 def check_folder(folder: Path) -> None:
@@ -28,7 +29,7 @@ def check_folder(folder: Path) -> None:
         raise UserError(f"{folder} is a file, or holds a report of another kind. Give {mention('out')} a new folder.")
 
 
-def write_report(folder: Path, found: Findings) -> Path:
+def write_report(folder: Path, found: ShareFindings) -> Path:
     found = _with_flags(found)
     with _replacing_together(folder) as drafts:
         write_json(drafts / SHARES, stored_findings(found), indent=1)
@@ -53,14 +54,14 @@ def _replacing_together(folder: Path) -> Iterator[Path]:
         undo.pop_all()
 
 
-def write_table(path: Path, found: Findings) -> None:
+def write_table(path: Path, found: ShareFindings) -> None:
     with writing_sheet(path) as append:
         append([each.name for each in fields(Share)])
         for share in found.shares:
             append([round(cell, 4) if isinstance(cell, float) else cell for cell in astuple(share)])
 
 
-def report_html(found: Findings) -> str:
+def report_html(found: ShareFindings) -> str:
     return rendered(
         Path(__file__).with_name(REPORT),
         found=_with_flags(found),
@@ -69,5 +70,5 @@ def report_html(found: Findings) -> str:
     )
 
 
-def _with_flags(found: Findings) -> Findings:
+def _with_flags(found: ShareFindings) -> ShareFindings:
     return replace(found, warnings=list(map(with_flags, found.warnings)), notes=list(map(with_flags, found.notes)))

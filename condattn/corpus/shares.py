@@ -16,7 +16,7 @@ from condattn.core.settings import flags_of
 from condattn.core.wording import counted, listed
 from condattn.corpus import ppi
 from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
-from condattn.corpus.findings import FEW_ROWS, Difference, Findings, Share, share_type
+from condattn.corpus.findings import FEW_ROWS, GroupDifference, Share, ShareFindings, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
 from condattn.corpus.labelled import Labelled, data_files, identity, read_labels
 from condattn.corpus.linear import FOLDS
@@ -46,7 +46,7 @@ def measure_shares(
     grouping: Grouping,
     model: ModelConfig,
     lexicon: LexiconFormat,
-) -> Findings:
+) -> ShareFindings:
     groups = Groups(source, grouping)
     labelled = read_labels(source, data_files(labels, options), groups.columns)
     if not len(sample := np.flatnonzero(labelled.is_random)):
@@ -72,7 +72,7 @@ def measure_shares(
     _check_sample(source, fitted.unseen.values[sample], total, tallies, members)
     pairs, compared = _pairs({group: tallies[group].predictions.rows for group in estimates if members[group]})
     flags = (flag for each in (source.file, labels, options, grouping, model, lexicon) for flag in flags_of(each))
-    return Findings(
+    return ShareFindings(
         corpus=source.name,
         task=labelled.target.TASK,
         about_right=labelled.target.about_right,
@@ -212,7 +212,7 @@ def _pairs(sizes: dict[Group, int]) -> tuple[list[tuple[Group, Group]], str]:
 
 def _differences(
     pairs: list[tuple[Group, Group]], estimates: dict[Group, ppi.Estimate], classes: tuple[str, ...]
-) -> list[Difference]:
+) -> list[GroupDifference]:
     gaps = [ppi.difference(estimates[first], estimates[second]) for first, second in pairs]
     found = []
     for at, label in enumerate(classes):
@@ -220,9 +220,9 @@ def _differences(
         for (first, second), gap, is_clear in zip(pairs, gaps, are_clear, strict=True):
             size, low, high, _ = gap[:, at].tolist()
             if size < 0:
-                found.append(Difference(label, second.name, first.name, -size, -high, -low, is_clear))
+                found.append(GroupDifference(label, second.name, first.name, -size, -high, -low, is_clear))
             else:
-                found.append(Difference(label, first.name, second.name, size, low, high, is_clear))
+                found.append(GroupDifference(label, first.name, second.name, size, low, high, is_clear))
     return found
 
 

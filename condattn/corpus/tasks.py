@@ -13,7 +13,7 @@ from condattn.core.progress import Watcher
 from condattn.core.settings import built, declared
 from condattn.corpus import config
 from condattn.corpus.concordance import Hit, find_hits, word_list
-from condattn.corpus.findings import Findings
+from condattn.corpus.findings import ShareFindings
 from condattn.corpus.scores import Scoring
 from condattn.corpus.source import Source
 from condattn.data.records import Lexicon
@@ -51,7 +51,7 @@ def find(source: Source, values: Settings) -> Iterator[Hit]:
     return find_hits(source, built(config.FindConfig, values), built(LexiconFormat, values))
 
 
-def shares(source: Source, values: Settings, out: Path | None) -> Findings:
+def shares(source: Source, values: Settings, out: Path | None) -> ShareFindings:
     from condattn.corpus.report import check_folder, write_report
     from condattn.corpus.shares import measure_shares
 

@@ -54,7 +54,9 @@ def _shuffling(text: str) -> bytes:
 
 def held_groups(groups: Sequence[str], share: float) -> set[str]:
     """Given each row's group, those that hold about this share of the rows. At least one is held, and one left."""
-    sizes, held, rows = Counter(groups), set(), 0
+    sizes = Counter(groups)
+    held = set()
+    rows = 0
     for group in sorted(sizes, key=text_identity)[:-1]:
         if rows < share * len(groups):
             held.add(group)

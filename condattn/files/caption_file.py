@@ -50,7 +50,9 @@ class Captions(NamedTuple):
 
 
 def read_captions(path: Path, options: CaptionFormat | None = None) -> Captions:
-    options, notes, pairs = options or CaptionFormat(), list[str](), None
+    options = options or CaptionFormat()
+    notes: list[str] = []
+    pairs = None
     if not (options.file_column or options.caption_column or options.header_row or is_workbook(path)):
         records = json_records_at(path, options, [])
         pairs = _from_coco(records[0], path) if records else _from_lines(read_lines(path, options, notes))
@@ -61,8 +63,11 @@ def read_captions(path: Path, options: CaptionFormat | None = None) -> Captions:
         file, caption = (columns[role] or 0 for role in _NAMES)
         if not any(_LIST.fullmatch(row.cell(caption)) for row in table.rows):  # a list's escapes guard its quotes
             table = unescaped(table, caption)
-        pairs, notes = [(row.cell(file), row.cell(caption)) for row in table.whole_rows()], [*table.notes]
-    by_picture, lost, several = defaultdict[str, list[str]](list), 0, 0
+        pairs = [(row.cell(file), row.cell(caption)) for row in table.whole_rows()]
+        notes = [*table.notes]
+    by_picture = defaultdict[str, list[str]](list)
+    lost = 0
+    several = 0
     is_one_a_line = 2 * sum("\n" in text for _, text in pairs) > len(pairs)  # in fewer cells, a caption is only wrapped
     for number, (name, text) in enumerate(pairs, 1):
         if len(text) > limits.TEXT_CHARACTERS:
@@ -74,14 +79,18 @@ def read_captions(path: Path, options: CaptionFormat | None = None) -> Captions:
             lost += 1
     if not by_picture:
         raise UserError(f"{path.name} holds no caption. Write a picture's file and a caption in each row.")
-    notes += [f"Read several captions in each of {counted(several, 'cell')}."] * bool(several)
-    left_out = [f"{path.name}: Left out {counted(lost, 'row')} with no picture or no caption."] * bool(lost)
+    if several:
+        notes.append(f"Read several captions in each of {counted(several, 'cell')}.")
+    warnings = []
+    if lost:
+        warnings.append(f"{path.name}: Left out {counted(lost, 'row')} with no picture or no caption.")
     broken = [name for name, text in pairs if _LIST_START.match(text) and not _LIST.fullmatch(text)]
-    unsplit = [
-        f"{path.name}: A list that is cut short or wrongly quoted counts as one caption, for {listed(broken)}. "
-        'Write ["one", "another"].'
-    ] * bool(broken)
-    return Captions(dict(by_picture), [f"{path.name}: {note}" for note in notes], left_out + unsplit)
+    if broken:
+        warnings.append(
+            f"{path.name}: A list that is cut short or wrongly quoted counts as one caption, for {listed(broken)}. "
+            'Write ["one", "another"].'
+        )
+    return Captions(dict(by_picture), [f"{path.name}: {note}" for note in notes], warnings)
 
 
 def _captions_in(cell: str, is_one_a_line: bool) -> list[str]:

@@ -72,7 +72,8 @@ def _fit(lines: list[str], separator: str) -> int:
         for row in ([cells] if cells is not None else [_split_as_typed(line, separator) for line in spanned])
         if any(row)
     ]
-    widths, lower = Counter(len(row) for row in rows if len(row) > 1), rows[min(len(rows) // 2, PREAMBLE_ROWS) :]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    lower = rows[min(len(rows) // 2, PREAMBLE_ROWS) :]
     if 2 * sum(len(row) > 1 for row in lower) <= len(lower) or widths.total() == 1 < len(rows):
         return 0
     regular = widths.total() if separator == "\t" else max(widths.values())  # no prose has tabs, so ragged rows count
@@ -83,7 +84,9 @@ def cut(lines: list[str], separator: str, path: Path, notes: list[str]) -> Grid:
     lines = ["", *lines[1:]] if _declared(lines) else lines
     if separator == "@":  # the last one, since a text may name people
         return _line_by_line([line.rsplit("@", 1) for line in lines], separator, notes)
-    rows, irregular, escapes = [], [], _has_escaped_quotes(lines, separator)
+    rows = []
+    irregular = []
+    escapes = _has_escaped_quotes(lines, separator)
     if escapes:
         notes = [*notes, "Took a backslash before a quotation mark or the separator to make it text."]
     for number, (cells, spanned) in enumerate(_records(lines, separator, escapes), 1):

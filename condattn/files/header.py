@@ -36,7 +36,8 @@ def find_start(top: list[Row], is_known_name: Callable[[str], bool]) -> Start:
         ]
 
     def names_known(index: int) -> int:
-        cells, fits = top[index].cells, conforms(index)
+        cells = top[index].cells
+        fits = conforms(index)
         known = sum(
             is_known_name(cell) and not fit for cell, fit in zip(cells, fits + [False] * len(cells), strict=False)
         )

@@ -77,7 +77,9 @@ def json_records_at(path: Path, options: TableFormat, notes: list[str]) -> list[
 def _records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     # Numbers stay as typed. NaN is how pandas writes a missing value.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-    line, start, end = 1, 0, 0
+    line = 1
+    start = 0
+    end = 0
     while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
         start = gap.end()

@@ -21,7 +21,9 @@ from condattn.files.opening import opened
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF")
 _LONGEST_SIDE = 896  # no encoder reads more, and no page shows more
-_SIGNED, _WHITE_IS_ZERO = 2, 0  # values of those TIFF tags
+# Values of those TIFF tags.
+_SIGNED = 2
+_WHITE_IS_ZERO = 0
 
 
 class DamagedPicture(UserError):
@@ -68,7 +70,8 @@ class Album:
     """A folder or a zip of pictures. A zip is read where it lies, and nothing is unpacked."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._zip = path, None if path.is_dir() else _opened_zip(path)
+        self.path = path
+        self._zip = None if path.is_dir() else _opened_zip(path)
         files = self._zip.namelist() if self._zip else (file.relative_to(path).as_posix() for file in path.rglob("*"))
         self._by_stem = defaultdict(list)
         for file in files:

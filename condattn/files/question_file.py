@@ -58,12 +58,14 @@ class _Written(NamedTuple):
 
 def read_questions(path: Path, options: QuestionFormat | None = None, answered: bool = True) -> Questions:
     """If they must be `answered`, those that are not are left out and counted."""
-    options, notes = options or QuestionFormat(), list[str]()
+    options = options or QuestionFormat()
+    notes: list[str] = []
     named = options.passage_column or options.question_column or options.answer_column
     written = [] if named else list(_from_json(json_records_at(path, options, notes), {}))
     if not written:
         written, notes = _from_table(path, options, answered)
-    kept, troubles = [], Counter[str]()
+    kept = []
+    troubles = Counter[str]()
     first: dict[str, str] = {}
     for number, (question, answers) in enumerate(written, 1):
         question = question._replace(id=question.id or str(number))
@@ -80,7 +82,11 @@ def read_questions(path: Path, options: QuestionFormat | None = None, answered: 
     ]
     if not kept:
         raise UserError(" ".join([f"{path.name} has no question that can be used.", *warnings]))
-    return Questions(kept, *([f"{path.name}: {text}" for text in texts] for texts in (notes, warnings)))
+    return Questions(
+        questions=kept,
+        notes=[f"{path.name}: {note}" for note in notes],
+        warnings=[f"{path.name}: {warning}" for warning in warnings],
+    )
 
 
 def _checked(
@@ -133,7 +139,8 @@ def _from_json(node: Any, outer: dict[str, Any]) -> Iterator[_Written]:
             yield from _from_json(known.pop(inner), known)
         elif "question" in known and isinstance(known.get("context"), str):
             passage = known["context"].encode(errors="replace").decode()  # unstripped, for the offsets' sake
-            name, title = as_text(known.get("id") or known.get("qid")), as_text(known.get("title"))
+            name = as_text(known.get("id") or known.get("qid"))
+            title = as_text(known.get("title"))
             yield _Written(Question(name, title, passage, as_text(known["question"])), _answers(known))
 
 
@@ -149,7 +156,8 @@ def _answers(known: dict[str, Any]) -> list[tuple[str, int | None]]:
         answers.append((text if isinstance(text, str) else as_text(text), _offset(start)))
     match known.get("detected_answers"), known["context"]:  # MRQA's, whose span may lack the answer's article
         case [{"text": str(text), "char_spans": [[first, last], *_]}, *_], passage:
-            start, end = _offset(first) or 0, (_offset(last) or 0) + 1
+            start = _offset(first) or 0
+            end = (_offset(last) or 0) + 1
             marked = passage[start:end]
             answers.insert(0, (marked if bare_words(marked) == bare_words(text) else text, start))
     return answers

@@ -27,7 +27,8 @@ def _first(part: str, text: str) -> re.Match[str] | None:
 
 def rationales_of(*files: LabelledRows) -> tuple[dict[str, str], list[str]]:
     """By text, with a warning if some cannot be found. Of a text's copies, the first that is marked counts."""
-    found, lost = dict[str, str](), []
+    found: dict[str, str] = {}
+    lost = []
     for rows in files:
         for text, marked, number in zip(rows.texts, rows.rationales, rows.numbers, strict=True):
             if marked and (marked in text or spans_of(marked, text)):

@@ -17,7 +17,8 @@ from condattn.ui.messages import warn
 from condattn.ui.uploads import cached
 
 TAB = "Words in context"
-WORDS, LEXICON = "Words", "A lexicon"
+WORDS = "Words"
+LEXICON = "A lexicon"
 _STYLE = (
     "<style>.hits {border-collapse:collapse;width:100%;font-size:.9rem} .hits th {font-weight:400;opacity:.65}"
     ".hits td, .hits th {padding:3px 5px;border-bottom:1px solid #8883;text-align:left;overflow-wrap:anywhere}"

@@ -9,7 +9,7 @@ import streamlit as st
 from condattn.core import paths
 from condattn.core.storage import read_json
 from condattn.corpus import example, prose
-from condattn.corpus.findings import SHARES, Findings, Share, read_findings
+from condattn.corpus.findings import SHARES, Share, ShareFindings, read_findings
 from condattn.corpus.groups import date_columns
 from condattn.corpus.jobs import Request, Result
 from condattn.files.dates import DATE_ORDERS, PERIODS
@@ -76,7 +76,7 @@ def show(result: Result) -> None:
     _show(read_findings(result.found))
 
 
-def _show(found: Findings) -> None:
+def _show(found: ShareFindings) -> None:
     wholes = {each.label: each for each in found.overall}
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -103,7 +103,7 @@ def _show(found: Findings) -> None:
         st.caption(page_message(note))
 
 
-def _show_chart(found: Findings, label: str) -> None:
+def _show_chart(found: ShareFindings, label: str) -> None:
     if not (drawn := prose.drawn(found, label)):
         st.altair_chart(shares_chart(found.overall, f"{found.shares[0].NOUN} of the texts"))
         return
@@ -123,7 +123,7 @@ def _table(shares: list[Share]) -> pd.DataFrame:
     )
 
 
-def _offer_downloads(found: Findings) -> None:
+def _offer_downloads(found: ShareFindings) -> None:
     def report() -> bytes:
         from condattn.corpus.report import report_html  # here, so that the page opens without Matplotlib
 
