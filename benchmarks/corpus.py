@@ -1,6 +1,6 @@
-"""Whether shares' intervals hold, what picked rows and grown lists are worth, and how fast scoring is.
+"""What picked rows and grown lists are worth, and how fast scoring is.
 
-    python -m benchmarks.corpus shares [DRAWS] | next | grow | speed
+    python -m benchmarks.corpus next | grow | speed
 
 They need `airline` in CONDATTN_DATA. No setting was chosen on it.
 """
@@ -61,44 +61,6 @@ class Tweets:
         probabilities[labelled] = found.unseen
         return probabilities
 
-    def estimate(
-        self, predicted: np.ndarray, sample: np.ndarray, rows: np.ndarray, overall: ppi.Estimate | None = None
-    ) -> ppi.Estimate:
-        own, rest = np.intersect1d(rows, sample), np.setdiff1d(rows, sample)
-        return ppi.estimate(
-            Classes.numbered(3), self.labels[own], predicted[own], ppi.Moments.of(predicted[rest]), overall
-        )
-
-
-def shares(draws: str = "200") -> None:
-    tweets, found = Tweets(), []
-    groups = {"all": np.arange(len(tweets.labels)), **tweets.table.groupby("airline").indices}
-    groups |= tweets.table.groupby(tweets.table.tweet_created.str[:10]).indices
-    for draw in range(int(draws)):
-        sample = np.random.default_rng(draw).choice(len(tweets.labels), LABELLED, replace=False)
-        predicted, overall = tweets.predicted(sample), None
-        for name, rows in groups.items():
-            estimate, own = tweets.estimate(predicted, sample, rows, overall), np.intersect1d(rows, sample)
-            overall = overall or estimate
-            truth, counted, alone = (
-                np.bincount(each, minlength=3) / max(len(each), 1)
-                for each in (tweets.labels[rows], predicted[rows].argmax(axis=1), tweets.labels[own])
-            )
-            low, high = ppi.wilson(alone, len(own)) if len(own) else (np.zeros(3), np.ones(3))
-            columns = {
-                "holds": (estimate.low <= truth) & (truth <= estimate.high),
-                "width": estimate.high - estimate.low,
-                "width, labels alone": high - low,
-                "error": abs(estimate.share - truth),
-                "error, counted": abs(counted - truth),
-            }
-            found.append(
-                pd.DataFrame({"group": "days" if name[0].isdigit() else name, "label": tweets.classes, **columns})
-            )
-    for keys in (["group", "label"], ["group"]):
-        means = pd.concat(found).groupby(keys, sort=False).mean(numeric_only=True)
-        print((100 * means.assign(narrower=1 - means["width"] / means["width, labels alone"])).round(1).to_string())
-
 
 def next_rows(draws: str = "20") -> None:
     """From 300 random rows, 300 more. Scores are on 4,000 tweets that could not be picked."""
@@ -111,7 +73,9 @@ def next_rows(draws: str = "20") -> None:
         figures = {}
         for name, picked in picks.items():
             predicted = tweets.predicted(both := np.concatenate([first, picked]))
-            estimate = tweets.estimate(predicted, both if name == "random" else first, np.arange(len(predicted)))
+            sample = both if name == "random" else first
+            others = ppi.Moments.of(np.delete(predicted, sample, axis=0))
+            estimate = ppi.estimate(Classes.numbered(3), np.eye(3)[tweets.labels[sample]], predicted[sample], others)
             truth, labels = tweets.labels[test], predicted[test].argmax(axis=1)
             figures[name] = pd.Series({
                 "macro-F1": f1_score(truth, labels, average="macro"),
@@ -171,5 +135,5 @@ def speed(rows: str = "1000000", lexicon: str = "vader") -> None:
 
 
 if __name__ == "__main__":
-    benchmarks: dict[str, Callable[..., None]] = {"shares": shares, "next": next_rows, "grow": grow, "speed": speed}
+    benchmarks: dict[str, Callable[..., None]] = {"next": next_rows, "grow": grow, "speed": speed}
     benchmarks[sys.argv[1]](*sys.argv[2:])

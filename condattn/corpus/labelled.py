@@ -102,12 +102,9 @@ def _read_alike(source: Source, files: Sequence[DataFile], columns: Sequence[str
     guessed = [_read(source, table, file, columns) for table, file in zip(tables, files, strict=True)]
     task = next((each.task for each in guessed if each.task != CLASSES), CLASSES)
     found = []
-    sheet_texts: dict[str, str] = {}
     for table, file, read in zip(tables, files, guessed, strict=True):
         if read.task != task:
             read = _read(source, table, replace(file, task=task), columns)
-        if is_sheet(table):
-            read = replace(read, entries=_with_first_texts(read.entries, sheet_texts))
         source.note(*(f"{table.path.name}: {note}" for note in read.notes))
         source.warn(*skipped_rows(read, file.path))
         found.append(read)
@@ -128,18 +125,6 @@ def _read(source: Source, table: Table, file: DataFile, columns: Sequence[str]) 
             further[column] = positions[name]
     read = read_entries(table, file, further)
     return replace(read, entries=[entry._replace(text=unescaped_text(entry.text)) for entry in read.entries])
-
-
-def _with_first_texts(sheet: list[LabelEntry], texts: dict[str, str]) -> list[LabelEntry]:
-    """A row of a sheet is known by its number, even if a coder has changed its text. Adds this sheet's to `texts`.
-
-    If most numbers have other texts than in the earlier sheets, they count the rows of another file.
-    """
-    are_alike = [identity(entry.text) == identity(texts[entry.row_id]) for entry in sheet if entry.row_id in texts]
-    if 2 * sum(are_alike) > len(are_alike):
-        sheet = [entry._replace(text=texts.get(entry.row_id, entry.text)) for entry in sheet]
-    texts.update((entry.row_id, entry.text) for entry in sheet if entry.row_id)
-    return sheet
 
 
 def _with_one_spelling(source: Source, task: str, files: list[list[LabelEntry]]) -> list[list[LabelEntry]]:

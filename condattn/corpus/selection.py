@@ -114,7 +114,7 @@ def _most_uncertain(
         )
     pool: dict[bytes, Pick] = {}
     for block, predicted in blocks:
-        if (closeness := target.closeness(predicted.values)) is None:
+        if (closeness := target.closeness(predicted.margins)) is None:
             raise UserError(
                 f"A model of ratings cannot tell which rows it is unsure of. Set {mention('pick')} to random."
             )

@@ -6,7 +6,7 @@ row. The table then gives each row one value: `means` for shares, and `verdicts`
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -17,6 +17,8 @@ import numpy as np
 from condattn.core.wording import counted
 from condattn.data.splitting import text_identity
 from condattn.data.targets import Cell, Target
+
+_TEXTS_ALIKE = 0.8  # of the entries whose id has come before, for an id to be trusted over a text that differs
 
 
 class LabelEntry(NamedTuple):
@@ -109,7 +111,7 @@ def is_repeated(file: Sequence[LabelEntry], earlier: Sequence[LabelEntry]) -> bo
 
 
 def tabulate(files: Sequence[Sequence[LabelEntry]], copies: Mapping[bytes, int] | None = None) -> JudgementTable:
-    """Entries are about the same row if they have the same text and id.
+    """Entries are about the same row if they have the same id and, but for a coder's edits, the same text.
 
     Without ids, a coder's first copy of a text is the same row as another coder's first copy, and so on. `copies`
     says how often each text stands in the corpus, by its `text_identity`. No text gets more rows than that.
@@ -118,7 +120,7 @@ def tabulate(files: Sequence[Sequence[LabelEntry]], copies: Mapping[bytes, int] 
     rows_of: dict[bytes, list[int]] = defaultdict(list)
     row_by_id: dict[tuple[bytes, str], int] = {}
     earlier: list[list[bytes]] = []
-    for file in files:
+    for file in _with_first_texts(files):
         texts = [text_identity(entry.text) for entry in file]
         shares_ids = any((text, entry.row_id) in row_by_id for text, entry in zip(texts, file, strict=True))
         # A new batch's copies of a text come after those that are known. Another coder's start again from the first.
@@ -141,6 +143,22 @@ def tabulate(files: Sequence[Sequence[LabelEntry]], copies: Mapping[bytes, int] 
                 entries[row].append(entry)
         earlier.append(texts)
     return JudgementTable(entries)
+
+
+def _with_first_texts(files: Sequence[Sequence[LabelEntry]]) -> Iterator[Sequence[LabelEntry]]:
+    """Undoes a coder's edit to a row's text. Ids that often have other texts count something else."""
+    earlier: dict[str, str] = {}
+    for file in files:
+        named = [entry for entry in file if entry.row_id]
+        first = {entry.row_id: entry.text for entry in reversed(named)} | earlier
+        again = len(named) - (len(first) - len(earlier))
+        edited = sum(entry.text.split() != first[entry.row_id].split() for entry in named)
+        is_once_a_coder = len({(entry.row_id, entry.coder) for entry in named}) == len(named)
+        if edited and is_once_a_coder and again - edited >= _TEXTS_ALIKE * again:
+            known = set(first.values())  # another row's text is no edit: there the ids have slipped
+            file = [e if e.text in known else e._replace(text=first.get(e.row_id, e.text)) for e in file]
+        earlier |= {entry.row_id: entry.text for entry in file if entry.row_id}
+        yield file
 
 
 def _codes_again(texts: list[bytes], earlier: list[list[bytes]], copies: Mapping[bytes, int] | None) -> bool:

@@ -171,8 +171,8 @@ class Target:
         """Labels, from values less their thresholds."""
         raise NotImplementedError
 
-    def closeness(self, values: np.ndarray) -> np.ndarray | None:
-        """[rows]: how near each text is to another answer. None where there is no such line to be near."""
+    def closeness(self, margins: np.ndarray) -> np.ndarray | None:
+        """[rows]: how near each text is to another answer, from what `decide` takes. None if there is no such line."""
         return None
 
     def is_right(self, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -263,8 +263,8 @@ class Classes(Target):
     def decide(self, margins: np.ndarray) -> np.ndarray:
         return np.asarray(margins.argmax(axis=-1))
 
-    def closeness(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(np.diff(np.sort(values, axis=1)[:, -2:], axis=1)[:, 0])
+    def closeness(self, margins: np.ndarray) -> np.ndarray:
+        return np.asarray(np.diff(np.sort(margins, axis=1)[:, -2:], axis=1)[:, 0])
 
 
 class Labels(Target):
@@ -300,8 +300,8 @@ class Labels(Target):
     def decide(self, margins: np.ndarray) -> np.ndarray:
         return (margins > 0).astype(int)
 
-    def closeness(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(np.abs(values - 0.5).min(axis=1))
+    def closeness(self, margins: np.ndarray) -> np.ndarray:
+        return np.asarray(np.abs(margins).min(axis=1))
 
     @property
     def about_right(self) -> str:

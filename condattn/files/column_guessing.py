@@ -112,7 +112,7 @@ def _likely_labels(table: Table, taken: Collection[int | None]) -> list[int]:
 
 
 def _is_named_otherwise(name: str) -> bool:
-    return folded(name) in ("label", "class", "sentiment", "split", "id", "index")
+    return folded(name) in ("label", "class", "sentiment", "split", "id", "index", "picked")
 
 
 def _free_columns(table: Table, taken: Collection[int | None]) -> dict[int, list[str]]:

@@ -13,7 +13,7 @@ from condattn.core.settings import setting
 from condattn.core.wording import folded, listed, quoted
 from condattn.data.class_names import about_slips
 from condattn.data.judgements import LabelEntry, tabulate
-from condattn.data.targets import CLASSES, LABELS, RATING, TARGETS, TASKS_HELP, Cell, Label, Target
+from condattn.data.targets import CLASSES, LABELS, NO_LABELS, RATING, TARGETS, TASKS_HELP, Cell, Label, Target
 from condattn.files import coding_tools, column_names
 from condattn.files.column_guessing import PARTS, guess_labels, guess_split, guess_text, no_text
 from condattn.files.escapes import unescaped
@@ -295,7 +295,8 @@ def read_entries(table: Table, file: DataFile, further: Mapping[str, int], known
     if may_list_codes and (gathered := coding_tools.with_codes_gathered(entries, is_expected=task == LABELS)):
         notes.append(
             f"Took the {len(entries):,} rows as the codes of {len(gathered):,} texts, since texts recur with other "
-            f"codes. If those are different coders' classes, set {TASK} to {CLASSES}."
+            f"codes. A text without any needs a row that says {NO_LABELS!r}. If the codes are different coders' "
+            f"classes, set {TASK} to {CLASSES}."
         )
         entries = gathered
         task = LABELS

@@ -221,9 +221,8 @@ def test_intervals_of_a_mean_rating_hold_it_in_small_groups_too():
         ratings = draw.gamma(2, 1, rows + 1000)
         predicted = (0.7 * ratings + draw.normal(size=len(ratings)))[:, None]
         target = Rating(("r",), Scale(0, 20, 2, 2**0.5))
-        found = ppi.estimate(
-            target, ratings[:rows], predicted[:rows], ppi.Moments.of(predicted[rows:]), found if rows < 200 else None
-        )
+        rest = ppi.Moments.of(predicted[rows:])
+        found = ppi.estimate(target, ratings[:rows, None], predicted[:rows], rest, found if rows < 200 else None)
         held.append(found.low[0] < 2 < found.high[0])
     assert np.reshape(held, (-1, 3)).mean(axis=0).min() > 0.92
 

@@ -1,12 +1,19 @@
 """Several files of labels for one corpus, and batches of rows to label."""
 
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 
+from condattn.classify.objectives.base import Decision
 from condattn.core.progress import Watcher
-from condattn.corpus import tasks
-from condattn.corpus.config import LabelledFormat, Labels
+from condattn.corpus import models, tasks
+from condattn.corpus.config import LabelledFormat, Labels, ModelConfig
 from condattn.corpus.labelled import data_files, read_labels
+from condattn.corpus.selection import _most_uncertain
+from condattn.data import targets
 from condattn.data.judgements import Judgement
+from condattn.files.lexicon_layout import LexiconFormat
 
 RETWEET = "RT the same words"
 TEXTS = [*(f"@shop the text numbered {n}" for n in range(20)), *[RETWEET] * 10]
@@ -55,8 +62,10 @@ def test_a_text_has_no_more_rows_than_the_corpus_has_copies(read):
 
 
 def test_a_sheets_row_is_known_by_its_number_though_its_text_was_changed(read):
-    changed = [*sheet([0, 1], "a"), (4, "the text, mended", "b", "random")]
-    assert read(sheet([0, 1, 2]), changed).texts == TEXTS[:3]
+    changed = [*sheet(range(9), "a"), (11, "the text, mended", "b", "random")]
+    assert read(sheet(range(10)), changed).texts == TEXTS[:10]
+    of_another_corpus = [HEADER, *((row + 2, f"something else {row}", "a", "random") for row in range(10))]
+    assert len(read(sheet(range(10)), of_another_corpus).texts) == 20
 
 
 def test_a_rows_rating_is_its_coders_mean(read):
@@ -80,3 +89,16 @@ def test_each_random_batch_is_new_rows_unless_a_seed_is_given(source, tmp_path, 
     assert not draw(None, data=[tmp_path / f"first.{suffix}"], rows=20) & first
     assert len(first | draw("second") | draw("third")) == 30
     assert draw("fourth", seed=1) == draw("fifth", seed=1) and draw(None) != draw(None)
+
+
+def test_with_several_labels_an_uncertain_text_is_near_a_fitted_threshold(source, tmp_path, monkeypatch):
+    chances = {TEXTS[3]: 0.5, TEXTS[7]: 0.21}
+    predictor = SimpleNamespace(
+        target=targets.Labels(("rare",)),
+        decision=Decision(weights=np.ones(1), thresholds=np.array([0.2])),
+        predict=lambda texts: [SimpleNamespace(values={"rare": chances.get(t, 0.9)}, tokens=t) for t in texts],
+    )
+    monkeypatch.setattr(models, "find_checkpoint", lambda name: tmp_path)
+    monkeypatch.setattr(models, "_load", lambda folder, version: predictor)
+    (pick,) = _most_uncertain(source, None, ModelConfig("mine"), LexiconFormat(), 1)
+    assert pick.text == TEXTS[7]

@@ -107,6 +107,11 @@ def test_no_other_column_stands_in_for_labels_that_are_missing(save):
         read(save([("text", "label", "airline"), *((text, "", "AB"[n % 2]) for n, text in enumerate(TEXTS))]))
 
 
+def test_a_sheet_that_has_lost_its_texts_is_refused(save):
+    with pytest.raises(UserError, match="no text column"):
+        read(save([("row", "label", "picked"), *((n, label, "random") for n, (_, label) in enumerate(ROWS))]))
+
+
 def test_doccanos_empty_lists_are_texts_that_nobody_labelled(save):
     labels = [["food"], [], ["food", "room"], ["none"]] * 3
     lines = (json.dumps({"id": n, "text": TEXTS[n], "label": each, "Comments": []}) for n, each in enumerate(labels))
