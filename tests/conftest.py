@@ -27,8 +27,8 @@ REAL_DATA = os.environ.get("CONDATTN_DATA")
 ROOT = Path(__file__).parent.parent
 GOOD, BAD = ["good", "great", "lovely", "superb"], ["bad", "awful", "dull", "vile"]
 FILLER = ["the", "film", "was", "plot", "very", "a", "it", "and", "quite", "story", "cast", "so"]
-TINY = {"hidden_size": 8, "epochs": 3, "learning_rate": 0.02}
-TINY_FLAGS = ["--hidden-size=8", "--epochs=3", "--learning-rate=0.02"]
+TINY = {"hidden_size": 8, "epochs": 3, "learning_rate": 0.02, "codebook": "none"}
+TINY_FLAGS = ["--hidden-size=8", "--epochs=3", "--learning-rate=0.02", "--codebook=none"]
 
 
 def pytest_collection_modifyitems(items):

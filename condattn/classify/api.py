@@ -4,6 +4,9 @@ Each takes a dataset's name, a file or a data frame, and its command's flags wit
 is in the plural. A lexicon is a name, a file, a data frame, a set of words, or a dict: of words to scores, to
 categories or to dicts of scores, or of categories to their words.
 
+A `codebook` is a file, a data frame, or a dict of classes to their keywords. `unlabelled` is a file, a data frame or a
+list of texts.
+
 `conditioning` is the class of a module of your own. Made as `Class(hidden_size, feature_size)`, it maps states [..., H]
 and lexicon rows [..., C] to what attention scores [..., H].
 """
@@ -32,7 +35,7 @@ def train(
     dataset: Any = None, *, conditioning: OwnConditioning = None, out: str | Path | None = None, **settings: Any
 ) -> Trained:
     """Trains one model, scores it on the test rows, and saves it."""
-    config = Config.of(as_files(dataset, settings))
+    config = Config.for_training(as_files(dataset, settings))
     return train_and_save(config, Path(out) if out else None, PythonWatcher(), conditioning)
 
 

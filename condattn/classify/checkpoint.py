@@ -40,6 +40,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterabl
         return {
             **checkpoint.reading.tokenizer.to_json(),
             "lexicon_scale": checkpoint.features.scale,
+            "codebook": checkpoint.features.codebook,
             "shape": asdict(checkpoint.model.shape),
             "members": len(members_of(checkpoint.model)),
             "embedder": checkpoint.embedder.save(draft, {*dataset_words, *checkpoint.features.words, *TAGS}),
@@ -54,7 +55,9 @@ def load_checkpoint(folder: Path, conditioning: OwnConditioning = None) -> Check
     with fitting_together(folder):
         config = migrations.classifier_config(config)
         tokenizer = stored_tokenizer(folder, config)
-        features = Features(read_lexicons(folder), tokenizer, float(config["lexicon_scale"]))
+        features = Features(
+            read_lexicons(folder), tokenizer, float(config["lexicon_scale"]), codebook=config["codebook"]
+        )
         shape = Shape(**config["shape"])
         if (members := config["members"]) != record.config.members:  # whose size is limited
             raise ValueError(members)

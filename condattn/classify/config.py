@@ -17,10 +17,13 @@ from condattn.classify.variants import (
 from condattn.core import escaping, paths, settings
 from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
-from condattn.core.migrations import EARLIER_DATA, EARLIER_SETTINGS
+from condattn.core.migrations import EARLIER_DATA, EARLIER_SETTINGS, is_stored_command
 from condattn.core.settings import setting
+from condattn.data.codebook import NAMES, NO_CODEBOOK
+from condattn.data.targets import CLASSES, LABELS
 from condattn.files.dataset_file import DataFile
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.text_file import UnlabelledFormat
 from condattn.resources import library
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, TUNED_PARTS
@@ -36,6 +39,7 @@ MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is fo
 # Of how a model is fitted, beyond what settings say. Runs of two revisions never share an experiment.
 REVISION = 2
 
+_STEPS_UNVALIDATED = 200
 _USUAL = next(iter(SUGGESTED))
 TUNING_DEFAULTS: dict[str, dict[str, Any]] = {
     part: {"tune": part, "tuned_layers": layers, "encoder_rate": rate, "tuning_epochs": 3, "warm_up": 0.1}
@@ -54,7 +58,12 @@ class Recipe:
     encoder: str = setting(LSTM, "The last two name a pretrained Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
     vectors: str = setting(DEFAULT_VECTORS, "Word vectors, unless for a Transformer.", "NAME|FILE")
     lexicons: tuple[str, ...] = setting(DEFAULT_LEXICONS, "Repeatable. Replaces afinn, vader, empath.", "NAME|FILE")
-    lexicon_format: LexiconFormat | None = None  # of those that are files
+    lexicon_format: LexiconFormat | None = None  # of those that are files, and of a codebook's
+    codebook: str | None = setting(
+        None,
+        "What the classes mean: a table of class, keywords and description. train's default is names.",
+        "FILE|names|none",
+    )
     language: str | None = setting(None, "The texts' language, such as en, de or zh. Default: a guess.", "CODE")
     match: str = setting(EXACT, "Whether a word also meets the entries with its stem or lemma.", choices=MATCHES)
     # docs/method.md says how these were chosen. `settled` fills in those that are left at None.
@@ -114,6 +123,8 @@ class Recipe:
         settings.check(self)
         object.__setattr__(self, "variant", variant_named(self.variant).name)
         object.__setattr__(self, "language", code_of(self.language) if self.language else None)
+        if self.codebook in (NO_CODEBOOK, ""):
+            object.__setattr__(self, "codebook", None)
         self._settle_tuning()
         if self.encoder == "bilstm" and self.hidden_size == 1:
             raise UserError(f"hidden_size is {self.hidden_size}, and bilstm needs at least 2: one for each way.")
@@ -138,15 +149,17 @@ class Recipe:
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
 
-    def settled(self, rows: int) -> Self:
+    def settled(self, rows: int, validated: bool = True) -> Self:
         """With what follows from the number of training rows, so that a record holds the values that were used."""
         plenty = min(max(math.log(max(rows, 1) / 1000, 30), 0), 1)  # 0 up to 1,000 rows, and 1 from 30,000
         # A Transformer's states are already made of many words, and need less.
         has_word_vectors = self.encoder in OWN_ENCODERS
+        # With no rows to tell when to stop, all epochs are run.
+        enough = math.inf if validated else math.ceil(_STEPS_UNVALIDATED / math.ceil(max(rows, 1) / self.batch_size))
         found = {
             "embedding_dropout": round(0.45 - 0.2 * plenty, 2) if has_word_vectors else 0.2,
             "word_dropout": round(0.3 - 0.25 * plenty, 2) if has_word_vectors else 0.0,
-            "epochs": max(usual_epochs(rows), self.tuning_epochs or 0),
+            "epochs": max(min(usual_epochs(rows), enough), self.tuning_epochs or 0),
             "hidden_size": 64 if rows < 20_000 else 128,
             "learning_rate": 0.007 if rows < 20_000 else 0.005,
             # With few rows, attention has few steps in which to learn.
@@ -163,6 +176,10 @@ class Recipe:
         return Reading(Tokenizer(self.pipeline, self.language or ENGLISH, self.match), self.max_tokens)
 
     @property
+    def codebook_file(self) -> str | None:
+        return None if self.codebook == NAMES else self.codebook
+
+    @property
     def uses_lexicons(self) -> bool:
         return ALL_VARIANTS[self.variant].uses_lexicons
 
@@ -176,17 +193,31 @@ class Config(Recipe):
     arm: str = setting(MAIN, "main, shuffled, or 'without LEXICON': repeats an experiment's run.")
     max_rows: int | None = setting(None, "Learn from a random sample of so many training rows.", "N", least=10)
     phrases: bool = setting(False, "For sst5: learn from its labelled phrases too.")
+    unlabelled: str | None = setting(None, "Texts to learn from with a codebook, beside few labels or none.", "FILE")
+    unlabelled_format: UnlabelledFormat | None = None
+    several_labels: bool = setting(False, "Where no row is labelled: a text may have several of the classes.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.dataset is None) == (self.data is None):
+        if self.unlabelled:
+            self._check_unlabelled()
+        if (self.dataset is None) == (self.data is None) and (self.data or not self.unlabelled):
             raise UserError(
                 f"Give either a dataset's name ({mention('dataset')} starter) or a file ({mention('data')} FILE)."
+                f" With no labels, give {mention('codebook')} FILE and {mention('unlabelled')} FILE."
             )
         if self.phrases and self.dataset != "sst5":
             raise UserError(
                 f"Only sst5 has labelled phrases. Leave out {mention('phrases')}, or give {mention('dataset')} sst5."
             )
+
+    def _check_unlabelled(self) -> None:
+        if not (self.codebook if self.source else self.codebook_file):
+            raise UserError(f"Unlabelled texts teach nothing without a codebook. Give {mention('codebook')} a file.")
+        if not (self.source or self.uses_lexicons):
+            raise UserError(f"The baseline never sees a codebook, so it needs labels. Change {mention('variant')}.")
+        if self.fine_tune:
+            raise UserError(f"Fine-tuning needs labels. Leave out {mention('unlabelled')} or {mention('fine-tune')}.")
 
     @property
     def source(self) -> str | DataFile:
@@ -207,24 +238,49 @@ class Config(Recipe):
 
     @property
     def flags(self) -> list[str]:
-        return [flag for part in (self.data, self, self.lexicon_format) if part for flag in settings.flags_of(part)]
+        parts = (self.data, self, self.lexicon_format, self.unlabelled_format)
+        return [flag for part in parts if part for flag in settings.flags_of(part)]
 
     @property
     def command(self) -> str:
-        return escaping.shell(["condattn", "train", *self.flags])
+        """It spells out what `for_training` would take otherwise."""
+        flags = self.flags
+        if self.uses_lexicons and not self.codebook:
+            flags.append(f"--codebook={NO_CODEBOOK}")
+        if self.codebook_file and self.variant == DEFAULT_VARIANT:
+            flags.append(f"--variant={self.variant}")
+        return escaping.shell(["condattn", "train", *flags])
+
+    @classmethod
+    def for_training(cls, values: Mapping[str, Any]) -> "Config":
+        """`of`, with the defaults of one model: the classes' names as a codebook, and `guided` for one in a file."""
+        values = with_preset(values)
+        config = cls.of(values | {"codebook": NAMES} if values.get("codebook") is None else values)
+        if values.get("codebook") is None and (is_stored_command(values) or not config.uses_lexicons):
+            return replace(config, codebook=None)
+        return replace(config, variant=GUIDED) if config.codebook_file and values.get("variant") is None else config
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Config":
-        """From the flags of `condattn train`, or the arguments of `condattn.train`."""
+        """From a command's flags, or the arguments of its function."""
         values = with_preset(values)
-        names = [name for part in (DataFile, cls, LexiconFormat) for name in settings.declared(part)]
+        names = [name for part in (DataFile, cls, LexiconFormat, UnlabelledFormat) for name in settings.declared(part)]
         if strays := sorted(values.keys() - names):
             raise unknown("setting", strays[0], [*names, "preset"])
         data = settings.built(DataFile, values) if values.get("data") else None
         if values.get("task") and values.get("dataset") and not data:
             library.check_task(values["dataset"], values["task"])
         options = settings.built(LexiconFormat, values)
-        return settings.built(cls, values, data=data, lexicon_format=None if options == LexiconFormat() else options)
+        if values.get("unlabelled") and not (data or values.get("dataset")):
+            values = _without_labels(values)
+        of_unlabelled = settings.built(UnlabelledFormat, values)
+        return settings.built(
+            cls,
+            values,
+            data=data,
+            lexicon_format=None if options == LexiconFormat() else options,
+            unlabelled_format=None if of_unlabelled == UnlabelledFormat() else of_unlabelled,
+        )
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":
@@ -232,8 +288,20 @@ class Config(Recipe):
         if strays := sorted(stored.keys() - names):
             raise unknown("setting", strays[0], names)
         stored["data"] = stored.get("data") and EARLIER_DATA | stored["data"]
-        parts = {"data": DataFile, "lexicon_format": LexiconFormat}
+        parts = {"data": DataFile, "lexicon_format": LexiconFormat, "unlabelled_format": UnlabelledFormat}
         return cls(**stored | {name: part(**stored[name]) for name, part in parts.items() if stored.get(name)})
+
+
+def _without_labels(values: dict[str, Any]) -> dict[str, Any]:
+    """The unlabelled file is then the only one, so the flags of a labelled file are about it."""
+    if values.get("task") not in (None, CLASSES, LABELS):
+        raise unknown("task for a codebook", values["task"], [CLASSES, LABELS])
+    taken = {
+        name: values.get(name.removeprefix(UnlabelledFormat.PREFIX))
+        for name in settings.declared(UnlabelledFormat)
+        if values.get(name) is None
+    }
+    return values | taken | {"several_labels": values.get("several_labels") or values.get("task") == LABELS}
 
 
 def by_rows(rows: int, with_few: float, with_many: float) -> float:

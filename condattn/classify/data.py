@@ -3,12 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from condattn.classify.codebooks import (
+    ROWS_FOR_VALIDATION,
+    about_empty_classes,
+    classes_alone,
+    given_codebook,
+    unlabelled_sample,
+    widened,
+    with_codebook,
+)
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config, Recipe
 from condattn.classify.shuffling import phrase_counts, shuffled
 from condattn.classify.suitability import matches_any, no_match, unsuited_embedder, unsuited_lexicons, with_language
@@ -16,8 +25,13 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.hardware import Hardware, choose_hardware, reproducible, why_not_the_gpu
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress, Watcher, no_progress
-from condattn.data.records import Dataset, Lexicon
+from condattn.core.storage import fingerprint
+from condattn.data.codebook import Codebook
+from condattn.data.records import Dataset, Lexicon, Split
 from condattn.data.splitting import sample_of
+from condattn.data.targets import Classes, Labels
+from condattn.files.own_data import read_dataset
+from condattn.files.text_file import UnlabelledFormat, read_texts
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
 from condattn.resources.encoders import OWN_ENCODERS
@@ -31,6 +45,7 @@ from condattn.text.transformer import PretrainedEncoder
 from condattn.text.tuning import Learner, Tunable, TunedEncoder, Tuning
 
 _LEAST_VALIDATION_ROWS = 100
+NO_ROWS = Split((), ())
 
 
 @dataclass
@@ -46,17 +61,20 @@ class Prepared:
     notes: list[str]  # what was guessed or merged in the user's files
     baseline_warnings: list[str]
     unsuited_lexicons: list[str]
+    unlabelled: tuple[str, ...] = ()  # in a random order
     _encoded: dict[str, Encoded] = field(default_factory=dict)
     _tables: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict, init=False)  # so a copy has its own
 
     @property
     def fingerprints(self) -> dict[str, str]:
         lexicons = self.features.fingerprint if self.features.lexicons else ""
-        return {"dataset": self.dataset.fingerprint, "embedder": self.embedder.fingerprint, "lexicons": lexicons}
+        found = {"dataset": self.dataset.fingerprint, "embedder": self.embedder.fingerprint, "lexicons": lexicons}
+        return found | {"unlabelled": fingerprint(self.unlabelled)} if self.unlabelled else found
 
     @property
     def _corpora(self) -> list[Corpus]:
-        return [cached_corpus(split.texts, self.reading) for split in self.dataset.splits.values()]
+        parts = [*(split.texts for split in self.dataset.splits.values()), self.unlabelled]
+        return [cached_corpus(texts, self.reading) for texts in parts if texts]
 
     @cached_property
     def word_counts(self) -> Counter[str]:
@@ -71,7 +89,7 @@ class Prepared:
         unmet = (
             lexicon
             for lexicon in self.features.lexicons
-            if not matches_any(lexicon, self.dataset.train.texts, self.reading)
+            if not matches_any(lexicon, self.dataset.train.texts + self.unlabelled, self.reading)
         )
         return [
             *self.baseline_warnings,
@@ -112,6 +130,22 @@ class Prepared:
         lexicon, ids = self.watched_table(name) if features == self.watched else features.table(texts.corpus.texts())
         return Labelled(replace(texts, lexicon=lexicon, lexicon_ids=ids), np.array(split.labels))
 
+    def encoded_unlabelled(self, features: Features, progress: Progress = no_progress) -> Encoded | None:
+        """None unless there are some, and a codebook to label them."""
+        if not (self.unlabelled and features.has_codebook):
+            return None
+        bf16 = self.hardware.precision == "bf16"
+        return encode_cached(self.unlabelled, self.reading, self.embedder, bf16, progress).with_features(features)
+
+    def for_few_rows(self, config: Config) -> "Prepared":
+        """With no validation rows, if a codebook lets this run do without them and they would be missed."""
+        train, validation = self.dataset.train, self.dataset.validation
+        if not config.max_rows:  # which says how many rows to learn from
+            train = Split(train.texts + validation.texts, train.labels + validation.labels)
+        if len(train) >= ROWS_FOR_VALIDATION:
+            return self
+        return replace(self, dataset=replace(self.dataset, train=train, validation=NO_ROWS), _encoded={})
+
     def watched_table(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """`Features.table` for a split, which most runs of an experiment share."""
         if name not in self._tables:
@@ -122,10 +156,13 @@ class Prepared:
 
 
 def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
-    dataset = dataset_of(config)
+    codebook = given_codebook(config)
+    dataset = dataset_of(config, codebook)
     hardware = choose_hardware(config.device, config.precision)
     notes = [*dataset.notes, *why_not_the_gpu(config.device, hardware)]
-    config = with_language(config, dataset.train.texts, notes)
+    unlabelled = _unlabelled_texts(config, dataset, notes)
+    texts = dataset.train.texts + unlabelled
+    config = with_language(config, texts, notes)
     tokenizer, uses_lexicons = config.reading.tokenizer, config.uses_lexicons
     lexicons, no_features = [], Features((), tokenizer)
     try:
@@ -135,11 +172,35 @@ def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
             raise
         watched = no_features  # a baseline trains without them
     embedder = open_embedder(config.encoder, config.vectors, hardware.device, progress)
-    features = watched if uses_lexicons else no_features
-    unsuited = unsuited_embedder(embedder, dataset.train.texts, config)
+    features = with_codebook(watched, config, codebook, dataset.target, notes) if uses_lexicons else no_features
+    unsuited = unsuited_embedder(embedder, texts, config)
     of_lexicons = unsuited_lexicons(lexicons, tokenizer.language) if uses_lexicons else []
     warnings = [*dataset.warnings, *unsuited]
-    return Prepared(dataset, embedder, features, hardware, config.reading, watched, notes, warnings, of_lexicons)
+    if features.has_codebook:
+        warnings += about_empty_classes(dataset.target, dataset.train.labels)
+    elif unlabelled:
+        warnings.append("The unlabelled texts were not used, since this model has no codebook.")
+    return Prepared(
+        dataset=dataset,
+        embedder=embedder,
+        features=features,
+        hardware=hardware,
+        reading=config.reading,
+        watched=watched,
+        notes=notes,
+        baseline_warnings=warnings,
+        unsuited_lexicons=of_lexicons,
+        unlabelled=unlabelled,
+    )
+
+
+def _unlabelled_texts(config: Config, dataset: Dataset, notes: list[str]) -> tuple[str, ...]:
+    if not config.unlabelled:
+        return ()
+    options = config.unlabelled_format or UnlabelledFormat()
+    read = read_texts(config.unlabelled, options.text_column, options)
+    notes += [f"{Path(config.unlabelled).name}: {note}" for note in read.notes]
+    return unlabelled_sample(read.texts, [text for split in dataset.splits.values() for text in split.texts])
 
 
 def learner_for(recipe: Recipe, embedder: Embedder) -> Learner | None:
@@ -150,14 +211,23 @@ def learner_for(recipe: Recipe, embedder: Embedder) -> Learner | None:
         return Learner(TunedEncoder(embedder, Tuning(recipe.tune, recipe.tuned_layers)))
 
 
-def dataset_of(config: Config) -> Dataset:
-    dataset = library.load_dataset(config.source)
+def dataset_of(config: Config, codebook: Codebook | None = None) -> Dataset:
+    """`codebook` is the one that was given, which may add classes, and lets a class have few rows."""
+    if codebook and not config.source:
+        target = (Labels if config.several_labels else Classes)(classes_alone(codebook))
+        return Dataset(Path(config.unlabelled or "").stem, target, NO_ROWS, NO_ROWS, NO_ROWS)
+    if codebook and config.data:
+        dataset = read_dataset(config.data, partial(widened, codebook=codebook))
+    else:
+        dataset = library.load_dataset(config.source)
+        if strangers := dataset.target.strangers(widened(dataset.target, codebook)):
+            raise unknown(f"class of {dataset.name}", strangers[0], dataset.labels)
     dataset = library.with_phrases(dataset) if config.phrases else dataset
     if not config.max_rows or config.max_rows >= len(dataset.train):
         return dataset
     # Thousands of validation rows would teach the model more than its few training rows do.
     train, held = sample_of(dataset.train, config.max_rows), max(config.max_rows // 8, _LEAST_VALIDATION_ROWS)
-    if len(set(train.labels)) < 2:
+    if len(set(train.labels)) < 2 and not codebook:
         raise UserError(f"These {len(train):,} rows are all labelled alike. Raise {mention('max-rows')}.")
     return replace(dataset, train=train, validation=sample_of(dataset.validation, held))
 
@@ -181,6 +251,8 @@ def with_absolute_paths(config: Config) -> Config:
         data=data and replace(data, **files),
         vectors=unless_named("vectors", config.vectors),
         lexicons=tuple(unless_named("lexicon", lexicon) for lexicon in config.lexicons),
+        codebook=unless_named("lexicon", config.codebook_file) if config.codebook_file else config.codebook,
+        unlabelled=config.unlabelled and absolute(config.unlabelled),
         encoder=config.encoder if config.encoder in OWN_ENCODERS else absolute(config.encoder),
     )
 

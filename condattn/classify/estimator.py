@@ -33,13 +33,14 @@ from condattn.core import model_store
 from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
 from condattn.core.storage import fingerprint
+from condattn.data.codebook import NAMES, NO_CODEBOOK
 from condattn.data.targets import Cell, Classes, Labels, Rating, Target
 
 
 class _Estimator(BaseEstimator):
     """Conditioned attention on raw texts, for `Pipeline`, `cross_val_score` and `GridSearchCV`.
 
-    `lexicons` and `conditioning` are as in `condattn.train`, and `settings` is a dict of its other settings.
+    `lexicons`, `codebook` and `conditioning` are as in `condattn.train`, and `settings` is a dict of its others.
     """
 
     predictor_: Fitted
@@ -58,6 +59,7 @@ class _Estimator(BaseEstimator):
         random_state: int | np.random.RandomState | None = 0,
         settings: dict[str, Any] | None = None,
         fine_tune: bool = False,
+        codebook: Any = NAMES,
     ) -> None:
         self.lexicons = lexicons
         self.variant = variant
@@ -70,17 +72,23 @@ class _Estimator(BaseEstimator):
         self.random_state = random_state
         self.settings = settings
         self.fine_tune = fine_tune
+        self.codebook = codebook
 
-    def _fit(self, texts: list[str], cells: list[Cell], target: Target) -> Fitted:
+    def _fit(self, texts: list[str], cells: list[Cell], target: Target, unlabelled: Any = None) -> Fitted:
         check_consistent_length(texts, cells)
-        if not target.varies:
-            raise UserError(f"The labels hold one {target.NOUN} or none, and a model needs two. Give rows of another.")
         names = ("lexicons", "variant", "encoder", "vectors", "hidden_size", "learning_rate", "epochs", "fine_tune")
         own = {name: getattr(self, name) for name in names} | {"seed": _seed(self.random_state)}
+        if not (self.settings or {}).get("preset") or not isinstance(self.codebook, str) or self.codebook != NAMES:
+            own["codebook"] = self.codebook
         config = Config.of(as_files(None, own | (self.settings or {})) | {"dataset": IN_MEMORY})
-        fitted = fit(texts, cells, config, PythonWatcher(), self.conditioning, target)
+        if not (target.varies or config.codebook_file):
+            raise UserError(f"The labels hold one {target.NOUN} or none, and a model needs two. Give rows of another.")
+        others = [] if unlabelled is None else _texts(unlabelled)
+        fitted = fit(texts, cells, config, PythonWatcher(), self.conditioning, target, others)
         # By their names, so that a pickle holds neither their paths nor a second copy of those in memory.
-        return replace(fitted, recipe=replace(fitted.recipe, lexicons=tuple(e.name for e in fitted.features.lexicons)))
+        lexicons = tuple(each.name for each in fitted.features.lexicons if each.name != fitted.features.codebook)
+        codebook = config.codebook and Path(config.codebook).name
+        return replace(fitted, recipe=replace(fitted.recipe, lexicons=lexicons, codebook=codebook))
 
     def _answers(self, X: Any) -> Answers:
         check_is_fitted(self)
@@ -107,18 +115,33 @@ class _Estimator(BaseEstimator):
 class LexiconClassifier(ClassifierMixin, _Estimator):
     """`y` has a class for each text or, for several labels, a column of 0 and 1 for each label."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """A tenth of the rows is held out to choose the epoch."""
+    def fit(self, X: Any, y: Any = None, unlabelled: Any = None) -> Self:
+        """A tenth of the rows is held out to choose the epoch, unless they are few and there is a codebook.
+
+        With a codebook it also learns from `unlabelled` texts, and with no `y` those of `X` are such texts.
+        """
+        if y is None:
+            if self.codebook is None or (isinstance(self.codebook, str) and self.codebook in (NAMES, NO_CODEBOOK)):
+                raise UserError("This estimator requires y to be passed, but the target y is None. Or give a codebook.")
+            texts = _texts(X) + ([] if unlabelled is None else _texts(unlabelled))
+            task = Labels if (self.settings or {}).get("task") == Labels.TASK else Classes
+            self.predictor_ = self._fit([], [], task(()), texts)
+            self.classes_ = np.array(self.predictor_.labels)
+            return self
         target: Target
         if is_multilabel(y):
             table = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
             target, classes = Labels(tuple(map(str, table.columns))), np.arange(table.shape[1])
-            labels = table.to_numpy(bool)
+            labels = table.to_numpy() > 0
         else:
             check_classification_targets(column := _column(y))
             classes, labels = np.unique(column, return_inverse=True)
             target = Classes(tuple(map(str, classes)))
-        self.predictor_, self.classes_ = self._fit(_texts(X), list(map(target.cell, labels)), target), classes
+        self.predictor_ = self._fit(_texts(X), list(map(target.cell, labels)), target, unlabelled)
+        further = self.predictor_.labels[len(classes) :]  # those that only the codebook has
+        if further and isinstance(target, Classes):
+            classes = np.array([*classes.tolist(), *further], object)
+        self.classes_ = classes if isinstance(target, Classes) else np.arange(len(self.predictor_.labels))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -6,9 +6,18 @@ from functools import partial
 
 import numpy as np
 
+from condattn.classify.belief import Belief, fit_belief
+from condattn.classify.codebooks import (
+    ROWS_FOR_VALIDATION,
+    classes_alone,
+    given_codebook,
+    unlabelled_sample,
+    widened,
+    with_codebook,
+)
 from condattn.classify.conditioning import OwnConditioning, with_conditioning
 from condattn.classify.config import Recipe
-from condattn.classify.data import features_of, learner_for, load_lexicons
+from condattn.classify.data import NO_ROWS, features_of, learner_for, load_lexicons
 from condattn.classify.ensemble import Ensemble, Model, joined
 from condattn.classify.guidance import counts_of, expected_direct_share, guide
 from condattn.classify.model import Classifier
@@ -19,6 +28,14 @@ from condattn.classify.parameters import new_model
 from condattn.classify.predictor import Predictor
 from condattn.classify.scores import Scores, scores_of
 from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
+from condattn.classify.teaching import (
+    believe,
+    decision_without_rows,
+    expected_belief_share,
+    taught_rows,
+    with_every_class,
+    with_taught_rows,
+)
 from condattn.classify.training import ClassifierTraining
 from condattn.classify.variants import GUIDED
 from condattn.core.errors import UserError
@@ -32,6 +49,7 @@ from condattn.data.targets import Cell, Classes, Target
 from condattn.nn.weights import round_as_saved
 from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode
+from condattn.text.features import Features
 from condattn.text.tuning import Tunable
 
 _VALIDATION_SHARE = 0.1
@@ -46,7 +64,7 @@ class Fitted(Predictor):
     hardware: Hardware
     curves: list[EpochReport]
     training_rows: int
-    held_out: Scores
+    held_out: Scores | None  # None if a codebook let it learn from all of its few rows
     held_out_rows: int
     words: list[str]  # those of its rows
 
@@ -58,27 +76,49 @@ def fit(
     watcher: Watcher | None = None,
     conditioning: OwnConditioning = None,
     target: Target | None = None,
+    unlabelled: Sequence[str] = (),
 ) -> Fitted:
-    """Without a target, the labels are classes. A tenth of the rows chooses the epoch, and calibrates."""
+    """Without a target, the labels are classes. A tenth of the rows chooses the epoch, and calibrates.
+
+    With a codebook there may be few labelled texts or none, and then none is held out.
+    """
     recipe = with_conditioning(recipe or Recipe(), conditioning)
     watcher = watcher or Watcher()
     if target is None:
         labels = list(map(str, labels))
         target = Classes.of(labels)
+    codebook = given_codebook(recipe)
+    target = (
+        replace(target, names=classes_alone(codebook)) if codebook and not target.names else widened(target, codebook)
+    )
+    if len(texts) != len(labels) or not target.varies:
+        raise UserError(
+            f"Give a label for each text, of two classes or more: not {len(texts):,} texts and "
+            f"{listed(map(str, labels))}."
+        )
+    every_text = [*texts, *unlabelled]
+    recipe = with_language(recipe, every_text, [])
 
-    # Hold some rows out.
-    train_rows, validation_rows = _split(texts, labels, target)
-    recipe = with_language(recipe, texts, []).settled(len(train_rows))
-
-    # Open the vectors and the lexicons.
+    # Open the vectors, the lexicons and the codebook.
     hardware = choose_hardware(recipe.device, recipe.precision)
     embedder = open_embedder(recipe.encoder, recipe.vectors, hardware.device, partial(watcher.stage, "Loading"))
     learner = learner_for(recipe, embedder)
     lexicons = load_lexicons(recipe, []) if recipe.uses_lexicons else []
-    features = features_of(lexicons, recipe)
-    warnings = unsuited_lexicons(lexicons, features.tokenizer.language) + unsuited_embedder(embedder, texts, recipe)
+    features = with_codebook(features_of(lexicons, recipe), recipe, codebook, target, [])
+    if unlabelled and (recipe.fine_tune or not features.has_codebook):
+        raise UserError("Unlabelled texts teach only a model that has a codebook, and that is not fine-tuned.")
+    warnings = unsuited_lexicons(lexicons, features.tokenizer.language) + unsuited_embedder(
+        embedder, every_text, recipe
+    )
     for warning in warnings:
         watcher.warn(warning)
+
+    # Hold some rows out.
+    rows = Split(tuple(texts), tuple(map(target.label, labels)))
+    train_rows, validation_rows = _split(rows, target, features.has_codebook)
+    unlabelled = unlabelled_sample(unlabelled, texts) if unlabelled else ()
+    taught = taught_rows(len(train_rows), len(unlabelled))
+    recipe = recipe.settled(len(train_rows) + taught, validated=bool(validation_rows))
 
     # Give each token its vector and its lexicon row.
     def encoded(rows: Split) -> Labelled:
@@ -90,9 +130,12 @@ def fit(
 
     train = encoded(train_rows)
     validation = encoded(validation_rows)
+    others = encoded(Split(unlabelled, ())).texts if unlabelled else None
 
     # Train.
-    model, curves = fit_encoded(train, validation, target, target.METRIC, recipe, hardware, watcher, conditioning)
+    model, curves = fit_encoded(
+        train, validation, target, target.METRIC, recipe, hardware, watcher, conditioning, features, others
+    )
 
     # Score the weights as a checkpoint would hold them.
     if learner:
@@ -110,19 +153,18 @@ def fit(
         hardware=hardware,
         curves=curves,
         training_rows=len(train_rows),
-        held_out=scores_of(target, validation.labels, predicted),
+        held_out=scores_of(target, validation.labels, predicted) if validation_rows else None,
         held_out_rows=len(validation_rows),
-        words=sorted({*train.texts.corpus.words, *validation.texts.corpus.words}),
+        words=sorted(
+            {*train.texts.corpus.words, *validation.texts.corpus.words, *(others.corpus.words if others else ())}
+        ),
     )
 
 
-def _split(texts: Sequence[str], labels: Sequence[Cell], target: Target) -> tuple[Split, Split]:
-    if len(texts) != len(labels) or not target.varies:
-        raise UserError(
-            f"Give a label for each text, of two classes or more: not {len(texts):,} texts and "
-            f"{listed(map(str, labels))}."
-        )
-    train, validation = hold_out(Split(tuple(texts), tuple(map(target.label, labels))), _VALIDATION_SHARE, target)
+def _split(rows: Split, target: Target, has_codebook: bool) -> tuple[Split, Split]:
+    if has_codebook and len(rows) < ROWS_FOR_VALIDATION:
+        return rows, NO_ROWS
+    train, validation = hold_out(rows, _VALIDATION_SHARE, target)
     if not validation:
         raise UserError("No class has two different texts, so none can be held out. Give more rows.")
     return train, validation
@@ -137,72 +179,118 @@ def fit_encoded(
     hardware: Hardware,
     watcher: Watcher,
     conditioning: OwnConditioning = None,
+    features: Features | None = None,
+    unlabelled: Encoded | None = None,
 ) -> tuple[Model, list[EpochReport]]:
-    """The calibrated model, and its first member's reports. The encoder of `Tunable` texts is trained too."""
-    if not len(train.texts.corpus.ids):
-        raise UserError(f"The training texts hold no words. Check {mention('text-column')}.")
-    recipe = recipe.settled(len(train.labels))
-    objective = replace(
-        objective_of(target, train.labels, metric, recipe.class_weights),
-        least_threshold=min(LEAST_THRESHOLD, 1 / len(target.names)),
-        fits_temperature=recipe.calibrate,
-    )
+    """The calibrated model, and its first member's reports. The encoder of `Tunable` texts is trained too.
 
+    `features` are those of the texts, and say where a codebook is. `validation` may have no rows.
+    """
+    if not len(train.texts.corpus.ids) and not (unlabelled and len(unlabelled.corpus.ids)):
+        raise UserError(f"The training texts hold no words. Check {mention('text-column')}.")
+    has_codebook = features is not None and features.has_codebook
+    labelled = len(train.labels)
+
+    def objective_for(labels: np.ndarray) -> Objective:
+        objective = replace(
+            objective_of(target, labels, metric, recipe.class_weights),
+            least_threshold=min(LEAST_THRESHOLD, 1 / len(target.names)),
+            fits_temperature=recipe.calibrate and len(validation.labels) > 0,
+        )
+        return with_every_class(objective) if has_codebook else objective
+
+    belief = None
+    if features and has_codebook and (unlabelled or recipe.variant == GUIDED):
+        watcher.stage("Reading the texts by the codebook")
+        of_labelled = objective_for(train.labels)
+        belief = fit_belief(train, unlabelled, features, of_labelled)
+        if unlabelled:
+            train = with_taught_rows(train, unlabelled, belief, of_labelled)
+
+    recipe = recipe.settled(len(train.labels), validated=len(validation.labels) > 0)
+    fitting = _Fitting(
+        train=train,
+        validation=validation,
+        objective=objective_for(train.labels),
+        hardware=hardware,
+        conditioning=conditioning,
+        belief=belief if recipe.variant == GUIDED else None,
+        labelled=labelled,
+    )
     watcher.stage("Training", 0)
-    first, curves = _fit_member(train, validation, objective, recipe, hardware, watcher, conditioning)
+    first, curves = fitting.member(recipe, watcher)
     members = [first]
     for number in range(1, recipe.members):
         watcher.stage(f"Training seed {number + 1} of {recipe.members}", number / recipe.members)
-        reseeded = replace(recipe, seed=(recipe.seed + number) % 2**32)
-        member, _ = _fit_member(train, validation, objective, reseeded, hardware, Watcher(), conditioning)
+        member, _ = fitting.member(replace(recipe, seed=(recipe.seed + number) % 2**32), Watcher())
         members.append(member)
 
     model = joined(members).to(hardware.device)
-    if isinstance(model, Ensemble):
-        logits = outputs_of(model, validation.texts, hardware.device).logits
-        model.decide_by(objective.decision(target.values(logits.numpy())))
+    if not len(validation.labels):
+        values = target.values(outputs_of(model, train.texts, hardware.device).logits.numpy())
+        model.decide_by(decision_without_rows(fitting.objective, values))
+    elif isinstance(model, Ensemble):
+        values = target.values(outputs_of(model, validation.texts, hardware.device).logits.numpy())
+        model.decide_by(fitting.objective.decision(values))
     return model, curves
 
 
-def _fit_member(
-    train: Labelled,
-    validation: Labelled,
-    objective: Objective,
-    recipe: Recipe,
-    hardware: Hardware,
-    watcher: Watcher,
-    conditioning: OwnConditioning,
-) -> tuple[Classifier, list[EpochReport]]:
-    with reproducible(recipe.seed, hardware.device, one_thread=not recipe.fine_tune):
-        model = new_model(recipe, train.texts, objective, conditioning).to(hardware.device)
+@dataclass(frozen=True, kw_only=True)
+class _Fitting:
+    """What the members of one model share."""
 
-        # Calibration blends the network's logits with those of `guided`'s direct path, if there is one.
-        direct_logits = []
-        multiples = [_EXPECTED_MULTIPLE if recipe.calibrate else 1.0]
+    train: Labelled
+    validation: Labelled
+    objective: Objective
+    hardware: Hardware
+    conditioning: OwnConditioning
+    belief: Belief | None  # if that is the direct path
+    labelled: int  # how many of the training rows have labels of their own
+
+    @property
+    def calibrating(self) -> Labelled:
+        """With no validation rows, the multiples stay as expected, and the training texts give only the decision."""
+        return self.validation if len(self.validation.labels) else self.train
+
+    def member(self, recipe: Recipe, watcher: Watcher) -> tuple[Classifier, list[EpochReport]]:
+        device = self.hardware.device
+        texts, labels = self.calibrating
+        with reproducible(recipe.seed, device, one_thread=not recipe.fine_tune):
+            believes = self.belief is not None
+            model = new_model(recipe, self.train.texts, self.objective, self.conditioning, believes).to(device)
+            direct_logits, multiples = self._direct_path(model, recipe)
+
+            def calibration_of(scored: Classifier) -> Calibration:
+                logits = outputs_of(scored, texts, device).logits.numpy()
+                return self.objective.calibrate([logits, *direct_logits], labels, multiples)
+
+            training = ClassifierTraining(
+                model=model,
+                train=self.train,
+                validation=self.validation,
+                objective=self.objective,
+                calibration_of=calibration_of,
+                recipe=recipe,
+                hardware=self.hardware,
+                watcher=watcher,
+            )
+            curves = []
+            for report in training.epochs():
+                curves.append(report)
+                watcher.epoch(report)
+            model.adopt(calibration_of(model))
+        return model, curves
+
+    def _direct_path(self, model: Classifier, recipe: Recipe) -> tuple[list[np.ndarray], list[float]]:
+        """Gives `guided` its own. Its logits if there is one, and the multiples expected of the network and of it."""
+        own = _EXPECTED_MULTIPLE if recipe.calibrate else 1.0
+        if self.belief:
+            offset = believe(model, self.belief, self.objective, self.labelled)
+            share = expected_belief_share(self.labelled)
+            return [self.belief.logits(self.calibrating.texts) + offset], [own * (1 - share), share]
         if recipe.variant == GUIDED:
-            regression = guide(model, train, objective)
+            regression = guide(model, self.train, self.objective)
             if regression.weights.any():
-                direct_logits = [regression(counts_of(validation.texts))]
-                share = expected_direct_share(len(train.labels))
-                multiples = [multiples[0] * (1 - share / 2), share]
-
-        def calibration_of(scored: Classifier) -> Calibration:
-            logits = outputs_of(scored, validation.texts, hardware.device).logits.numpy()
-            return objective.calibrate([logits, *direct_logits], validation.labels, multiples)
-
-        training = ClassifierTraining(
-            model=model,
-            train=train,
-            validation=validation,
-            objective=objective,
-            calibration_of=calibration_of,
-            recipe=recipe,
-            hardware=hardware,
-            watcher=watcher,
-        )
-        curves = []
-        for report in training.epochs():
-            curves.append(report)
-            watcher.epoch(report)
-        model.adopt(calibration_of(model))
-    return model, curves
+                share = expected_direct_share(self.labelled)
+                return [regression(counts_of(self.calibrating.texts))], [own * (1 - share / 2), share]
+        return [], [own]

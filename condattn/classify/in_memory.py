@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from condattn.files.frames import as_lexicons, as_table
+from condattn.files.frames import as_codebook, as_lexicons, as_table
 from condattn.resources import library
 
 
@@ -14,9 +14,11 @@ def as_files(source: Any, settings: dict[str, Any]) -> dict[str, Any]:
         values["dataset"] = source
     elif source is not None:
         values["data"] = source
-    for name in ("data", "test_data"):
+    for name in ("data", "test_data", "unlabelled"):
         if values.get(name) is not None:
             values[name] = as_table(values[name], name)
     if values.get("lexicons") is not None:
         values["lexicons"] = as_lexicons(values["lexicons"])
+    if values.get("codebook") is not None:
+        values["codebook"] = as_codebook(values["codebook"])
     return values

@@ -25,7 +25,8 @@ def load(folder: Path) -> Any:
 def summary(folder: Path) -> ModelSummary:
     record = current_record(folder / RECORD)
     terms = terms_of(record.config.dataset)
-    return ModelSummary(record.config.variant, record.metric, record.score, record.score_text, record.lexicons, terms)
+    score = record.score if record.test else None
+    return ModelSummary(record.config.variant, record.metric, score, record.score_text, record.lexicons, terms)
 
 
 def execute(order: dict[str, Any], watcher: Watcher) -> Path | None:

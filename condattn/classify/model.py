@@ -30,6 +30,7 @@ class Shape:
     normalise_vectors: bool
     input_gain: float = 1.0  # on the lexicon rows that join the vectors
     task: str = CLASSES
+    believes: bool = False  # whether `guided`'s direct path is a codebook's `Belief`, which reads the vectors too
 
     @property
     def heads(self) -> int | None:
@@ -69,6 +70,8 @@ class Classifier(BaseClassifier):
     spread: Tensor
     direct_weights: Tensor
     direct_bias: Tensor
+    direct_vector_weights: Tensor
+    emphasis: Tensor
     blend: Tensor
 
     def __init__(
@@ -102,13 +105,17 @@ class Classifier(BaseClassifier):
             self.register_buffer("direct_weights", torch.zeros(2 * shape.feature_size, shape.classes))
             self.register_buffer("direct_bias", torch.zeros(shape.classes))
             self.register_buffer("blend", torch.tensor([1.0, 0.0]))  # of the network's logits and the direct path's
+        if shape.believes:
+            self.register_buffer("direct_vector_weights", torch.zeros(shape.input_size, shape.classes))
+            self.register_buffer("emphasis", torch.zeros(shape.feature_size))
 
     def forward(self, vectors: Tensor, lexicon: Tensor, mask: Tensor) -> Tensor:
         """Logits [B, classes], from vectors [B, T, W], lexicon rows [B, T, C] and a mask [B, T] of the real tokens."""
         padding = Padding.of_mask(mask)
         rows = padding.unpad(lexicon)  # [N, C]
-        states = self._states(self.standardised(padding.unpad(vectors)), rows, padding)  # [N, H]
-        return self._logits(self.attention(padding.pad(states), lexicon, mask).pooled, rows, padding)
+        vectors = self.standardised(padding.unpad(vectors))  # [N, W]
+        states = self._states(vectors, rows, padding)  # [N, H]
+        return self._logits(self.attention(padding.pad(states), lexicon, mask).pooled, vectors, rows, padding)
 
     @torch.no_grad()
     def adopt(self, calibration: Calibration) -> None:
@@ -125,7 +132,7 @@ class Classifier(BaseClassifier):
 
     def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         padding = Padding(lengths)
-        return self._pooled(self._states(vectors, lexicon, padding), lexicon, padding)
+        return self._pooled(self._states(vectors, lexicon, padding), vectors, lexicon, padding)
 
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         """`packed` for `vectors[words]`, which saves an LSTM much of its work. Dropout hits a word wherever it is."""
@@ -137,12 +144,13 @@ class Classifier(BaseClassifier):
             states = run_lstm(self.encoder.lstm, vectors, joined, padding, words)
         else:
             states = self.encoder(vectors[words], joined, padding)
-        return self._pooled(self._drop(states, self.dropout), lexicon, padding)
+        by_token = vectors[words] if self.shape.believes and not self.training else None
+        return self._pooled(self._drop(states, self.dropout), by_token, lexicon, padding)
 
-    def _pooled(self, states: Tensor, lexicon: Tensor, padding: Padding) -> Packed:
+    def _pooled(self, states: Tensor, vectors: Tensor | None, lexicon: Tensor, padding: Padding) -> Packed:
         scores, gate, shift = self.attention.scores(states, lexicon)  # [N]
         pooled, weights = pool(padding.pad(scores), padding.pad(states), padding.real)  # [B, H], [B, T]
-        return Packed(self._logits(pooled, lexicon, padding), padding.unpad(weights), gate, shift)
+        return Packed(self._logits(pooled, vectors, lexicon, padding), padding.unpad(weights), gate, shift)
 
     def standardised(self, vectors: Tensor) -> Tensor:
         if self.shape.encoder == PROJECTION:
@@ -166,20 +174,30 @@ class Classifier(BaseClassifier):
             vectors = vectors * torch.rand(len(vectors), 1, device=vectors.device).ge_(self.word_dropout)
         return vectors
 
-    def _logits(self, pooled: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
+    def _logits(self, pooled: Tensor, vectors: Tensor | None, lexicon: Tensor, padding: Padding) -> Tensor:
         if self.shape.heads:  # each label reads what its own attention has pooled
             logits = (pooled * self.output.weight).sum(dim=-1) + self.output.bias
         else:
             logits = self.output(pooled)  # [B, classes]
         # The network trains alone, so that the two make different mistakes.
         if self.shape.variant == GUIDED and not self.training:
-            logits = self.blend[0] * logits + self.blend[1] * self._direct(lexicon, padding)
+            direct = self._direct(lexicon, padding)
+            if self.shape.believes and vectors is not None:
+                direct = direct + self._text_vectors(vectors, lexicon, padding) @ self.direct_vector_weights
+            logits = self.blend[0] * logits + self.blend[1] * direct
         return logits
 
     def _direct(self, lexicon: Tensor, padding: Padding) -> Tensor:
         if_above, if_below = self.direct_weights.chunk(2)
         votes = lexicon.relu() @ if_above + lexicon.neg().relu_() @ if_below  # [N, classes]
         return padding.pad(votes).sum(dim=1) / padding.lengths.clamp(min=1).sqrt().unsqueeze(1) + self.direct_bias
+
+    def _text_vectors(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
+        """[B, W], of unit length: the sum of a text's vectors, with more weight on those close to a class."""
+        if self.shape.encoder == PROJECTION:
+            vectors = vectors * self.spread + self.centre
+        weights = 1 + (lexicon.abs() * self.emphasis).amax(dim=1, keepdim=True)  # [N, 1]
+        return nn.functional.normalize(padding.pad(weights * nn.functional.normalize(vectors)).sum(dim=1))
 
     def _drop(self, values: Tensor, share: float) -> Tensor:
         # On a CPU this takes half the time of nn.Dropout, whose Bernoulli sampler is slow.

@@ -18,7 +18,9 @@ from condattn.text.encoding import Encoded
 
 
 @torch.no_grad()
-def new_model(recipe: Recipe, train: Encoded, objective: Objective, conditioning: OwnConditioning) -> Classifier:
+def new_model(
+    recipe: Recipe, train: Encoded, objective: Objective, conditioning: OwnConditioning, believes: bool = False
+) -> Classifier:
     """From a settled recipe."""
     shape = Shape(
         variant=recipe.variant,
@@ -30,8 +32,9 @@ def new_model(recipe: Recipe, train: Encoded, objective: Objective, conditioning
         normalise_vectors=recipe.normalise_vectors,
         input_gain=recipe.input_gain or 0,
         task=objective.target.TASK,
+        believes=believes,
     )
-    baseline = Classifier(replace(shape, variant=BASELINE, feature_size=0))
+    baseline = Classifier(replace(shape, variant=BASELINE, feature_size=0, believes=False))
     with torch.random.fork_rng([]):  # so that every variant goes on to meet the same dropout
         model = Classifier(
             shape,

@@ -36,6 +36,7 @@ _OUR_ADDITIONS_OFF = {
     "input_gain": 1.0,
     "start_as_baseline": False,
     "calibrate": False,
+    "codebook": "none",
     "class_weights": False,
     "pipeline": 1,  # single words, with no negation and no repair of the text
 }

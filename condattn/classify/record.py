@@ -7,6 +7,7 @@ from typing import Any
 
 from condattn.classify.config import Config
 from condattn.classify.scores import SCORES, Scores
+from condattn.core.errors import UserError
 from condattn.core.migrations import portable
 from condattn.core.storage import fingerprint
 from condattn.data.targets import Target, stored_target
@@ -39,7 +40,7 @@ class RunRecord(Record):
     target: Target
     fingerprints: dict[str, str]
     best_epoch: int
-    test: Scores
+    test: Scores | None  # None for a model from a codebook, with no labelled rows to spare
     references: dict[str, float]  # simple classifiers' test scores in `metric`, by name
     seconds: float
     lexicon_words: LexiconWords | None = None  # from format 2
@@ -58,6 +59,8 @@ class RunRecord(Record):
         return fingerprint([self.dataset, self.seconds, [list(vars(report).values()) for report in self.curves]])[:8]
 
     def score_in(self, metric: str) -> float:
+        if self.test is None:
+            raise UserError(f"The model of {self.dataset} has no score yet. Label some texts, and train it again.")
         return self.test[metric] if self.fold_mean is None else self.fold_mean
 
     def references_in(self, metric: str) -> dict[str, float]:
@@ -71,11 +74,13 @@ class RunRecord(Record):
 
     @property
     def score_text(self) -> str:
+        if self.test is None:
+            return "no score yet"
         kind = "cross-validated " if self.cross_validated else "" if self.rows["test"] else "validation "
         return kind + named_score(self.metric, self.score)
 
     @property
-    def validation_score(self) -> float:
+    def validation_score(self) -> float | None:
         return self.curves[self.best_epoch - 1].validation_score
 
     def fixes_and_breaks(self, other: "RunRecord") -> tuple[int, int] | None:
@@ -86,12 +91,10 @@ class RunRecord(Record):
         return (ours & ~theirs).bit_count(), (theirs & ~ours).bit_count()
 
     def to_json(self) -> dict[str, Any]:
-        test = {
-            **self.test.summary(self.labels),
-            self.metric: self.score,
-        }
         stored = {name: value for name, value in asdict(self).items() if name != "target"}
-        return {"format_version": FORMAT_VERSION, **stored, **self.target.to_json(), "test": stored["test"] | test}
+        if self.test:
+            stored["test"] |= self.test.summary(self.labels) | {self.metric: self.score}
+        return {"format_version": FORMAT_VERSION, **stored, **self.target.to_json()}
 
 
 def read_record(path: Path) -> RunRecord:
@@ -99,12 +102,13 @@ def read_record(path: Path) -> RunRecord:
         stored["config"] = Config.from_json(stored["config"])
         stored["fingerprints"] = {name: portable(value) for name, value in stored["fingerprints"].items()}
         stored["target"] = target = stored_target(stored)
-        stored["test"] = SCORES[target.TASK].from_json(stored["test"])
+        if stored["test"] is not None:
+            stored["test"] = SCORES[target.TASK].from_json(stored["test"])
         if words := stored.get("lexicon_words"):
             stored["lexicon_words"] = LexiconWords(**words)
         stored["members"] = [MemberRecord(**member) for member in stored.get("members", [])]
         record = RunRecord(**{name: value for name, value in stored.items() if name not in target.to_json()})
         record.fixes_and_breaks(record)  # this and the next are found to fail now, and not on some page
-        if not (record.score_text and abs(record.validation_score) <= 1):
+        if not (record.score_text and abs(record.validation_score or 0) <= 1):
             raise ValueError(record.score)
         return record

@@ -23,6 +23,7 @@ from condattn.classify.outputs import Outputs, outputs_of
 from condattn.classify.record import LexiconWords, MemberRecord, RunRecord
 from condattn.classify.references import reference_scores
 from condattn.classify.scores import jackknife_of, scores_of
+from condattn.classify.teaching import taught_rows
 from condattn.core import model_store
 from condattn.core.hardware import reproducible
 from condattn.core.mentions import with_arguments
@@ -47,7 +48,7 @@ class Trained:
     metric: str
     rows: dict[str, int]
     best_epoch: int
-    test: dict[str, float]
+    test: dict[str, float] | None  # None where no labelled rows could be spared
     references: dict[str, float]
     notes: list[str]  # what was guessed in the files, and any warnings
 
@@ -55,7 +56,7 @@ class Trained:
         """The test scores, and under the dataset's metric those of the simple references."""
         import pandas as pd
 
-        return pd.DataFrame([*self.test.items(), *self.references.items()], columns=["measure", "score"])
+        return pd.DataFrame([*(self.test or {}).items(), *self.references.items()], columns=["measure", "score"])
 
     def _repr_html_(self) -> str:
         table = self.to_frame().to_html(index=False, float_format="{:.3f}".format)
@@ -66,8 +67,15 @@ def run(
     config: Config, prepared: Prepared, watcher: Watcher, conditioning: OwnConditioning = None
 ) -> tuple[Checkpoint, list[Label]]:
     """The trained model, and its predictions for the test rows."""
-    config = replace(config, language=prepared.reading.tokenizer.language).settled(len(prepared.dataset.train))
-    dataset, hardware, features = prepared.dataset, prepared.hardware, prepared.features_for(config)
+    features = prepared.features_for(config)
+    whole = prepared  # as the runs that it may be set against have it
+    if features.has_codebook:
+        prepared = prepared.for_few_rows(config)
+    dataset = prepared.dataset
+    hardware = prepared.hardware
+    taught = taught_rows(len(dataset.train), len(prepared.unlabelled)) if features.has_codebook else 0
+    config = replace(config, language=prepared.reading.tokenizer.language)
+    config = config.settled(len(dataset.train) + taught, validated=bool(dataset.validation))
     learner = learner_for(config, prepared.embedder)
     embedder = learner.encoder if learner else prepared.embedder
     with reproducible(config.seed, hardware.device, one_thread=not learner):
@@ -75,11 +83,14 @@ def run(
             prepared.labelled(name, features, learner, partial(watcher.stage, f"Encoding the {name} texts"))
             for name in dataset.splits
         )
+        unlabelled = prepared.encoded_unlabelled(features, partial(watcher.stage, "Encoding the unlabelled texts"))
         watcher.stage("Scoring the simple references")
-        references = reference_scores(dataset, config)
+        references = reference_scores(whole.dataset, config) if all(whole.dataset.splits.values()) else {}
     started = time.perf_counter()
     target = dataset.target
-    model, curves = fit_encoded(train, validation, target, dataset.metric, config, hardware, watcher, conditioning)
+    model, curves = fit_encoded(
+        train, validation, target, dataset.metric, config, hardware, watcher, conditioning, features, unlabelled
+    )
     with reproducible(config.seed, hardware.device, one_thread=not learner):
         watcher.stage("Scoring the test texts")
         if learner:
@@ -98,30 +109,36 @@ def run(
         words = lexicon_words(own)
         return MemberRecord(scores[dataset.metric], words.attention if words else None)
 
+    rows = {name: len(split) for name, split in dataset.splits.items()}
     record = RunRecord(
         config=config,
         command=config.command,
         dataset=dataset.name,
         target=target,
         metric=dataset.metric,
-        rows={name: len(split) for name, split in dataset.splits.items()},
+        rows=rows | {"unlabelled": len(prepared.unlabelled)} if unlabelled else rows,
         lexicons=[lexicon.name for lexicon in features.lexicons],
-        fingerprints=prepared.fingerprints | ({} if features.lexicons else {"lexicons": ""}),
+        fingerprints=whole.fingerprints | ({} if features.lexicons else {"lexicons": ""}),
         versions=versions_of(prepared.reading, embedder),
         hardware=hardware,
         parameters=trained_parameters(model, embedder),
         curves=curves,
         best_epoch=curves[-1].best_epoch,
-        test=scores_of(target, test.labels, predicted),
+        test=None,
         references=references,
         seconds=round(time.perf_counter() - started, 1),
-        lexicon_words=lexicon_words(outputs),
         warnings=prepared.warnings if features.lexicons else prepared.baseline_warnings,
         date=date.today().isoformat(),
-        members=list(map(alone, members_of(model), outputs.members)),
-        correct=np.packbits(target.is_right(predicted, test.labels)).tobytes().hex(),
-        jackknife=jackknife_of(target, test.labels, predicted, dataset.metric),
     )
+    if dataset.test:
+        record = replace(
+            record,
+            test=scores_of(target, test.labels, predicted),
+            lexicon_words=lexicon_words(outputs),
+            members=list(map(alone, members_of(model), outputs.members)),
+            correct=np.packbits(target.is_right(predicted, test.labels)).tobytes().hex(),
+            jackknife=jackknife_of(target, test.labels, predicted, dataset.metric),
+        )
     return Checkpoint(model, embedder, features, config.reading, target, record), predicted.tolist()
 
 
@@ -161,6 +178,14 @@ def train_and_save(config: Config, out: Path | None, watcher: Watcher, condition
             lambda folder: save_checkpoint(checkpoint, folder, prepared.word_counts), out, name, watcher
         )
     record = checkpoint.record
-    about = record.target.TASK, record.labels, record.metric
-    scores, notes = record.test.summary(record.labels), list(map(with_arguments, prepared.notes + prepared.warnings))
-    return Trained(saved, *about, record.rows, record.best_epoch, scores, record.references, notes)
+    return Trained(
+        checkpoint=saved,
+        task=record.target.TASK,
+        labels=record.labels,
+        metric=record.metric,
+        rows=record.rows,
+        best_epoch=record.best_epoch,
+        test=record.test.summary(record.labels) if record.test else None,
+        references=record.references,
+        notes=list(map(with_arguments, prepared.notes + prepared.warnings)),
+    )

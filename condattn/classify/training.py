@@ -62,7 +62,9 @@ class ClassifierTraining:
             least_epochs=least_epochs,
         )
         optimizer = AdamW(parameter_groups(self.model, recipe))
-        return train_epochs(self.model, optimizer, self._losses, self._validate, schedule)
+        return train_epochs(
+            self.model, optimizer, self._losses, self._validate if len(self.validation.labels) else None, schedule
+        )
 
     def _losses(self, epoch: int) -> Iterator[Loss]:
         device = self.hardware.device
@@ -115,7 +117,10 @@ class ClassifierTraining:
             both.eval()
             return self._validate(self.model)
 
-        return train_epochs(nn.ModuleList([self.model, learner]), AdamW(groups), self._losses, validate, schedule)
+        both = nn.ModuleList([self.model, learner])
+        return train_epochs(
+            both, AdamW(groups), self._losses, validate if len(self.validation.labels) else None, schedule
+        )
 
     def _resume_file(self) -> Path:
         """Where an interrupted run waits. The same rows and settings find it again."""

@@ -10,7 +10,7 @@ from condattn.resources.encoders import OWN_ENCODERS
 
 
 def check_files(config: Config, uses_lexicons: bool) -> None:
-    if config.data:
+    if config.data and not config.codebook_file:  # with which a file may have too few rows to stand alone
         library.load_dataset(config.data)
     check_words(config, uses_lexicons)
 

@@ -18,6 +18,7 @@ from condattn.core.hardware import take_over_process
 from condattn.core.wording import counted
 from condattn.files.dataset_file import DataFile
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.text_file import UnlabelledFormat
 from condattn.runs.record import METRIC_NAMES, named_scores, written_score
 
 Preset = Annotated[str | None, Option(metavar="|".join(PRESETS), help=PRESET_HELP)]
@@ -29,7 +30,7 @@ def _typed(context: Context, flags: dict[str, Any]) -> dict[str, Any]:
     return {name: flags[name] for name, source in sources.items() if source and source.name != "DEFAULT"}
 
 
-@with_settings(Config, DataFile, LexiconFormat)
+@with_settings(Config, DataFile, LexiconFormat, UnlabelledFormat)
 def train(
     context: Context,
     out: Annotated[Path | None, Option(metavar="DIR", help="The checkpoint folder to make.")] = None,
@@ -40,8 +41,10 @@ def train(
     """Train one model, score it on the test set and save it.
 
     Example: condattn train --dataset starter --variant gate
+
+    With no labels: condattn train --codebook codebook.csv --unlabelled texts.csv
     """
-    config = Config.of(_typed(context, flags) | {"preset": preset})
+    config = Config.for_training(_typed(context, flags) | {"preset": preset})
     check_files(config, config.uses_lexicons)
     from condattn.classify.run import train_and_save
     from condattn.cli.watching import ConsoleWatcher
@@ -52,12 +55,15 @@ def train(
     if json:
         return emit_json(asdict(trained))
     emit(f"Saved epoch {trained.best_epoch} as {trained.checkpoint}")
+    if trained.test is None:
+        return emit("It has no score yet. To get one, label some texts and train again with --data FILE as well.")
     emit(f"Test: {named_scores(trained.test)}")
     references = (f"{name} {written_score(trained.metric, score)}" for name, score in trained.references.items())
-    emit(f"For scale, in {METRIC_NAMES[trained.metric]}: {', '.join(references)}")
+    if trained.references:
+        emit(f"For scale, in {METRIC_NAMES[trained.metric]}: {', '.join(references)}")
 
 
-@with_settings(Config, DataFile, LexiconFormat, without=("seed", "arm"))
+@with_settings(Config, DataFile, LexiconFormat, UnlabelledFormat, without=("seed", "arm", "several_labels"))
 def experiment(
     context: Context,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to make or to resume.")],

@@ -27,8 +27,10 @@ class ConsoleWatcher(Watcher):
 
     def epoch(self, report: EpochReport) -> None:
         self._reports.append(report)
-        tell(
-            f"epoch {report.epoch:>2}  loss {report.train_loss:.3f}  validation: loss {report.validation_loss:.3f}, "
-            f"score {100 * report.validation_score:.1f}{'  best' if report.best_epoch == report.epoch else ''}"
-        )
+        if report.validation_score is not None:  # otherwise there is nothing to follow but the bar
+            tell(
+                f"epoch {report.epoch:>2}  loss {report.train_loss:.3f}  "
+                f"validation: loss {report.validation_loss:.3f}, score {100 * report.validation_score:.1f}"
+                f"{'  best' if report.best_epoch == report.epoch else ''}"
+            )
         self.stage(f"Training, {seconds_left(self._reports):.0f} s or more left", report.epoch / report.last_epoch)

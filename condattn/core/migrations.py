@@ -5,7 +5,7 @@ Values are spelled out and not imported: they describe the past, and must not fo
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,6 +28,10 @@ EARLIER_SETTINGS: dict[str, Any] = {
     "average_weights": False,
     "pipeline": 1,
     "phrases": False,
+    "codebook": None,
+    "unlabelled": None,
+    "unlabelled_format": None,
+    "several_labels": False,
     "lexicon_format": None,
     "language": "en",
     "match": "exact",
@@ -37,6 +41,12 @@ EARLIER_SETTINGS: dict[str, Any] = {
 
 # What a stored run's file of labelled texts means: labels were classes, whatever they looked like.
 EARLIER_DATA = {"task": "classes"}
+
+
+def is_stored_command(given: Mapping[str, Any]) -> bool:
+    """Whether these flags may be a record's from before codebooks, which spells out all that went by the rows."""
+    by_rows = ("hidden_size", "learning_rate", "epochs", "embedding_dropout", "word_dropout")
+    return all(given.get(name) is not None for name in by_rows)
 
 
 def portable(fingerprint: str) -> str:
@@ -50,7 +60,7 @@ def classifier_config(stored: dict[str, Any]) -> dict[str, Any]:
         shape = dict(stored["shape"])
         shape["encoder"] = "lstm" if shape.pop("recurrent") else "projection"
         stored = stored | {"shape": shape, "lexicon_scale": 1}
-    return {"members": 1} | stored
+    return {"members": 1, "codebook": ""} | stored
 
 
 def added_resource(stored: dict[str, Any], modified: int) -> dict[str, Any]:

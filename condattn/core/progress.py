@@ -19,8 +19,8 @@ def no_progress(share: float) -> None:
 class EpochReport:
     epoch: int  # from 1
     train_loss: float
-    validation_loss: float
-    validation_score: float  # the dataset's metric
+    validation_loss: float | None  # this and the next are None where no rows were held out
+    validation_score: float | None  # the dataset's metric
     seconds: float
     best_epoch: int
     last_epoch: int  # where training ends unless a better epoch comes

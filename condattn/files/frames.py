@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from condattn.core.errors import unknown
 from condattn.core.wording import folded
+from condattn.files.codebook_file import COLUMNS, DESCRIPTION, KEYWORDS, written_keywords
 from condattn.files.grid import Grid
 from condattn.files.in_memory import InMemory
 from condattn.files.json_lines import grid_of_records
@@ -41,6 +43,27 @@ def as_lexicons(given: Any) -> list[str]:
     return as_tables(
         (each if isinstance(each, str | PathLike) else _lexicon_frame(each) for each in lexicons), "lexicon"
     )
+
+
+def as_codebook(given: Any) -> str:
+    """A name, a path, a data frame, a list of classes, or a dict by class.
+
+    Its values are keywords, as a list or with commas between them, or dicts with `keywords` and `description`.
+    """
+    if isinstance(given, str | PathLike | pd.DataFrame):
+        return as_table(_lexicon_frame(given) if isinstance(given, pd.DataFrame) else given, "codebook")
+    rows = []
+    for name, about in (given if isinstance(given, Mapping) else dict.fromkeys(given)).items():
+        cells = dict(about) if isinstance(about, Mapping) else {KEYWORDS: about}
+        if strays := sorted(map(str, cells.keys() - {KEYWORDS, DESCRIPTION})):
+            raise unknown(f"key of the class {name!r}", strays[0], [KEYWORDS, DESCRIPTION])
+        keywords = cells.get(KEYWORDS)
+        if isinstance(keywords, set | frozenset):
+            keywords = sorted(keywords)
+        if pd.api.types.is_list_like(keywords):
+            keywords = written_keywords(tuple(map(str, keywords)))
+        rows.append([str(name), keywords, cells.get(DESCRIPTION)])
+    return as_table(pd.DataFrame(rows, columns=list(COLUMNS)), "codebook")
 
 
 def _lexicon_frame(lexicon: Any) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """From a user's labelled rows to a dataset with three parts, and what would make its scores misleading."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from condattn.core import limits
@@ -18,12 +18,15 @@ from condattn.files.usable_rows import EMPTY_ROW
 
 _TEST_SHARE = 0.2
 _VALIDATION_SHARE = 0.1
+_ROWS_TO_SPARE_SOME = 40  # from fewer, a score would say nothing, and the rows would be missed
 
 
-def read_dataset(file: DataFile) -> Dataset:
+def read_dataset(file: DataFile, widened: Callable[[Target], Target] | None = None) -> Dataset:
+    """`widened` adds a codebook's classes. A class may then have one row or none, and a held-out part may be empty."""
     path = Path(file.path)
     rows = read_labelled(file)
-    check_target(target := rows.target, rows.label_column, path)
+    target = widened(rows.target) if widened else rows.target
+    check_target(target, rows.label_column, path)
     given = defaultdict(list)
     for text, label, part in zip(rows.texts, rows.labels_in(target), rows.parts, strict=True):
         given[part].append((text, label))
@@ -44,14 +47,16 @@ def read_dataset(file: DataFile) -> Dataset:
         warnings += skipped_rows(test_rows, file.test_path) + _leaks(test_rows.texts, rows.texts, test_path)
 
     train, validation, test = (Split.of(given[part]) for part in ("train", "validation", "test"))
-    _check_class_sizes(train, rows, path, least=1 + (not validation) + (not test))
+    if not widened:
+        _check_class_sizes(train, rows, path, least=1 + (not validation) + (not test))
+    can_spare = not widened or len(train) >= _ROWS_TO_SPARE_SOME
     validation_share = _VALIDATION_SHARE
-    if not test:
+    if not test and can_spare:
         train, test = hold_out(train, _TEST_SHARE, target)
         validation_share /= 1 - _TEST_SHARE
-    if not validation:
+    if not validation and can_spare:
         train, validation = hold_out(train, validation_share, target)
-    if not (validation and test and all(target.counts(train.labels).values())):
+    if not widened and not (validation and test and all(target.counts(train.labels).values())):
         raise UserError(f"{path.name} has too few different texts to split, since copies stay together. Add more.")
     marked, lost = rationales_of(*read)
     return Dataset(

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from condattn.core import limits
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
+from condattn.core.settings import setting
 from condattn.files import column_names
 from condattn.files.column_guessing import guess_text, no_text
 from condattn.files.escapes import unescaped
@@ -24,13 +26,24 @@ class Texts:
     notes: list[str]  # what was guessed or skipped
 
 
-def read_texts(path: Path, text_column: str | None = None, options: TableFormat | None = None) -> Texts:
-    table = unlabelled_table(path, text_column, options or TableFormat())
-    column = table.position(text_column, mention("text-column")) if text_column else guess_text(table, ())
+@dataclass(frozen=True)
+class UnlabelledFormat(TableFormat):
+    """How to read the unlabelled texts that a run learns from."""
+
+    PREFIX: ClassVar[str] = "unlabelled_"
+
+    text_column: str | None = setting(None, "The column of texts in the unlabelled file.", "C")
+
+
+def read_texts(file: str | Path, text_column: str | None = None, options: TableFormat | None = None) -> Texts:
+    options = options or TableFormat()
+    table = unlabelled_table(file, text_column, options)
+    path = table.path
+    column = table.position(text_column, options.flag("text-column")) if text_column else guess_text(table, ())
     if not table.rows:
         raise UserError(f"{path.name} has a header and no rows. Add a text in each row below it.")
     if column is None:
-        raise no_text(table, mention("text-column"))
+        raise no_text(table, options.flag("text-column"))
     table = unescaped(table, column)
     for row in table.rows:
         if len(row.cell(column)) > limits.TEXT_CHARACTERS:

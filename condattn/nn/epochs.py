@@ -48,10 +48,13 @@ def train_epochs(
     model: Model,
     optimizer: AdamW,
     losses: Callable[[int], Iterable[Loss]],
-    validate: Callable[[Model], Validation],
+    validate: Callable[[Model], Validation] | None,
     schedule: Schedule,
 ) -> Iterator[EpochReport]:
-    """`losses` goes through the batches of an epoch. Once this is exhausted, `model` holds the best one's weights."""
+    """`losses` goes through the batches of an epoch. Once this is exhausted, `model` holds the best one's weights.
+
+    Without `validate`, the best epoch is the last.
+    """
     scored = copy.deepcopy(model) if schedule.average_weights else model
     for part in scored.modules():
         if isinstance(part, nn.RNNBase):
@@ -77,17 +80,17 @@ def train_epochs(
 
         for kept, latest in zip(scored.buffers(), model.buffers(), strict=True):
             kept.copy_(latest)  # a user's module may gather statistics, which `_average` leaves out
-        validation = validate(scored)
+        validation = validate(scored) if validate else Validation(total.item(), 0)
         if not math.isfinite(validation.loss):
             raise UserError(f"Training diverged in epoch {epoch}. Lower {mention('learning-rate')}.")
         standing = (validation.score if schedule.stop_on == "metric" else 0, -validation.loss)  # the loss breaks ties
-        if standing > state.best or epoch <= schedule.least_epochs:
+        if standing > state.best or epoch <= schedule.least_epochs or not validate:
             state.best, state.best_epoch, state.best_weights = standing, epoch, copy.deepcopy(learned_by(scored))
         report = EpochReport(
             epoch=epoch,
             train_loss=round(total.item() / count, 4),
-            validation_loss=round(validation.loss, 4),
-            validation_score=round(validation.score, 4),
+            validation_loss=round(validation.loss, 4) if validate else None,
+            validation_score=round(validation.score, 4) if validate else None,
             seconds=round(time.perf_counter() - started, 4),
             best_epoch=state.best_epoch,
             last_epoch=min(state.best_epoch + schedule.patience, schedule.epochs),

@@ -9,7 +9,7 @@ import numpy as np
 from condattn.classify.objectives import objective_of
 from condattn.core.storage import from_plain
 from condattn.studies.config import BEST, COUNTING, FOLDS, MODELS, TF_IDF, WITH, WITHOUT
-from condattn.studies.findings import CurvePoint, DisputedRow, ModelScore, JudgedModel, Verdict
+from condattn.studies.findings import CurvePoint, DisputedRow, JudgedModel, ModelScore, Verdict
 from condattn.studies.folder import CURVE, StudyFolder, Task
 from condattn.studies.verdict import FoldAnswers, Results, choose_models, compare, gap
 

@@ -42,6 +42,23 @@ class Encoded:
         vectors = self.vectors[tokens] if self.contextual else self.vectors
         return replace(self, corpus=corpus, vectors=vectors, lexicon_ids=self.lexicon_ids[tokens])
 
+    def followed_by(self, other: "Encoded") -> "Encoded":
+        """Both must have the same embedder and features. A word that both have gets two rows."""
+        ours, theirs = self.corpus, other.corpus
+        corpus = Corpus(
+            words=ours.words + theirs.words,
+            ids=np.concatenate([ours.ids, theirs.ids + len(ours.words)]),
+            offsets=np.concatenate([ours.offsets, theirs.offsets[1:] + len(ours.ids)]),
+        )
+        later_ids = np.where(other.lexicon_ids > 0, other.lexicon_ids + len(self.lexicon), 0)
+        return Encoded(
+            corpus=corpus,
+            vectors=np.vstack([self.vectors, other.vectors]),
+            contextual=self.contextual,
+            lexicon=np.vstack([self.lexicon, other.lexicon]),
+            lexicon_ids=np.concatenate([self.lexicon_ids, later_ids]),
+        )
+
     def batch(self, rows: np.ndarray, device: torch.device | str = "cpu") -> Batch:
         tokens, lengths = self.corpus.tokens_of(rows)
         lexicon = self.lexicon[self.lexicon_ids[tokens]]

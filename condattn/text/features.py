@@ -30,6 +30,7 @@ class Features:
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     scale: float = 1.0
     hidden: frozenset[str] = frozenset()  # tokens that the lexicons do not get to see
+    codebook: str = ""  # the name of the lexicon that holds closeness to a codebook's classes
 
     @classmethod
     def of(cls, lexicons: Iterable[Lexicon], tokenizer: Tokenizer, scale: float = 1.0) -> "Features":
@@ -44,6 +45,27 @@ class Features:
                 raise UserError(f"Two lexicons are both called {lexicon.name!r}. Rename one of the files.")
             matched[lexicon.name] = replace(lexicon, shareable=read.shareable)
         return cls(tuple(matched.values()), tokenizer, scale)
+
+    def with_codebook(self, closeness: TokenLexicon) -> "Features":
+        name = closeness.name
+        while any(lexicon.name == name for lexicon in self.lexicons):
+            name += " (classes)"
+        return replace(self, lexicons=(*self.lexicons, replace(closeness, name=name)), codebook=name)
+
+    @property
+    def has_codebook(self) -> bool:
+        """An arm of an experiment may have left it out."""
+        return bool(self.lexicons) and self.lexicons[-1].name == self.codebook
+
+    @property
+    def codebook_columns(self) -> slice:
+        """Its place in c."""
+        end = self.width - self._marks_negation
+        return slice(end - len(self.lexicons[-1].scales), end)
+
+    def size_of(self, lexicon: TokenLexicon) -> float:
+        """Its largest value in c. So a lexicon of one column is heard as well as one of two hundred."""
+        return float(max(self.scale / len(lexicon.scales) ** 0.5, 1))
 
     @property
     def width(self) -> int:
@@ -97,8 +119,7 @@ class Features:
         vectors, offset = np.zeros((len(distinct), self.width), np.float32), 0
         for lexicon in self.lexicons:
             columns = {column: offset + position for position, column in enumerate(lexicon.scales)}
-            # So that a lexicon of one column is heard as well as one of two hundred.
-            size = max(self.scale / len(columns) ** 0.5, 1)
+            size = self.size_of(lexicon)
             offset += len(columns) + self._marks_negation
             for vector, evidence in zip(vectors, distinct, strict=True):
                 if match := evidence.get(lexicon.name):

@@ -89,6 +89,15 @@ class DefaultVectors(PieceVectors):
         super().__init__(folder / TABLE, "vectors", folder / PIECES)
         self._rows = {piece: row for row, piece in enumerate(read_json(folder / PIECES))}
 
+    @property
+    def pieces(self) -> list[str]:
+        """Whole words come first, by how common they are."""
+        return list(self._rows)
+
+    def piece_matrix(self, pieces: Sequence[str]) -> np.ndarray:
+        """Their vectors, at any length. For many words of one piece this is much quicker than `matrix`."""
+        return np.asarray(self._table[[self._rows[piece] for piece in pieces]], np.float32)
+
     def _vector_of(self, word: str) -> np.ndarray:
         total = self._table[[self._rows[piece] for piece in self._split(word.lower())]].sum(axis=0, dtype=np.float32)
         return np.asarray(total * _DEVIATION / max(np.sqrt(np.square(total).mean()), 1))

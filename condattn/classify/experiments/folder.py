@@ -65,6 +65,7 @@ class Experiment(RunFolder):
     def completed(self, bases: Sequence[Config], given: set[str]) -> tuple[Config, ...]:
         """The configs, with every setting that was not `given` taken from the folder."""
         given = given | ({"lexicon_format"} if "lexicons" in given or bases[0].lexicon_format else set())
+        given = given | ({"unlabelled_format"} if "unlabelled" in given else set())
         left_out = {name: value for name, value in self._settings().items() if name not in given}
         return tuple(replace(base, **left_out) for base in bases)
 
@@ -77,7 +78,8 @@ class Experiment(RunFolder):
         for record in self.records()[0] if fixed else ():
             settings |= {"encoder": record.config.encoder, "vectors": record.config.vectors}
             if record.lexicons:
-                settings |= {"lexicons": record.config.lexicons, "lexicon_format": record.config.lexicon_format}
+                files = ("lexicons", "lexicon_format", "codebook", "unlabelled", "unlabelled_format")
+                settings |= {name: getattr(record.config, name) for name in files}
         return settings
 
     def _fixed(self) -> dict[str, Any]:

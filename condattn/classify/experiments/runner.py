@@ -24,6 +24,7 @@ _SEEDS_WITH_CHECKPOINTS = 2
 _FREE_SETTINGS = {
     *("variant", "conditioning", "arm", "seed"),
     *("dataset", "data", "vectors", "lexicons", "lexicon_format", "encoder"),
+    *("codebook", "unlabelled", "unlabelled_format"),
     *("device", "precision"),
 }
 
@@ -47,11 +48,14 @@ def missing_runs(
     plan = replace(plan, bases=tuple(dict.fromkeys(bases)))
     prepared = {base: prepare(base, partial(watcher.stage, "Loading")) for base in plan.bases}
     first = prepared[plan.bases[0]]
+    if not all(each.dataset.test for each in prepared.values()):
+        raise UserError(f"An experiment needs labelled rows to test on. Give more of them with {mention('data')}.")
 
     settings = {name: value for name, value in asdict(plan.bases[0]).items() if name not in _FREE_SETTINGS}
     settings |= {EMBEDDER: first.embedder.fingerprint}
     settings |= {} if first.embedder.is_contextual else {"encoder": plan.bases[0].encoder}  # else a path may differ
     settings |= {LEXICONS: first.features.fingerprint} if first.features.lexicons else {}
+    settings |= {"unlabelled texts": first.fingerprints.get("unlabelled")}
     settings |= {OWN_MODULE: plan.bases[0].conditioning} if plan.bases[0].conditioning else {}
     settings |= {DATASET + paths.slug(each.dataset.name): each.dataset.fingerprint for each in prepared.values()}
     runs = [

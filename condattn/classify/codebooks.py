@@ -1,0 +1,104 @@
+"""From a recipe's `codebook` to the classes that a run has, and to one more source of c."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from condattn.classify.config import Recipe
+from condattn.core import limits
+from condattn.core.errors import UserError
+from condattn.core.mentions import mention
+from condattn.core.wording import listed
+from condattn.data.codebook import Codebook
+from condattn.data.splitting import text_identity
+from condattn.data.targets import RATING, Target
+from condattn.files.codebook_file import read_codebook
+from condattn.resources import library
+from condattn.text.closeness import closeness_lexicon, keyword_lexicon
+from condattn.text.entries import notes_on
+from condattn.text.features import Features
+from condattn.text.languages import ENGLISH
+
+# With a codebook and fewer labelled rows than this, none is held out to choose an epoch.
+ROWS_FOR_VALIDATION = 200
+_MOST_UNLABELLED = 5000
+
+
+def given_codebook(recipe: Recipe) -> Codebook | None:
+    """The one in a file, or the lexicon of that name."""
+    if not recipe.codebook_file:
+        return None
+    if library.is_named("lexicon", recipe.codebook_file):
+        return Codebook.of_lexicon(library.load_lexicon(recipe.codebook_file))
+    return read_codebook(recipe.codebook_file, recipe.lexicon_format)
+
+
+def classes_alone(codebook: Codebook) -> tuple[str, ...]:
+    """Where no labelled row says which classes there are."""
+    if not 2 <= len(codebook.names) <= limits.CLASSES:
+        raise UserError(
+            f"With no labelled rows, a codebook needs from 2 to {limits.CLASSES} classes, and this one has "
+            f"{len(codebook.names):,}: {listed(codebook.names)}. A class for all other texts needs no keywords."
+        )
+    return codebook.names
+
+
+def widened(target: Target, codebook: Codebook | None) -> Target:
+    """With the codebook's classes that no labelled row has. They come last, so that the others keep their places."""
+    if codebook is None:
+        return target
+    if target.TASK == RATING:
+        raise UserError(
+            f"A codebook describes classes, and these labels were read as ratings. Leave out {mention('codebook')}, "
+            f"or set {mention('task')} to classes."
+        )
+    further = codebook.beyond(target.names)
+    if target.names and len(further) == len(codebook.names):
+        raise UserError(
+            f"The codebook has the classes {listed(codebook.names)}, and the labels are {listed(target.names)}. "
+            "Give the classes the same names in both."
+        )
+    return target if codebook.is_lexicon else replace(target, names=(*target.names, *further))
+
+
+def with_codebook(
+    features: Features, recipe: Recipe, given: Codebook | None, target: Target, notes: list[str]
+) -> Features:
+    """As they were, if the recipe has no codebook, or only the names of classes and those are no words."""
+    tokenizer = features.tokenizer
+    if not (recipe.codebook and recipe.uses_lexicons):
+        return features
+    if given is None and (target.TASK == RATING or tokenizer.language != ENGLISH):
+        return features
+    codebook = (given or Codebook(())).for_classes(target.names)
+    closeness = closeness_lexicon(codebook, tokenizer)
+    if not (closeness.rows or closeness.prefixes):
+        if given:
+            raise UserError("The codebook has no keyword, and its classes' names are no words. Add some keywords.")
+        return features
+
+    if given:
+        name = Path(recipe.codebook).name
+        notes += [
+            f"{name}: {note}" for note in (*given.notes, *notes_on(keyword_lexicon(codebook, tokenizer), tokenizer))
+        ]
+        if lacking := codebook.beyond(given.names):
+            notes.append(f"{name} lacks {listed(lacking)}, so only the name tells what such a class means.")
+    else:
+        notes.append(f"Took the classes' names as a codebook. To go without, set {mention('codebook')} to none.")
+    return features.with_codebook(closeness)
+
+
+def unlabelled_sample(texts: Iterable[str], labelled: Iterable[str]) -> tuple[str, ...]:
+    """Different texts in a random order. Those that are labelled stay out, so that no test text is learned from."""
+    known = set(map(text_identity, labelled))
+    distinct = {text_identity(text): text for text in texts if text.strip()}
+    if not (distinct or known):
+        raise UserError(f"The unlabelled file holds no text. Check {mention('text-column')}.")
+    return tuple(distinct[identity] for identity in sorted(distinct.keys() - known)[:_MOST_UNLABELLED])
+
+
+def about_empty_classes(target: Target, labels: Sequence[object]) -> list[str]:
+    """A misspelled class of the codebook shows as one of these."""
+    empty = [name for name, rows in target.counts(labels).items() if not rows] if labels else []
+    return [f"No training row is labelled {listed(empty)}, so only the codebook tells of that."] if empty else []
