@@ -1,31 +1,32 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 .PHONY: run test quick lint
 
 # The tests already fill the cores.
 test quick: export OMP_NUM_THREADS = 1
 
-run: .venv/.app
+run: $(VENV)/.app
 	$(BIN)/condattn app
 
-test: .venv/.dev
+test: $(VENV)/.dev
 	$(BIN)/pytest -n 2 --dist worksteal
 
-quick: .venv/.dev
+quick: $(VENV)/.dev
 	CONDATTN_DATA= $(BIN)/pytest -q -rN -n 2 --dist worksteal -m "not slow"
 
-lint: .venv/.dev
+lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-.venv/.app: pyproject.toml
+$(VENV)/.app: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -e .
 	touch $@
 
-.venv/.dev: .venv/.app
+$(VENV)/.dev: $(VENV)/.app
 	$(BIN)/pip install -e '.[dev]'
 	touch $@
