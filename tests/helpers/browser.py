@@ -3,11 +3,10 @@
 import re
 import shutil
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from urllib.parse import urlparse
 
 import pytest
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from benchmarks.browser import CHROMIUM, chromium, serving
@@ -16,6 +15,10 @@ from condattn.jobs.job import all_jobs
 IN_CHROMIUM = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")]
 # Its jobs keep their priority, as in `conftest`.
 STREAMLIT = "from condattn.jobs import job; from streamlit.web import cli; job._NICENESS = 0; cli.main()"
+_SCROLL_AND_SETTLE = """field => new Promise(settled => {
+    field.scrollIntoView({block: "center"});
+    requestAnimationFrame(() => requestAnimationFrame(settled));
+})"""
 expect.set_options(timeout=60_000)
 
 
@@ -84,16 +87,11 @@ def press(page, name, role="button"):
 
 def choose(page, label, option):
     field = page.get_by_role("combobox", name=re.compile(label))
-    item = page.get_by_role("option", name=option, exact=True)
-    for _ in range(10):  # a scroll after the click shuts the list, and the page may still be growing
-        field.evaluate("field => field.scrollIntoView({block: 'center'})")
-        idle(page)
-        field.click()
-        with suppress(PlaywrightTimeout):
-            item.click(timeout=6000)
-            break
-    else:
-        pytest.fail(f"{label} does not offer {option}")
+    # A scroll after the click would shut the list. So the page must have stopped growing, and then scrolling.
+    idle(page)
+    field.evaluate(_SCROLL_AND_SETTLE)
+    field.click()
+    page.get_by_role("option", name=option, exact=True).click()
     idle(page)
     if page.get_by_role("listbox").is_visible():  # a multiselect's. Otherwise Escape would clear the choice
         page.keyboard.press("Escape")

@@ -131,11 +131,8 @@ def test_from_two_uploads_to_a_report(visit, tmp_path):
         press(page, "wrong.csv")
         press(page, "Does the lexicon help?")
         job = started_and_held()
-        for _ in range(5):  # a click can be lost as the page redraws itself
-            if job.state() == "running":
-                press(page, "Cancel")
-                page.wait_for_timeout(2000)
-        assert job.state() == "cancelled"
+        press(page, "Cancel")
+        wait_for(lambda: job.state() == "cancelled", 60)
         press(page, "Resume")
         expect(page.get_by_text("The best model is")).to_be_in_viewport(timeout=TRAINING)
         report = downloaded(page, "Report")
