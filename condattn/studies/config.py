@@ -106,7 +106,8 @@ class StudyConfig:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "StudyConfig":
-        return cls(**stored | {"base": Config.from_json(stored["base"])})
+        own = {name: value for name, value in stored.items() if name != "base"}
+        return cls(Config.from_json(stored["base"]), **own)
 
     @property
     def command(self) -> str:

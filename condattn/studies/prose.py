@@ -12,6 +12,7 @@ from condattn.studies.findings import (
     FLIP,
     MISLEADING,
     MISSING,
+    UNCLEAR,
     AuditFindings,
     ChangedRows,
     DisputedRow,
@@ -25,6 +26,15 @@ from condattn.studies.findings import (
 
 _NAMED = 5  # of the audit's words in one sentence
 _TALLIED = 7
+# For two different models, and for the same one on both sides.
+_HEADLINES = {
+    HELPS: ("The lexicon helps: “{ours}” with it beats “{theirs}” without it.", "The lexicon helps “{ours}”."),
+    HURTS: ("The lexicon hurts: “{ours}” with it is worse than “{theirs}” without it.", "The lexicon hurts “{ours}”."),
+    UNCLEAR: (
+        "No clear difference between “{ours}” with the lexicon and “{theirs}” without it.",
+        "No clear difference for “{ours}”, with the lexicon or without it.",
+    ),
+}
 ABOUT_DISPUTED = (
     "Every model that reads the text, having never seen the row, gives it another answer. The label may be wrong, or "
     "the row hard."
@@ -49,13 +59,9 @@ def question(setup: Setup) -> str:
 
 
 def headline(verdict: Verdict) -> str:
-    ours = f"“{verdict.with_lexicon.name}”"
-    theirs = f"“{verdict.without.name}”"
-    if verdict.answer == HELPS:
-        return f"The lexicon helps: {ours} with it beats {theirs} without it."
-    if verdict.answer == HURTS:
-        return f"The lexicon hurts: {ours} with it is worse than {theirs} without it."
-    return f"No clear difference between {ours} with the lexicon and {theirs} without it."
+    of_two, of_one = _HEADLINES[verdict.answer]
+    pattern = of_one if verdict.with_lexicon.name == verdict.without.name else of_two
+    return pattern.format(ours=verdict.with_lexicon.name, theirs=verdict.without.name)
 
 
 def reason(setup: Setup, verdict: Verdict) -> str:
@@ -104,7 +110,7 @@ def about_the_best(found: StudyFindings) -> str:
 def about_the_worth(found: StudyFindings) -> str:
     if found.best.key == TF_IDF or len(found.curve) < 2:
         return found.worth
-    return f"{found.worth} That is not the best model, to which the lexicon may be worth more or less."
+    return f"{found.worth} To the best model it may be worth more or less."
 
 
 def about_the_audit(setup: Setup, audit: AuditFindings) -> str:

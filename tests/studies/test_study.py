@@ -2,6 +2,7 @@ import html
 import json
 import pickle
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from conftest import ROOT, show
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from streamlit.testing.v1 import AppTest
 
 import condattn
 from benchmarks.made_up import MadeUp, write_files
@@ -17,6 +19,7 @@ from condattn.classify.in_memory import as_files
 from condattn.core.progress import Watcher
 from condattn.data.records import Lexicon
 from condattn.files.lexicon_file import read_lexicon
+from condattn.studies import prose
 from condattn.studies.audit import Audit, audit_split, column_effects
 from condattn.studies.config import EFFORTS, MODELS, StudyConfig
 from condattn.studies.disclosure import disclose
@@ -183,6 +186,10 @@ def test_a_study_from_end_to_end(tmp_path, cli, home, monkeypatch):
         assert np.mean(np.equal(predicted, labels)) > 0.75
     assert cli("predict", found["checkpoint"], texts[0], "--json").json["tokens"] == texts[0].split()
     assert "mine/network-with-lexicon" in [each["name"] for each in cli("models", "list", "--json").json]
+    page = show("study")
+    next(each for each in page.button if each.label == "Use the best model").click().run()
+    there = show("measure", arriving=page.session_state["arriving"])
+    assert there.selectbox("score model").value == f"mine/{Path(found['checkpoint']).name}"
     assert cli("examples", *found["compare"], "--data", data).refused("learned from every one")
 
     untouched = (out / "pieces/3/tf-idf-0-1.json").stat().st_mtime_ns
@@ -203,7 +210,43 @@ def test_the_page_opens_on_the_shipped_study(tab):
     assert not page.error and "The best model is" in (page.success or page.info)[0].value
 
 
-@pytest.mark.parametrize("version", [1, 2])
+def test_the_shipped_verdict_is_about_its_best_model_and_the_page_offers_no_word_of_chance():
+    found = shipped_study().findings()
+    assert found.verdict.answer == "unclear" and found.best.key in found.verdict.keys and found.best.key != "tf-idf"
+    suggestions = found.audit.misleading + found.audit.missing
+    assert len(show("study").checkbox) == sum(each.clear for each in suggestions) < len(suggestions)
+
+
+def test_typed_words_outlast_a_reload():
+    page = show("study")
+    page.text_input[0].set_value("rebook=oops/1").run()
+    again = AppTest.from_file(str(ROOT / "pages/study.py"), default_timeout=60)
+    again.query_params.update(page.query_params)
+    assert again.run().text_input[0].value == "rebook=oops/1"
+
+
+def test_an_entry_points_where_the_lexicon_says_even_if_it_is_mostly_negated(tmp_path):
+    kinds = [("good", "positive"), ("bad", "negative"), ("not bad", "positive"), ("not good", "negative")] * 3
+    kinds.append(("no problem", "negative"))
+    rows = [(f"{words} {filler}", label) for filler, (words, label) in zip(MadeUp(0).fillers, kinds * 30, strict=False)]
+    study = begun(tmp_path, rows, {"good": 2, "bad": -2, "problem": -2}, language="en")
+    entry = Audit(Evaluator(study)).misleading()[0]
+    assert (entry.word, prose.points_to(entry)) == ("problem", "negative (score -2)")
+
+
+def test_a_stopped_study_goes_on_with_its_own_judge_and_a_network_gets_more_folds_once_it_matters(tmp_path):
+    task = MadeUp(0)
+    rows = task.rows(60)
+    begun(tmp_path / "judged", rows, task.lexicon(1), judge="tf-idf")
+    assert begun(tmp_path / "judged", rows, task.lexicon(1)).config.judge == "tf-idf"
+    study = begun(tmp_path, rows, task.lexicon(1))
+    before = set(study.tasks())
+    study.write("finalists", ["network"])
+    added = {(each.model, each.repeat, each.control) for each in set(study.tasks()) - before}
+    assert added == {("network", 0, True), ("network", 1, False), ("network", 1, True)}
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_study_and_a_linear_model_of_every_format_still_open(cli, tmp_path, version):
     folder = ROOT / f"tests/fixtures/study-format-{version}"
     expected = json.loads((folder / "expected.json").read_text())

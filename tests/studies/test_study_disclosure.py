@@ -91,7 +91,7 @@ def test_a_visitor_sees_neither_rows_nor_a_private_lexicon_until_they_are_shared
 
 def test_the_verdict_and_each_suggestion_name_their_lexicon(study):
     verdict, *_, audit = repr(Study(study)).splitlines()[1:]
-    assert verdict.startswith("Adding “own” and “afinn” takes the score")
+    assert verdict.startswith("Adding “own” and “afinn” takes the best model's score")
     assert "“awful” in afinn" in audit and "“zorblat” in own" in audit
     assert "reverse in afinn to" in report_of(study, texts=True)
 
@@ -112,8 +112,9 @@ def test_checkpoints_hold_the_scores_that_the_study_shows(study):
     assert [json.loads(file.read_text())["test"]["macro_f1"] for file in files] == shown
 
 
-def test_fixed_and_broken_rows_are_the_judged_models(study):
-    assert study.findings().changed.name == study.findings().verdict.judged == "word and character TF-IDF"
+def test_fixed_and_broken_rows_are_those_of_the_verdicts_models(study):
+    found = study.findings()
+    assert (found.changed.name, found.changed.against) == (found.verdict.with_lexicon.name, found.verdict.without.name)
 
 
 def test_common_words_are_not_names_however_they_are_written():

@@ -45,7 +45,7 @@ def show_form() -> None:
             help="Quick takes a minute or two for each 1,000 rows. Thorough repeats more, and adds larger networks.",
         )  # fmt: skip
         judge = judge_column.selectbox(
-            "The verdict is about", JUDGES, format_func=_JUDGES.get, **kept("judge"),
+            "The verdict is about", JUDGES, format_func=lambda key: _JUDGES[key], **kept("judge"),
             help="The best model with the lexicon against the best without it, or one model that you choose now.",
         )  # fmt: skip
         about = "Adds the sentence encoder with its top layers trained. That can take an hour for 1,000 rows."
