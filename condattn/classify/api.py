@@ -29,6 +29,7 @@ from condattn.core import paths
 from condattn.core.errors import UserError
 from condattn.core.progress import PythonWatcher
 from condattn.core.settings import plain
+from condattn.files.frames import as_tables
 
 
 def train(
@@ -59,7 +60,8 @@ def experiment(
     if dataset is None:
         dataset = datasets_for(settings)
     settings = with_preset(settings)
-    given = [as_files(each, settings) for each in (dataset if isinstance(dataset, list | tuple) else [dataset])]
+    datasets = as_tables(dataset, "data") if isinstance(dataset, list | tuple) else [dataset]
+    given = [as_files(each, settings) for each in datasets]
     bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
     folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))

@@ -69,7 +69,11 @@ class Prepared:
     def fingerprints(self) -> dict[str, str]:
         lexicons = self.features.fingerprint if self.features.lexicons else ""
         found = {"dataset": self.dataset.fingerprint, "embedder": self.embedder.fingerprint, "lexicons": lexicons}
-        return found | {"unlabelled": fingerprint(self.unlabelled)} if self.unlabelled else found
+        if self.dataset.test:
+            found["test"] = self.dataset.test_fingerprint
+        if self.unlabelled:
+            found["unlabelled"] = fingerprint(self.unlabelled)
+        return found
 
     @property
     def _corpora(self) -> list[Corpus]:

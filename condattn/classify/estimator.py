@@ -97,7 +97,8 @@ class _Estimator(BaseEstimator):
     def save(self, out: str | Path | None = None) -> Path:
         """As a checkpoint, for `condattn.load` and the app. Without `out`, it goes among the user's own models."""
         check_is_fitted(self)
-        fitted, record = self.predictor_, _record(self.predictor_)
+        fitted = self.predictor_
+        record = _record(fitted)
         checkpoint = Checkpoint(fitted.model, fitted.embedder, fitted.features, fitted.reading, fitted.target, record)
         return model_store.keep(
             lambda folder: save_checkpoint(checkpoint, folder, fitted.words),
@@ -108,7 +109,8 @@ class _Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         return tags
 
 
@@ -131,7 +133,8 @@ class LexiconClassifier(ClassifierMixin, _Estimator):
         target: Target
         if is_multilabel(y):
             table = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
-            target, classes = Labels(tuple(map(str, table.columns))), np.arange(table.shape[1])
+            target = Labels(tuple(map(str, table.columns)))
+            classes = np.arange(table.shape[1])
             labels = table.to_numpy() > 0
         else:
             check_classification_targets(column := _column(y))
@@ -149,7 +152,8 @@ class LexiconClassifier(ClassifierMixin, _Estimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The labels are chosen for macro-F1. With `settings={"class_weights": False}` they are the likeliest."""
-        probabilities, fitted = self.predict_proba(X), self.predictor_
+        probabilities = self.predict_proba(X)
+        fitted = self.predictor_
         labels = fitted.target.decide(fitted.model.rule.margins(probabilities))
         return labels if labels.ndim > 1 else np.asarray(self.classes_[labels])
 

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from condattn.files.frames import as_codebook, as_lexicons, as_table
+from condattn.files.in_memory import InMemory
 from condattn.resources import library
 
 
 def as_files(source: Any, settings: dict[str, Any]) -> dict[str, Any]:
     """`source` is a function's first argument: a dataset's name, a path or a data frame."""
     values = dict(settings)
-    if isinstance(source, str) and (library.is_named("dataset", source) or not Path(source).is_file()):
+    if _is_a_name(source):
         values["dataset"] = source
     elif source is not None:
         values["data"] = source
@@ -22,3 +23,10 @@ def as_files(source: Any, settings: dict[str, Any]) -> dict[str, Any]:
     if values.get("codebook") is not None:
         values["codebook"] = as_codebook(values["codebook"])
     return values
+
+
+def _is_a_name(source: Any) -> bool:
+    """Also a mistyped one, so that the message lists the names."""
+    if not isinstance(source, str) or isinstance(source, InMemory):
+        return False
+    return library.is_named("dataset", source) or not Path(source).is_file()

@@ -54,6 +54,11 @@ class Dataset:
     def fingerprint(self) -> str:
         return fingerprint([self.labels, [(split.texts, split.labels) for split in self.splits.values()]])
 
+    @cached_property
+    def test_fingerprint(self) -> str:
+        """The same however many of the training rows are taken."""
+        return fingerprint([self.labels, self.test.texts, self.test.labels])
+
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:

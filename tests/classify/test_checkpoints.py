@@ -193,7 +193,7 @@ def test_the_shipped_sentiment_models_are_sensible_on_unseen_reviews(name):
 def test_added_resources_of_format_1_still_open(home):
     shutil.copytree(FIXTURES / "format-1" / "added", home / "added")
     found = prepare(Config("reviews", lexicons=("words",), vectors="toy-vectors")).fingerprints
-    assert found == read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").fingerprints
+    assert found.items() >= read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").fingerprints.items()
 
 
 @pytest.mark.parametrize("change", [{"curves": []}, {"test": {"confusion": "none"}}, {"config": 3}])

@@ -87,3 +87,10 @@ def test_training_on_a_frame_gives_the_model_of_its_file(files, tiny):
     trained = condattn.train(frame, lexicons=lexicon, vectors=files["vectors"], **TINY)
     ours, theirs = (condattn.load(each).predict("a dull plot")[0] for each in (trained.checkpoint, tiny()))
     assert ours.probabilities == theirs.probabilities
+
+
+def test_an_experiment_keeps_two_frames_apart(files):
+    frame = pd.read_csv(files["data"])
+    settings = TINY | {"epochs": 1, "lexicons": {"good", "superb"}, "vectors": files["vectors"]}
+    results = condattn.experiment([frame[:60], frame[60:]], variants="gate", seeds=1, jobs=1, **settings)
+    assert [cell.dataset for cell in results.cells] == ["data-1", "data-2"]

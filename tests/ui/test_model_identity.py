@@ -5,6 +5,8 @@ import shutil
 from dataclasses import replace
 
 from condattn import archive
+from condattn.classify.config import Config
+from condattn.classify.data import prepare
 from condattn.classify.record import read_record
 from condattn.classify.stored import share_a_test_set
 from condattn.core import model_store
@@ -24,12 +26,13 @@ def test_other_data_of_the_same_name_is_another_task(own_model):
     assert len({model.record.rows["train"] for model in tasks["goemotions"].own}) == 4
 
 
-def test_fewer_training_rows_keep_the_test_set(tiny):
-    record = read_record(tiny() / "run.json")
-    whole = replace(record, fingerprints={"dataset": "all", "test": "same"})
-    assert share_a_test_set(whole, replace(record, fingerprints={"dataset": "some", "test": "same"}))
-    assert share_a_test_set(whole, replace(record, fingerprints={"dataset": "all"}))
-    assert not share_a_test_set(whole, replace(record, fingerprints={"dataset": "some"}))
+def test_fewer_training_rows_keep_the_test_set(tiny, files):
+    whole = read_record(tiny() / "run.json")
+    fewer = replace(whole, fingerprints=prepare(Config.of(files | {"max_rows": 20})).fingerprints)
+    assert fewer.fingerprints["dataset"] != whole.fingerprints["dataset"] and share_a_test_set(whole, fewer)
+    # Earlier records have no fingerprint of the test rows alone.
+    assert share_a_test_set(whole, replace(whole, fingerprints={"dataset": whole.fingerprints["dataset"]}))
+    assert not share_a_test_set(whole, replace(whole, fingerprints={"dataset": "other rows"}))
 
 
 def test_a_deleted_model_was_not_renamed_to_its_imported_copy(own_model):
