@@ -57,10 +57,12 @@ def experiment(
     if "variant" in settings:  # which `Config` would take, and the plan then overwrite
         raise UserError(f"An experiment has no setting 'variant'. Give variants={settings['variant']!r}.")
     seeds = plain("seeds", seeds, int)
+    datasets: Sequence[Any] = [dataset]
     if dataset is None:
-        dataset = datasets_for(settings)
+        datasets = datasets_for(settings)
+    elif isinstance(dataset, list | tuple):
+        datasets = as_tables(dataset, "data")
     settings = with_preset(settings)
-    datasets = as_tables(dataset, "data") if isinstance(dataset, list | tuple) else [dataset]
     given = [as_files(each, settings) for each in datasets]
     bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
