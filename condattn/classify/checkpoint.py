@@ -1,7 +1,7 @@
 """A classifier as a folder of JSON and safetensors. docs/stored-formats.md describes the files."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from condattn.core.checkpoint import CLASSIFIER, RECORD, checked_config, kind_of
 from condattn.core.errors import UserError
 from condattn.core.mentions import list_command
 from condattn.core.model_store import find_checkpoint
+from condattn.core.storage import from_plain
 from condattn.nn.weights import fitting_together, save_weights, with_weights
 from condattn.text.corpus import Reading
 from condattn.text.embedders import stored_embedder
@@ -41,7 +42,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, dataset_words: Iterabl
             **checkpoint.reading.tokenizer.to_json(),
             "lexicon_scale": checkpoint.features.scale,
             "codebook": checkpoint.features.codebook,
-            "shape": asdict(checkpoint.model.shape),
+            "shape": checkpoint.model.shape,
             "members": len(members_of(checkpoint.model)),
             "embedder": checkpoint.embedder.save(draft, {*dataset_words, *checkpoint.features.words, *TAGS}),
         }
@@ -58,7 +59,7 @@ def load_checkpoint(folder: Path, conditioning: OwnConditioning = None) -> Check
         features = Features(
             read_lexicons(folder), tokenizer, float(config["lexicon_scale"]), codebook=config["codebook"]
         )
-        shape = Shape(**config["shape"])
+        shape = from_plain(Shape, config["shape"])
         if (members := config["members"]) != record.config.members:  # whose size is limited
             raise ValueError(members)
         model = _stored_model(folder, shape, record, conditioning)

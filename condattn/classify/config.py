@@ -19,6 +19,7 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
 from condattn.core.migrations import EARLIER_DATA, EARLIER_SETTINGS, is_stored_command
 from condattn.core.settings import setting
+from condattn.core.storage import from_plain
 from condattn.data.codebook import NAMES, NO_CODEBOOK
 from condattn.data.targets import CLASSES, LABELS
 from condattn.files.dataset_file import DataFile
@@ -284,12 +285,14 @@ class Config(Recipe):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Config":
-        names, stored = [field.name for field in fields(cls)], EARLIER_SETTINGS | stored
+        """From any release's. A setting that this one does not know is refused, since it would change the run."""
+        names = [field.name for field in fields(cls)]
+        stored = EARLIER_SETTINGS | stored
         if strays := sorted(stored.keys() - names):
             raise unknown("setting", strays[0], names)
-        stored["data"] = stored.get("data") and EARLIER_DATA | stored["data"]
-        parts = {"data": DataFile, "lexicon_format": LexiconFormat, "unlabelled_format": UnlabelledFormat}
-        return cls(**stored | {name: part(**stored[name]) for name, part in parts.items() if stored.get(name)})
+        if stored.get("data"):
+            stored["data"] = EARLIER_DATA | stored["data"]
+        return from_plain(cls, stored)
 
 
 def _without_labels(values: dict[str, Any]) -> dict[str, Any]:

@@ -55,7 +55,8 @@ class BaseClassifier(nn.Module):
 
     @property
     def rule(self) -> Decision:
-        return Decision(*self.decision.cpu().numpy())
+        weights, thresholds = self.decision.cpu().numpy()
+        return Decision(weights, thresholds)
 
     def answers(self, target: Target, logits: Tensor) -> Answers:
         """They are chosen for the metric, and so are not always the likeliest."""

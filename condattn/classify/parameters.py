@@ -11,7 +11,7 @@ from condattn.classify.config import Recipe
 from condattn.classify.model import Classifier, Shape
 from condattn.classify.objectives.base import Objective
 from condattn.classify.variants import BASELINE
-from condattn.nn.adamw import Group
+from condattn.nn.adamw import ParameterGroup
 from condattn.nn.declarations import declared_rates, declared_zeros
 from condattn.nn.encoders import PROJECTION
 from condattn.text.encoding import Encoded
@@ -66,7 +66,7 @@ def _start_as(model: Classifier, baseline: Classifier) -> None:
         parameter.zero_()
 
 
-def parameter_groups(model: Classifier, recipe: Recipe) -> list[Group]:
+def parameter_groups(model: Classifier, recipe: Recipe) -> list[ParameterGroup]:
     multiples = {"encoder": 1.0, "attention": recipe.attention_rate or 1.0, "gate": recipe.gate_rate}
     rates = declared_rates(model)
     alike: dict[tuple[float, bool], list[nn.Parameter]] = defaultdict(list)
@@ -75,5 +75,7 @@ def parameter_groups(model: Classifier, recipe: Recipe) -> list[Group]:
     groups = []
     for (multiple, is_matrix), parameters in alike.items():
         decay = recipe.weight_decay / multiple if is_matrix else 0  # AdamW multiplies it by the rate
-        groups.append(Group(parameters, learning_rate=multiple * (recipe.learning_rate or 0), weight_decay=decay))
+        groups.append(
+            ParameterGroup(parameters, learning_rate=multiple * (recipe.learning_rate or 0), weight_decay=decay)
+        )
     return groups

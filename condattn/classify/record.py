@@ -1,6 +1,6 @@
 """What is known about one finished run. Every score that condattn shows comes from one of these."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from condattn.classify.config import Config
 from condattn.classify.scores import SCORES, Scores
 from condattn.core.errors import UserError
 from condattn.core.migrations import portable
-from condattn.core.storage import fingerprint
+from condattn.core.storage import fingerprint, from_plain, to_plain
 from condattn.data.targets import Target, stored_target
 from condattn.runs.record import Record, named_score, reading
 from condattn.runs.verdict import Sample
@@ -76,8 +76,10 @@ class RunRecord(Record):
     def score_text(self) -> str:
         if self.test is None:
             return "no score yet"
-        kind = "cross-validated " if self.cross_validated else "" if self.rows["test"] else "validation "
-        return kind + named_score(self.metric, self.score)
+        score = named_score(self.metric, self.score)
+        if self.cross_validated:
+            return f"cross-validated {score}"
+        return score if self.rows["test"] else f"validation {score}"
 
     @property
     def validation_score(self) -> float | None:
@@ -91,23 +93,22 @@ class RunRecord(Record):
         return (ours & ~theirs).bit_count(), (theirs & ~ours).bit_count()
 
     def to_json(self) -> dict[str, Any]:
-        stored = {name: value for name, value in asdict(self).items() if name != "target"}
-        if self.test:
+        stored = to_plain(self)
+        del stored["target"]
+        if self.test:  # the summary is for people and other programs, and is not read back
             stored["test"] |= self.test.summary(self.labels) | {self.metric: self.score}
         return {"format_version": FORMAT_VERSION, **stored, **self.target.to_json()}
 
 
 def read_record(path: Path) -> RunRecord:
     with reading(path, FORMAT_VERSION) as stored:
+        target = stored_target(stored)
+        stored["target"] = {"names": target.names}
         stored["config"] = Config.from_json(stored["config"])
         stored["fingerprints"] = {name: portable(value) for name, value in stored["fingerprints"].items()}
-        stored["target"] = target = stored_target(stored)
-        if stored["test"] is not None:
-            stored["test"] = SCORES[target.TASK].from_json(stored["test"])
-        if words := stored.get("lexicon_words"):
-            stored["lexicon_words"] = LexiconWords(**words)
-        stored["members"] = [MemberRecord(**member) for member in stored.get("members", [])]
-        record = RunRecord(**{name: value for name, value in stored.items() if name not in target.to_json()})
+        # The classes of the target and of the scores go by the task, which their declared types cannot say.
+        test = None if stored["test"] is None else from_plain(SCORES[target.TASK], stored["test"])
+        record = replace(from_plain(RunRecord, stored), target=target, test=test)
         record.fixes_and_breaks(record)  # this and the next are found to fail now, and not on some page
         if not (record.score_text and abs(record.validation_score or 0) <= 1):
             raise ValueError(record.score)

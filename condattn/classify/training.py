@@ -20,7 +20,7 @@ from condattn.core import paths
 from condattn.core.hardware import Hardware, reseed
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import fingerprint
-from condattn.nn.adamw import AdamW, Group
+from condattn.nn.adamw import AdamW, ParameterGroup
 from condattn.nn.epochs import Loss, Schedule, Validation, train_epochs, training_batches, warming_then_falling
 from condattn.text.encoding import Labelled
 from condattn.text.tuning import Learner, Tunable
@@ -101,7 +101,7 @@ class ClassifierTraining:
             group._replace(learning_rate=_HEAD_RATE * group.learning_rate)
             for group in parameter_groups(self.model, recipe)
         ]
-        groups.append(Group(list(learner.encoder.weights.values()), recipe.encoder_rate or 0, _ENCODER_DECAY))
+        groups.append(ParameterGroup(list(learner.encoder.weights.values()), recipe.encoder_rate or 0, _ENCODER_DECAY))
         epochs = min(recipe.tuning_epochs or 1, recipe.epochs or 1)
         schedule = Schedule(
             epochs=epochs,

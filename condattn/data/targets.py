@@ -55,8 +55,6 @@ class Target:
     LINEAR: ClassVar[str] = "TF-IDF logistic regression"  # and of the one that is linear
     SCORES_TITLE: ClassVar[str] = "Scores"  # over a view of how well a model does
     ATTENDS_BY_LABEL: ClassVar[bool] = False  # whether the network has an attention for each name
-    IS_EXCLUSIVE: ClassVar[bool] = False  # whether a text's values add up to one
-    IN_SHARES: ClassVar[bool] = True  # whether values are probabilities, and their means shares
 
     @classmethod
     def of(cls, cells: Sequence[Cell], column: str = "") -> Self:
@@ -228,7 +226,6 @@ class Classes(Target):
     NOUN = "class"
     CONSTANT = "majority class"
     SCORES_TITLE = "Classes"
-    IS_EXCLUSIVE = True
 
     @classmethod
     def of(cls, cells: Sequence[Cell], column: str = "") -> Self:
@@ -328,7 +325,6 @@ class Rating(Target):
     KEY = "rating"
     NOUN = "rating"
     CONSTANT = "mean rating"
-    IN_SHARES = False
     LINEAR = "TF-IDF ridge regression"
 
     @classmethod

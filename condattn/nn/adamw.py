@@ -8,14 +8,14 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 
-class Group(NamedTuple):
+class ParameterGroup(NamedTuple):
     parameters: Sequence[Tensor]
     learning_rate: float
     weight_decay: float
 
 
 class AdamW:
-    def __init__(self, groups: Sequence[Group], betas: tuple[float, float] = (0.9, 0.999)) -> None:
+    def __init__(self, groups: Sequence[ParameterGroup], betas: tuple[float, float] = (0.9, 0.999)) -> None:
         self.groups = groups
         self.betas = betas
         self.state: dict[Tensor, dict[str, Tensor]] = {}

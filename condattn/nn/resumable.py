@@ -11,7 +11,7 @@ from condattn.core import paths
 from condattn.core.hardware import reseed
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.storage import fingerprint
-from condattn.nn.adamw import AdamW, Group
+from condattn.nn.adamw import AdamW, ParameterGroup
 from condattn.nn.epochs import (
     Loss,
     Model,
@@ -61,7 +61,10 @@ def train_resumably(
 
     matrices = [each for each in model.parameters() if each.dim() > 1]
     others = [each for each in model.parameters() if each.dim() <= 1]
-    groups = [Group(matrices, settings.learning_rate, _WEIGHT_DECAY), Group(others, settings.learning_rate, 0)]
+    groups = [
+        ParameterGroup(matrices, settings.learning_rate, _WEIGHT_DECAY),
+        ParameterGroup(others, settings.learning_rate, 0),
+    ]
     optimizer = AdamW(groups, betas=(0.9, 0.98))
     place = paths.cache("unfinished") / f"{fingerprint([repr(model), repr(settings), data_key])}.safetensors"
     rate = warming_then_falling(settings.epochs * steps, _WARM_UP)

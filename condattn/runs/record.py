@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -15,10 +15,11 @@ from condattn.core.errors import UserError
 from condattn.core.hardware import Hardware
 from condattn.core.model_store import ModelSummary
 from condattn.core.progress import EpochReport
-from condattn.core.storage import read_json
+from condattn.core.storage import from_plain, read_json, to_plain
 from condattn.resources.catalogue import terms_of
 
 FORMAT_VERSION = 1  # of a `ScoredRun`
+_REFERENCES_KEY = "yardsticks"  # what that format calls them
 METRIC_NAMES = {
     "accuracy": "accuracy",
     "macro_f1": "macro-F1",
@@ -46,7 +47,7 @@ def named_score(metric: str, score: float) -> str:
 
 
 def named_scores(scores: Mapping[str, float]) -> str:
-    return ", ".join(named_score(*each) for each in scores.items() if each[0] in METRIC_NAMES)
+    return ", ".join(named_score(metric, score) for metric, score in scores.items() if metric in METRIC_NAMES)
 
 
 def in_points(metric: str) -> str:
@@ -89,14 +90,10 @@ class Record:
 
 @contextmanager
 def reading(path: Path, known_version: int) -> Iterator[dict[str, Any]]:
-    """Gives a record's JSON, with its common parts read. Whatever then fails to fit is reported as damage."""
+    """Gives a record's JSON, to be converted in the block. Whatever then fails to fit is reported as damage."""
     try:
         stored = read_json(path)
         check_version(path, stored.pop("format_version"), known_version)
-        if "curves" in stored:  # an alignment has none
-            stored["curves"] = [EpochReport(**report) for report in stored["curves"]]
-            stored["hardware"] = Hardware(**stored["hardware"])
-            stored["jackknife"] = list(map(float, stored.get("jackknife", ())))
         yield stored
     except UserError:
         raise
@@ -157,13 +154,14 @@ class ScoredRun(Record):
         return ", ".join(f"{METRIC_NAMES[name]} {100 * score:.1f}" for name, score in self.scores.items())
 
     def to_json(self) -> dict[str, Any]:
-        stored = asdict(self)
-        return {"format_version": FORMAT_VERSION, "yardsticks": stored.pop("references"), **stored}
+        stored = to_plain(self)
+        references = stored.pop("references")
+        return {"format_version": FORMAT_VERSION, _REFERENCES_KEY: references, **stored}
 
 
 def read_scored_run(path: Path) -> ScoredRun:
     with reading(path, FORMAT_VERSION) as stored:
-        run = ScoredRun(references=stored.pop("yardsticks", {}), **stored)
+        run = from_plain(ScoredRun, stored | {"references": stored.get(_REFERENCES_KEY, {})})
         if not (run.score_text and run.metric in run.scores):  # found now, not on some page
             raise ValueError(run)
         return run

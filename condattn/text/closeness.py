@@ -35,7 +35,7 @@ _PLACEHOLDERS = frozenset(
 _NAME_PARTS = re.compile(r"(?<=[a-z])(?=[A-Z])|[_./-]")
 
 
-class _Vocabulary(NamedTuple):
+class _CommonWords(NamedTuple):
     rows: dict[str, int]  # the commonest word first
     vectors: np.ndarray  # of unit length
 
@@ -144,11 +144,11 @@ def _vectors() -> DefaultVectors:
 
 
 @cache
-def _vocabulary() -> _Vocabulary:
+def _vocabulary() -> _CommonWords:
     empty = _empty_words(ENGLISH)
     words = [word for word in _vectors().pieces if (word.isalpha() or not word.isascii()) and word not in empty]
     words = [word for word in words if not word.startswith(CONTINUING)]
-    return _Vocabulary({word: row for row, word in enumerate(words)}, _unit(_vectors().piece_matrix(words)))
+    return _CommonWords({word: row for row, word in enumerate(words)}, _unit(_vectors().piece_matrix(words)))
 
 
 @lru_cache(maxsize=2**12)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ class Experiment(RunFolder):
     OWN = "experiments"
 
     def remember(self, plan: Plan, runs: list[str]) -> None:
-        write_json(self.folder / "plan.json", {"plan": asdict(plan), "runs": runs})
+        write_json(self.folder / "plan.json", {"plan": plan, "runs": runs})
 
     def unfinished(self) -> Unfinished | None:
         """What the latest command meant to do, if some of that is still missing."""
