@@ -13,6 +13,7 @@ from condattn.data.codebook import Codebook
 from condattn.data.splitting import text_identity
 from condattn.data.targets import RATING, Target
 from condattn.files.codebook_file import read_codebook
+from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
 from condattn.text.closeness import closeness_lexicon, keyword_lexicon
 from condattn.text.entries import notes_on
@@ -21,16 +22,18 @@ from condattn.text.languages import ENGLISH
 
 # With a codebook and fewer labelled rows than this, none is held out to choose an epoch.
 ROWS_FOR_VALIDATION = 200
-_MOST_UNLABELLED = 5000
+MOST_UNLABELLED = 5000
 
 
 def given_codebook(recipe: Recipe) -> Codebook | None:
+    return codebook_named(recipe.codebook_file, recipe.lexicon_format) if recipe.codebook_file else None
+
+
+def codebook_named(value: str, options: LexiconFormat | None) -> Codebook:
     """The one in a file, or the lexicon of that name."""
-    if not recipe.codebook_file:
-        return None
-    if library.is_named("lexicon", recipe.codebook_file):
-        return Codebook.of_lexicon(library.load_lexicon(recipe.codebook_file))
-    return read_codebook(recipe.codebook_file, recipe.lexicon_format)
+    if library.is_named("lexicon", value):
+        return Codebook.of_lexicon(library.load_lexicon(value))
+    return read_codebook(value, options)
 
 
 def classes_alone(codebook: Codebook) -> tuple[str, ...]:
@@ -64,26 +67,28 @@ def widened(target: Target, codebook: Codebook | None) -> Target:
 def with_codebook(
     features: Features, recipe: Recipe, given: Codebook | None, target: Target, notes: list[str]
 ) -> Features:
-    """As they were, if the recipe has no codebook, or only the names of classes and those are no words."""
-    tokenizer = features.tokenizer
     if not (recipe.codebook and recipe.uses_lexicons):
         return features
+    return with_closeness(features, given, Path(recipe.codebook).name, target, notes)
+
+
+def with_closeness(features: Features, given: Codebook | None, file: str, target: Target, notes: list[str]) -> Features:
+    """With none given, the classes' names are the codebook. If they are no English words, nothing changes."""
+    tokenizer = features.tokenizer
     if given is None and (target.TASK == RATING or tokenizer.language != ENGLISH):
         return features
     codebook = (given or Codebook(())).for_classes(target.names)
     closeness = closeness_lexicon(codebook, tokenizer)
     if not (closeness.rows or closeness.prefixes):
         if given:
-            raise UserError("The codebook has no keyword, and its classes' names are no words. Add some keywords.")
+            raise UserError(f"{file} has no keyword, and its classes' names are no words. Add some keywords.")
         return features
 
     if given:
-        name = Path(recipe.codebook).name
-        notes += [
-            f"{name}: {note}" for note in (*given.notes, *notes_on(keyword_lexicon(codebook, tokenizer), tokenizer))
-        ]
+        of_keywords = notes_on(keyword_lexicon(codebook, tokenizer), tokenizer)
+        notes += [f"{file}: {note}" for note in (*given.notes, *of_keywords)]
         if lacking := codebook.beyond(given.names):
-            notes.append(f"{name} lacks {listed(lacking)}, so only the name tells what such a class means.")
+            notes.append(f"{file} lacks {listed(lacking)}, so only the name tells what such a class means.")
     else:
         notes.append(f"Took the classes' names as a codebook. To go without, set {mention('codebook')} to none.")
     return features.with_codebook(closeness)
@@ -95,7 +100,7 @@ def unlabelled_sample(texts: Iterable[str], labelled: Iterable[str]) -> tuple[st
     distinct = {text_identity(text): text for text in texts if text.strip()}
     if not (distinct or known):
         raise UserError(f"The unlabelled file holds no text. Check {mention('text-column')}.")
-    return tuple(distinct[identity] for identity in sorted(distinct.keys() - known)[:_MOST_UNLABELLED])
+    return tuple(distinct[identity] for identity in sorted(distinct.keys() - known)[:MOST_UNLABELLED])
 
 
 def about_empty_classes(target: Target, labels: Sequence[object]) -> list[str]:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from condattn.classify.belief import Belief, fit_belief
+from condattn.classify.belief import with_every_class
 from condattn.classify.codebooks import (
     ROWS_FOR_VALIDATION,
     classes_alone,
@@ -29,11 +29,12 @@ from condattn.classify.predictor import Predictor
 from condattn.classify.scores import Scores, scores_of
 from condattn.classify.suitability import unsuited_embedder, unsuited_lexicons, with_language
 from condattn.classify.teaching import (
+    Belief,
     believe,
     decision_without_rows,
     expected_belief_share,
+    fit_belief,
     taught_rows,
-    with_every_class,
     with_taught_rows,
 )
 from condattn.classify.training import ClassifierTraining

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
+from condattn.classify.codebooks import ROWS_FOR_VALIDATION
 from condattn.classify.config import Config
 from condattn.classify.data import learner_for
 from condattn.classify.fitting import fit_encoded
@@ -48,9 +49,13 @@ class Network:
             return Labelled(encoded.take(rows.texts.rows[is_in]), rows.labels[is_in])
 
         is_held = rows.folds(_VALIDATION_FOLDS) == 0
+        if self.features.has_codebook and len(is_held) < ROWS_FOR_VALIDATION:
+            is_held[:] = False
         train = part(~is_held)
-        config = self.config.settled(len(train.labels))
-        model, curves = fit_encoded(train, part(is_held), rows.target, rows.metric, config, self.hardware, Watcher())
+        config = self.config.settled(len(train.labels), validated=bool(is_held.any()))
+        model, curves = fit_encoded(
+            train, part(is_held), rows.target, rows.metric, config, self.hardware, Watcher(), features=self.features
+        )
         if learner:
             learner.eval().encoder.round_as_saved()
         return NetworkModel(

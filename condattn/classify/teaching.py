@@ -1,28 +1,64 @@
 """How a codebook's `Belief` reaches a network: as labels for unlabelled texts, and as `guided`'s direct path."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 
-from condattn.classify.belief import Belief
+from condattn.classify.belief import belief_inputs, corrected, emphasis_of, prior_of
 from condattn.classify.config import by_rows
 from condattn.classify.guidance import salience_of
 from condattn.classify.model import Classifier
 from condattn.classify.objectives.base import Affine, Decision, Objective
 from condattn.classify.objectives.classes import ClassObjective
+from condattn.text.corpus import Corpus
 from condattn.text.encoding import Encoded, Labelled
+from condattn.text.features import Features
+from condattn.text.tuning import Tunable
 
 _TAUGHT_UP_TO = 1000  # rows in all. A network with more labelled ones learns better from those alone
-_ASSUMED_ROWS = 3  # of each class, beside those that are labelled
+_MOST_LABELLED = 20_000
+_ROWS_A_CHUNK = 500
 _SALIENCE = 0.35, 0.1  # the prior's strength at the start, with few rows and with many
 
 
-def with_every_class(objective: Objective) -> Objective:
-    """A codebook says that each of its classes occurs, even one that no labelled row has."""
-    outputs = len(objective.totals)
-    rows = objective.rows + _ASSUMED_ROWS * max(outputs, 2)
-    return replace(objective, totals=objective.totals + _ASSUMED_ROWS, rows=rows)
+@dataclass(frozen=True)
+class Belief:
+    regression: Affine  # from `belief_inputs` to calibrated logits
+    emphasis: np.ndarray
+
+    def logits(self, texts: Encoded) -> np.ndarray:
+        return self.regression(_inputs(texts, np.arange(len(texts.corpus.lengths)), self.emphasis))
+
+
+def fit_belief(train: Labelled, unlabelled: Encoded | None, features: Features, objective: Objective) -> Belief:
+    emphasis = emphasis_of(features)
+    count = len(train.labels)
+    rows = np.arange(0, count, 1 + count // _MOST_LABELLED)  # spread over a file that may be sorted
+    labelled = _inputs(train.texts, rows, emphasis)
+    inputs = labelled
+    if unlabelled:
+        inputs = np.vstack([labelled, _inputs(unlabelled, np.arange(len(unlabelled.corpus.lengths)), emphasis)])
+    prior = prior_of(inputs, features, objective)
+    standardised = (labelled - prior.mean) * prior.scales
+    trust, correction = corrected(prior.scores(labelled), standardised, train.labels[rows], objective)
+    weights = trust * prior.scores.weights + prior.scales[:, None] * correction.weights
+    return Belief(Affine(weights, correction.bias - prior.mean @ weights), emphasis)
+
+
+def _inputs(texts: Encoded, rows: np.ndarray, emphasis: np.ndarray) -> np.ndarray:
+    parts = []
+    for chunk in np.array_split(rows, 1 + len(rows) // _ROWS_A_CHUNK):
+        tokens, lengths = texts.corpus.tokens_of(chunk)
+        if isinstance(texts, Tunable):  # an encoder that is learning has no vectors that would stay as they are
+            ids = np.zeros(len(tokens), int)
+            vectors = np.zeros((1, texts.vectors.shape[1]))
+        else:
+            used, ids = np.unique(tokens if texts.contextual else texts.corpus.ids[tokens], return_inverse=True)
+            vectors = texts.vectors[used]
+        part = Corpus([], ids, np.concatenate([[0], lengths.cumsum()]))
+        parts.append(belief_inputs(part, vectors, texts.lexicon, texts.lexicon_ids[tokens], emphasis))
+    return np.vstack(parts)
 
 
 def decision_without_rows(objective: Objective, values: np.ndarray) -> Decision:

@@ -15,7 +15,7 @@ from condattn.corpus.config import CorpusFile, NextConfig
 from condattn.corpus.growing import Candidate
 from condattn.corpus.source import Source
 from condattn.files.coding_tools import SHEET
-from condattn.files.frames import as_lexicons, as_table, as_tables
+from condattn.files.frames import as_codebook, as_lexicons, as_table, as_tables
 from condattn.files.sheets import beside
 
 Out = str | Path | None
@@ -97,6 +97,8 @@ def _settings(**given: Any) -> dict[str, Any]:
         values["data"] = as_tables(data if isinstance(data, list | tuple) else [data], "data")
     if "lexicons" in values:
         values["lexicons"] = as_lexicons(values["lexicons"])
+    if "codebook" in values:
+        values["codebook"] = as_codebook(values["codebook"])
     if hasattr(values.get("model"), "checkpoint"):  # what `condattn.train` gives
         values["model"] = values["model"].checkpoint
     return values

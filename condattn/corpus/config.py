@@ -53,6 +53,7 @@ class Labels(_Checked):
 class ModelConfig(_Checked):
     model: str | None = setting(None, f"{_MODEL} Default: a linear model of the labelled rows.", "M")
     lexicons: tuple[str, ...] = setting((), "For that linear model. Default for English: vader and afinn.", "L")
+    codebook: str | None = setting(None, "What the classes mean, for that model to start from.", "FILE|names")
     vectors: str = setting(DEFAULT_VECTORS, _VECTORS, "V")
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from condattn.classify.codebooks import widened
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import folded, listed, quoted
 from condattn.corpus.config import PICKS, UNCERTAIN, LabelledFormat, Labels
 from condattn.corpus.source import Source
 from condattn.data.class_names import about_slips
+from condattn.data.codebook import Codebook
 from condattn.data.judgements import JudgementTable, LabelEntry, is_repeated, tabulate
 from condattn.data.splitting import text_identity
 from condattn.data.targets import CLASSES, TARGETS, Target
@@ -64,7 +66,10 @@ def data_files(given: Labels, options: LabelledFormat) -> list[DataFile]:
     ]
 
 
-def read_labels(source: Source, files: Sequence[DataFile], columns: Sequence[str] = ()) -> Labelled:
+def read_labels(
+    source: Source, files: Sequence[DataFile], columns: Sequence[str] = (), codebook: Codebook | None = None
+) -> Labelled:
+    """A codebook may add classes that no row has yet."""
     if not files:
         raise UserError(
             f"Shares need a random sample of the texts with your labels. Give it with {mention('data')}, or first "
@@ -79,7 +84,7 @@ def read_labels(source: Source, files: Sequence[DataFile], columns: Sequence[str
     if judgements.coded_by_several:
         source.note(f"{judgements.about_coders} Each row counts once, as the mean of its coders.")
 
-    target = TARGETS[task].of([entry.label for entry in entries], read[0].label_column)
+    target = widened(TARGETS[task].of([entry.label for entry in entries], read[0].label_column), codebook)
     check_target(target, read[0].label_column, Path(files[0].path))
     texts = [own[0].text for own in judgements.entries]
     # The model only narrows the intervals, so it may learn any of the classes that are tied. The text picks one.

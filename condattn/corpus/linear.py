@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from condattn.classify.folds import CrossFit, cross_fit, make_folds
-from condattn.classify.linear.features import Feature
+from condattn.classify.linear.features import CodebookScores, Feature
 from condattn.classify.linear.regressions import Regression
 from condattn.classify.text_model import TextModel
 from condattn.classify.text_set import LabelledTexts, TextSet
@@ -22,9 +22,11 @@ def whole_texts(texts: Iterable[str], tokenizer: Tokenizer) -> TextSet:
     return TextSet(texts, Reading(tokenizer, sys.maxsize))
 
 
-def fit_folds(features: Sequence[Feature], rows: LabelledTexts) -> CrossFit[TextModel]:
+def fit_folds(
+    features: Sequence[Feature], rows: LabelledTexts, codebook: CodebookScores | None = None
+) -> CrossFit[TextModel]:
     # Features learn nothing from labels. So all folds can share them, and a corpus is read once and not ten times.
-    method = Regression(tuple(feature.fit(rows.texts) for feature in features))
+    method = Regression(tuple(feature.fit(rows.texts) for feature in features), codebook)
 
     def fit(seen: np.ndarray) -> TextModel:
         return method.fit(rows.take(seen))

@@ -13,6 +13,7 @@ import numpy as np
 
 from condattn import kinds
 from condattn.classify.linear.features import Feature, LexiconCounts, MeanVectors, TfIdf
+from condattn.classify.linear.regressions import believing
 from condattn.classify.objectives.base import Decision
 from condattn.classify.text_model import TextModel
 from condattn.classify.text_set import LabelledTexts, TextSet
@@ -20,6 +21,7 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import list_command, mention
 from condattn.core.model_store import find_checkpoint
 from condattn.core.wording import counted, in_words
+from condattn.corpus.codebooks import codebook_scores
 from condattn.corpus.config import ModelConfig
 from condattn.corpus.labelled import Labelled, identity
 from condattn.corpus.linear import fit_folds, mean_values, whole_texts
@@ -139,6 +141,8 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: 
     own = {class_identity(name): name for name in stored.target.names} if stored else {}
     wanted = replace(labelled.target, names=tuple(own.get(class_identity(name), "") for name in labelled.target.names))
     if stored and wanted.fits(stored.target):
+        if config.codebook:
+            source.warn(f"The codebook was not used, since {stored.folder.name} predicts these classes.")
         stored = replace(stored, target=wanted)
         return Fitted(stored, stored(labelled.texts), f"the model {stored.folder.name}", is_slow=True)
     if stored:
@@ -153,16 +157,18 @@ def _cross_fitted(
         raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Label more rows.")
     features: list[Feature] = [TfIdf(), MeanVectors(config.vectors)]
     in_prose = ["TF-IDF of words and characters", "mean word vectors"]
-    names = config.lexicons or (FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
-    if lexicons := source.lexicons(names, options):
-        features.append(LexiconCounts(Features.of(lexicons, source.tokenizer)))
-        in_prose += [f"counts from {lexicon.name}" for lexicon in lexicons]
+    lexicons = _lexicons(source, config, options)
+    if lexicons.lexicons:
+        features.append(LexiconCounts(lexicons))
+        in_prose += [f"counts from {lexicon.name}" for lexicon in lexicons.lexicons]
+    if codebook := codebook_scores(source, labelled.target, lexicons, config, options):
+        in_prose.append("closeness to the codebook's classes")
     if stored:
         features.append(StoredAnswers(stored))
         in_prose.append(f"the answers of {stored.folder.name}")
 
     rows = LabelledTexts.of(whole_texts(labelled.texts, source.tokenizer), labelled.labels, labelled.target)
-    found = fit_folds(features, rows)
+    found = fit_folds(features, rows, codebook)
     by_identity = dict(zip(map(identity, labelled.texts), found.unseen, strict=True))
     model = CrossFitted(found.models, source.tokenizer, by_identity)
     return Fitted(
@@ -171,6 +177,19 @@ def _cross_fitted(
         about=f"a {labelled.target.LINEAR.removeprefix('TF-IDF ')} on {in_words(in_prose)}",
         is_slow=bool(stored),
     )
+
+
+def codebook_model(source: Source, target: Target, config: ModelConfig, options: LexiconFormat) -> CrossFitted:
+    """Before any row is labelled."""
+    codebook = codebook_scores(source, target, _lexicons(source, config, options), config, options)
+    assert codebook is not None
+    model = believing(codebook, target, whole_texts([], source.tokenizer).reading)
+    return CrossFitted([model], source.tokenizer, unseen={})
+
+
+def _lexicons(source: Source, config: ModelConfig, options: LexiconFormat) -> Features:
+    names = config.lexicons or (FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
+    return Features.of(source.lexicons(names, options), source.tokenizer)
 
 
 def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:

@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from condattn.classify.codebooks import classes_alone
 from condattn.classify.linear.features import mean_vectors
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.corpus.batches import Drawn, drawn_before
+from condattn.corpus.codebooks import codebook_in
 from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, NextConfig
 from condattn.corpus.labelled import Labelled, data_files, identity, read_labels
-from condattn.corpus.models import Stored, model_for
+from condattn.corpus.models import Stored, codebook_model, model_for
 from condattn.corpus.source import Source
+from condattn.data.targets import CLASSES, LABELS, TARGETS
 from condattn.files.coding_tools import SHEET
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.sheets import beside, writing_sheet
@@ -50,8 +53,8 @@ def pick_rows(
         drawn = drawn_before(source, files, folder)
         picks = heapq.nsmallest(config.rows, _at_random(source, drawn, np.random.default_rng(config.seed)))
     else:
-        labelled = read_labels(source, files) if files else None
-        picks = pool = _most_uncertain(source, labelled, model, lexicon, POOL * config.rows)
+        labelled = read_labels(source, files, codebook=codebook_in(model, lexicon)) if files else None
+        picks = pool = _most_uncertain(source, labelled, labels.task, model, lexicon, POOL * config.rows)
         if len(pool) > config.rows:
             seed = config.seed or 0
             vectors = mean_vectors(Corpus.of(source.tokenizer(each.text) for each in pool), model.vectors)
@@ -96,10 +99,12 @@ def _at_random(source: Source, drawn: Drawn, draw: np.random.Generator) -> Itera
 
 
 def _most_uncertain(
-    source: Source, labelled: Labelled | None, config: ModelConfig, lexicon: LexiconFormat, size: int
+    source: Source, labelled: Labelled | None, task: str | None, config: ModelConfig, lexicon: LexiconFormat, size: int
 ) -> list[Pick]:
     known = set(map(identity, labelled.texts)) if labelled else set()
     if config.model:
+        if config.codebook:
+            source.warn(f"The codebook was not used, since {mention('model')} picks the rows.")
         stored = Stored.named(config.model)
         known.update(map(identity, stored.training_texts() or ()))
         target = stored.target
@@ -108,9 +113,13 @@ def _most_uncertain(
         fitted = model_for(source, labelled, config, lexicon)
         target = labelled.target
         blocks = source.map(fitted.model, "Predicting", fitted.is_slow)
+    elif codebook := codebook_in(config, lexicon):
+        target = TARGETS[LABELS if task == LABELS else CLASSES](classes_alone(codebook))
+        blocks = source.map(codebook_model(source, target, config, lexicon), "Predicting")
     else:
         raise UserError(
-            f"Uncertain rows need {mention('model')} or {mention('data')}. Or set {mention('pick')} to random."
+            f"Uncertain rows need {mention('model')}, {mention('data')} or {mention('codebook')}. "
+            f"Or set {mention('pick')} to random."
         )
     pool: dict[bytes, Pick] = {}
     for block, predicted in blocks:

@@ -15,6 +15,7 @@ from condattn.core.mentions import mention
 from condattn.core.settings import flags_of
 from condattn.core.wording import counted, listed
 from condattn.corpus import ppi
+from condattn.corpus.codebooks import codebook_in
 from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
 from condattn.corpus.findings import FEW_ROWS, GroupDifference, Share, ShareFindings, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
@@ -48,7 +49,7 @@ def measure_shares(
     lexicon: LexiconFormat,
 ) -> ShareFindings:
     groups = Groups(source, grouping)
-    labelled = read_labels(source, data_files(labels, options), groups.columns)
+    labelled = read_labels(source, data_files(labels, options), groups.columns, codebook_in(model, lexicon))
     if not len(sample := np.flatnonzero(labelled.is_random)):
         raise UserError("Every labelled row was picked as uncertain, and shares need a random sample. Add one.")
     groups.survey(labelled)

@@ -68,6 +68,16 @@ class Features:
         return float(max(self.scale / len(lexicon.scales) ** 0.5, 1))
 
     @property
+    def column_sizes(self) -> np.ndarray:
+        """[C]: the largest value that each column can have."""
+        sizes: list[float] = []
+        for lexicon in self.lexicons:
+            sizes += [self.size_of(lexicon) for _ in lexicon.scales]
+            if self._marks_negation:
+                sizes.append(1)
+        return np.array(sizes, np.float32)
+
+    @property
     def width(self) -> int:
         return sum(len(lexicon.scales) + self._marks_negation for lexicon in self.lexicons)
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import condattn
-from condattn.classify.belief import fit_belief
+from condattn.classify.belief import with_every_class
 from condattn.classify.config import Config, Recipe
 from condattn.classify.fitting import fit
 from condattn.classify.objectives import objective_of
 from condattn.classify.outputs import outputs_of
-from condattn.classify.teaching import with_every_class
+from condattn.classify.teaching import fit_belief
 from condattn.core.errors import UserError
 from condattn.data.codebook import Code, Codebook
 from condattn.data.targets import Classes, Labels
@@ -174,3 +174,18 @@ def test_a_command_gives_its_config_again(codebook, variant):
     config = Config("starter", codebook=codebook, variant=variant)
     flags = dict(flag.removeprefix("--").split("=") for flag in shlex.split(config.command)[2:])
     assert Config.for_training(flags) == config
+
+
+def test_a_corpus_offers_the_rows_that_the_codebook_is_unsure_of():
+    plain = [text for texts in TEXTS.values() for text in texts[:2]]
+    corpus = condattn.Corpus([*plain, "my bag was late"], language="en")
+    assert "my bag was late" in list(corpus.next(codebook=KEYWORDS, rows=2).text)
+
+
+def test_shares_have_the_codebooks_classes_too():
+    pairs = [(text, name) for name in ("delay", "luggage") for text in TEXTS[name]]
+    rows = pd.DataFrame([*pairs, *((f"{text} today", name) for text, name in pairs)], columns=["text", "label"])
+    corpus = condattn.Corpus([*rows.text, *(f"{text} again" for text in rows.text)], language="en")
+    shares = corpus.shares(rows, codebook=KEYWORDS)
+    assert list(shares.label) == ["delay", "luggage", "food"]
+    assert shares.share[2] < 0.1 and shares.high[2] > 0

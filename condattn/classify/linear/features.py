@@ -11,6 +11,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.preprocessing import normalize
 
+from condattn.classify.belief import belief_inputs, emphasis_of
+from condattn.classify.objectives.base import Affine
 from condattn.classify.text_set import TextSet
 from condattn.text.corpus import Corpus
 from condattn.text.features import Features
@@ -65,6 +67,28 @@ class MeanVectors(Feature):
 
     def compute(self, texts: TextSet) -> np.ndarray:
         return mean_vectors(texts.corpus, self.vectors)
+
+
+@dataclass(frozen=True, eq=False)
+class BeliefInputs(Feature):
+    features: Features  # with a codebook
+    vectors: str
+
+    def compute(self, texts: TextSet) -> np.ndarray:
+        lexicon, lexicon_ids = self.features.table(texts.corpus.texts())
+        vectors = open_vectors(self.vectors).matrix(texts.corpus.words)
+        return belief_inputs(texts.corpus, vectors, lexicon, lexicon_ids, emphasis_of(self.features))
+
+
+@dataclass(frozen=True, eq=False)
+class CodebookScores(Feature):
+    """What a codebook says of each class, before any label."""
+
+    inputs: BeliefInputs
+    scores: Affine
+
+    def compute(self, texts: TextSet) -> np.ndarray:
+        return self.scores(self.inputs.compute(texts))
 
 
 def mean_vectors(corpus: Corpus, vectors: str) -> np.ndarray:

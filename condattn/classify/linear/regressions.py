@@ -9,12 +9,15 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
+from condattn.classify.belief import corrected, with_every_class
 from condattn.classify.folds import cross_fit
-from condattn.classify.linear.features import Feature
+from condattn.classify.linear.features import CodebookScores, Feature
 from condattn.classify.linear.model import LinearModel
 from condattn.classify.objectives import objective_of
 from condattn.classify.objectives.base import Affine, Decision
 from condattn.classify.text_set import LabelledTexts
+from condattn.data.targets import Target
+from condattn.text.corpus import Reading
 
 INNER_FOLDS = 3  # on which settings are chosen
 _PENALTIES = (0.5, 1.5, 4.5)  # of the ridge regression
@@ -27,13 +30,19 @@ class Regression:
     """One regression on all features. It has nothing to choose, so it suits few rows. It gives the likeliest answer."""
 
     features: tuple[Feature, ...]
+    codebook: CodebookScores | None = None  # what it starts from, and believes less as labels disagree
 
     def fit(self, rows: LabelledTexts) -> LinearModel:
         features = tuple(feature.fit(rows.texts) for feature in self.features)
         tables = [_standardised(feature(rows.texts), feature.SIZE) for feature in features]
         inputs = sparse.hstack([sparse.csr_array(table.inputs) for table in tables], format="csr")
         objective = objective_of(rows.target, rows.labels, balanced=False)
-        found = objective.fit_linear(inputs, rows.labels, tol=1e-3)
+        believed = []
+        if self.codebook:
+            trust, found = corrected(self.codebook(rows.texts), inputs, rows.labels, with_every_class(objective))
+            believed.append((self.codebook, trust * np.eye(len(found.bias))))
+        else:
+            found = objective.fit_linear(inputs, rows.labels, tol=1e-3)
 
         weights = found.weights * np.concatenate([table.scales for table in tables])[:, None]
         bias = found.bias - np.concatenate([table.centre for table in tables]) @ weights
@@ -41,10 +50,19 @@ class Regression:
         return LinearModel(
             reading=rows.texts.reading,
             target=rows.target,
-            parts=tuple(zip(features, np.split(weights, ends[:-1]), strict=True)),
+            parts=(*zip(features, np.split(weights, ends[:-1]), strict=True), *believed),
             bias=bias,
             decision=objective.decision(np.zeros(0)),
         )
+
+
+def believing(codebook: CodebookScores, target: Target, reading: Reading) -> LinearModel:
+    """What a `Regression` would be with no rows."""
+    outputs = len(target.names)
+    objective = with_every_class(objective_of(target, [], balanced=False))
+    trust, found = corrected(np.zeros((0, outputs)), np.zeros((0, 0)), np.zeros(0), objective)
+    parts = ((codebook, trust * np.eye(outputs)),)
+    return LinearModel(reading, target, parts, found.bias, objective.decision(np.zeros(0)))
 
 
 class _Standardised(NamedTuple):
