@@ -147,7 +147,8 @@ def test_from_two_uploads_to_a_report(visit, tmp_path):
         assert first.value.suggested_filename != second.value.suggested_filename
         page.keyboard.press("Escape")
 
-        page.get_by_text("add to words as score").first.click()
+        page.get_by_label("Words of your own, with commas between", exact=True).fill("superb:words=2")
+        page.keyboard.press("Enter")
         expect(page.get_by_text("had no part in the audit")).to_be_visible()
         expect(page.get_by_role("button", name="Download the revised words")).to_be_visible()
         press(page, "Library", "link")
