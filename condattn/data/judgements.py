@@ -4,12 +4,13 @@ Readers give a `LabelEntry` for each label that a file holds. `tabulate` works o
 row. The table then gives each row one value: `means` for shares, and `verdicts` for a model to learn from.
 """
 
+import math
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -127,10 +128,12 @@ def tabulate(files: Sequence[Sequence[LabelEntry]], copies: Mapping[bytes, int] 
         is_new_batch = shares_ids or not _codes_again(texts, earlier, copies)
         start = {text: len(rows) for text, rows in rows_of.items()} if is_new_batch else {}
         seen = Counter[tuple[bytes, str]]()
+        a_round = _copies_a_round(file, texts, copies)
         for text, entry in zip(texts, file, strict=True):
             if (row := row_by_id.get((text, entry.row_id))) is None:
                 counter = (text, "" if entry.row_id else entry.coder)
-                copy = (start.get(text, 0) + seen[counter]) % _most_rows(text, entry, copies)
+                own_copy = seen[counter] % a_round.get(text, sys.maxsize)
+                copy = (start.get(text, 0) + own_copy) % _most_rows(text, entry, copies)
                 seen[counter] += 1
                 if copy >= len(rows_of[text]):
                     copy = len(rows_of[text])
@@ -167,6 +170,20 @@ def _codes_again(texts: list[bytes], earlier: list[list[bytes]], copies: Mapping
     if any(copies is None or copies.get(text, 0) < 2 for text in shared):
         return True
     return any(sorted(each) == sorted(texts) for each in earlier)
+
+
+def _copies_a_round(
+    file: Sequence[LabelEntry], texts: list[bytes], copies: Mapping[bytes, int] | None
+) -> dict[bytes, int]:
+    """For coders' sheets that were pasted together with no names or ids: how many copies of each text one coder had.
+
+    The texts that the corpus has only once show how many coders there were.
+    """
+    if copies is None or any(entry.row_id or entry.coder for entry in file):
+        return {}
+    counts = Counter(texts)
+    rounds = median_low([count for text, count in counts.items() if copies.get(text, 0) < 2] or [1])
+    return {text: math.ceil(count / rounds) for text, count in counts.items()}
 
 
 def _most_rows(text: bytes, entry: LabelEntry, copies: Mapping[bytes, int] | None) -> int:

@@ -57,8 +57,9 @@ def test_a_repeated_sheet_adds_nothing(read):
     assert read(sheet([0, 1]), sheet([0, 1], "a"), sheet([1, 0])).truth.tolist() == [[1, 0], [0.5, 0.5]]
 
 
-def test_a_text_has_no_more_rows_than_the_corpus_has_copies(read):
-    assert read(plain([0, 1, 20, 21, 0, 1])).texts == [*TEXTS[:2], RETWEET, RETWEET]
+def test_sheets_that_were_pasted_together_count_each_row_once(read):
+    assert read(plain([0, 1, 20, 21] * 2)).texts == [*TEXTS[:2], RETWEET, RETWEET]
+    assert read(plain([0, 1, 2, 20, 21, 0])).texts == [*TEXTS[:3], RETWEET, RETWEET]
 
 
 def test_a_sheets_row_is_known_by_its_number_though_its_text_was_changed(read):

@@ -39,14 +39,14 @@ def ask(files: Files) -> None:
             st.info("Only a model can be uncertain. Choose a **Model**, or start with random rows.")
             return
         wanted = {"pick": pick, "rows": rows}
-        if pick == RANDOM and _SEED in st.session_state:
-            wanted["seed"] = st.session_state[_SEED]
+        if pick == RANDOM:  # a visit keeps its seed, so that another kind of file has the same rows
+            wanted["seed"] = st.session_state.setdefault(_SEED, secrets.randbits(32))
         request = Request("next", files.corpus | files.labels | model | wanted, file, versions)
         is_quick = request.is_small if pick == RANDOM else files.is_example and not model
         if result := result_of(request, "Pick the rows", is_quick):
             show(result)
     if result and pick == RANDOM:
-        about = "For a second batch. Add the filled sheet of the first above, and none of its rows is drawn again."
+        about = "For a second batch. If you add the first batch's sheet above, none of its rows is drawn again."
         side.button("Draw other rows", icon=":material/shuffle:", help=about, on_click=_draw_again)
 
 
