@@ -1,24 +1,16 @@
 """What picked rows and grown lists are worth, and how fast scoring is.
 
-    python -m benchmarks.corpus next | grow | speed
+    python -m benchmarks.corpus next | grow
 
 They need `airline` in CONDATTN_DATA. No setting was chosen on it.
 """
 
-import csv
-import subprocess
 import sys
-import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from itertools import cycle, islice
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 from sklearn.metrics import f1_score
 
 from condattn.classify.linear.features import LexiconCounts, MeanVectors, TfIdf
@@ -110,30 +102,6 @@ def grow(draws: str = "100") -> None:
     )
 
 
-def speed(rows: str = "1000000", lexicon: str = "vader") -> None:
-    """Real tweets, over and over. Words recur more than in a million different ones, which flatters it a little."""
-    sent17 = library.load_dataset("sent17")
-    texts = [*airline().text, *sent17.train.texts, *sent17.validation.texts, *sent17.test.texts]
-    with tempfile.TemporaryDirectory() as folder:
-        with (file := Path(folder, "tweets.csv")).open("w", encoding="utf-8", newline="") as stream:
-            csv.writer(stream).writerows([("id", "text"), *enumerate(islice(cycle(texts), int(rows)))])
-        command = [sys.executable, "-m", "condattn", "corpus", "score", f"--input={file}", f"--lexicon={lexicon}"]
-        started, memory, seconds = time.perf_counter(), 0, dict[int, float]()
-        process = psutil.Popen([*command, f"--out={folder}/scores.csv", "--jobs=2"], stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                memory = max(memory, sum(each.memory_info().rss for each in family))
-                seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
-            time.sleep(0.25)
-        assert process.returncode == 0
-        print(
-            f"{int(rows):,} tweets ({len(set(texts)):,} different, {file.stat().st_size / 1e6:.0f} MB): "
-            f"{time.perf_counter() - started:.0f} s, {sum(seconds.values()):.0f} s of CPU "
-            f"({max(seconds.values()):.0f} in the busiest process), at most {memory / 1e6:.0f} MB in all processes"
-        )
-
-
 if __name__ == "__main__":
-    benchmarks: dict[str, Callable[..., None]] = {"next": next_rows, "grow": grow, "speed": speed}
+    benchmarks: dict[str, Callable[..., None]] = {"next": next_rows, "grow": grow}
     benchmarks[sys.argv[1]](*sys.argv[2:])

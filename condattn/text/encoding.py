@@ -14,7 +14,8 @@ from condattn.text.embedder import Embedder
 from condattn.text.features import Features
 from condattn.text.tokens import Tokenized
 
-_STATES_PER_SCORING_BATCH, _WORDS_PER_SCORING_BATCH = 2048, 16_384
+_STATES_PER_SCORING_BATCH = 2048
+_WORDS_PER_SCORING_BATCH = 16_384
 _TOKENS_FOR_STANDARDISING = 20_000
 
 
@@ -44,7 +45,8 @@ class Encoded:
 
     def followed_by(self, other: "Encoded") -> "Encoded":
         """Both must have the same embedder and features. A word that both have gets two rows."""
-        ours, theirs = self.corpus, other.corpus
+        ours = self.corpus
+        theirs = other.corpus
         corpus = Corpus(
             words=ours.words + theirs.words,
             ids=np.concatenate([ours.ids, theirs.ids + len(ours.words)]),
@@ -62,8 +64,11 @@ class Encoded:
     def batch(self, rows: np.ndarray, device: torch.device | str = "cpu") -> Batch:
         tokens, lengths = self.corpus.tokens_of(rows)
         lexicon = self.lexicon[self.lexicon_ids[tokens]]
-        on_device = (torch.from_numpy(each).to(device) for each in (lexicon, lengths))
-        return Batch(self._vectors_of(rows, tokens).to(device).float(), *on_device)
+        return Batch(
+            vectors=self._vectors_of(rows, tokens).to(device).float(),
+            lexicon=torch.from_numpy(lexicon).to(device),
+            lengths=torch.from_numpy(lengths).to(device),
+        )
 
     def by_word(self, rows: np.ndarray, device: torch.device | str = "cpu") -> list[Tensor]:
         """Unless contextual, `batch` with each vector once: those [D, W], which each token has [N], and the rest."""
@@ -87,7 +92,8 @@ class Labelled(NamedTuple):
 
 def encode(texts: Sequence[Tokenized], embedder: Embedder, features: Features) -> Encoded:
     corpus = Corpus.of(texts)
-    return Encoded(corpus, embedder.embed(texts, corpus), embedder.is_contextual, *features.table(corpus.texts()))
+    lexicon, lexicon_ids = features.table(corpus.texts())
+    return Encoded(corpus, embedder.embed(texts, corpus), embedder.is_contextual, lexicon, lexicon_ids)
 
 
 def encode_cached(
@@ -96,7 +102,8 @@ def encode_cached(
     """`encode` for a dataset, as yet without features. Only a Transformer has a use for `bf16`."""
     corpus = cached_corpus(texts, reading)
     vectors = embedder.embed_dataset(texts, reading, corpus, bf16, progress)
-    return Encoded(corpus, vectors, embedder.is_contextual, *no_features(corpus))
+    lexicon, lexicon_ids = no_features(corpus)
+    return Encoded(corpus, vectors, embedder.is_contextual, lexicon, lexicon_ids)
 
 
 def no_features(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
@@ -105,8 +112,10 @@ def no_features(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
 
 def scoring_batches(texts: Encoded) -> Iterator[np.ndarray]:
     """Rows of like length, the longest first, in batches of bounded size."""
-    lengths, tokens = texts.corpus.lengths, _STATES_PER_SCORING_BATCH if texts.contextual else _WORDS_PER_SCORING_BATCH
-    order, done = np.argsort(-lengths, kind="stable"), 0
+    lengths = texts.corpus.lengths
+    tokens = _STATES_PER_SCORING_BATCH if texts.contextual else _WORDS_PER_SCORING_BATCH
+    order = np.argsort(-lengths, kind="stable")
+    done = 0
     while done < len(order):
         size = max(tokens // max(int(lengths[order[done]]), 1), 1)
         yield order[done : done + size]

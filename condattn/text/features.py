@@ -93,7 +93,10 @@ class Features:
     @cached_property
     def fingerprint(self) -> str:
         # Bases follow from the rows and the run's settings.
-        return fingerprint([[list(each.scales.items()), each.rows, each.prefixes] for each in self.lexicons])
+        parts: list[object] = [[list(each.scales.items()), each.rows, each.prefixes] for each in self.lexicons]
+        if negation := self.tokenizer.added_negation:
+            parts.append(negation)
+        return fingerprint(parts)
 
     def evidence(self, words: Sequence[str]) -> list[Evidence]:
         """Parallel to one text's tokens."""
@@ -126,7 +129,8 @@ class Features:
         return self.vectors(distinct), np.array(row_ids, np.int32)
 
     def vectors(self, distinct: list[Evidence]) -> np.ndarray:
-        vectors, offset = np.zeros((len(distinct), self.width), np.float32), 0
+        vectors = np.zeros((len(distinct), self.width), np.float32)
+        offset = 0
         for lexicon in self.lexicons:
             columns = {column: offset + position for position, column in enumerate(lexicon.scales)}
             size = self.size_of(lexicon)

@@ -17,7 +17,8 @@ from condattn.resources.catalogue import DEFAULT_VECTORS, RANDOM_VECTORS, WORDLL
 from condattn.text.languages import ENGLISH
 from condattn.text.word_vectors import WordVectors
 
-PIECES, TABLE = "pieces.json", "vectors.safetensors"
+PIECES = "pieces.json"
+TABLE = "vectors.safetensors"
 CONTINUING = "##"  # opens a piece that cannot start a word
 _DEVIATION = 0.25  # of each dimension
 

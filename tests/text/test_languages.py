@@ -98,10 +98,12 @@ def test_a_model_keeps_its_negators_when_its_language_gets_others(tmp_path, monk
 
     english = stored("en")
     before = stored("nl")
+    unnegated = features({"goed": 1}, language="nl").fingerprint
     dutch = Negation(frozenset(["niet", "geen"]), frozenset(["maar"]), (("niet", "alleen"),))
     with monkeypatch.context() as patch:
         patch.setattr("condattn.text.tokenizer.negation_in", lambda code: dutch)
         after = stored("nl")
+        assert features({"goed": 1}, language="nl").fingerprint != unnegated
         assert stored("en") == english and after["pipeline_version"] == before["pipeline_version"]
         assert stored_tokenizer(tmp_path, before).negation == Negation()
         assert stored_tokenizer(tmp_path, after) == Tokenizer(language="nl")

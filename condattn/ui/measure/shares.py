@@ -54,19 +54,19 @@ def _ask_for_groups(files: Files) -> Settings:
     }
     if found["every"] and not files.is_example:
         guess = names.index(dated[0]) if len(dated) == 1 else None
-        found["date_column"] = st.selectbox("Date column", names, guess, width=200, **kept(f"date {key}"))
+        found["date_column"] = st.selectbox("Date column", names, guess, width=160, **kept(f"date {key}"))
         found["date_order"] = st.selectbox(
             "Date order",
             DATE_ORDERS,
             index=None,
             format_func=lambda order: f"{order}: {DATE_ORDERS[order]} first",
             placeholder="Guess",
-            width=190,
+            width=170,
             **kept(f"order {key}"),
         )
         about = "For dates that are not read otherwise. Write it as in Excel, or in Python's codes, such as %d/%m/%y."
         typed = st.text_input(
-            "Date format", max_chars=60, placeholder="such as dd/mm/yy", help=about, width=170, **kept(f"format {key}")
+            "Date format", max_chars=60, placeholder="such as dd/mm/yy", help=about, width=155, **kept(f"format {key}")
         )
         found["date_format"] = typed.strip() or None
     return given(found)
