@@ -1,4 +1,4 @@
-"""What picked rows and grown lists are worth, and how fast scoring is.
+"""What picked rows and grown lists are worth.
 
     python -m benchmarks.corpus next | grow
 
