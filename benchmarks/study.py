@@ -161,7 +161,8 @@ def audit(folder: Path) -> None:
         _find_planted(folder, f"made-up {seed}", task.rows(1000), task.lexicon(1), planted)
     afinn = library.load_lexicon("afinn")
     for name, size in (("sst5", 2000), ("sent17", 1000), ("sent17", 3000)):
-        dataset, lexicon = library.load_dataset(name), dict(zip(afinn.words, afinn.values[:, 0].tolist(), strict=True))
+        dataset = library.load_dataset(name)
+        lexicon = dict(zip(afinn.words, afinn.values[:, 0].tolist(), strict=True))
         order = np.random.default_rng(0).permutation(len(dataset.train))[:size]
         tokens = [[word for word in Tokenizer()(dataset.train.texts[row]).words if word.isalpha()] for row in order]
         used = Counter(word for words in tokens for word in set(words) if abs(lexicon.get(word, 0)) >= 3)
@@ -176,7 +177,8 @@ def groups(folder: Path) -> None:
         alarms = Counter[str]()
         for seed in range(STUDIES):
             task = MadeUp(200 + seed)
-            rows, lexicon = task.grouped_rows(authors, size, loyalty), task.irrelevant_lexicon()
+            rows = task.grouped_rows(authors, size, loyalty)
+            lexicon = task.irrelevant_lexicon()
             for name, settings in (("with", {"group_column": "author"}), ("without", {})):
                 found = Audit(evaluator_for(folder / f"{authors}-{seed}-{name}", rows, lexicon, **settings))
                 alarms[name] += any(each.clear for each in found.misleading() + found.missing())
@@ -190,7 +192,8 @@ def groups(folder: Path) -> None:
 def _find_planted(
     folder: Path, name: str, rows: list[tuple[str, str]], lexicon: dict[str, float], planted: list[str]
 ) -> None:
-    flipped, removed = planted[::2], planted[1::2]
+    flipped = planted[::2]
+    removed = planted[1::2]
     spoiled = {word: -value if word in flipped else value for word, value in lexicon.items() if word not in removed}
     found = Audit(evaluator_for(folder / name, rows, spoiled))
     wrong = sum(each.word in flipped for each in found.misleading()[:10])

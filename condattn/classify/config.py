@@ -35,7 +35,10 @@ from condattn.text.tokenizer import PIPELINE_VERSION, Tokenizer
 VARIANTS_HELP = f"From the paper: {', '.join(PAPER_VARIANTS)}. Not from the paper: {', '.join(OTHER_VARIANTS)}."
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
 IN_MEMORY = "in memory"  # as a dataset's name: the rows that an estimator was fitted on
-MAIN, SHUFFLED, WITHOUT = "main", "shuffled", "without "  # arms; the last is followed by a lexicon's name
+# An experiment's arms.
+MAIN = "main"
+SHUFFLED = "shuffled"
+WITHOUT = "without "  # followed by a lexicon's name
 
 # Of how a model is fitted, beyond what settings say. Runs of two revisions never share an experiment.
 REVISION = 2

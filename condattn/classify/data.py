@@ -143,7 +143,8 @@ class Prepared:
 
     def for_few_rows(self, config: Config) -> "Prepared":
         """With no validation rows, if a codebook lets this run do without them and they would be missed."""
-        train, validation = self.dataset.train, self.dataset.validation
+        train = self.dataset.train
+        validation = self.dataset.validation
         if not config.max_rows:  # which says how many rows to learn from
             train = Split(train.texts + validation.texts, train.labels + validation.labels)
         if len(train) >= ROWS_FOR_VALIDATION:
@@ -167,8 +168,10 @@ def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
     unlabelled = _unlabelled_texts(config, dataset, notes)
     texts = dataset.train.texts + unlabelled
     config = with_language(config, texts, notes)
-    tokenizer, uses_lexicons = config.reading.tokenizer, config.uses_lexicons
-    lexicons, no_features = [], Features((), tokenizer)
+    tokenizer = config.reading.tokenizer
+    uses_lexicons = config.uses_lexicons
+    lexicons = []
+    no_features = Features((), tokenizer)
     try:
         watched = features_of(lexicons := load_lexicons(config, notes if uses_lexicons else []), config)
     except UserError:
@@ -230,7 +233,8 @@ def dataset_of(config: Config, codebook: Codebook | None = None) -> Dataset:
     if not config.max_rows or config.max_rows >= len(dataset.train):
         return dataset
     # Thousands of validation rows would teach the model more than its few training rows do.
-    train, held = sample_of(dataset.train, config.max_rows), max(config.max_rows // 8, _LEAST_VALIDATION_ROWS)
+    train = sample_of(dataset.train, config.max_rows)
+    held = max(config.max_rows // 8, _LEAST_VALIDATION_ROWS)
     if len(set(train.labels)) < 2 and not codebook:
         raise UserError(f"These {len(train):,} rows are all labelled alike. Raise {mention('max-rows')}.")
     return replace(dataset, train=train, validation=sample_of(dataset.validation, held))

@@ -149,7 +149,8 @@ def lexicon_words_of(
     lengths = texts.lengths[texts.lengths > 0]
     if not (features.lexicons and len(lengths)):
         return lambda _: None
-    known, names = lexicon_ids > 0, [lexicon.name for lexicon in features.lexicons]
+    known = lexicon_ids > 0
+    names = [lexicon.name for lexicon in features.lexicons]
 
     def share(weights: np.ndarray) -> float:
         return round(float(weights[known].sum()) / len(lengths), 4)
@@ -168,7 +169,8 @@ def versions_of(reading: Reading, embedder: Embedder) -> dict[str, str]:
 
 
 def train_and_save(config: Config, out: Path | None, watcher: Watcher, conditioning: OwnConditioning = None) -> Trained:
-    out, config = model_store.checked_out(out), with_absolute_paths(with_conditioning(config, conditioning))
+    out = model_store.checked_out(out)
+    config = with_absolute_paths(with_conditioning(config, conditioning))
     with watcher.running(config.model_name, config.seed, every_core=config.fine_tune):
         prepared = prepare(config, partial(watcher.stage, "Loading"))
         prepared.tell(watcher)

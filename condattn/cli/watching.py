@@ -8,7 +8,8 @@ from condattn.core.progress import EpochReport, Watcher, seconds_left
 
 class ConsoleWatcher(Watcher):
     def __init__(self, progress: Progress) -> None:
-        self._progress, self._bar = progress, progress.add_task("Loading", total=1)
+        self._progress = progress
+        self._bar = progress.add_task("Loading", total=1)
         self._reports: list[EpochReport] = []
         self._steps = 0
 

@@ -8,7 +8,7 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted, listed
 from condattn.corpus.config import Grouping
-from condattn.corpus.labelled import Labelled
+from condattn.corpus.labelled import LabelledSample
 from condattn.corpus.source import Source
 from condattn.data.class_names import class_identity, in_order, merge_spellings
 from condattn.files import dates
@@ -40,7 +40,7 @@ class Groups:
         self._dates = dates.DateColumn(grouping.date_format)
         self._labelled_dates = dates.DateColumn(grouping.date_format)
 
-    def survey(self, labelled: Labelled) -> None:
+    def survey(self, labelled: LabelledSample) -> None:
         """Reads the columns once before any model runs, since the last date may be the one that tells their order."""
         source = self._source
         values = Counter[str]()
@@ -91,7 +91,7 @@ class Groups:
         rows = ({name: block.others[name][row] for name in self.columns} for row in range(len(block.texts)))
         return [self._of(cells, self._dates) for cells in rows]
 
-    def of_labelled(self, labelled: Labelled, row: int) -> Group | None:
+    def of_labelled(self, labelled: LabelledSample, row: int) -> Group | None:
         """None if its file does not say."""
         cells = {name: cell for name in self.columns if (cell := labelled.cells[name][row]) is not None}
         return self._of(cells, self._labelled_dates) if len(cells) == len(self.columns) else None

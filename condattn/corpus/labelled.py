@@ -29,7 +29,7 @@ _PICKED = "picked"
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledSample:
     """Each row once, however many coders labelled it. All that is by row is in the order of `judgements`."""
 
     target: Target
@@ -68,7 +68,7 @@ def data_files(given: Labels, options: LabelledFormat) -> list[DataFile]:
 
 def read_labels(
     source: Source, files: Sequence[DataFile], columns: Sequence[str] = (), codebook: Codebook | None = None
-) -> Labelled:
+) -> LabelledSample:
     """A codebook may add classes that no row has yet."""
     if not files:
         raise UserError(
@@ -89,7 +89,7 @@ def read_labels(
     texts = [own[0].text for own in judgements.entries]
     # The model only narrows the intervals, so it may learn any of the classes that are tied. The text picks one.
     labels = [tied[identity(text)[0] % len(tied)] for text, tied in zip(texts, judgements.verdicts(), strict=True)]
-    return Labelled(
+    return LabelledSample(
         target=target,
         judgements=judgements,
         texts=texts,

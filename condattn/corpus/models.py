@@ -23,7 +23,7 @@ from condattn.core.model_store import find_checkpoint
 from condattn.core.wording import counted, in_words
 from condattn.corpus.codebooks import codebook_scores
 from condattn.corpus.config import ModelConfig
-from condattn.corpus.labelled import Labelled, identity
+from condattn.corpus.labelled import LabelledSample, identity
 from condattn.corpus.linear import fit_folds, mean_values, whole_texts
 from condattn.corpus.source import Source
 from condattn.data.class_names import class_identity
@@ -125,14 +125,14 @@ class CrossFitted:
         return Predicted.of(values, first.target, first.decision, has_words)
 
 
-class Fitted(NamedTuple):
+class CorpusModel(NamedTuple):
     model: Stored | CrossFitted
     unseen: Predicted  # for the labelled rows
     about: str  # for a methods paragraph
     is_slow: bool
 
 
-def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: LexiconFormat) -> Fitted:
+def model_for(source: Source, labelled: LabelledSample, config: ModelConfig, options: LexiconFormat) -> CorpusModel:
     """A stored model as it is, if it has these classes. If it has others, its answers are inputs to the linear one."""
     source.watcher.stage("Fitting the model")
     stored = Stored.named(config.model) if config.model else None
@@ -144,15 +144,15 @@ def model_for(source: Source, labelled: Labelled, config: ModelConfig, options: 
         if config.codebook:
             source.warn(f"The codebook was not used, since {stored.folder.name} predicts these classes.")
         stored = replace(stored, target=wanted)
-        return Fitted(stored, stored(labelled.texts), f"the model {stored.folder.name}", is_slow=True)
+        return CorpusModel(stored, stored(labelled.texts), f"the model {stored.folder.name}", is_slow=True)
     if stored:
         source.note(f"{stored.folder.name} has other classes than the labels, so its answers feed a linear model.")
     return _cross_fitted(source, labelled, config, options, stored)
 
 
 def _cross_fitted(
-    source: Source, labelled: Labelled, config: ModelConfig, options: LexiconFormat, stored: Stored | None
-) -> Fitted:
+    source: Source, labelled: LabelledSample, config: ModelConfig, options: LexiconFormat, stored: Stored | None
+) -> CorpusModel:
     if len(set(map(identity, labelled.texts))) < _LEAST_TEXTS:
         raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Label more rows.")
     features: list[Feature] = [TfIdf(), MeanVectors(config.vectors)]
@@ -171,7 +171,7 @@ def _cross_fitted(
     found = fit_folds(features, rows, codebook)
     by_identity = dict(zip(map(identity, labelled.texts), found.unseen, strict=True))
     model = CrossFitted(found.models, source.tokenizer, by_identity)
-    return Fitted(
+    return CorpusModel(
         model=model,
         unseen=model.decided(found.unseen, has_words=np.ones(len(found.unseen), bool)),
         about=f"a {labelled.target.LINEAR.removeprefix('TF-IDF ')} on {in_words(in_prose)}",
@@ -192,7 +192,7 @@ def _lexicons(source: Source, config: ModelConfig, options: LexiconFormat) -> Fe
     return Features.of(source.lexicons(names, options), source.tokenizer)
 
 
-def _has_seen(source: Source, stored: Stored, labelled: Labelled) -> bool:
+def _has_seen(source: Source, stored: Stored, labelled: LabelledSample) -> bool:
     name = stored.folder.name
     if (texts := stored.training_texts()) is None:
         source.warn(

@@ -16,7 +16,7 @@ from condattn.core.wording import counted
 from condattn.corpus.batches import Drawn, drawn_before
 from condattn.corpus.codebooks import codebook_in
 from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, NextConfig
-from condattn.corpus.labelled import Labelled, data_files, identity, read_labels
+from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
 from condattn.corpus.models import Stored, codebook_model, model_for
 from condattn.corpus.source import Source
 from condattn.data.targets import CLASSES, LABELS, TARGETS
@@ -99,7 +99,12 @@ def _at_random(source: Source, drawn: Drawn, draw: np.random.Generator) -> Itera
 
 
 def _most_uncertain(
-    source: Source, labelled: Labelled | None, task: str | None, config: ModelConfig, lexicon: LexiconFormat, size: int
+    source: Source,
+    labelled: LabelledSample | None,
+    task: str | None,
+    config: ModelConfig,
+    lexicon: LexiconFormat,
+    size: int,
 ) -> list[Pick]:
     known = set(map(identity, labelled.texts)) if labelled else set()
     if config.model:

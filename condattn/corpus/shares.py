@@ -19,9 +19,9 @@ from condattn.corpus.codebooks import codebook_in
 from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
 from condattn.corpus.findings import FEW_ROWS, GroupDifference, Share, ShareFindings, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
-from condattn.corpus.labelled import Labelled, data_files, identity, read_labels
+from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
 from condattn.corpus.linear import FOLDS
-from condattn.corpus.models import CrossFitted, Fitted, model_for
+from condattn.corpus.models import CorpusModel, CrossFitted, model_for
 from condattn.corpus.source import Source
 from condattn.files.lexicon_layout import LexiconFormat
 
@@ -97,7 +97,7 @@ def measure_shares(
 
 
 def _tally(
-    source: Source, groups: Groups, labelled: Labelled, fitted: Fitted
+    source: Source, groups: Groups, labelled: LabelledSample, fitted: CorpusModel
 ) -> tuple[dict[Group, _Tally], dict[bytes, Counter[Group]]]:
     """Also gives the groups in which each labelled text stands."""
     wordless = 0
@@ -127,7 +127,7 @@ def _tally(
 
 
 def _place(
-    source: Source, groups: Groups, labelled: Labelled, copies: dict[bytes, Counter[Group]], known: set[Group]
+    source: Source, groups: Groups, labelled: LabelledSample, copies: dict[bytes, Counter[Group]], known: set[Group]
 ) -> tuple[dict[Group, list[int]], set[int]]:
     """Each group's rows of the random sample, and those that are in the corpus.
 
@@ -165,7 +165,7 @@ def _place(
 
 
 def _shares(
-    group: Group | None, found: ppi.Estimate, tally: _Tally, labelled: Labelled, rows: list[int]
+    group: Group | None, found: ppi.Estimate, tally: _Tally, labelled: LabelledSample, rows: list[int]
 ) -> list[Share]:
     size = tally.predictions.rows
     note = ""

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from condattn.data.class_names import class_identity
 from condattn.data.records import Lexicon
 
-NAMES, NO_CODEBOOK = "names", "none"  # what a setting may say in place of a file
+# What a setting may say in place of a file.
+NAMES = "names"
+NO_CODEBOOK = "none"
 
 
 @dataclass(frozen=True)

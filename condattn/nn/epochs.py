@@ -68,7 +68,9 @@ def train_epochs(
 
     while not state.reports or state.reports[-1].epoch < state.reports[-1].last_epoch:
         epoch = len(state.reports) + 1
-        started, total, count = time.perf_counter(), torch.zeros(()), 0
+        started = time.perf_counter()
+        total = torch.zeros(())
+        count = 0
         model.train()
         for loss in losses(epoch):
             (loss.total / loss.items).backward()
@@ -76,7 +78,9 @@ def train_epochs(
             optimizer.step(schedule.rate(state.steps) if schedule.rate else 1)
             if schedule.average_weights:
                 _average(means, parameters, state.steps)
-            total, count, state.steps = total + loss.total.detach(), count + loss.items, state.steps + 1
+            total = total + loss.total.detach()
+            count = count + loss.items
+            state.steps = state.steps + 1
 
         for kept, latest in zip(scored.buffers(), model.buffers(), strict=True):
             kept.copy_(latest)  # a user's module may gather statistics, which `_average` leaves out
@@ -85,7 +89,9 @@ def train_epochs(
             raise UserError(f"Training diverged in epoch {epoch}. Lower {mention('learning-rate')}.")
         standing = (validation.score if schedule.stop_on == "metric" else 0, -validation.loss)  # the loss breaks ties
         if standing > state.best or epoch <= schedule.least_epochs or not validate:
-            state.best, state.best_epoch, state.best_weights = standing, epoch, copy.deepcopy(learned_by(scored))
+            state.best = standing
+            state.best_epoch = epoch
+            state.best_weights = copy.deepcopy(learned_by(scored))
         report = EpochReport(
             epoch=epoch,
             train_loss=round(total.item() / count, 4),

@@ -10,6 +10,7 @@ from condattn.core import escaping, file_names, settings
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.settings import setting
+from condattn.core.storage import from_plain
 from condattn.files.dataset_file import DataFile
 
 COUNTING = "counting"
@@ -106,8 +107,7 @@ class StudyConfig:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "StudyConfig":
-        own = {name: value for name, value in stored.items() if name != "base"}
-        return cls(Config.from_json(stored["base"]), **own)
+        return from_plain(cls, stored | {"base": Config.from_json(stored["base"])})
 
     @property
     def command(self) -> str:

@@ -1,14 +1,14 @@
 """One vector for each text, from a pretrained Transformer's last layer."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from condattn.core.storage import fingerprint
+from condattn.core.storage import fingerprint, from_plain, to_plain
 from condattn.resources.encoders import find_encoder
 from condattn.resources.pooling import Pooling
 from condattn.text.repair import repair
@@ -24,15 +24,15 @@ class SentenceEncoder:
     @classmethod
     def from_json(cls, stored: dict[str, Any], device: str = "cpu") -> "SentenceEncoder":
         transformer = shared_encoder(find_encoder(stored["name"], stored["revision"]), device)
-        return cls(transformer, Pooling(**stored.get("pooling", {})))
+        return cls(transformer, from_plain(Pooling, stored.get("pooling", {})))
 
     def to_json(self) -> dict[str, Any]:
         files = self.transformer.files
-        return {"name": files.name, "revision": files.revision, "pooling": asdict(self.pooling)}
+        return {"name": files.name, "revision": files.revision, "pooling": to_plain(self.pooling)}
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint([self.transformer.fingerprint, asdict(self.pooling)])
+        return fingerprint([self.transformer.fingerprint, self.pooling])
 
     @torch.inference_mode()
     def vectors(self, texts: Sequence[Tokenized]) -> np.ndarray:

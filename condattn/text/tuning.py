@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from condattn.core.errors import UserError, missing_extra
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress, no_progress
+from condattn.core.storage import from_plain, to_plain
 from condattn.resources.encoders import ALL, LORA, EncoderFiles
 from condattn.text.corpus import Reading, cached_corpus
 from condattn.text.encoding import Encoded, no_features
@@ -73,14 +74,14 @@ class TunedEncoder(PretrainedEncoder):
 
     def save(self, folder: Path, words: set[str]) -> dict[str, Any]:
         (folder / _WEIGHTS).write_bytes(self._as_saved())
-        return super().save(folder, words) | {"tuning": asdict(self.tuning)}
+        return super().save(folder, words) | {"tuning": to_plain(self.tuning)}
 
     def versions(self) -> dict[str, str]:
         return super().versions() | ({"peft": version("peft")} if self.tuning.part == LORA else {})
 
 
 def stored_encoder(folder: Path, files: EncoderFiles, tuning: dict[str, Any]) -> TunedEncoder:
-    return restored(files, Tuning(**tuning), (folder / _WEIGHTS).read_bytes())
+    return restored(files, from_plain(Tuning, tuning), (folder / _WEIGHTS).read_bytes())
 
 
 @torch.no_grad()
