@@ -56,7 +56,8 @@ class Tweets:
 
 def next_rows(draws: str = "20") -> None:
     """From 300 random rows, 300 more. Scores are on 4,000 tweets that could not be picked."""
-    tweets, found = Tweets(), []
+    tweets = Tweets()
+    found = []
     for draw in range(int(draws)):
         test, first, rest = np.split(np.random.default_rng(draw).permutation(len(tweets.labels)), [4_000, 4_300])
         distinct = rest[~tweets.table.text[rest].duplicated().to_numpy()]
@@ -68,7 +69,8 @@ def next_rows(draws: str = "20") -> None:
             sample = both if name == "random" else first
             others = ppi.Moments.of(np.delete(predicted, sample, axis=0))
             estimate = ppi.estimate(Classes.numbered(3), np.eye(3)[tweets.labels[sample]], predicted[sample], others)
-            truth, labels = tweets.labels[test], predicted[test].argmax(axis=1)
+            truth = tweets.labels[test]
+            labels = predicted[test].argmax(axis=1)
             figures[name] = pd.Series({
                 "macro-F1": f1_score(truth, labels, average="macro"),
                 "accuracy": np.mean(truth == labels),
@@ -80,9 +82,11 @@ def next_rows(draws: str = "20") -> None:
 
 def grow(draws: str = "100") -> None:
     """Five random words of one sign from Hu and Liu's lexicon, which then judges the top 20."""
-    tokenizer, full = Tokenizer(), library.load_lexicon("bing_liu")
+    tokenizer = Tokenizer()
+    full = library.load_lexicon("bing_liu")
     counts = Counter(word for text in airline().text for word in tokenizer(text).words if word.isalpha())
-    signs, found = dict(zip(full.words, np.sign(full.values[:, 0]).tolist(), strict=True)), []
+    signs = dict(zip(full.words, np.sign(full.values[:, 0]).tolist(), strict=True))
+    found = []
     for draw in range(int(draws)):
         sign = 1 - 2 * (draw % 2)
         common = [word for word, count in counts.items() if count >= 5 and signs.get(word) == sign]

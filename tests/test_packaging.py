@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import pytest
@@ -66,6 +67,15 @@ def test_no_modules_import_each_other_in_a_circle():
     }
     assert "condattn.qa.checkpoint" in graph["condattn.qa.kind"]  # which is imported inside a function
     TopologicalSorter(graph).prepare()  # raises, and names the circle
+
+
+def test_no_class_name_is_defined_twice():
+    places = defaultdict(list)
+    for path in ROOT.glob("condattn/**/*.py"):
+        for name in re.findall(r"^ *class (\w+)[(:]", path.read_text(encoding="utf-8"), re.MULTILINE):
+            places[name].append(path.relative_to(ROOT).as_posix())
+    assert places["Target"] == ["condattn/data/targets.py"]
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
 
 
 def test_no_test_module_is_imported():

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from condattn.classify.objectives.base import Affine, Objective
-from condattn.text.corpus import Corpus
+from condattn.text.corpus import TokenizedTexts
 from condattn.text.features import Features
 from condattn.text.lexicon_counts import lexicon_counts
 
@@ -46,7 +46,7 @@ def emphasis_of(features: Features) -> np.ndarray:
 
 
 def belief_inputs(
-    corpus: Corpus, vectors: np.ndarray, lexicon: np.ndarray, lexicon_ids: np.ndarray, emphasis: np.ndarray
+    corpus: TokenizedTexts, vectors: np.ndarray, lexicon: np.ndarray, lexicon_ids: np.ndarray, emphasis: np.ndarray
 ) -> np.ndarray:
     """[texts, 2C + W]: lexicon counts and a vector, as `Classifier` works them out. `vectors` go with `corpus.ids`."""
     weights = 1 + (np.abs(lexicon) * emphasis).max(axis=1)

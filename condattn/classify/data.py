@@ -35,7 +35,7 @@ from condattn.files.text_file import UnlabelledFormat, read_texts
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
 from condattn.resources.encoders import OWN_ENCODERS
-from condattn.text.corpus import Corpus, Reading, cached_corpus
+from condattn.text.corpus import Reading, TokenizedTexts, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.embedders import open_embedder
 from condattn.text.encoding import Encoded, Labelled, encode_cached
@@ -76,7 +76,7 @@ class Prepared:
         return found
 
     @property
-    def _corpora(self) -> list[Corpus]:
+    def _corpora(self) -> list[TokenizedTexts]:
         parts = [*(split.texts for split in self.dataset.splits.values()), self.unlabelled]
         return [cached_corpus(texts, self.reading) for texts in parts if texts]
 

@@ -31,7 +31,7 @@ from condattn.core.progress import Watcher
 from condattn.data.targets import Label
 from condattn.nn.weights import round_as_saved
 from condattn.runs.record import software_versions
-from condattn.text.corpus import Corpus, Reading
+from condattn.text.corpus import Reading, TokenizedTexts
 from condattn.text.embedder import Embedder
 from condattn.text.features import Features
 from condattn.text.tuning import TunedEncoder
@@ -143,7 +143,7 @@ def run(
 
 
 def lexicon_words_of(
-    features: Features, texts: Corpus, lexicon_ids: np.ndarray
+    features: Features, texts: TokenizedTexts, lexicon_ids: np.ndarray
 ) -> Callable[[np.ndarray], LexiconWords | None]:
     """Measures any attention that is parallel to the texts' tokens."""
     lengths = texts.lengths[texts.lengths > 0]

@@ -11,7 +11,7 @@ from condattn.classify.guidance import salience_of
 from condattn.classify.model import Classifier
 from condattn.classify.objectives.base import Affine, Decision, Objective
 from condattn.classify.objectives.classes import ClassObjective
-from condattn.text.corpus import Corpus
+from condattn.text.corpus import TokenizedTexts
 from condattn.text.encoding import Encoded, Labelled
 from condattn.text.features import Features
 from condattn.text.tuning import Tunable
@@ -56,7 +56,7 @@ def _inputs(texts: Encoded, rows: np.ndarray, emphasis: np.ndarray) -> np.ndarra
         else:
             used, ids = np.unique(tokens if texts.contextual else texts.corpus.ids[tokens], return_inverse=True)
             vectors = texts.vectors[used]
-        part = Corpus([], ids, np.concatenate([[0], lengths.cumsum()]))
+        part = TokenizedTexts([], ids, np.concatenate([[0], lengths.cumsum()]))
         parts.append(belief_inputs(part, vectors, texts.lexicon, texts.lexicon_ids[tokens], emphasis))
     return np.vstack(parts)
 

@@ -12,7 +12,7 @@ from condattn.classify.folds import make_folds
 from condattn.classify.objectives import objective_of
 from condattn.classify.objectives.base import Objective
 from condattn.data.targets import Target
-from condattn.text.corpus import Corpus, Reading
+from condattn.text.corpus import Reading, TokenizedTexts
 
 T = TypeVar("T")
 
@@ -56,8 +56,8 @@ class TextSet:
         return self if self._whole is None else self._whole
 
     @cached_property
-    def corpus(self) -> Corpus:
-        return Corpus.of(map(self.reading.tokens, self.strings))
+    def corpus(self) -> TokenizedTexts:
+        return TokenizedTexts.of(map(self.reading.tokens, self.strings))
 
     def take(self, rows: np.ndarray) -> "TextSet":
         part = TextSet((self.strings[row] for row in rows), self.reading)

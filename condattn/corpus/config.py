@@ -42,7 +42,7 @@ class _Checked:
 
 
 @dataclass(frozen=True)
-class Labels(_Checked):
+class LabelFiles(_Checked):
     data: tuple[str, ...] = setting((), "A random sample of the texts, labelled. Repeat it for a filled sheet.", "FILE")
     label_column: str | None = setting(None, "Its column of labels.", "C")
     labels: str | None = setting(None, "The first file's labels, if in a file of their own.", "FILE")
@@ -114,7 +114,7 @@ class GrowConfig(_Checked):
 SETTINGS: dict[str, tuple[type, ...]] = {
     "score": (ScoreConfig, LexiconFormat),
     "find": (FindConfig, LexiconFormat),
-    "shares": (Labels, LabelledFormat, Grouping, ModelConfig, LexiconFormat),
-    "next": (NextConfig, Labels, LabelledFormat, ModelConfig, LexiconFormat),
+    "shares": (LabelFiles, LabelledFormat, Grouping, ModelConfig, LexiconFormat),
+    "next": (NextConfig, LabelFiles, LabelledFormat, ModelConfig, LexiconFormat),
     "grow": (GrowConfig, LexiconFormat),
 }

@@ -11,7 +11,7 @@ from condattn.classify.codebooks import widened
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import folded, listed, quoted
-from condattn.corpus.config import PICKS, UNCERTAIN, LabelledFormat, Labels
+from condattn.corpus.config import PICKS, UNCERTAIN, LabelFiles, LabelledFormat
 from condattn.corpus.source import Source
 from condattn.data.class_names import about_slips
 from condattn.data.codebook import Codebook
@@ -52,7 +52,7 @@ def identity(text: str) -> bytes:
     return text_identity(unescaped_text(text))
 
 
-def data_files(given: Labels, options: LabelledFormat) -> list[DataFile]:
+def data_files(given: LabelFiles, options: LabelledFormat) -> list[DataFile]:
     return [
         _Data(
             path=path,

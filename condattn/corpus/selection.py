@@ -15,7 +15,7 @@ from condattn.core.mentions import mention
 from condattn.core.wording import counted
 from condattn.corpus.batches import Drawn, drawn_before
 from condattn.corpus.codebooks import codebook_in
-from condattn.corpus.config import RANDOM, LabelledFormat, Labels, ModelConfig, NextConfig
+from condattn.corpus.config import RANDOM, LabelFiles, LabelledFormat, ModelConfig, NextConfig
 from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
 from condattn.corpus.models import Stored, codebook_model, model_for
 from condattn.corpus.source import Source
@@ -24,7 +24,7 @@ from condattn.files.coding_tools import SHEET
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.sheets import beside, writing_sheet
 from condattn.files.text_stream import Block
-from condattn.text.corpus import Corpus
+from condattn.text.corpus import TokenizedTexts
 
 POOL = 5  # the uncertain rows that variety is sought among, for each that is picked
 
@@ -39,7 +39,7 @@ class Pick(NamedTuple):
 def pick_rows(
     source: Source,
     config: NextConfig,
-    labels: Labels,
+    labels: LabelFiles,
     options: LabelledFormat,
     model: ModelConfig,
     lexicon: LexiconFormat,
@@ -57,7 +57,7 @@ def pick_rows(
         picks = pool = _most_uncertain(source, labelled, labels.task, model, lexicon, POOL * config.rows)
         if len(pool) > config.rows:
             seed = config.seed or 0
-            vectors = mean_vectors(Corpus.of(source.tokenizer(each.text) for each in pool), model.vectors)
+            vectors = mean_vectors(TokenizedTexts.of(source.tokenizer(each.text) for each in pool), model.vectors)
             picks = [pool[at] for at in np.random.default_rng(seed).permutation(varied(vectors, config.rows, seed))]
     if not picks:
         raise UserError(

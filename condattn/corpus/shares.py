@@ -16,7 +16,7 @@ from condattn.core.settings import flags_of
 from condattn.core.wording import counted, listed
 from condattn.corpus import ppi
 from condattn.corpus.codebooks import codebook_in
-from condattn.corpus.config import Grouping, LabelledFormat, Labels, ModelConfig
+from condattn.corpus.config import Grouping, LabelFiles, LabelledFormat, ModelConfig
 from condattn.corpus.findings import FEW_ROWS, GroupDifference, Share, ShareFindings, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
 from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
@@ -42,7 +42,7 @@ class _Tally:
 
 def measure_shares(
     source: Source,
-    labels: Labels,
+    labels: LabelFiles,
     options: LabelledFormat,
     grouping: Grouping,
     model: ModelConfig,

@@ -60,7 +60,7 @@ def shares(source: Source, values: Settings, out: Path | None) -> ShareFindings:
         check_folder(out)
     found = measure_shares(
         source,
-        built(config.Labels, values),
+        built(config.LabelFiles, values),
         built(config.LabelledFormat, values),
         built(config.Grouping, values),
         built(config.ModelConfig, values),
@@ -81,7 +81,7 @@ def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"
     picks = pick_rows(
         source,
         wanted,
-        built(config.Labels, values),
+        built(config.LabelFiles, values),
         built(config.LabelledFormat, values),
         built(config.ModelConfig, values),
         built(LexiconFormat, values),

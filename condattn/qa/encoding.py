@@ -13,7 +13,7 @@ from condattn.data.records import PublishedTexts
 from condattn.nn.padding import Padding
 from condattn.qa.model import BatchPart, WindowBatch
 from condattn.qa.words import SHAPES, WORDS, letters_of, shape_of, stem_of
-from condattn.text.corpus import Corpus
+from condattn.text.corpus import TokenizedTexts
 from condattn.text.embedder import Embedder
 from condattn.text.features import Features
 from condattn.text.tokens import Tokenized
@@ -44,7 +44,7 @@ class Knowledge:
     lexicon_rows: np.ndarray  # [tokens]
 
     @classmethod
-    def of(cls, texts: Sequence[Tokenized], corpus: Corpus, features: Features) -> "Knowledge":
+    def of(cls, texts: Sequence[Tokenized], corpus: TokenizedTexts, features: Features) -> "Knowledge":
         language = features.tokenizer.language
         numbers: dict[str, int] = {}
         forms = [(word.lower(), stem_of(word, language)) for word in corpus.words]
@@ -72,11 +72,11 @@ class EncodedPassages:
         """The baseline has no `features`. With `progress`, a Transformer's states are cached."""
         self.positions = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         self.texts = list(map(WORDS.tokens, self.positions))
-        self.corpus = Corpus.of(self.texts)
+        self.corpus = TokenizedTexts.of(self.texts)
         self.is_contextual = embedder.is_contextual
         if not self.is_contextual:  # most tables of vectors are in lower case
             known = [word if embedder.knows(word) else word.lower() for word in self.corpus.words]
-            self.vectors = embedder.embed(self.texts, Corpus(known, self.corpus.ids, self.corpus.offsets))
+            self.vectors = embedder.embed(self.texts, TokenizedTexts(known, self.corpus.ids, self.corpus.offsets))
         elif progress:
             distinct = PublishedTexts(self.positions) if isinstance(texts, PublishedTexts) else list(self.positions)
             self.vectors = embedder.embed_dataset(distinct, WORDS, self.corpus, False, progress)

@@ -41,13 +41,13 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Corpus:
+class TokenizedTexts:
     words: list[str]  # distinct
     ids: np.ndarray  # [tokens]: positions in `words`, text after text
     offsets: np.ndarray  # [texts + 1]: where each text starts in `ids`
 
     @classmethod
-    def of(cls, texts: Iterable[Tokenized]) -> "Corpus":
+    def of(cls, texts: Iterable[Tokenized]) -> "TokenizedTexts":
         positions: dict[str, int] = {}
         ids = array("q")
         offsets = [0]
@@ -74,22 +74,22 @@ class Corpus:
         return ([self.words[id] for id in ids[start:end].tolist()] for start, end in pairwise(self.offsets.tolist()))
 
 
-def cached_corpus(texts: Sequence[str], reading: Reading) -> Corpus:
+def cached_corpus(texts: Sequence[str], reading: Reading) -> TokenizedTexts:
     """Published texts are tokenised once for all processes. A user's own stay off the disk, so each does its own."""
     if not isinstance(texts, PublishedTexts):
         return _in_this_process(tuple(texts), reading)
 
     def fill(folder: Path) -> None:
-        corpus = Corpus.of(map(reading.tokens, texts))
+        corpus = TokenizedTexts.of(map(reading.tokens, texts))
         write_json(folder / "words.json", corpus.words)
         np.save(folder / "ids.npy", corpus.ids)
         np.save(folder / "offsets.npy", corpus.offsets)
 
     folder = built_once(paths.cache("tokens") / fingerprint([*reading.key, texts]), fill)
     ids = np.load(folder / "ids.npy", mmap_mode="r")
-    return Corpus(read_json(folder / "words.json"), ids, np.load(folder / "offsets.npy"))
+    return TokenizedTexts(read_json(folder / "words.json"), ids, np.load(folder / "offsets.npy"))
 
 
 @lru_cache(maxsize=6)  # the three parts of two datasets
-def _in_this_process(texts: tuple[str, ...], reading: Reading) -> Corpus:
-    return Corpus.of(map(reading.tokens, texts))
+def _in_this_process(texts: tuple[str, ...], reading: Reading) -> TokenizedTexts:
+    return TokenizedTexts.of(map(reading.tokens, texts))

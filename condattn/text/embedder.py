@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from condattn.core.progress import Progress
-from condattn.text.corpus import Corpus, Splitting
+from condattn.text.corpus import Splitting, TokenizedTexts
 from condattn.text.tokens import Tokenized
 
 
@@ -23,12 +23,12 @@ class Embedder(ABC):
     def dimensions(self) -> int: ...
 
     @abstractmethod
-    def embed(self, texts: Sequence[Tokenized], corpus: Corpus) -> np.ndarray:
+    def embed(self, texts: Sequence[Tokenized], corpus: TokenizedTexts) -> np.ndarray:
         """[rows, dimensions], in half precision. `corpus` holds the same texts."""
 
     @abstractmethod
     def embed_dataset(
-        self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
+        self, texts: Sequence[str], reading: Splitting, corpus: TokenizedTexts, bf16: bool, progress: Progress
     ) -> np.ndarray:
         """The same for many texts that are met again, so a slow embedder may keep its work on disk."""
 

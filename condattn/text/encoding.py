@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from condattn.core.progress import Progress, no_progress
-from condattn.text.corpus import Corpus, Reading, cached_corpus
+from condattn.text.corpus import Reading, TokenizedTexts, cached_corpus
 from condattn.text.embedder import Embedder
 from condattn.text.features import Features
 from condattn.text.tokens import Tokenized
@@ -27,7 +27,7 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    corpus: Corpus
+    corpus: TokenizedTexts
     vectors: np.ndarray  # float16: a row a distinct word or, if contextual, a row a token
     contextual: bool
     lexicon: np.ndarray  # [distinct vectors, C], the first all zeros
@@ -39,7 +39,7 @@ class Encoded:
 
     def take(self, rows: np.ndarray) -> "Encoded":
         tokens, lengths = self.corpus.tokens_of(rows)
-        corpus = Corpus(self.corpus.words, self.corpus.ids[tokens], np.concatenate([[0], lengths.cumsum()]))
+        corpus = TokenizedTexts(self.corpus.words, self.corpus.ids[tokens], np.concatenate([[0], lengths.cumsum()]))
         vectors = self.vectors[tokens] if self.contextual else self.vectors
         return replace(self, corpus=corpus, vectors=vectors, lexicon_ids=self.lexicon_ids[tokens])
 
@@ -47,7 +47,7 @@ class Encoded:
         """Both must have the same embedder and features. A word that both have gets two rows."""
         ours = self.corpus
         theirs = other.corpus
-        corpus = Corpus(
+        corpus = TokenizedTexts(
             words=ours.words + theirs.words,
             ids=np.concatenate([ours.ids, theirs.ids + len(ours.words)]),
             offsets=np.concatenate([ours.offsets, theirs.offsets[1:] + len(ours.ids)]),
@@ -91,7 +91,7 @@ class Labelled(NamedTuple):
 
 
 def encode(texts: Sequence[Tokenized], embedder: Embedder, features: Features) -> Encoded:
-    corpus = Corpus.of(texts)
+    corpus = TokenizedTexts.of(texts)
     lexicon, lexicon_ids = features.table(corpus.texts())
     return Encoded(corpus, embedder.embed(texts, corpus), embedder.is_contextual, lexicon, lexicon_ids)
 
@@ -106,7 +106,7 @@ def encode_cached(
     return Encoded(corpus, vectors, embedder.is_contextual, lexicon, lexicon_ids)
 
 
-def no_features(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+def no_features(corpus: TokenizedTexts) -> tuple[np.ndarray, np.ndarray]:
     return np.zeros((1, 0), np.float32), np.zeros(len(corpus.ids), np.int32)
 
 

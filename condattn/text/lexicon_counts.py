@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from condattn.text.corpus import Corpus
+from condattn.text.corpus import TokenizedTexts
 
 
-def lexicon_counts(corpus: Corpus, lexicon: np.ndarray, lexicon_ids: np.ndarray) -> sparse.csr_array:
+def lexicon_counts(corpus: TokenizedTexts, lexicon: np.ndarray, lexicon_ids: np.ndarray) -> sparse.csr_array:
     """[texts, 2C], as `Classifier` works them out: sums over a text's tokens, over the root of its length."""
     lengths = corpus.lengths
     shares = np.repeat(np.maximum(lengths, 1) ** -0.5, lengths)

@@ -16,7 +16,7 @@ from condattn.core.errors import UserError
 from condattn.core.progress import Progress
 from condattn.core.storage import fingerprint
 from condattn.resources.encoders import EncoderFiles, load_part
-from condattn.text.corpus import Corpus, Splitting
+from condattn.text.corpus import Splitting, TokenizedTexts
 from condattn.text.embedder import Embedder
 from condattn.text.languages import UNSPACED
 from condattn.text.repair import repair
@@ -69,11 +69,11 @@ class PretrainedEncoder(Embedder):
         model = load_part(self.files, "AutoModel", use_safetensors=True, dtype=torch.float32)
         return model.to(self.device).eval().requires_grad_(False)
 
-    def embed(self, texts: Sequence[Tokenized], corpus: Corpus) -> np.ndarray:
+    def embed(self, texts: Sequence[Tokenized], corpus: TokenizedTexts) -> np.ndarray:
         return self.states(texts)
 
     def embed_dataset(
-        self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
+        self, texts: Sequence[str], reading: Splitting, corpus: TokenizedTexts, bf16: bool, progress: Progress
     ) -> np.ndarray:
         key = [self.fingerprint, bf16]
         shape = (int(corpus.offsets[-1]), self.dimensions)

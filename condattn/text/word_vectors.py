@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save
 from condattn.core.progress import Progress
 from condattn.core.storage import read_json, write_json
 from condattn.data.records import VectorTable
-from condattn.text.corpus import Corpus, Splitting
+from condattn.text.corpus import Splitting, TokenizedTexts
 from condattn.text.embedder import Embedder
 from condattn.text.languages import language_of_words
 from condattn.text.tokens import Tokenized
@@ -29,11 +29,11 @@ class WordVectors(Embedder):
     @abstractmethod
     def matrix(self, words: Sequence[str]) -> np.ndarray: ...
 
-    def embed(self, texts: Sequence[Tokenized], corpus: Corpus) -> np.ndarray:
+    def embed(self, texts: Sequence[Tokenized], corpus: TokenizedTexts) -> np.ndarray:
         return self.matrix(corpus.words)
 
     def embed_dataset(
-        self, texts: Sequence[str], reading: Splitting, corpus: Corpus, bf16: bool, progress: Progress
+        self, texts: Sequence[str], reading: Splitting, corpus: TokenizedTexts, bf16: bool, progress: Progress
     ) -> np.ndarray:
         return self.matrix(corpus.words)
 

@@ -8,7 +8,7 @@ import pytest
 from condattn.classify.objectives.base import Decision
 from condattn.core.progress import Watcher
 from condattn.corpus import models, tasks
-from condattn.corpus.config import LabelledFormat, Labels, ModelConfig
+from condattn.corpus.config import LabelFiles, LabelledFormat, ModelConfig
 from condattn.corpus.labelled import data_files, read_labels
 from condattn.corpus.selection import _most_uncertain
 from condattn.data import targets
@@ -30,7 +30,7 @@ def source(save):
 def read(source, save):
     def read(*tables, **settings):
         paths = [save(table, f"{name}.csv") for name, table in zip("abc", tables, strict=False)]
-        return read_labels(source, data_files(Labels(paths, **settings), LabelledFormat()))
+        return read_labels(source, data_files(LabelFiles(paths, **settings), LabelledFormat()))
 
     return read
 

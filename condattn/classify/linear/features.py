@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 from condattn.classify.belief import belief_inputs, emphasis_of
 from condattn.classify.objectives.base import Affine
 from condattn.classify.text_set import TextSet
-from condattn.text.corpus import Corpus
+from condattn.text.corpus import TokenizedTexts
 from condattn.text.features import Features
 from condattn.text.lexicon_counts import lexicon_counts
 from condattn.text.vector_choice import word_vectors
@@ -91,7 +91,7 @@ class CodebookScores(Feature):
         return self.scores(self.inputs.compute(texts))
 
 
-def mean_vectors(corpus: Corpus, vectors: str) -> np.ndarray:
+def mean_vectors(corpus: TokenizedTexts, vectors: str) -> np.ndarray:
     """[texts, dimensions], of unit length."""
     shape = len(corpus.lengths), len(corpus.words)
     tokens = sparse.csr_array((np.ones(len(corpus.ids)), corpus.ids, corpus.offsets), shape)
