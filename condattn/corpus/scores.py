@@ -181,9 +181,10 @@ class Scoring:
 
     def _answers(self, scored: Scored) -> list[tuple[Any, Any]]:
         """For each text, the model's answer and its values."""
-        if not (scored.predicted and self._target):
+        predicted = scored.predicted
+        if not (predicted and self._target):
             return []
-        rows = zip(*(each.tolist() for each in scored.predicted), strict=True)
+        rows = zip(predicted.values.tolist(), predicted.labels.tolist(), predicted.has_words.tolist(), strict=True)
         return [(self._target.cell(label) if has_words else None, values) for values, label, has_words in rows]
 
     def records(self, block: Block, scored: Scored) -> Iterator[dict[str, Any]]:
