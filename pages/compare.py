@@ -48,7 +48,7 @@ with main:
 
 with where, reported():
     if where.open and has_words:
-        details.where_it_moved(predictors, predictions)
+        details.where_it_moved(stored, predictors, predictions)
 with why, reported():
     if why.open and has_words:
         details.why(names, stored, predictors, predictions)

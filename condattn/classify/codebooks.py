@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from condattn.classify.config import Recipe
 from condattn.core import limits
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
 from condattn.core.wording import listed
 from condattn.data.codebook import Codebook
+from condattn.data.records import Dataset, Split
 from condattn.data.splitting import text_identity
 from condattn.data.targets import RATING, Target
 from condattn.files.codebook_file import read_codebook
+from condattn.files.dataset_file import DataFile
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.own_data import read_dataset
 from condattn.resources import library
 from condattn.text.closeness import closeness_lexicon, keyword_lexicon
 from condattn.text.entries import notes_on
@@ -23,6 +27,7 @@ from condattn.text.languages import ENGLISH
 # With a codebook and fewer labelled rows than this, none is held out to choose an epoch.
 ROWS_FOR_VALIDATION = 200
 MOST_UNLABELLED = 5000
+NO_ROWS = Split((), ())
 
 
 def given_codebook(recipe: Recipe) -> Codebook | None:
@@ -62,6 +67,20 @@ def widened(target: Target, codebook: Codebook | None) -> Target:
             "Give the classes the same names in both."
         )
     return target if codebook.is_lexicon else replace(target, names=(*target.names, *further))
+
+
+def dataset_with(source: str | DataFile, codebook: Codebook | None) -> Dataset:
+    """A codebook may add classes to a file's, and lets them have few rows. A named dataset stays as it is."""
+    if codebook and isinstance(source, DataFile):
+        return read_dataset(source, partial(widened, codebook=codebook))
+    dataset = library.load_dataset(source)
+    if strangers := dataset.target.strangers(widened(dataset.target, codebook)):
+        raise unknown(f"class of {dataset.name}", strangers[0], dataset.labels)
+    return dataset
+
+
+def without_rows(unlabelled: str, target: Target) -> Dataset:
+    return Dataset(Path(unlabelled).stem, target, NO_ROWS, NO_ROWS, NO_ROWS)
 
 
 def with_codebook(

@@ -228,6 +228,11 @@ class Config(Recipe):
         return self.data or self.dataset or ""
 
     @property
+    def without_codebook(self) -> "Config":
+        """Unless that is all it has."""
+        return replace(self, codebook=None, unlabelled=None) if self.source else self
+
+    @property
     def model_name(self) -> str:
         return model_name(self.variant, self.arm)
 

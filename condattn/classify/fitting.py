@@ -8,6 +8,7 @@ import numpy as np
 
 from condattn.classify.belief import with_every_class
 from condattn.classify.codebooks import (
+    NO_ROWS,
     ROWS_FOR_VALIDATION,
     classes_alone,
     given_codebook,
@@ -17,7 +18,7 @@ from condattn.classify.codebooks import (
 )
 from condattn.classify.conditioning import OwnConditioning, with_conditioning
 from condattn.classify.config import Recipe
-from condattn.classify.data import NO_ROWS, features_of, learner_for, load_lexicons
+from condattn.classify.data import features_of, learner_for, load_lexicons
 from condattn.classify.ensemble import Ensemble, Model, joined
 from condattn.classify.guidance import counts_of, expected_direct_share, guide
 from condattn.classify.model import Classifier

@@ -58,10 +58,14 @@ class RunRecord(Record):
         """The same after a model is renamed or copied, and another for each time that one is trained."""
         return fingerprint([self.dataset, self.seconds, [list(vars(report).values()) for report in self.curves]])[:8]
 
-    def score_in(self, metric: str) -> float:
+    @property
+    def scores(self) -> Scores:
         if self.test is None:
             raise UserError(f"The model of {self.dataset} has no score yet. Label some texts, and train it again.")
-        return self.test[metric] if self.fold_mean is None else self.fold_mean
+        return self.test
+
+    def score_in(self, metric: str) -> float:
+        return self.scores[metric] if self.fold_mean is None else self.fold_mean
 
     def references_in(self, metric: str) -> dict[str, float]:
         return self.references

@@ -65,8 +65,9 @@ def by_training_rows(chosen: list[StoredModel], models: list[StoredModel]) -> di
         names = ("source", "model_name", "encoder", "fine_tune", "members", "seed", "revision")
         return model.origin, sources["embedder"], sources["lexicons"], *(getattr(config, name) for name in names)
 
-    if len({model.record.rows["train"] for model in chosen}) != 1:
+    if len({model.record.rows["train"] for model in chosen}) != 1 or not all(model.record.test for model in chosen):
         return {}
+    models = [model for model in models if model.record.test]
     alike = [model for model in models if share_a_test_set(model.record, chosen[0].record)]
     found = {(model.record.rows["train"], recipe(model)): model for model in alike}
     stops = {rows: [found.get((rows, recipe(model))) for model in chosen] for rows in sorted(rows for rows, _ in found)}

@@ -27,19 +27,23 @@ class Heatmap:
     models: Sequence[HeatmapRow]
     differences: Sequence[HeatmapRow]
     in_percent: bool = True
+    closeness: Sequence[HeatmapRow] = ()  # to a codebook's classes, from -1 to 1
 
     def blocks(self) -> list[list[tuple[str, list[HeatmapCell]]]]:
-        """The models' rows and then the differences', with their names. Each block has a scale of its own."""
-        return [self._block(rows, sign) for rows, sign in ((self.models, ""), (self.differences, "+")) if rows]
+        """The named rows of the models, the differences and the closeness. Each block has a scale of its own."""
+        blocks = [self._block(self.models, ""), self._block(self.differences, "+"), _closeness_block(self.closeness)]
+        return list(filter(None, blocks))
 
     @property
     def legend(self) -> str:
         below_zero = any(value < 0 for row in self.models for value in row.values)
         legend = "Orange speaks for the answer, and blue against it." if below_zero else ""
         if self.differences and not below_zero:
-            legend = "In the lower rows, orange is a gain over the first model and blue a loss."
+            legend = "In the rows of changes, orange is a gain over the first model and blue a loss."
         if any(any(row.faint) for row in self.differences):
             legend += " A faint one, without a figure, is within the spread of the seeds."
+        if self.closeness:
+            legend += " In the codebook's rows, a keyword has 1, a word close to it less, and a negated one is below 0."
         return legend
 
     def _block(self, rows: Sequence[HeatmapRow], sign: str) -> list[tuple[str, list[HeatmapCell]]]:
@@ -57,3 +61,11 @@ class Heatmap:
             return HeatmapCell(_STRONGEST * value / scale, label if abs(value) >= _WRITTEN_FROM * scale else "", exact)
 
         return [(row.name, list(map(cell, row.values, row.faint or [False] * len(row.values)))) for row in rows]
+
+
+def _closeness_block(rows: Sequence[HeatmapRow]) -> list[tuple[str, list[HeatmapCell]]]:
+    def cell(value: float) -> HeatmapCell:
+        written = f"{value:.2f}".replace("-", "−")
+        return HeatmapCell(_STRONGEST * value, written if value else "", written)
+
+    return [(row.name, list(map(cell, row.values))) for row in rows]

@@ -11,7 +11,7 @@ from condattn.files.vector_file import content_key
 from condattn.resources import added
 
 # The settings that name each kind of resource, and the parts of a stored file or an order that hold settings.
-NAMED_BY = {"dataset": ("dataset",), "lexicon": ("lexicons",), "vectors": ("vectors", "source", "target")}
+NAMED_BY = {"dataset": ("dataset",), "lexicon": ("lexicons", "codebook"), "vectors": ("vectors", "source", "target")}
 _SETTINGS = ("config", "recipe", "plan", "command")
 
 

@@ -1,10 +1,10 @@
 """What a study is asked to do, and the models that it tries. All of this is fixed before any row is scored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from condattn.classify.config import Config
+from condattn.classify.config import DEFAULT_LEXICONS, Config
 from condattn.classify.variants import DEFAULT_VARIANT, GUIDED
 from condattn.core import escaping, file_names, settings
 from condattn.core.errors import UserError
@@ -26,7 +26,7 @@ SHUFFLED = "shuffled"
 FOLDS = 5
 NO_ENCODER = "none"
 # Of a run's settings, those that a study leaves to its user.
-FROM_CONFIG = ("dataset", "lexicons", "language", "match", "vectors", "seed", "device")
+FROM_CONFIG = ("dataset", "lexicons", "codebook", "language", "match", "vectors", "seed", "device")
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,8 @@ class StudyConfig:
         if strays := sorted(values.keys() & set(not_offered())):
             raise UserError(f"A study chooses {strays[0]!r} itself. Leave it out, or use `train` or `experiment`.")
         base = Config.of({name: value for name, value in values.items() if name not in own})
+        if base.codebook and values.get("lexicons") is None:  # the question is then about the codebook
+            base = replace(base, lexicons=())
         return settings.built(cls, values, base=base)
 
     @classmethod
@@ -112,7 +114,10 @@ class StudyConfig:
     @property
     def command(self) -> str:
         """With files by name alone, since reports and checkpoints are passed on."""
-        words = ["condattn", "study", *self.base.flags, *settings.flags_of(self), "--out=study"]
+        flags = self.base.flags
+        if self.base.codebook and self.base.lexicons == DEFAULT_LEXICONS:
+            flags += [f"--lexicon={name}" for name in DEFAULT_LEXICONS]
+        words = ["condattn", "study", *flags, *settings.flags_of(self), "--out=study"]
         return file_names.in_command(escaping.shell(words))
 
     @property

@@ -53,7 +53,8 @@ class Evaluator:
 
     @cached_property
     def features(self) -> Features:
-        return features_of(self.study.lexicons, self.base)
+        features = features_of(self.study.lexicons, self.base)
+        return replace(features, codebook=features.lexicons[-1].name) if self.base.codebook else features
 
     @property
     def counts(self) -> np.ndarray:

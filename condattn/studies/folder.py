@@ -145,7 +145,7 @@ class StudyFolder(RunFolder):
         published = {each.name for each in library.resources("lexicon") if each.source in ("included", "download")}
         about["public_lexicons"] = [
             lexicon.name
-            for given, lexicon in zip(config.base.lexicons, lexicons, strict=True)
+            for given, lexicon in zip(config.base.lexicons, lexicons, strict=False)  # the last may be a codebook
             if given in published and lexicon.shareable
         ]
         self.write("study", {"format_version": FORMAT_VERSION, "config": asdict(config), **about})

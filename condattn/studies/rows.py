@@ -139,7 +139,7 @@ def read_rows(config: StudyConfig) -> tuple[Rows, list[str], list[str]]:
         groups=linked,
         numbers=[numbers[row] for row in kept],
     )
-    _check_size(rows, config.group_column)
+    _check_size(rows, config.group_column, least=1 if config.base.codebook else FOLDS)
     return rows, notes, warnings
 
 
@@ -151,7 +151,7 @@ def _linked(identities: list[bytes], groups: list[str]) -> np.ndarray:
     return np.asarray(connected_components(graph, directed=False)[1])
 
 
-def _check_size(rows: Rows, group_column: str | None) -> None:
+def _check_size(rows: Rows, group_column: str | None, least: int) -> None:
     if len(rows.texts) < LEAST_ROWS:
         raise UserError(
             f"{rows.name} has only {counted(len(rows.texts), 'row')}, and a study needs at least {LEAST_ROWS}. "
@@ -159,7 +159,7 @@ def _check_size(rows: Rows, group_column: str | None) -> None:
         )
     unit = f"groups of {group_column!r}" if group_column else "different texts"
     sizes = {name: len(set(rows.groups[rows.in_categories[:, at]])) for at, name in enumerate(rows.target.categories)}
-    if rare := [f"{quoted(name)} has {size}" for name, size in sizes.items() if size < FOLDS]:
+    if rare := [f"{quoted(name)} has {size}" for name, size in sizes.items() if size < least]:
         raise UserError(
             f"A {rows.target.NOUN} of {rows.name} is too rare: each needs {FOLDS} {unit}, one for each fold, and "
             f"{', '.join(rare[:5])}. Add rows, or merge or remove such a {rows.target.NOUN}."

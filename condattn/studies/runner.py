@@ -10,6 +10,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import condattn
+from condattn.classify.codebooks import given_codebook, with_codebook
+from condattn.classify.config import Config
 from condattn.classify.data import features_of, load_lexicons, with_absolute_paths
 from condattn.classify.suitability import (
     MULTILINGUAL,
@@ -25,6 +27,8 @@ from condattn.core.hardware import choose_hardware, take_over_process
 from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint, from_plain
+from condattn.data.records import Lexicon
+from condattn.data.targets import Target
 from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.resources.encoders import find_encoder
 from condattn.resources.pooling import read_pooling
@@ -42,6 +46,7 @@ from condattn.studies.revision_gains import revision_gains
 from condattn.studies.rows import read_rows
 from condattn.studies.verdict import Results
 from condattn.studies.worth import worth
+from condattn.text.closeness import as_entries
 from condattn.text.languages import ENGLISH
 from condattn.text.vector_choice import word_vectors
 
@@ -59,6 +64,8 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
         config = _as_begun(config, StudyFolder(folder).config)
     config = replace(config, base=with_language(config.base, rows.texts, notes))
     lexicons = load_lexicons(config.base, notes)
+    if config.base.codebook:
+        lexicons.append(_closeness(config.base, lexicons, rows.target, notes))
     if not lexicons:
         raise UserError(f"A study needs a lexicon. Choose one with {mention('lexicon')}.")
     for lexicon in features_of(lexicons, config.base).lexicons:
@@ -74,6 +81,14 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
     for warning in warnings:
         watcher.warn(warning)
     return StudyFolder(folder)
+
+
+def _closeness(base: Config, lexicons: list[Lexicon], target: Target, notes: list[str]) -> Lexicon:
+    """A study keeps its codebook as its last lexicon."""
+    features = with_codebook(features_of(lexicons, base), base, given_codebook(base), target, notes)
+    if not features.has_codebook:
+        raise UserError(f"The classes' names are no English words. Give {mention('codebook')} a file with keywords.")
+    return as_entries(features.lexicons[-1])
 
 
 def _as_begun(config: StudyConfig, stored: StudyConfig) -> StudyConfig:

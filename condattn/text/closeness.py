@@ -18,7 +18,7 @@ from condattn.resources.catalogue import DEFAULT_VECTORS
 from condattn.text.entries import match_to_tokens
 from condattn.text.function_words import function_words, intensifiers, yes_and_no
 from condattn.text.languages import ENGLISH
-from condattn.text.matching import TokenLexicon, Values
+from condattn.text.matching import ANY_ENDING, TokenLexicon, Values
 from condattn.text.piece_vectors import CONTINUING, DefaultVectors, included_vectors
 from condattn.text.tokenizer import Tokenizer
 
@@ -49,6 +49,15 @@ def closeness_lexicon(codebook: Codebook, tokenizer: Tokenizer) -> TokenLexicon:
         return keywords
     near = _near_words(codebook, tokenizer)
     return keywords.with_rows({word: {**row, **keywords.row(word, tokenizer)} for word, row in near.items()})
+
+
+def as_entries(closeness: TokenLexicon) -> Lexicon:
+    """As if it had been read from a file, for a study to keep and to audit beside its other lexicons."""
+    rows = {key.replace(ANY_ENDING, "*"): row for key, row in closeness.rows.items()}
+    rows |= {f"{prefix}*": row for prefix, row in closeness.prefixes.items()}
+    values = np.array([[row.get(column, 0) for column in closeness.scales] for row in rows.values()], np.float32)
+    columns = tuple(closeness.scales)
+    return Lexicon(closeness.name, columns, tuple(rows), values, wildcards=True, shareable=closeness.shareable)
 
 
 def keyword_lexicon(codebook: Codebook, tokenizer: Tokenizer) -> Lexicon:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from condattn.core.checkpoint import CONFIG, RECORD
 from condattn.core.storage import read_json
+from condattn.data.codebook import NAMES
 from condattn.resources import library
 
 
@@ -19,4 +20,7 @@ def private_lexicons(folder: Path) -> list[str]:
     # The settings tell the included afinn from a file afinn.csv. A linear model has them in its command alone.
     settings = record.get("config") or record.get("recipe") or {}
     given = settings.get("lexicons") or re.findall(r"--lexicon=(\S+)", record.get("command", ""))
-    return [name for name in record.get("lexicons", ()) if not (name in given and library.is_public("lexicon", name))]
+    public = {name for name in given if library.is_public("lexicon", name)}
+    if settings.get("codebook") == NAMES:  # it holds nothing but the classes' names, which any prediction shows
+        public.add(read_json(folder / CONFIG).get("codebook"))
+    return [name for name in record.get("lexicons", ()) if name not in public]

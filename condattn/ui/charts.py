@@ -71,7 +71,8 @@ def show_curves(runs: Sequence[tuple[str, int, Sequence[EpochReport]]], metric: 
         alt.Y("value:Q", title="loss", scale=free, axis=TRIMMED),
         alt.StrokeDash("key:N", sort=["validation_loss", "train_loss"], legend=None),
     )
-    for column, chart in zip(st.columns(2), (score, loss), strict=True):
+    drawn = [score, loss] if table["validation_score"].notna().any() else [loss]  # few rows leave none to validate on
+    for column, chart in zip(st.columns(len(drawn)), drawn, strict=True):
         column.altair_chart(chart)
     # Vega's own legend cannot wrap, and a narrow column cuts it off.
     keys = [f"{dot_html(colour)} {escape(model)}" for model, colour in colours.items()]

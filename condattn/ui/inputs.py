@@ -42,6 +42,11 @@ def ask_for_data(page: str, for_training: bool) -> str | DataFile | None:
     return name if offer(known[name]) else None
 
 
+def wants_a_file(page: str) -> bool:
+    """What was chosen in `ask_for_data`, even while no file is there."""
+    return bool(st.session_state[f"{page} data"] == _OWN)
+
+
 def wants_own_file(page: str, only: Resource) -> bool:
     """For a kind of model that the library has one dataset for."""
     if st.segmented_control("Data", [_NAMED, _OWN], default=_NAMED, required=True, **kept(f"{page} data")) == _OWN:

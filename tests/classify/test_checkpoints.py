@@ -44,7 +44,7 @@ def test_a_model_outlives_the_files_it_was_trained_on(tmp_path, home):
     [
         "format-1/expected-web-text.json",
         "wordllama/expected.json",
-        *(f"format-{n}/expected.json" for n in (1, 2, 3, 4)),
+        *(f"format-{n}/expected.json" for n in (1, 2, 3, 4, 5)),
     ],
 )
 def test_checkpoints_and_records_of_every_format_still_open(file):

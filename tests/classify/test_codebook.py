@@ -1,12 +1,18 @@
+import json
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import ROOT
 
 import condattn
 from condattn.classify.belief import with_every_class
 from condattn.classify.config import Config, Recipe
+from condattn.classify.data import prepare
+from condattn.classify.explain.panels import closeness_rows
+from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.fitting import fit
 from condattn.classify.objectives import objective_of
 from condattn.classify.outputs import outputs_of
@@ -16,8 +22,9 @@ from condattn.data.codebook import Code, Codebook
 from condattn.data.targets import Classes, Labels
 from condattn.files.codebook_file import codebook_lines, read_codebook
 from condattn.files.frames import as_codebook
-from condattn.text.closeness import closeness_lexicon, name_words
+from condattn.text.closeness import as_entries, closeness_lexicon, name_words
 from condattn.text.encoding import Labelled, encode
+from condattn.text.entries import match_to_tokens
 from condattn.text.features import Features
 from condattn.text.tokenizer import Tokenizer
 
@@ -189,3 +196,39 @@ def test_shares_have_the_codebooks_classes_too():
     shares = corpus.shares(rows, codebook=KEYWORDS)
     assert list(shares.label) == ["delay", "luggage", "food"]
     assert shares.share[2] < 0.1 and shares.high[2] > 0
+
+
+def test_the_heatmap_has_the_closest_classes_and_a_what_if_edits_them(unlabelled_model):
+    rows = closeness_rows(unlabelled_model, ["not", "late", ",", "bag"])
+    assert [(row.name, row.values) for row in rows] == [
+        ("close to luggage", [0, 0, 0, 1]),
+        ("close to delay", [0, -0.5, 0, 0]),
+    ]
+    edited = WhatIf(edits=(Edit("bag", "codebook", "luggage", 0), Edit("bag", "codebook", "food", 1)))
+    assert edited.applied_to(unlabelled_model).predict(["my bag"])[0].label == "food"
+
+
+def test_the_control_shuffles_it_and_an_ablation_leaves_it_out():
+    config = Config("starter", codebook="names", lexicons=("afinn",), language="en")
+    prepared = prepare(config)
+    real, shuffled, without = (
+        prepared.features_for(replace(config, arm=arm)) for arm in ("main", "shuffled", "without codebook")
+    )
+    assert real.lexicons[-1].rows["fear"]["fear"] == 1
+    assert shuffled.has_codebook and shuffled.lexicons[-1].rows.get("afraid") != real.lexicons[-1].rows["afraid"]
+    assert not without.has_codebook
+
+
+def test_a_study_keeps_the_closeness_as_it_is():
+    closeness = closeness_lexicon(CODEBOOK, Tokenizer())
+    kept, _ = match_to_tokens(as_entries(closeness), Tokenizer())
+    for word in ("waited", "baggage", "on hold", "dinner"):
+        assert kept.row(word, Tokenizer()) == closeness.row(word, Tokenizer()) != {}
+
+
+def test_a_checkpoint_with_no_score_still_opens():
+    folder = ROOT / "tests/fixtures/format-5"
+    expected = json.loads((folder / "unscored.json").read_text())
+    model = condattn.load(folder / "unscored")
+    assert model.predict([expected["text"]])[0].probabilities == pytest.approx(expected["probabilities"], abs=1e-5)
+    assert model.record.test is None and model.features.has_codebook

@@ -266,6 +266,12 @@ def test_an_experiment_of_format_4_still_opens():
     assert (problems, resumed.revision, resumed.word_dropout, record.config.word_dropout) == ([], 2, None, 0.3)
 
 
+def test_an_experiment_of_format_5_resumes_with_its_codebook():
+    experiment = Experiment(FORMAT_1.with_name("format-5") / "experiment")
+    (resumed,) = experiment.completed([Config("reviews")], set())
+    assert (experiment.records()[1], resumed.codebook) == ([], "codebook.csv")
+
+
 def test_verdicts_of_format_1_still_open(cli):
     found = cli("results", FORMAT_1.with_name("verdicts-format-1"), "--json").json[0]["lexicon"]
     assert (found["answer"], found["seeds"], found["variant"]) == ("helps", 5, "guided")

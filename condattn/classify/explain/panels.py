@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from condattn.classify.checkpoint import Checkpoint
 from condattn.classify.explain.measures import ATTENTION, IN_LOGITS, WHOLE, Measured
 from condattn.classify.explain.movement import changes, changes_within_spread
@@ -11,6 +13,8 @@ from condattn.core.wording import counted
 from condattn.drawing.heatmap import Heatmap, HeatmapRow
 from condattn.drawing.panel import Panel
 from condattn.resources.encoders import OWN_ENCODERS
+
+_CLASSES_SHOWN = 3
 
 
 def short_names(predictors: Sequence[Checkpoint]) -> list[str]:
@@ -65,6 +69,18 @@ def heatmap_of(
         for row, prediction in zip(others, predictions[1:], strict=True)
     ]
     return Heatmap(max((each.tokens for each in predictions), key=len), rows, differences, measure not in IN_LOGITS)
+
+
+def closeness_rows(predictor: Checkpoint, tokens: Sequence[str]) -> list[HeatmapRow]:
+    """For the few classes of a model's codebook that these tokens are closest to."""
+    features = predictor.features
+    if not features.has_codebook:
+        return []
+    lexicon, ids = features.table([tokens])
+    closeness = lexicon[ids][:, features.codebook_columns] / features.size_of(features.lexicons[-1])
+    strength = np.abs(closeness).max(axis=0, initial=0)
+    shown = [at for at in np.argsort(-strength, kind="stable")[:_CLASSES_SHOWN] if strength[at]]
+    return [HeatmapRow(f"close to {predictor.labels[at]}", closeness[:, at].tolist()) for at in shown]
 
 
 def _weights(

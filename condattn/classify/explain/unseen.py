@@ -31,9 +31,10 @@ class Unseen(NamedTuple):
 
 def training_data(record: RunRecord, copy: str | DataFile | None = None) -> Dataset | None:
     """The dataset as a model was trained on it, if it is still in its place, or if the file `copy` is the same."""
-    with suppress(UserError):
-        if (dataset := dataset_of(record.config)).fingerprint == record.fingerprints["dataset"]:
-            return dataset
+    for config in (record.config, record.config.without_codebook):  # which may be gone, and seldom changes the rows
+        with suppress(UserError):
+            if (dataset := dataset_of(config)).fingerprint == record.fingerprints["dataset"]:
+                return dataset
     if not isinstance(copy, DataFile):
         return None
     read_as_then = replace(record.config.data or copy, path=copy.path)
@@ -57,9 +58,7 @@ def unseen_rows(source: str | DataFile | None, records: Sequence[RunRecord]) -> 
     if source is None and first.cross_validated:
         raise UserError(f"A study's model has learned from all of its rows. Give other texts with {mention('data')}.")
     if source is None and not first.rows["test"]:
-        raise UserError(
-            f"This model was fitted in Python, and has no test rows. Give other texts with {mention('data')}."
-        )
+        raise UserError(f"This model has no test rows. Give labelled texts with {mention('data')}.")
     if source is None and _had_a_frame(first):
         raise UserError(
             f"This model was trained on a data frame, of which no copy was kept. Give texts with {mention('data')}."
@@ -122,7 +121,7 @@ def _warning_of_loss(record: RunRecord) -> str:
 
 
 def _is_lost(record: RunRecord, dataset: Dataset | None) -> bool:
-    return dataset is None and record.config.dataset not in CATALOGUE
+    return dataset is None and bool(record.config.source) and record.config.dataset not in CATALOGUE
 
 
 def _numbered(rows: list[tuple[str, Cell]], target: Target, tokenizer: Tokenizer) -> Split:

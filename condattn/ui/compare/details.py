@@ -1,6 +1,7 @@
 """What lies below the cards on Compare: the heatmap, the evidence and what-ifs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,7 +22,7 @@ from condattn.classify.explain.measures import (
     WHOLE,
     title_of,
 )
-from condattn.classify.explain.panels import heatmap_of
+from condattn.classify.explain.panels import closeness_rows, heatmap_of
 from condattn.classify.explain.tokens import describe
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.prediction import Prediction
@@ -57,7 +58,9 @@ _WHY_STYLE = """<style>
 </style>"""
 
 
-def where_it_moved(predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]) -> None:
+def where_it_moved(
+    models: Sequence[StoredModel], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]
+) -> None:
     picture = st.container(gap="xsmall")  # above its controls
     hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "bind": "query-params"}
     row = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
@@ -68,6 +71,9 @@ def where_it_moved(predictors: Sequence[Checkpoint], predictions: Sequence[Predi
             "Path", _PARTS, default=WHOLE, format_func=_PARTS.__getitem__, **hidden, **kept("part")
         )
     heatmap = heatmap_of(predictors, predictions, measure, part)
+    for model, predictor, prediction in zip(models, predictors, predictions, strict=True):
+        if predictor.features.has_codebook and may_explain(model.folder):
+            heatmap = replace(heatmap, closeness=closeness_rows(predictor, prediction.tokens))
     with row:
         downloads = st.container(horizontal=True, width="content")
         for kind, media_type in MEDIA_TYPES.items():
@@ -127,6 +133,8 @@ def why(
     evidence = features.evidence(prediction.tokens)
     if any(match.negated for each in evidence for match in each.values()):
         caption += " A **negated** entry follows a word like “not”: the model gets its values halved and turned round."
+    if features.has_codebook:
+        caption += " The **codebook** gives a word's closeness to each class, where a keyword has 1."
     table["What the lexicons say"] = list(map(describe, evidence))
     st.caption(caption)
     st.html(_WHY_STYLE + pd.DataFrame(table).to_html(index=False, border=0, classes="why", justify="left"))

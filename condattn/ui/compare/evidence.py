@@ -10,6 +10,7 @@ import streamlit as st
 from condattn.classify.record import RunRecord
 from condattn.classify.stored import StoredModel, share_a_test_set
 from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
+from condattn.core.wording import listed
 from condattn.runs.record import named_score, written_score
 from condattn.runs.verdict import BETTER, UNCLEAR, Difference, Sample, judge, on_a_split
 from condattn.ui import charts
@@ -29,8 +30,14 @@ def _curve(names: Sequence[str], rows: int, identities: list[str], _records: lis
 
 
 def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> None:
-    first = records[0]
     colours = charts.colours_of(names)
+    if unscored := [name for name, record in zip(names, records, strict=True) if not record.test]:
+        st.caption(plain(f"No score yet for {listed(unscored)}. Examples gives one, from any labelled texts."))
+    names = [name for name in names if name not in unscored]
+    records = [record for record in records if record.test]
+    if not records:
+        return
+    first = records[0]
     same_rows = all(share_a_test_set(each, first) for each in records)
     remarks = (
         [] if same_rows else ["These models were not all scored on the same texts, so their scores do not compare."]

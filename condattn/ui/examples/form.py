@@ -60,7 +60,7 @@ def ask() -> ChosenExamples | None:
     if record.cross_validated:
         st.info("A study's model has learned from all of its rows. Give it other labelled texts.")
     elif not record.rows["test"]:
-        st.info("This model was fitted in Python, and has no test rows. Give it other labelled texts.")
+        st.info("This model has no test rows. Give it some labelled texts.")
     elif is_here and (is_public or may_share("ROWS")):
         sources[_STARTER if record.config.dataset == "starter" else f"{record.dataset} test set"] = None
     elif not is_public and not may_share("ROWS"):

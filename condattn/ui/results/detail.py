@@ -48,10 +48,10 @@ def show_cell(experiment: Experiment, cell: VariantCell, baseline: VariantCell |
         {"seed": run.config.seed}
         | {
             f"test {METRIC_NAMES.get(name, name)}": written_score(name, score)
-            for name, score in run.test.summary(run.labels).items()
+            for name, score in run.scores.summary(run.labels).items()
         }
         | {
-            "validation": written_score(run.metric, run.validation_score),
+            "validation": written_score(run.metric, run.validation_score) if run.validation_score is not None else "",
             "best epoch": run.best_epoch,
             "seconds": run.seconds,
         }
@@ -64,7 +64,7 @@ def show_cell(experiment: Experiment, cell: VariantCell, baseline: VariantCell |
         charts.show_curves([(cell.model, run.config.seed, run.curves) for run in cell.records], cell.metric)
     with classes:
         st.caption("Over the test predictions of all runs together.")
-        show_scores_by_class(np.sum([run.test.counts() for run in cell.records], axis=0), first.target)
+        show_scores_by_class(np.sum([run.scores.counts() for run in cell.records], axis=0), first.target)
     settings.json({"settings": asdict(first.config), "versions": first.versions, "fingerprints": first.fingerprints})
 
     models, news = models_of(experiment, [cell])

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from condattn.classify.codebooks import classes_alone, dataset_with, without_rows
 from condattn.classify.config import DEFAULT_LEXICONS, MAIN, Config, Recipe, model_name
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.explain.coverage import Coverage, coverage
@@ -14,8 +15,10 @@ from condattn.classify.suitability import matches_any, no_match, unsuited_embedd
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED, PAPER_VARIANTS, VARIANTS
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
+from condattn.data.codebook import Codebook
 from condattn.data.records import Dataset
-from condattn.files.dataset_file import DataFile
+from condattn.data.targets import RATING, Classes, Target
+from condattn.files.dataset_file import DataFile, read_labelled
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
 from condattn.resources.encoders import ALL, LORA, LSTM, OWN_ENCODERS, SUGGESTED, TOP, require_transformers
@@ -24,11 +27,16 @@ from condattn.text.entries import match_to_tokens, notes_on
 from condattn.text.vector_choice import word_vectors
 from condattn.ui import choices
 from condattn.ui.frame import scroll_to
-from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading
+from condattn.ui.inputs import Lexicons, ask_for_data, ask_for_lexicons, ask_for_reading, wants_a_file
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import page_message, plain, reported, warn
 from condattn.ui.resources import version_of
+from condattn.ui.train.codebook import CodebookChoice, ask_for_codebook, switch_codebook
+from condattn.ui.uploads import cached
 
+_WITHOUT_LABELS = (
+    "No row is labelled, so the models learn from the codebook, and have no score. The baseline is left out."
+)
 _OURS = "Our defaults"
 _PAPERS = "The paper's settings"
 _ENCODERS = {"One-way LSTM, as in the paper": LSTM, "Two-way LSTM": "bilstm", "Convolution over three words": "conv"}
@@ -41,14 +49,28 @@ _CLASS_WEIGHTS = {
 
 
 def show_form() -> None:
-    dataset = lexicons = source = None
+    dataset = lexicons = source = target = None
+    is_readable = False
     with reported():
         source = ask_for_data("train", for_training=True)
-        dataset = _dataset(source, version_of(source)) if source else None
-    if dataset:
-        st.caption(", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items()) + " rows.")
-        warn(dataset.warnings)
+        target = _target_of(source) if source else None
+        is_readable = True
+    about_rows = st.container()  # a codebook may add classes, and lets them have few rows
     preset = _ask_for_preset()
+    codebook = None
+    with reported():
+        is_offered = is_readable and (target.TASK != RATING if target else wants_a_file("train"))
+        codebook = ask_for_codebook(target) if is_offered else CodebookChoice()
+    with about_rows, reported():
+        if codebook and is_readable and (source or (codebook.given and codebook.unlabelled)):
+            dataset = _dataset(source, version_of(source or ""), codebook.given, codebook.unlabelled)
+    if dataset:
+        with about_rows:
+            sizes = ", ".join(f"{len(split):,} {name}" for name, split in dataset.splits.items())
+            st.caption(f"{sizes} rows." if source else _WITHOUT_LABELS)
+            warn(dataset.warnings)
+    elif is_readable and not source and wants_a_file("train"):
+        about_rows.caption("No labels yet? Fill in the codebook below, and upload unlabelled texts.")
     with reported():
         lexicons = ask_for_lexicons("train", DEFAULT_LEXICONS)
     suitability = st.container()  # it depends on settings further down
@@ -66,9 +88,11 @@ def show_form() -> None:
     vector_names = choices.for_form("vectors", here := library.identities_here("vectors"), "set of vectors")
     with expander("More settings", "more_settings"):
         seeds, ablate, settings = _ask_for_settings(vector_names)
+    if dataset and not source:
+        variants = [variant for variant in variants if variant != BASELINE]
     if preset:
         settings = with_preset(settings | {"preset": preset, "lexicons": ()})
-        del settings["lexicons"]  # those of the form hold
+        del settings["lexicons"], settings["codebook"]  # those of the form hold
     vectors = settings["vectors"] if settings["encoder"] in OWN_ENCODERS else None
     ready = False
     with reported():
@@ -76,7 +100,7 @@ def show_form() -> None:
         ready = dataset is not None and lexicons is not None
 
     reading = Recipe().reading
-    if ready and dataset and lexicons:
+    if ready and dataset and dataset.train and lexicons:
         with suitability, reported():
             reading = _language_of(dataset, settings["language"], settings["match"])
             versions = tuple(map(version_of, (*lexicons.names, vectors or "")))
@@ -85,14 +109,15 @@ def show_form() -> None:
 
     start = st.button("Start", type="primary", icon=":material/play_arrow:", disabled=not (ready and variants))
     st.caption("To learn whether a lexicon helps, start a study on the **Study** page.")
-    if start and ready and dataset and lexicons is not None:
+    if start and ready and dataset and codebook and lexicons is not None:
         with reported():
-            if variants != [BASELINE]:
+            if variants != [BASELINE] and dataset.train and (lexicons.names or not codebook.given):
                 _check(lexicons, dataset, reading)
             if settings["encoder"] not in OWN_ENCODERS:
                 require_transformers()
             choose_hardware(settings["device"])
             data: dict[str, Any] = {"data": source} if isinstance(source, DataFile) else {"dataset": source}
+            data |= codebook.settings(is_experiment=seeds > 1 or ablate)
             plan = Plan(
                 (Config(lexicons=lexicons.names, lexicon_format=lexicons.format, **data, **settings),),
                 tuple(variants),
@@ -106,9 +131,11 @@ def show_form() -> None:
 def _ask_for_preset() -> str | None:
     def choose_resources() -> None:
         if st.session_state["train preset"] == _PAPERS:
+            switch_codebook(False)
             st.session_state["vectors"] = PRESETS[PAPER]["vectors"]
             st.session_state["train lexicons"] = list(PRESETS[PAPER]["lexicons"])
         else:
+            switch_codebook(True)
             st.session_state["vectors"] = Recipe.vectors
             st.session_state["train lexicons"] = list(DEFAULT_LEXICONS)
 
@@ -118,7 +145,7 @@ def _ask_for_preset() -> str | None:
         default=_OURS,
         required=True,
         on_change=choose_resources,
-        help="This also sets “Lexicons” and “Word vectors”. You can change those, and the rest of “More settings”.",
+        help="This also sets “Codebook”, “Lexicons” and “Word vectors”. You can change those, and all else.",
         **kept("train preset"),
     )
     if chosen == _OURS:
@@ -137,8 +164,20 @@ def _check(lexicons: Lexicons, dataset: Dataset, reading: Reading) -> None:
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the data…")
-def _dataset(source: str | DataFile, version: int) -> Dataset:
-    return library.load_dataset(source)
+def _dataset(
+    source: str | DataFile | None, version: int, codebook: Codebook | None = None, unlabelled: str | None = None
+) -> Dataset:
+    if source is None:
+        assert codebook and unlabelled
+        return without_rows(unlabelled, Classes(classes_alone(codebook)))
+    return dataset_with(source, codebook)
+
+
+def _target_of(source: str | DataFile) -> Target:
+    if isinstance(source, DataFile):
+        target: Target = cached(read_labelled, source).target
+        return target
+    return _dataset(source, version_of(source), None, None).target
 
 
 def _language_of(dataset: Dataset, language: str | None, match: str) -> Reading:

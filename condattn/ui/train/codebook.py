@@ -1,0 +1,98 @@
+"""The Train page's codebook: a table to edit, and unlabelled texts for it to label."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from condattn.data.codebook import NAMES, Codebook
+from condattn.data.targets import Target
+from condattn.files.codebook_file import (
+    CLASS,
+    COLUMNS,
+    DESCRIPTION,
+    KEYWORDS,
+    codebook_lines,
+    read_codebook,
+    written_keywords,
+)
+from condattn.files.frames import as_codebook
+from condattn.files.text_file import UnlabelledFormat, read_texts
+from condattn.jobs.dependants import keep_upload
+from condattn.ui.memory import expander, kept
+from condattn.ui.messages import page_message
+from condattn.ui.uploads import LEXICON_TYPES, TABLE_TYPES, ask_how_to_read, cached, upload
+
+_TABLE = "This table"
+_NONE = "None"
+_KEY = "train codebook"
+
+
+@dataclass(frozen=True)
+class CodebookChoice:
+    given: Codebook | None = None  # None while the table holds no more than the names of the data's classes
+    is_on: bool = False
+    unlabelled: str | None = None
+    unlabelled_format: UnlabelledFormat | None = None
+
+    def settings(self, is_experiment: bool) -> dict[str, Any]:
+        """An experiment asks about its lexicons, so it has a codebook only if one was written."""
+        codebook = NAMES if self.is_on and (self.unlabelled or not is_experiment) else None
+        if self.given:
+            codebook = str(keep_upload("codebook.csv", "".join(codebook_lines(self.given)).encode()))
+        return {"codebook": codebook, "unlabelled": self.unlabelled, "unlabelled_format": self.unlabelled_format}
+
+
+def switch_codebook(on: bool) -> None:
+    st.session_state[_KEY] = _TABLE if on else _NONE
+
+
+def ask_for_codebook(target: Target | None) -> CodebookChoice:
+    """`target` is that of the labelled rows, if there are any."""
+    about = "What each class means. With it, a model needs few labelled rows, or none. The baseline never sees it."
+    st.session_state.setdefault(_KEY, _TABLE)
+    if st.segmented_control("Codebook", [_TABLE, _NONE], required=True, help=about, **kept(_KEY)) == _NONE:
+        return CodebookChoice()
+    classes = target.names if target else ()
+    table = st.container()
+    with expander("A codebook from a file, or unlabelled texts to learn from", f"{_KEY} files", not classes):
+        file = upload("A table of class, keywords and description", LEXICON_TYPES, f"{_KEY} file")
+        unlabelled = upload("Unlabelled texts", TABLE_TYPES, "train unlabelled")
+    options = None
+    if unlabelled:
+        options = UnlabelledFormat(**ask_how_to_read(unlabelled, ["text"], "train unlabelled"))
+        read = cached(read_texts, unlabelled, options.text_column, options)
+        st.caption(page_message(" ".join([f"{unlabelled.name} has {len(read.texts):,} texts.", *read.notes])))
+
+    start = cached(read_codebook, file) if file else Codebook(())
+    further = [] if start.is_lexicon and classes else start.beyond(classes)
+    with table:
+        rows = _edited(start.for_classes([*classes, *further]), f"{_KEY} {classes} {file}")
+        st.caption("Type a few keywords for each class, with commas between them. Words close to them count too.")
+        for note in start.notes:
+            st.caption(page_message(note))
+    given = read_codebook(as_codebook(rows)) if len(rows) else None
+    if given and given.codes == Codebook.of_names(classes).codes:
+        given = None
+    return CodebookChoice(given, True, str(unlabelled) if unlabelled else None, options)
+
+
+def _edited(start: Codebook, key: str) -> pd.DataFrame:
+    """The filled rows. An editor forgets its edits on another page, so it then starts again from the latest table."""
+    state = st.session_state
+    if key not in state:
+        rows = [[code.name, written_keywords(code.keywords), code.description] for code in start.codes]
+        first = pd.DataFrame(rows or [["", "", ""], ["", "", ""]], columns=list(COLUMNS), dtype=str)
+        state[f"{key} start"] = state.get(f"{key} latest", first)
+    columns = {
+        CLASS: st.column_config.TextColumn(width="small"),
+        KEYWORDS: st.column_config.TextColumn(
+            width="medium", help="Words, phrases and wildcards: late, on hold, wait*"
+        ),
+        DESCRIPTION: st.column_config.TextColumn(width="medium", help="A sentence, if you like."),
+    }
+    table = st.data_editor(state[f"{key} start"], hide_index=True, num_rows="dynamic", column_config=columns, key=key)
+    table = table.fillna("").reset_index(drop=True)
+    state[f"{key} latest"] = table
+    return table[(table != "").any(axis=1)]
