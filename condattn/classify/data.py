@@ -3,20 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from condattn.classify.codebooks import (
+    NO_ROWS,
     ROWS_FOR_VALIDATION,
     about_empty_classes,
     classes_alone,
+    dataset_with,
     given_codebook,
     unlabelled_sample,
-    widened,
     with_codebook,
+    without_rows,
 )
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config, Recipe
 from condattn.classify.shuffling import phrase_counts, shuffled
@@ -26,11 +28,9 @@ from condattn.core.hardware import Hardware, choose_hardware, reproducible, why_
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress, Watcher, no_progress
 from condattn.core.storage import fingerprint
-from condattn.data.codebook import Codebook
 from condattn.data.records import Dataset, Lexicon, Split
 from condattn.data.splitting import sample_of
 from condattn.data.targets import Classes, Labels
-from condattn.files.own_data import read_dataset
 from condattn.files.text_file import UnlabelledFormat, read_texts
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
@@ -45,7 +45,6 @@ from condattn.text.transformer import PretrainedEncoder
 from condattn.text.tuning import Learner, Tunable, TunedEncoder, Tuning
 
 _LEAST_VALIDATION_ROWS = 100
-NO_ROWS = Split((), ())
 
 
 @dataclass
@@ -93,7 +92,8 @@ class Prepared:
         unmet = (
             lexicon
             for lexicon in self.features.lexicons
-            if not matches_any(lexicon, self.dataset.train.texts + self.unlabelled, self.reading)
+            if lexicon.name != self.features.codebook
+            and not matches_any(lexicon, self.dataset.train.texts + self.unlabelled, self.reading)
         )
         return [
             *self.baseline_warnings,
@@ -162,7 +162,7 @@ class Prepared:
 
 def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
     codebook = given_codebook(config)
-    dataset = dataset_of(config, codebook)
+    dataset = dataset_of(config)
     hardware = choose_hardware(config.device, config.precision)
     notes = [*dataset.notes, *why_not_the_gpu(config.device, hardware)]
     unlabelled = _unlabelled_texts(config, dataset, notes)
@@ -218,17 +218,12 @@ def learner_for(recipe: Recipe, embedder: Embedder) -> Learner | None:
         return Learner(TunedEncoder(embedder, Tuning(recipe.tune, recipe.tuned_layers)))
 
 
-def dataset_of(config: Config, codebook: Codebook | None = None) -> Dataset:
-    """`codebook` is the one that was given, which may add classes, and lets a class have few rows."""
+def dataset_of(config: Config) -> Dataset:
+    codebook = given_codebook(config)
     if codebook and not config.source:
-        target = (Labels if config.several_labels else Classes)(classes_alone(codebook))
-        return Dataset(Path(config.unlabelled or "").stem, target, NO_ROWS, NO_ROWS, NO_ROWS)
-    if codebook and config.data:
-        dataset = read_dataset(config.data, partial(widened, codebook=codebook))
-    else:
-        dataset = library.load_dataset(config.source)
-        if strangers := dataset.target.strangers(widened(dataset.target, codebook)):
-            raise unknown(f"class of {dataset.name}", strangers[0], dataset.labels)
+        task = Labels if config.several_labels else Classes
+        return without_rows(config.unlabelled or "", task(classes_alone(codebook)))
+    dataset = dataset_with(config.source, codebook)
     dataset = library.with_phrases(dataset) if config.phrases else dataset
     if not config.max_rows or config.max_rows >= len(dataset.train):
         return dataset
