@@ -18,7 +18,8 @@ def hits(app):
 
 
 def test_hits_in_ones_own_file_stay_text(save):
-    state = {"measure texts stored": save("<img src=x> not good\nfine", "mine.txt"), "measure find words": "good"}
+    texts = save("<b>&lt;img src=x&gt;</b> not good\nfine", "mine.txt")
+    state = {"measure texts stored": texts, "measure find words": "good"}
     app = show("measure", measure_tab="Words in context", **state)
     assert "1 hit, 1 of them negated" in said(app) and "&lt;img src=x&gt; not" in hits(app)
     assert "What to label" in said(show("measure", **state))  # where shares have no labels yet
