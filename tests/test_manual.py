@@ -16,6 +16,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These train, download, serve or go through a whole corpus. Other tests run them, on tiny inputs.
 ONLY_PARSED = re.compile(
     r"app|study|revise|(qa |caption )?train|experiment|examples|align|corpus|translate .*--lexicon|resources get"
+    r"|predict hotel-model"
 )
 
 

@@ -23,8 +23,10 @@ class Ensemble(BaseClassifier):
     def packed(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         return self.from_standardised(self.standardised(vectors), lexicon, lengths)
 
-    def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
-        return self._mean([member.from_standardised(vectors, lexicon, lengths) for member in self._members])
+    def from_standardised(
+        self, vectors: Tensor, lexicon: Tensor, lengths: Tensor, shares: Tensor | None = None
+    ) -> Packed:
+        return self._mean([member.from_standardised(vectors, lexicon, lengths, shares) for member in self._members])
 
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         return self._mean([member.from_words(vectors, words, lexicon, lengths) for member in self._members])

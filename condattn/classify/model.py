@@ -116,7 +116,8 @@ class Classifier(BaseClassifier):
         rows = padding.unpad(lexicon)  # [N, C]
         vectors = self.standardised(padding.unpad(vectors))  # [N, W]
         states = self._states(vectors, rows, padding)  # [N, H]
-        return self._logits(self.attention(padding.pad(states), lexicon, mask).pooled, vectors, rows, padding)
+        of_texts = self._text_vectors(vectors, rows, padding)
+        return self._logits(self.attention(padding.pad(states), lexicon, mask).pooled, of_texts, rows, padding)
 
     @torch.no_grad()
     def adopt(self, calibration: Calibration) -> None:
@@ -131,9 +132,13 @@ class Classifier(BaseClassifier):
         """The same, and quicker, from [N, W], [N, C] and [B]."""
         return self.from_standardised(self.standardised(vectors), lexicon, lengths)
 
-    def from_standardised(self, vectors: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
+    def from_standardised(
+        self, vectors: Tensor, lexicon: Tensor, lengths: Tensor, shares: Tensor | None = None
+    ) -> Packed:
+        """`shares` [N, 1] stand in for the `vector_shares` of these texts."""
         padding = Padding(lengths)
-        return self._pooled(self._states(vectors, lexicon, padding), vectors, lexicon, padding)
+        of_texts = self._text_vectors(vectors, lexicon, padding, shares)
+        return self._pooled(self._states(vectors, lexicon, padding), of_texts, lexicon, padding)
 
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         """`packed` for `vectors[words]`, which saves an LSTM much of its work. Dropout hits a word wherever it is."""
@@ -145,13 +150,13 @@ class Classifier(BaseClassifier):
             states = run_lstm(self.encoder.lstm, vectors, joined, padding, words)
         else:
             states = self.encoder(vectors[words], joined, padding)
-        by_token = vectors[words] if self.shape.believes and not self.training else None
-        return self._pooled(self._drop(states, self.dropout), by_token, lexicon, padding)
+        of_texts = self._text_vectors(vectors[words], lexicon, padding) if self._believes else None
+        return self._pooled(self._drop(states, self.dropout), of_texts, lexicon, padding)
 
-    def _pooled(self, states: Tensor, vectors: Tensor | None, lexicon: Tensor, padding: Padding) -> Packed:
+    def _pooled(self, states: Tensor, of_texts: Tensor | None, lexicon: Tensor, padding: Padding) -> Packed:
         scores, gate, shift = self.attention.scores(states, lexicon)  # [N]
         pooled, weights = pool(padding.pad(scores), padding.pad(states), padding.real)  # [B, H], [B, T]
-        return Packed(self._logits(pooled, vectors, lexicon, padding), padding.unpad(weights), gate, shift)
+        return Packed(self._logits(pooled, of_texts, lexicon, padding), padding.unpad(weights), gate, shift)
 
     def standardised(self, vectors: Tensor) -> Tensor:
         if self.shape.encoder == PROJECTION:
@@ -175,7 +180,7 @@ class Classifier(BaseClassifier):
             vectors = vectors * torch.rand(len(vectors), 1, device=vectors.device).ge_(self.word_dropout)
         return vectors
 
-    def _logits(self, pooled: Tensor, vectors: Tensor | None, lexicon: Tensor, padding: Padding) -> Tensor:
+    def _logits(self, pooled: Tensor, of_texts: Tensor | None, lexicon: Tensor, padding: Padding) -> Tensor:
         if self.shape.heads:  # each label reads what its own attention has pooled
             logits = (pooled * self.output.weight).sum(dim=-1) + self.output.bias
         else:
@@ -183,8 +188,8 @@ class Classifier(BaseClassifier):
         # The network trains alone, so that the two make different mistakes.
         if self.shape.variant == GUIDED and not self.training:
             direct = self._direct(lexicon, padding)
-            if self.shape.believes and vectors is not None:
-                direct = direct + self._text_vectors(vectors, lexicon, padding) @ self.direct_vector_weights
+            if of_texts is not None:
+                direct = direct + of_texts @ self.direct_vector_weights
             logits = self.blend[0] * logits + self.blend[1] * direct
         return logits
 
@@ -193,12 +198,31 @@ class Classifier(BaseClassifier):
         votes = lexicon.relu() @ if_above + lexicon.neg().relu_() @ if_below  # [N, classes]
         return padding.pad(votes).sum(dim=1) / padding.lengths.clamp(min=1).sqrt().unsqueeze(1) + self.direct_bias
 
-    def _text_vectors(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
-        """[B, W], of unit length: the sum of a text's vectors, with more weight on those close to a class."""
-        if self.shape.encoder == PROJECTION:
-            vectors = vectors * self.spread + self.centre
-        weights = 1 + (lexicon.abs() * self.emphasis).amax(dim=1, keepdim=True)  # [N, 1]
-        return nn.functional.normalize(padding.pad(weights * nn.functional.normalize(vectors)).sum(dim=1))
+    @property
+    def _believes(self) -> bool:
+        return self.shape.believes and not self.training
+
+    def vector_shares(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor | None:
+        """[N, 1]: the multiples of a text's vectors that add up to the one that a belief reads, of unit length."""
+        if not self._believes:
+            return None
+        vectors = self._unstandardised(vectors)
+        weights = 1 + (lexicon.abs() * self.emphasis).amax(dim=1, keepdim=True)  # more for words close to a class
+        weights = weights / vectors.norm(dim=1, keepdim=True).clamp(min=1e-6)
+        lengths = padding.pad(weights * vectors).sum(dim=1).norm(dim=1, keepdim=True).clamp(min=1e-6)  # [B, 1]
+        shares: Tensor = weights / lengths[padding.texts()]
+        return shares
+
+    def _text_vectors(
+        self, vectors: Tensor, lexicon: Tensor, padding: Padding, shares: Tensor | None = None
+    ) -> Tensor | None:
+        """[B, W], if the direct path reads them."""
+        if shares is None:
+            shares = self.vector_shares(vectors, lexicon, padding)
+        return None if shares is None else padding.pad(shares * self._unstandardised(vectors)).sum(dim=1)
+
+    def _unstandardised(self, vectors: Tensor) -> Tensor:
+        return vectors * self.spread + self.centre if self.shape.encoder == PROJECTION else vectors
 
     def _drop(self, values: Tensor, share: float) -> Tensor:
         # On a CPU this takes half the time of nn.Dropout, whose Bernoulli sampler is slow.

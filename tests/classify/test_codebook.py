@@ -11,6 +11,7 @@ import condattn
 from condattn.classify.belief import with_every_class
 from condattn.classify.config import Config, Recipe
 from condattn.classify.data import prepare
+from condattn.classify.explain.gradients import gradients_of
 from condattn.classify.explain.panels import closeness_rows
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.fitting import fit
@@ -118,6 +119,12 @@ def test_the_direct_path_is_the_belief(unlabelled_model):
     gaps = outputs_of(model.model, texts).logits.numpy() - belief.logits(texts)
     model.model.blend.copy_(blend)
     assert np.ptp(gaps, axis=0).max() < 0.02  # they differ by a bias, and by rounding
+
+
+def test_integrated_gradients_add_up_through_the_belief(unlabelled_model):
+    found = gradients_of(unlabelled_model, unlabelled_model.reading.tokenizer("my suitcase never came"))
+    assert sum(found.integrated.total) == pytest.approx(found.logit_change, rel=0.01)
+    assert np.argmax(found.integrated.total) == 1
 
 
 def test_labels_overrule_a_wrong_codebook(unlabelled_model):

@@ -10,7 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from condattn.classify.ensemble import members_of
 from condattn.classify.predictor import Predictor
+from condattn.nn.padding import Padding
 from condattn.text.encoding import encode
 from condattn.text.tokens import Tokenized
 
@@ -54,10 +56,14 @@ def gradients_of(predictor: Predictor, text: Tokenized, label: str | None = None
     # As one tensor, since a baseline's lexicon rows have no width.
     inputs = torch.cat([model.standardised(vectors), lexicon], dim=1).unsqueeze(0)
     width = vectors.shape[1]
+    # A codebook's belief reads a vector of unit length, which would leap as soon as the reference is left. So the
+    # multiples that make it stay those of the text.
+    shares = members_of(model)[0].vector_shares(inputs[0, :, :width], lexicon, Padding(torch.tensor([size])))
 
     def logits(each: Tensor) -> Tensor:
         tokens = each.flatten(0, 1)
-        return model.from_standardised(tokens[:, :width], tokens[:, width:], torch.full([len(each)], size))[0]
+        repeated = None if shares is None else shares.repeat(len(each), 1)
+        return model.from_standardised(tokens[:, :width], tokens[:, width:], torch.full([len(each)], size), repeated)[0]
 
     def logit(each: Tensor) -> Tensor:
         return logits(each) @ direction
