@@ -1,4 +1,5 @@
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -125,3 +126,13 @@ def test_saved_models_open_in_the_app_and_the_command_line(classifier, rows, fil
     page = show("compare", task="in memory")
     assert any("texts that chose its epoch" in each.proto.body for each in page.get("html"))
     assert "no test rows" in show("examples", task="in memory").info[0].value
+
+
+@pytest.mark.parametrize("no", [0, -1])
+def test_a_label_matrix_may_have_minus_one_for_no(no, monkeypatch):
+    def fit(self, texts, cells, target, unlabelled):
+        return SimpleNamespace(cells=cells, labels=target.names)
+
+    monkeypatch.setattr(LexiconClassifier, "_fit", fit)
+    fitted = LexiconClassifier().fit(["one", "two", "three"], np.array([[1, no], [no, 1], [no, no]]))
+    assert fitted.predictor_.cells == [("0",), ("1",), ()]
