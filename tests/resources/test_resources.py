@@ -180,6 +180,7 @@ def test_list_says_what_is_here_and_how_to_get_the_rest(no_downloads, cli):
         "empath",
         "wordllama",
         "condattn-en",
+        "random-256",
     }
     assert "resources get sst5" in listed["sst5"]["how_to_get"]
     assert cli("resources", "get", "emolex").refused("saifmohammad.com", "resources add emolex")
