@@ -22,7 +22,7 @@ from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.experiments.results import Results
 from condattn.classify.experiments.runner import run_all
-from condattn.classify.in_memory import as_files
+from condattn.classify.in_memory import as_settings
 from condattn.classify.presets import datasets_for, with_preset
 from condattn.classify.run import Trained, train_and_save
 from condattn.core import paths
@@ -36,7 +36,7 @@ def train(
     dataset: Any = None, *, conditioning: OwnConditioning = None, out: str | Path | None = None, **settings: Any
 ) -> Trained:
     """Trains one model, scores it on the test rows, and saves it."""
-    config = Config.for_training(as_files(dataset, settings))
+    config = Config.for_training(as_settings(dataset, settings))
     return train_and_save(config, Path(out) if out else None, PythonWatcher(), conditioning)
 
 
@@ -63,7 +63,7 @@ def experiment(
     elif isinstance(dataset, list | tuple):
         datasets = as_tables(dataset, "data")
     settings = with_preset(settings)
-    given = [as_files(each, settings) for each in datasets]
+    given = [as_settings(each, settings) for each in datasets]
     bases = list(map(Config.of, given))
     name = paths.slug(bases[0].dataset or Path(bases[0].data.path if bases[0].data else "").stem)
     folder = Experiment(Path(out).expanduser().absolute() if out else paths.unused(paths.home() / "experiments", name))

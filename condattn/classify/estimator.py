@@ -23,7 +23,7 @@ from condattn.classify.checkpoint import Checkpoint, save_checkpoint
 from condattn.classify.conditioning import OwnConditioning
 from condattn.classify.config import DEFAULT_LEXICONS, IN_MEMORY, Config, Recipe
 from condattn.classify.fitting import Fitted, fit
-from condattn.classify.in_memory import as_files
+from condattn.classify.in_memory import as_settings
 from condattn.classify.objectives.base import Answers
 from condattn.classify.predictor import answers_of, in_chunks
 from condattn.classify.record import RunRecord
@@ -80,7 +80,7 @@ class _Estimator(BaseEstimator):
         own = {name: getattr(self, name) for name in names} | {"seed": _seed(self.random_state)}
         if not (self.settings or {}).get("preset") or not isinstance(self.codebook, str) or self.codebook != NAMES:
             own["codebook"] = self.codebook
-        config = Config.of(as_files(None, own | (self.settings or {})) | {"dataset": IN_MEMORY})
+        config = Config.of(as_settings(None, own | (self.settings or {})) | {"dataset": IN_MEMORY})
         if not (target.varies or config.codebook_file):
             raise UserError(f"The labels hold one {target.NOUN} or none, and a model needs two. Give rows of another.")
         others = [] if unlabelled is None else _texts(unlabelled)

@@ -8,7 +8,7 @@ from condattn.files.in_memory import InMemory
 from condattn.resources import library
 
 
-def as_files(source: Any, settings: dict[str, Any]) -> dict[str, Any]:
+def as_settings(source: Any, settings: dict[str, Any]) -> dict[str, Any]:
     """`source` is a function's first argument: a dataset's name, a path or a data frame."""
     values = dict(settings)
     if _is_a_name(source):

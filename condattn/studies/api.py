@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from condattn.classify.in_memory import as_files
+from condattn.classify.in_memory import as_settings
 from condattn.core.progress import PythonWatcher
 from condattn.studies.config import StudyConfig
 from condattn.studies.result import Study
@@ -19,6 +19,6 @@ def study(
     **settings: Any,
 ) -> Study:
     """Does this lexicon help, what is it worth, and what is wrong with it? With the same `out`, it resumes."""
-    folder = begin(StudyConfig.of(as_files(dataset, settings)), Path(out) if out else None, PythonWatcher())
+    folder = begin(StudyConfig.of(as_settings(dataset, settings)), Path(out) if out else None, PythonWatcher())
     finish(folder, PythonWatcher(), jobs, scheduler)
     return Study(folder)

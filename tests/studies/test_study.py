@@ -15,7 +15,7 @@ from streamlit.testing.v1 import AppTest
 
 import condattn
 from benchmarks.made_up import MadeUp, write_files
-from condattn.classify.in_memory import as_files
+from condattn.classify.in_memory import as_settings
 from condattn.core.progress import Watcher
 from condattn.data.records import Lexicon
 from condattn.files.lexicon_file import read_lexicon
@@ -269,7 +269,7 @@ def test_a_study_and_a_linear_model_of_every_format_still_open(cli, tmp_path, ve
     ],
 )
 def test_lexicons_in_memory(lexicon):
-    read = read_lexicon(*as_files(None, {"lexicons": lexicon})["lexicons"])
+    read = read_lexicon(*as_settings(None, {"lexicons": lexicon})["lexicons"])
     assert (read.words, read.columns, read.values.tolist()) == (("gift", "# ghost"), ("joy", "fear"), [[1, 0], [0, 1]])
 
 
