@@ -1,6 +1,6 @@
 """From a recipe's `codebook` to the classes that a run has, and to one more source of c."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from condattn.classify.config import Recipe
 from condattn.core import limits
 from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
-from condattn.core.wording import listed
+from condattn.core.wording import counted, listed
 from condattn.data.codebook import Codebook
 from condattn.data.records import Dataset, Split
 from condattn.data.splitting import text_identity
@@ -27,6 +27,7 @@ from condattn.text.languages import ENGLISH
 # With a codebook and fewer labelled rows than this, none is held out to choose an epoch.
 ROWS_FOR_VALIDATION = 200
 MOST_UNLABELLED = 5000
+_FEW_TEST_ROWS = 40
 NO_ROWS = Split((), ())
 
 
@@ -122,7 +123,16 @@ def unlabelled_sample(texts: Iterable[str], labelled: Iterable[str]) -> tuple[st
     return tuple(distinct[identity] for identity in sorted(distinct.keys() - known)[:MOST_UNLABELLED])
 
 
-def about_empty_classes(target: Target, labels: Sequence[object]) -> list[str]:
-    """A misspelled class of the codebook shows as one of these."""
-    empty = [name for name, rows in target.counts(labels).items() if not rows] if labels else []
-    return [f"No training row is labelled {listed(empty)}, so only the codebook tells of that."] if empty else []
+def about_few_rows(dataset: Dataset) -> list[str]:
+    """What a run would otherwise have refused, or what its score hides."""
+    warnings = []
+    # A class that the codebook misspells shows as one of these.
+    counts = dataset.target.counts(dataset.train.labels + dataset.validation.labels) if dataset.train else {}
+    if empty := [name for name, rows in counts.items() if not rows]:
+        warnings.append(f"No training row is labelled {listed(empty)}, so a model has only the codebook for that.")
+    if 0 < len(dataset.test) < _FEW_TEST_ROWS:
+        warnings.append(
+            f"The test has only {counted(len(dataset.test), 'text')}, so its score may be far off, and macro-F1 is "
+            "apt to be too low."
+        )
+    return warnings

@@ -12,7 +12,7 @@ import numpy as np
 from condattn.classify.codebooks import (
     NO_ROWS,
     ROWS_FOR_VALIDATION,
-    about_empty_classes,
+    about_few_rows,
     classes_alone,
     dataset_with,
     given_codebook,
@@ -183,9 +183,9 @@ def prepare(config: Config, progress: Progress = no_progress) -> Prepared:
     unsuited = unsuited_embedder(embedder, texts, config)
     of_lexicons = unsuited_lexicons(lexicons, tokenizer.language) if uses_lexicons else []
     warnings = [*dataset.warnings, *unsuited]
-    if features.has_codebook:
-        warnings += about_empty_classes(dataset.target, dataset.train.labels)
-    elif unlabelled:
+    if codebook:
+        warnings += about_few_rows(dataset)
+    if unlabelled and not features.has_codebook:
         warnings.append("The unlabelled texts were not used, since this model has no codebook.")
     return Prepared(
         dataset=dataset,

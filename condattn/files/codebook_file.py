@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from condattn.core import limits
-from condattn.core.errors import UserError
+from condattn.core.errors import UserError, plain_message
 from condattn.core.escaping import csv_line
 from condattn.core.wording import folded, listed
 from condattn.data.class_names import class_identity
@@ -34,7 +35,7 @@ def read_codebook(file: str | Path, options: LexiconFormat | None = None) -> Cod
         known = tuple(name for names in _SPELLINGS.values() for name in names)
         codebook = _codebook_of(table_of(grid, path, options, known, known))
     else:
-        codebook = Codebook.of_lexicon(read_lexicon(file if isinstance(file, InMemory) else path, options))
+        codebook = _read_as_lexicon(file if isinstance(file, InMemory) else path, options)
     if not codebook.is_lexicon and len(codebook.codes) > limits.CLASSES:
         raise UserError(f"{path.name} has {len(codebook.codes):,} classes, and the limit is {limits.CLASSES}.")
     return codebook
@@ -58,11 +59,22 @@ def written_keywords(keywords: tuple[str, ...]) -> str:
     return ", ".join(f'"{keyword}"' if "," in keyword else keyword for keyword in keywords)
 
 
+def _read_as_lexicon(file: Path | InMemory, options: LexiconFormat) -> Codebook:
+    why = f"has no header with {CLASS!r} and {KEYWORDS!r}, so it was read as a lexicon"
+    try:
+        codebook = Codebook.of_lexicon(read_lexicon(file, options))
+    except UserError as error:
+        raise UserError(f"The codebook {Path(file).name} {why}. {plain_message(error)}") from error
+    return replace(codebook, notes=(f"It {why}, with the columns {listed(codebook.names)}.", *codebook.notes))
+
+
 def _is_a_codebook(grid: Grid) -> bool:
     """A lexicon may have a column of classes too, but then it has one of single words or of scores beside it."""
     headers = [grid.keys] if grid.keys is not None else [row.cells for row in grid.rows[:PREAMBLE_ROWS]]
     for cells in headers:
         names = set(map(folded, filter(None, cells)))
+        if KEYWORDS in names and len(names) > 1 and cells is headers[0]:
+            return True
         has_class = not names.isdisjoint(_SPELLINGS[CLASS])
         if has_class and (len(names) == 1 or not names.isdisjoint(_SPELLINGS[KEYWORDS] + _SPELLINGS[DESCRIPTION])):
             return "word" not in names and (len(names) > 1 or cells is headers[0])
@@ -75,6 +87,8 @@ def _codebook_of(table: Table) -> Codebook:
         role: next((names.index(name) for name in spellings if name in names), None)
         for role, spellings in _SPELLINGS.items()
     }
+    if columns[CLASS] is None:
+        raise UserError(f"{table.path.name} has no column {CLASS!r}. Give that name to one of: {listed(table.names)}.")
     notes = list(table.notes)
     if unread := [table.names[column] for column in table.columns if column not in columns.values()]:
         notes.append(f"Did not read {listed(unread)}. A codebook's columns are {listed(COLUMNS)}.")

@@ -61,6 +61,12 @@ def test_keywords_that_spill_into_other_cells_are_refused(tmp_path):
         read_codebook(tmp_path / "codebook.csv")
 
 
+def test_keywords_with_no_column_of_classes_are_refused(tmp_path):
+    (tmp_path / "codebook.csv").write_text("theme,keywords\ndelay,late\nfood,meal\n")
+    with pytest.raises(UserError, match="no column 'class'"):
+        read_codebook(tmp_path / "codebook.csv")
+
+
 def test_a_written_codebook_reads_back(tmp_path):
     codebook = Codebook((Code("a, b", ("well, well", "x"), 'Says "so".'), Code("other")))
     (tmp_path / "codebook.csv").write_text("".join(codebook_lines(codebook)), newline="")
@@ -146,7 +152,8 @@ def test_a_class_may_have_one_row_or_none(tmp_path):
     rows = pd.DataFrame(
         {"text": ["an hour late", "slow to leave", "my bag is gone"], "label": ["delay"] * 2 + ["luggage"]}
     )
-    trained = condattn.train(rows, codebook=KEYWORDS, out=tmp_path / "model", **SMALL)
+    with pytest.warns(UserWarning, match="No training row is labelled 'food'"):
+        trained = condattn.train(rows, codebook=KEYWORDS, out=tmp_path / "model", **SMALL)
     assert trained.test is None and trained.rows == {"train": 3, "validation": 0, "test": 0}
     model = condattn.load(tmp_path / "model")
     assert model.record.score_text == "no score yet" and model.record.config.variant == "guided"
