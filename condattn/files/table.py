@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from condattn.core import limits
@@ -187,7 +187,11 @@ def _start(top: list[Row], path: Path, options: TableFormat, wanted: set[str], k
         return Start(0, True)
     if any(row.filled > 1 for row in top):
         return find_start(top, is_known_name)
-    # In a single column any row could be a text, so a header has to come first, or after a title and a gap.
+    # In a single column any row could be a text, so a header has to come first, after comments, or after a title and
+    # a gap.
+    comments = len(list(takewhile(lambda row: "".join(row.cells).startswith("# "), top)))
+    if 0 < comments < len(top) and is_known_name("".join(top[comments].cells)):
+        return Start(comments, True)
     for index, row in enumerate(top[:4]):
         name = "".join(row.cells)
         if is_known_name(name) and (index == 0 or row.number > numbers[index - 1] + 1):

@@ -55,6 +55,11 @@ class TextStream:
         self.other_columns = [name for name in self.top.names if name != self.text_column]
         self.top = unescaped(self.top, column)
         self.notes = list(self.top.notes)
+        if not any(row.cell(column) for row in self.top.rows):
+            empty = f"The column {self.text_column!r} of {path.name} is empty"
+            if not self._top_lines:
+                raise UserError(f"{empty}. Fill it in, or choose another with {mention('text-column')}.")
+            self.notes.append(f"{empty} in its first {len(self.top.rows):,} rows. Check {mention('text-column')}.")
         if self.other_columns and not text_column:
             self.notes.append(f"Guessed the column {self.text_column!r} as the text.")
 

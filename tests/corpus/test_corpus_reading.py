@@ -50,6 +50,18 @@ def test_a_fault_far_down_is_named_by_its_row(bad, words, save, small_blocks):
         list(TextStream(save(as_csv(ROWS) + bad)))
 
 
+def test_comments_above_a_single_columns_header_are_no_texts(save):
+    stream = TextStream(save("# Exported: 2024-05-01\n# Source: survey\ntext\na fine day\n# 1 fan\n"))
+    assert [text for block in stream for text in block.texts] == ["a fine day", "# 1 fan"]
+    assert "Skipped 2 rows above the table" in stream.notes[0]
+    assert read_texts(save("# 1 fan\na fine day\n")).texts == ["# 1 fan", "a fine day"]
+
+
+def test_an_empty_text_column_is_refused(save):
+    with pytest.raises(UserError, match=r"The column 'text' of reviews\.csv is empty"):
+        TextStream(save("id,text\n1,\n2,\n"))
+
+
 def test_memory_does_not_grow_with_the_rows(save, small_blocks):
     def peak(copies):
         stream = TextStream(save(as_csv(ROWS + ROWS[1:] * copies)))
