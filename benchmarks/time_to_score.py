@@ -33,7 +33,7 @@ class Until(Watcher):
         self.score = score
 
     def epoch(self, report: EpochReport) -> None:
-        if report.validation_score >= self.score:
+        if (report.validation_score or 0) >= self.score:
             raise Reached
 
 

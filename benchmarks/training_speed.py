@@ -53,7 +53,7 @@ def measure(config: Config, rounds: int, folder: Path) -> None:
         ours.append((time.perf_counter() - started) / cores)
         assert not errors, errors
 
-    our_scores = [100 * record.validation_score for record in experiment.records()[0]]
+    our_scores = [100 * (record.validation_score or 0) for record in experiment.records()[0]]
     print(f"{config.dataset}, {config.hidden_size} units, {config.epochs} epochs, {prepared.hardware}")
     for name, seconds, scores in (("usual", theirs, their_scores), ("condattn", ours, our_scores)):
         validation = f"validation {fmean(scores):.1f} (sd {stdev(scores):.1f}, n={len(scores)})"

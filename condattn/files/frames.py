@@ -60,7 +60,7 @@ def as_codebook(given: Any) -> str:
         keywords = cells.get(KEYWORDS)
         if isinstance(keywords, set | frozenset):
             keywords = sorted(keywords)
-        if pd.api.types.is_list_like(keywords):
+        if keywords is not None and pd.api.types.is_list_like(keywords):
             keywords = written_keywords(tuple(map(str, keywords)))
         rows.append([str(name), keywords, cells.get(DESCRIPTION)])
     return as_table(pd.DataFrame(rows, columns=list(COLUMNS)), "codebook")

@@ -9,7 +9,6 @@ import streamlit as st
 from condattn.data.codebook import NAMES, Codebook
 from condattn.data.targets import Target
 from condattn.files.codebook_file import (
-    CLASS,
     COLUMNS,
     DESCRIPTION,
     KEYWORDS,
@@ -49,16 +48,20 @@ def switch_codebook(on: bool) -> None:
 
 
 def ask_for_codebook(target: Target | None) -> CodebookChoice:
-    """`target` is that of the labelled rows, if there are any."""
+    """`target` is that of the labelled rows, if there are any. The table then waits folded, to keep Start in sight."""
+    with expander("Codebook: say what the classes mean", f"{_KEY} open {target is None}", expanded=target is None):
+        return _ask(target)
+
+
+def _ask(target: Target | None) -> CodebookChoice:
     about = "What each class means. With it, a model needs few labelled rows, or none. The baseline never sees it."
     st.session_state.setdefault(_KEY, _TABLE)
     if st.segmented_control("Codebook", [_TABLE, _NONE], required=True, help=about, **kept(_KEY)) == _NONE:
         return CodebookChoice()
     classes = target.names if target else ()
     table = st.container()
-    with expander("A codebook from a file, or unlabelled texts to learn from", f"{_KEY} files", not classes):
-        file = upload("A table of class, keywords and description", LEXICON_TYPES, f"{_KEY} file")
-        unlabelled = upload("Unlabelled texts", TABLE_TYPES, "train unlabelled")
+    unlabelled = upload("Unlabelled texts", TABLE_TYPES, "train unlabelled")
+    file = upload("Fill the table from a file with class, keywords and description", LEXICON_TYPES, f"{_KEY} file")
     options = None
     if unlabelled:
         options = UnlabelledFormat(**ask_how_to_read(unlabelled, ["text"], "train unlabelled"))
@@ -86,7 +89,6 @@ def _edited(start: Codebook, key: str) -> pd.DataFrame:
         first = pd.DataFrame(rows or [["", "", ""], ["", "", ""]], columns=list(COLUMNS), dtype=str)
         state[f"{key} start"] = state.get(f"{key} latest", first)
     columns = {
-        CLASS: st.column_config.TextColumn(width="small"),
         KEYWORDS: st.column_config.TextColumn(
             width="medium", help="Words, phrases and wildcards: late, on hold, wait*"
         ),
