@@ -22,7 +22,10 @@ from condattn.resources.encoders import LSTM
 from condattn.runs.folder import RunFolder
 
 FORMAT_VERSION = 5
-DATASET, LEXICONS, OWN_MODULE = _MAY_JOIN = "dataset ", "lexicons", "own module"  # what a later command may add
+DATASET = "dataset "
+LEXICONS = "lexicons"
+OWN_MODULE = "own module"
+_MAY_JOIN = (DATASET, LEXICONS, OWN_MODULE)  # what a later command may add
 EMBEDDER = "vectors or encoder"
 
 
