@@ -66,14 +66,14 @@ class Evaluator:
         counting = self._counting_in(arm, repeat)
         if not spec.network:
             return StackedRegression(self.text_feature(model), counting)
-        config = replace(self.base, precision="fp32", seed=seed, **spec.network)
+        settings = {"precision": "fp32", "seed": seed, **spec.network}
         if arm == WITHOUT:
-            config = replace(config, variant=BASELINE)
-        features = counting.features if counting else replace(self.features, lexicons=())
+            settings["variant"] = BASELINE
         if spec.needs_encoder:
-            transformer = self._encoder.transformer
-            return Network(replace(config, encoder=transformer.files.name), features, transformer, self._hardware)
-        return Network(config, features, self._word_vectors, self._hardware)
+            settings["encoder"] = self._encoder.transformer.files.name
+        features = counting.features if counting else replace(self.features, lexicons=())
+        embedder = self._encoder.transformer if spec.needs_encoder else self._word_vectors
+        return Network(replace(self.base, **settings), features, embedder, self._hardware)
 
     def text_feature(self, model: str) -> Feature | None:
         """What a linear model reads besides the lexicon."""
