@@ -59,7 +59,8 @@ def train_epochs(
     for part in scored.modules():
         if isinstance(part, nn.RNNBase):
             part.flatten_parameters()  # on a GPU, a copy's weights are no longer in the one block that cuDNN wants
-    parameters, means = list(model.parameters()), list(scored.parameters())
+    parameters = list(model.parameters())
+    means = list(scored.parameters())
     state = TrainingState({"model": model, "scored": scored}, optimizer)
     if schedule.resume_from and schedule.resume_from.exists():
         state.read(schedule.resume_from)

@@ -35,8 +35,10 @@ def test_help_shows_at_most_a_dozen_flags_and_help_all_the_rest(words, cli):
     assert listed(shown) == flags - {"--help-all", "--json"}
 
 
-def test_the_common_flags_are_of_commands_that_exist():
-    assert COMMON_FLAGS.keys() <= COMMANDS.keys()
+@pytest.mark.parametrize("words", COMMON_FLAGS)
+def test_the_common_flags_exist(words):
+    flags = {each.opts[0].removeprefix("--") for each in COMMANDS[words].params}
+    assert not set(COMMON_FLAGS[words].split()) - flags
 
 
 def test_a_slip_in_a_flag_that_help_leaves_out_is_still_put_right(cli):

@@ -129,7 +129,7 @@ def test_from_two_uploads_to_a_report(visit, tmp_path):
             (tmp_path / name).write_text(f"word,score\n{entries}")
             send(page, "your own word list", tmp_path / name)
         press(page, "wrong.csv")
-        press(page, "Does the lexicon help?")
+        page.get_by_role("button", name="Does the lexicon help?").click()  # `press` would wait while the job runs on
         job = started_and_held()
         press(page, "Cancel")
         wait_for(lambda: job.state() == "cancelled", 60)
