@@ -20,7 +20,9 @@ from condattn.corpus.config import SETTINGS, UNCERTAIN, CorpusFile
 if TYPE_CHECKING:
     from condattn.corpus.source import Source
 
-program = typer.Typer(help="Measure many texts: shares, scores and words in context.", no_args_is_help=True)
+program = typer.Typer(
+    help="Measure many texts: shares, regression, agreement, scores and words in context.", no_args_is_help=True
+)
 Jobs = Annotated[int | None, Option(min=1, help="Workers. Default: one a core, for a large file.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the work to a Dask cluster.")]
 Sheet = Annotated[Path, Option(metavar="FILE.{csv,xlsx}", help="The file to write.")]
@@ -75,6 +77,73 @@ def shares(
     )
     emit_table(["group", "label", whole.NOUN, "95% interval", whole.PLAIN, "labelled", ""], rows)
     emit(f"Report: {out / REPORT}")
+
+
+@_command("regress")
+def regress(
+    further: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,  # as in --on A B
+    out: Annotated[Path | None, Option(metavar="DIR", help="A folder for the report, with the shares too.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """How a class, a label or a rating goes with the corpus's other columns, allowing for the model's errors.
+
+    Example: condattn corpus regress --input tweets.csv --data labelled.csv --outcome negative --on airline hour
+    """
+    from condattn.corpus import prose, tasks
+    from condattn.corpus.report import REPORT
+
+    with _opened(flags, jobs, scheduler) as source:
+        shares = tasks.regress(source, flags | {"on": [*(flags["on"] or ()), *(further or ())]}, out)
+    found = shares.regression
+    assert found is not None
+    if json:
+        return emit_json(asdict(found) | {"warnings": shares.warnings, "report": out and out / REPORT})
+    for line in (prose.regression_headline(found), prose.about_regression(found), ""):
+        emit(line)
+    rows = (
+        [
+            each.term,
+            each.reference or "",
+            prose.signed(each.estimate),
+            prose.coefficient_interval(each),
+            prose.signed(each.uncorrected),
+        ]
+        for each in found.coefficients
+    )
+    emit_table(["term", "against", prose.coefficient_unit(found), "95% interval", "uncorrected"], rows)
+    if out:
+        emit(f"Report: {out / REPORT}")
+
+
+@program.command()
+@with_settings(*SETTINGS["agreement"])
+def agreement(
+    further: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,  # as in --data A B
+    out: Annotated[Path | None, Option(metavar="FILE.{csv,xlsx}", help="A sheet of the rows in dispute.")] = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """How well coders agree: Krippendorff's alpha, Cohen's kappa, and the rows in dispute.
+
+    Example: condattn corpus agreement --data ann.xlsx bob.xlsx --out disputes.xlsx
+    """
+    from condattn.corpus import prose, tasks
+    from condattn.corpus.source import Notices
+
+    with bars() as progress:
+        files = [*(flags["data"] or ()), *(further or ())]
+        found, disputes = tasks.agreement(Notices(ConsoleWatcher(progress)), flags | {"data": files}, out)
+    if json:
+        return emit_json(asdict(found) | {"disputes": [each._asdict() for each in disputes]})
+    for line in (prose.agreement_headline(found), *prose.about_agreement(found), ""):
+        emit(line)
+    if rows := [[each.label, prose.index(each.alpha), each.rows, each.agreed] for each in found.classes]:
+        emit_table(["class", "alpha", "given by some", "by all"], rows)
+    if out:
+        emit(f"Wrote {counted(len(disputes), 'row')} to {out}. Decide in 'label', and give it as a further --data.")
 
 
 @_command("score")

@@ -13,6 +13,8 @@ COMMON_FLAGS = {
     "examples": "dataset data text-column label-column outcome label word top faithfulness",
     "translate": "lexicon out confidence reverse top",
     "corpus shares": "input text-column data label-column by every date-column model lexicon codebook out",
+    "corpus regress": "input text-column data label-column outcome on reference model lexicon codebook out",
+    "corpus agreement": "data label-column coder-column task out",
     "corpus score": "input text-column lexicon column model negation language match out",
     "corpus find": "input text-column lexicon column width language match",
     "corpus next": "input text-column pick rows data label-column model lexicon codebook seed out",

@@ -66,6 +66,23 @@ class Corpus:
         frame.attrs["differences"] = list(map(asdict, found.differences))
         return frame
 
+    def regress(
+        self, data: Any, outcome: str | None = None, on: Any = (), *, out: Out = None, **settings: Any
+    ) -> pd.DataFrame:
+        """A row a term, the intercept first. For a class or a label, the coefficients are log odds."""
+        found = tasks.regress(self._source(), _settings(data=data, outcome=outcome, on=on, **settings), _path(out))
+        assert found.regression is not None
+        return pd.DataFrame(map(asdict, found.regression.coefficients))
+
+    def agreement(self, data: Any, *, out: Out = None, **settings: Any) -> pd.DataFrame:
+        """One row, with alpha. `attrs["classes"]` and `attrs["disputes"]` have the rest, as records."""
+        found, disputes = tasks.agreement(self._source(), _settings(data=data, **settings), _path(out))
+        figures = asdict(found)
+        classes = figures.pop("classes")
+        frame = pd.DataFrame([figures])
+        frame.attrs |= {"classes": classes, "disputes": [each._asdict() for each in disputes]}
+        return frame
+
     def next(self, model: Any = None, rows: int | None = None, *, out: Out = None, **settings: Any) -> pd.DataFrame:
         """The rows to label next. Fill in `label`, and the frame reads back in as `data`."""
         source = self._source()

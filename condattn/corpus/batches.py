@@ -9,7 +9,7 @@ from typing import NamedTuple
 from condattn.core.errors import UserError
 from condattn.core.wording import counted, folded, listed
 from condattn.corpus.config import RANDOM
-from condattn.corpus.labelled import identity, read_labels
+from condattn.corpus.labelled import LabelsFile, identity, read_labels
 from condattn.corpus.source import Source
 from condattn.files.coding_tools import is_sheet
 from condattn.files.dataset_file import DataFile, open_table
@@ -24,7 +24,7 @@ class Drawn(NamedTuple):
     texts: Counter[bytes]  # of rows whose place in the corpus is not known
 
 
-def drawn_before(source: Source, files: Sequence[DataFile], folder: Path | None) -> Drawn:
+def drawn_before(source: Source, files: Sequence[LabelsFile], folder: Path | None) -> Drawn:
     """The random rows of the labelled files, and those of the sheets in `folder`, whether they are filled or not."""
     tables = list(map(open_table, files))
     given = {row for table in tables if is_sheet(table) for row in _random_rows(table)}

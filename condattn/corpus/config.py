@@ -45,6 +45,7 @@ class _Checked:
 class LabelFiles(_Checked):
     data: tuple[str, ...] = setting((), "A random sample of the texts, labelled. Repeat it for a filled sheet.", "FILE")
     label_column: str | None = setting(None, "Its column of labels.", "C")
+    coder_column: tuple[str, ...] = setting((), "The column of coders' names; or A,B if each has a column.", "C")
     labels: str | None = setting(None, "The first file's labels, if in a file of their own.", "FILE")
     task: str | None = setting(None, TASKS_HELP, choices=TARGETS)
 
@@ -73,6 +74,20 @@ class Grouping(_Checked):
             raise UserError(f"A format says the order too. Give {mention('date-format')} or {mention('date-order')}.")
         if self.date_format:
             strptime_format(self.date_format)  # which refuses a wrong one
+
+
+@dataclass(frozen=True)
+class RegressConfig(_Checked):
+    outcome: str | None = setting(None, "The class or label to explain. A rating needs none.", "LABEL")
+    on: tuple[str, ...] = setting((), "The corpus's columns to explain it by: numbers or categories.", "COLUMN...")
+    reference: tuple[str, ...] = setting(
+        (), "The value that a column's others are compared with. Default: the commonest.", "COLUMN=VALUE"
+    )
+
+
+@dataclass(frozen=True)
+class ReportConfig(_Checked):
+    sampling: str | None = setting(None, "How the labelled rows were drawn, in your words, for the report.", "TEXT")
 
 
 @dataclass(frozen=True)
@@ -114,7 +129,9 @@ class GrowConfig(_Checked):
 SETTINGS: dict[str, tuple[type, ...]] = {
     "score": (ScoreConfig, LexiconFormat),
     "find": (FindConfig, LexiconFormat),
-    "shares": (LabelFiles, LabelledFormat, Grouping, ModelConfig, LexiconFormat),
+    "shares": (LabelFiles, LabelledFormat, Grouping, ModelConfig, LexiconFormat, ReportConfig),
+    "regress": (RegressConfig, LabelFiles, LabelledFormat, Grouping, ModelConfig, LexiconFormat, ReportConfig),
+    "agreement": (LabelFiles, LabelledFormat),
     "next": (NextConfig, LabelFiles, LabelledFormat, ModelConfig, LexiconFormat),
     "grow": (GrowConfig, LexiconFormat),
 }

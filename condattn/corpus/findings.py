@@ -1,17 +1,20 @@
 """The shares of a corpus as they are kept. docs/stored-formats.md describes the file."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from condattn.core.checkpoint import check_version
 from condattn.core.storage import from_plain, to_plain
+from condattn.data.codebook import Code
 from condattn.data.targets import CLASSES, RATING
 
 FORMAT_VERSION = 2
 SHARES = "shares.json"
 FEW_ROWS = 30
+INTERCEPT = "intercept"
+RESAMPLES = 2_000  # for the interval of Krippendorff's alpha
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,58 @@ class GroupDifference:
 
 
 @dataclass(frozen=True)
+class ClassAgreement:
+    label: str
+    alpha: float | None  # of this class against the rest. None if no coder gave it, or all always did
+    rows: int  # to which some coder gave it
+    agreed: int  # to which all did
+
+
+@dataclass(frozen=True)
+class CoderAgreement:
+    task: str
+    alpha: float
+    low: float
+    high: float
+    kappa: float | None  # for two coders and one class a text
+    rows: int  # that several coders labelled
+    coders: int
+    disagreements: int  # rows
+    decided: int  # of those
+    classes: list[ClassAgreement]
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    term: str
+    estimate: float
+    low: float
+    high: float
+    uncorrected: float | None  # from the model's answers, with its mistakes left in
+    reference: str | None  # the value that a category's is compared with
+
+
+@dataclass(frozen=True)
+class RegressionFindings:
+    outcome: str
+    is_logistic: bool
+    on: list[str]
+    rows: int
+    labelled: int
+    coefficients: list[Coefficient]  # the intercept first
+    command: str
+
+
+@dataclass(frozen=True)
+class ModelParts:
+    """What a report cites."""
+
+    lexicons: list[str] = field(default_factory=list)
+    vectors: str = ""
+    is_conditioned: bool = False  # whether it is a network with conditioned attention
+
+
+@dataclass(frozen=True)
 class ShareFindings:
     corpus: str
     by: str | None
@@ -85,6 +140,12 @@ class ShareFindings:
     about_right: str = ""  # what `accuracy` counts, unless that is plain
     coded_by_several: int = 0  # labelled rows
     disputed: int = 0  # those of them whose coders disagree
+    score: float | None = None  # on the random sample: macro-F1, or Pearson's r for a rating
+    parts: ModelParts = field(default_factory=ModelParts)
+    codebook: list[Code] = field(default_factory=list)
+    sampling: str = ""  # how the labelled rows were drawn, if that is known
+    agreement: CoderAgreement | None = None
+    regression: RegressionFindings | None = None
 
     @property
     def overall(self) -> list[Share]:

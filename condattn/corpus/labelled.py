@@ -11,14 +11,15 @@ from condattn.classify.codebooks import widened
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import folded, listed, quoted
-from condattn.corpus.config import PICKS, UNCERTAIN, LabelFiles, LabelledFormat
-from condattn.corpus.source import Source
+from condattn.corpus.config import PICKS, RANDOM, LabelFiles, LabelledFormat
+from condattn.corpus.source import Notices, Source
 from condattn.data.class_names import about_slips
 from condattn.data.codebook import Codebook
 from condattn.data.judgements import JudgementTable, LabelEntry, is_repeated, tabulate
 from condattn.data.splitting import text_identity
-from condattn.data.targets import CLASSES, TARGETS, Target
-from condattn.files.coding_tools import is_sheet
+from condattn.data.targets import CLASSES, LABELS, TARGETS, Target
+from condattn.files import coder_columns
+from condattn.files.coding_tools import DISPUTED, is_sheet
 from condattn.files.dataset_file import DataFile, LabelFile, open_table, read_entries
 from condattn.files.label_cells import names_in, with_one_spelling
 from condattn.files.own_data import check_target, skipped_rows
@@ -42,7 +43,10 @@ class LabelledSample:
     cells: dict[str, list[str | None]]  # of the corpus's columns that were asked for. None where no file has one
 
 
-class _Data(DataFile):
+@dataclass(frozen=True)
+class LabelsFile(DataFile):
+    coder_columns: tuple[str, ...] = ()
+
     def flag(self, name: str) -> str:
         return super().flag(name if name == "label-column" else f"data-{name}")
 
@@ -52,14 +56,15 @@ def identity(text: str) -> bytes:
     return text_identity(unescaped_text(text))
 
 
-def data_files(given: LabelFiles, options: LabelledFormat) -> list[DataFile]:
+def data_files(given: LabelFiles, options: LabelledFormat) -> list[LabelsFile]:
     return [
-        _Data(
+        LabelsFile(
             path=path,
             label_column=given.label_column,
             split_column="",
             labels_path=None if position else given.labels,
             task=given.task,
+            coder_columns=given.coder_column,
             **asdict(options),
         )
         for position, path in enumerate(given.data)
@@ -67,22 +72,32 @@ def data_files(given: LabelFiles, options: LabelledFormat) -> list[DataFile]:
 
 
 def read_labels(
-    source: Source, files: Sequence[DataFile], columns: Sequence[str] = (), codebook: Codebook | None = None
+    source: Notices,
+    files: Sequence[LabelsFile],
+    columns: Sequence[str] = (),
+    codebook: Codebook | None = None,
+    of_coders: bool = False,
 ) -> LabelledSample:
-    """A codebook may add classes that no row has yet."""
+    """A codebook may add classes that no row has yet. `source` is the corpus, if there is one.
+
+    `of_coders`: the files are known to hold several coders' labels, so two that are alike are no mistake.
+    """
     if not files:
         raise UserError(
             f"Shares need a random sample of the texts with your labels. Give it with {mention('data')}, or first "
             f"make a sheet to fill, by setting {mention('pick')} to random when you ask what to label next."
         )
-    read = _read_alike(source, files, columns)
+    opened = [_opened(file, by_cells=of_coders and len(files) == 1) for file in files]
+    read = _read_alike(source, opened, columns, codebook)
     task = read[0].task
-    by_file = _without_repeats(source, _with_one_spelling(source, task, [each.entries for each in read]))
+    by_file = _with_one_spelling(source, task, [each.entries for each in read])
+    by_file = by_file if of_coders else _without_repeats(source, by_file)
     entries = [entry for each in by_file for entry in each]
     source.warn(*about_slips(names_in(task, entries)))
-    judgements = tabulate(by_file, _copies(source, entries))
-    if judgements.coded_by_several:
-        source.note(f"{judgements.about_coders} Each row counts once, as the mean of its coders.")
+    judgements = tabulate(by_file, _copies(source, entries) if isinstance(source, Source) else None)
+    if judgements.coded_by_several and not of_coders:
+        unless = ", or as it was decided" if judgements.decisions else ""
+        source.note(f"{judgements.about_coders} Each row counts once, as the mean of its coders{unless}.")
 
     target = widened(TARGETS[task].of([entry.label for entry in entries], read[0].label_column), codebook)
     check_target(target, read[0].label_column, Path(files[0].path))
@@ -101,45 +116,63 @@ def read_labels(
     )
 
 
-def _read_alike(source: Source, files: Sequence[DataFile], columns: Sequence[str]) -> list[LabelFile]:
+def _opened(file: LabelsFile, by_cells: bool) -> tuple[Table, DataFile]:
+    """With a row for each coder's label, and with the settings that then read it."""
+    table = open_table(file)
+    if is_sheet(table) and not all(map(table.find_all, file.coder_columns)):
+        return table, file
+    coders = coder_columns.columns_named(table, file.coder_columns)
+    if not (coders or file.label_column):
+        coders = coder_columns.guess_coders(table, by_cells)
+    if len(coders) > 1:
+        return coder_columns.with_a_row_for_each(table, coders), replace(file, label_column=coder_columns.LABEL)
+    return coder_columns.with_coder_in(table, coders[0]) if coders else table, file
+
+
+def _read_alike(
+    source: Notices, opened: list[tuple[Table, DataFile]], columns: Sequence[str], codebook: Codebook | None
+) -> list[LabelFile]:
     """As one task. A short sheet may happen to have one label a text, or only whole numbers."""
-    tables = list(map(open_table, files))
-    guessed = [_read(source, table, file, columns) for table, file in zip(tables, files, strict=True)]
+    guessed = [_read(source, table, file, columns, codebook) for table, file in opened]
     task = next((each.task for each in guessed if each.task != CLASSES), CLASSES)
     found = []
-    for table, file, read in zip(tables, files, guessed, strict=True):
+    for (table, file), read in zip(opened, guessed, strict=True):
         if read.task != task:
-            read = _read(source, table, replace(file, task=task), columns)
+            read = _read(source, table, replace(file, task=task), columns, codebook)
         source.note(*(f"{table.path.name}: {note}" for note in read.notes))
         source.warn(*skipped_rows(read, file.path))
         found.append(read)
     return found
 
 
-def _read(source: Source, table: Table, file: DataFile, columns: Sequence[str]) -> LabelFile:
+def _read(
+    source: Notices, table: Table, file: DataFile, columns: Sequence[str], codebook: Codebook | None
+) -> LabelFile:
     positions = {folded(name): position for position, name in enumerate(table.names)}
     if is_sheet(table):  # to which what was said of other files does not apply
         file = replace(file, text_column="text", label_column="label")
-    elif not file.text_column and source.file.text_column and folded(source.stream.text_column) in positions:
-        file = replace(file, text_column=source.stream.text_column)
+    elif isinstance(source, Source) and source.file.text_column and folded(source.stream.text_column) in positions:
+        file = replace(file, text_column=file.text_column or source.stream.text_column)
     further = {}
     for column in (*columns, _PICKED):
         # A sheet has `label (input)` where the corpus has `label`, and Label Studio has `data.label`.
         spellings = map(folded, (f"{column} (input)", column, f"data.{column}"))
         if name := next((each for each in spellings if each in positions), None):
             further[column] = positions[name]
-    read = read_entries(table, file, further)
+    # So a class such as NA is not taken for a missing value.
+    known = TARGETS[file.task](codebook.names) if codebook and file.task in (CLASSES, LABELS) else None
+    read = read_entries(table, file, further, known)
     return replace(read, entries=[entry._replace(text=unescaped_text(entry.text)) for entry in read.entries])
 
 
-def _with_one_spelling(source: Source, task: str, files: list[list[LabelEntry]]) -> list[list[LabelEntry]]:
+def _with_one_spelling(source: Notices, task: str, files: list[list[LabelEntry]]) -> list[list[LabelEntry]]:
     entries, mergers = with_one_spelling(task, [entry for file in files for entry in file])
     source.note(*mergers)
     remaining = iter(entries)
     return [[next(remaining) for _ in file] for file in files]
 
 
-def _without_repeats(source: Source, files: list[list[LabelEntry]]) -> list[list[LabelEntry]]:
+def _without_repeats(source: Notices, files: list[list[LabelEntry]]) -> list[list[LabelEntry]]:
     kept: list[list[LabelEntry]] = []
     for file in files:
         if earlier := next((each for each in kept if is_repeated(file, each)), None):
@@ -162,10 +195,10 @@ def _copies(source: Source, entries: list[LabelEntry]) -> Counter[bytes]:
 def _is_random(entries: list[LabelEntry]) -> bool:
     """A row that a model picked may also have been drawn at random. A file that does not say is a random sample."""
     for entry in entries:
-        if folded(pick := entry.cells.get(_PICKED, "")) not in ("", *PICKS):
+        if folded(pick := entry.cells.get(_PICKED, "")) not in ("", DISPUTED, *PICKS):
             raise UserError(f"{entry.place} has {quoted(pick)} in the column 'picked'. Write one of {listed(PICKS)}.")
     picks = {folded(entry.cells.get(_PICKED, "")) for entry in entries} - {""}
-    return picks != {UNCERTAIN}
+    return not picks or RANDOM in picks
 
 
 def _cell(entries: list[LabelEntry], column: str) -> str | None:

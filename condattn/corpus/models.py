@@ -23,6 +23,7 @@ from condattn.core.model_store import find_checkpoint
 from condattn.core.wording import counted, in_words
 from condattn.corpus.codebooks import codebook_scores
 from condattn.corpus.config import ModelConfig
+from condattn.corpus.findings import ModelParts
 from condattn.corpus.labelled import LabelledSample, identity
 from condattn.corpus.linear import fit_folds, mean_values, whole_texts
 from condattn.corpus.source import Source
@@ -80,6 +81,12 @@ class Stored:
         decision = Decision(predictor.decision.weights[order], predictor.decision.thresholds[order])
         return Predicted.of(values, self.target, decision, np.array([bool(each.tokens) for each in found]))
 
+    @property
+    def parts(self) -> ModelParts:
+        if not (record := getattr(self.predictor, "record", None)) or not record.config.uses_lexicons:
+            return ModelParts()
+        return ModelParts([Path(name).name for name in record.config.lexicons], is_conditioned=True)
+
     def training_texts(self) -> list[str] | None:
         """None if they cannot be found. A public dataset that is absent is taken to share none."""
         from condattn.classify.explain.unseen import training_data
@@ -130,6 +137,7 @@ class CorpusModel(NamedTuple):
     unseen: Predicted  # for the labelled rows
     about: str  # for a methods paragraph
     is_slow: bool
+    parts: ModelParts
 
 
 def model_for(source: Source, labelled: LabelledSample, config: ModelConfig, options: LexiconFormat) -> CorpusModel:
@@ -144,7 +152,9 @@ def model_for(source: Source, labelled: LabelledSample, config: ModelConfig, opt
         if config.codebook:
             source.warn(f"The codebook was not used, since {stored.folder.name} predicts these classes.")
         stored = replace(stored, target=wanted)
-        return CorpusModel(stored, stored(labelled.texts), f"the model {stored.folder.name}", is_slow=True)
+        return CorpusModel(
+            stored, stored(labelled.texts), f"the model {stored.folder.name}", is_slow=True, parts=stored.parts
+        )
     if stored:
         source.note(f"{stored.folder.name} has other classes than the labels, so its answers feed a linear model.")
     return _cross_fitted(source, labelled, config, options, stored)
@@ -176,6 +186,7 @@ def _cross_fitted(
         unseen=model.decided(found.unseen, has_words=np.ones(len(found.unseen), bool)),
         about=f"a {labelled.target.LINEAR.removeprefix('TF-IDF ')} on {in_words(in_prose)}",
         is_slow=bool(stored),
+        parts=ModelParts([lexicon.name for lexicon in lexicons.lexicons], Path(config.vectors).name),
     )
 
 

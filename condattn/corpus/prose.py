@@ -1,13 +1,24 @@
 """Figures in words, for the report, the page and the terminal."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from condattn.core.wording import counted, in_words
-from condattn.corpus.findings import FEW_ROWS, GroupDifference, Share, ShareFindings
+from condattn.corpus.findings import (
+    FEW_ROWS,
+    CoderAgreement,
+    Coefficient,
+    GroupDifference,
+    RegressionFindings,
+    Share,
+    ShareFindings,
+)
 from condattn.corpus.groups import NO_DATE
 
 _LEAST_GAIN = 1.05
+_RELIABLE = 0.8
+_TENTATIVE = 0.667
 ABOUT_UNCERTAIN = "Uncertain rows train the model, but are no random sample, so they cannot correct shares."
 
 
@@ -115,6 +126,78 @@ def about_few_rows(found: ShareFindings) -> list[str]:
 def answer(found: ShareFindings, whole: Share) -> list[str]:
     about_model = f"{about_the_model(whole)} {about_counting(whole)}"
     return list(filter(None, [about_groups(found, whole.label), about_model]))
+
+
+def signed(value: float | None) -> str:
+    """With two decimals, or with two digits where a column's unit makes its coefficient small."""
+    if value is None:
+        return "–"
+    decimals = min(max(2, 1 - math.floor(math.log10(abs(value) or 1))), 10)
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def index(value: float | None) -> str:
+    """Such as alpha or kappa."""
+    return "–" if value is None else f"{value:z.2f}".replace("-", "−")
+
+
+def agreement_headline(found: CoderAgreement) -> str:
+    return f"Krippendorff's alpha is {index(found.alpha)} (95% interval: {index(found.low)} to {index(found.high)})."
+
+
+def about_agreement(found: CoderAgreement) -> list[str]:
+    rows = f"{found.coders} coders shared {counted(found.rows, 'row')}, and disagreed on {found.disagreements:,}."
+    if found.kappa is not None:
+        rows += f" Cohen's kappa is {index(found.kappa)}."
+    if found.low >= _RELIABLE:
+        verdict = "That is reliable"
+    elif found.high < _TENTATIVE:
+        verdict = "That is too low to rely on, so make the codebook clearer"
+    elif found.low >= _TENTATIVE:
+        verdict = "That is enough for tentative conclusions"
+    else:
+        verdict = "The interval leaves open whether that is enough"
+    return [rows, f"{verdict}. Krippendorff asks for {_RELIABLE}, or {_TENTATIVE} for tentative conclusions."]
+
+
+def coefficient_legend() -> dict[str, str]:
+    return {"corrected coefficient, with its 95% interval": "#2f7fc1", "from the model's plain answers": "#e69f00"}
+
+
+def coefficient_unit(found: RegressionFindings) -> str:
+    return f"log odds of “{found.outcome}”" if found.is_logistic else "points of the rating"
+
+
+def coefficient_interval(each: Coefficient) -> str:
+    return f"{signed(each.low)} to {signed(each.high)}"
+
+
+def odds_ratio(each: Coefficient) -> str:
+    return signed(math.exp(each.estimate)) if abs(each.estimate) < 15 else "–"
+
+
+def regression_headline(found: RegressionFindings) -> str:
+    """About the term whose interval lies furthest from zero, for its width."""
+    what = f"“{found.outcome}”" if found.is_logistic else "the rating"
+    if not (clear := [each for each in found.coefficients[1:] if each.low > 0 or each.high < 0]):
+        return f"No term is clearly related to {what}: every interval includes zero."
+    best = max(clear, key=lambda each: abs(each.estimate) / (each.high - each.low + 1e-12))
+    up, down = ("likelier", "less likely") if found.is_logistic else ("higher", "lower")
+    where = f"for “{best.term}” than for “{best.reference}”" if best.reference else f"with each unit of “{best.term}”"
+    size = f"{signed(best.estimate)} {'in log odds' if found.is_logistic else 'points'}"
+    claim = (
+        f"{what} is {up if best.estimate > 0 else down} {where}: {size} (95% interval: {coefficient_interval(best)})."
+    )
+    return claim[0].upper() + claim[1:]
+
+
+def about_regression(found: RegressionFindings) -> str:
+    terms = found.coefficients[1:]
+    clear = sum(each.low > 0 or each.high < 0 for each in terms)
+    about = f"A model read {found.rows:,} texts, and {found.labelled:,} labelled ones corrected it."
+    if len(terms) > 1:
+        about += f" Zero lies outside {clear} of the {len(terms)} intervals, each of which is for its term alone."
+    return f"{about} Each column's terms hold the other columns fixed." if len(found.on) > 1 else about
 
 
 def drawn(found: ShareFindings, label: str) -> list[Share]:

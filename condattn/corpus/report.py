@@ -1,4 +1,4 @@
-"""The shares as one HTML file, which needs no script and no network, and quotes no text."""
+"""The findings and their methods as one HTML file, which needs no script and no network, and quotes no text."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,20 +12,32 @@ from condattn.core.errors import UserError
 from condattn.core.mentions import mention, with_flags
 from condattn.core.storage import visible_children, write_json
 from condattn.corpus import prose
-from condattn.corpus.charts import shares_svg
-from condattn.corpus.findings import SHARES, Share, ShareFindings, stored_findings
+from condattn.corpus.charts import coefficients_svg, shares_svg
+from condattn.corpus.findings import (
+    RESAMPLES,
+    SHARES,
+    Coefficient,
+    RegressionFindings,
+    Share,
+    ShareFindings,
+    stored_findings,
+)
+from condattn.corpus.references import Citations
 from condattn.drawing.reports import rendered
 from condattn.files.sheets import writing_sheet
 
 REPORT = "report.html"
 TABLE = "shares.csv"
+COEFFICIENTS = "coefficients.csv"
+BIBTEX = "references.bib"
+_FILES = (SHARES, REPORT, TABLE, COEFFICIENTS, BIBTEX)
 
 
 def check_folder(folder: Path) -> None:
     """Earlier shares are replaced, and nothing else is."""
     names = {each.name for each in visible_children(folder)}
-    is_ours = SHARES in names or not names & {REPORT, TABLE}
-    if folder.is_file() or not is_ours or any((folder / name).is_dir() for name in (SHARES, REPORT, TABLE)):
+    is_ours = SHARES in names or names.isdisjoint(_FILES)
+    if folder.is_file() or not is_ours or any((folder / name).is_dir() for name in _FILES):
         raise UserError(f"{folder} is a file, or holds a report of another kind. Give {mention('out')} a new folder.")
 
 
@@ -34,7 +46,13 @@ def write_report(folder: Path, found: ShareFindings) -> Path:
     with _replacing_together(folder) as drafts:
         write_json(drafts / SHARES, stored_findings(found), indent=1)
         write_table(drafts / TABLE, found)
-        (drafts / REPORT).write_bytes(report_html(found).encode(errors="replace"))
+        if found.regression:
+            write_coefficients(drafts / COEFFICIENTS, found.regression)
+        citations = Citations()
+        (drafts / REPORT).write_bytes(report_html(found, citations).encode(errors="replace"))
+        (drafts / BIBTEX).write_bytes(citations.bibtex.encode())
+    if not found.regression:  # an earlier report's would not belong to this one
+        (folder / COEFFICIENTS).unlink(missing_ok=True)
     return folder / REPORT
 
 
@@ -61,11 +79,22 @@ def write_table(path: Path, found: ShareFindings) -> None:
             append([round(cell, 4) if isinstance(cell, float) else cell for cell in astuple(share)])
 
 
-def report_html(found: ShareFindings) -> str:
+def write_coefficients(path: Path, found: RegressionFindings) -> None:
+    with writing_sheet(path) as append:
+        append([each.name for each in fields(Coefficient)])
+        for coefficient in found.coefficients:
+            append(astuple(coefficient))
+
+
+def report_html(found: ShareFindings, citations: Citations | None = None) -> str:
+    """What it cites is added to `citations`."""
     return rendered(
         Path(__file__).with_name(REPORT),
         found=_with_flags(found),
         prose=prose,
+        cite=citations or Citations(),
+        resamples=RESAMPLES,
+        coefficients_chart=lambda each: Markup(coefficients_svg(each)),
         chart=lambda *each: Markup(shares_svg(*each)),
     )
 

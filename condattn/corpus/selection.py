@@ -3,6 +3,7 @@
 import heapq
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,13 +13,14 @@ from condattn.classify.codebooks import classes_alone
 from condattn.classify.linear.features import mean_vectors
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
+from condattn.core.progress import Watcher
 from condattn.core.wording import counted
 from condattn.corpus.batches import Drawn, drawn_before
 from condattn.corpus.codebooks import codebook_in
 from condattn.corpus.config import RANDOM, LabelFiles, LabelledFormat, ModelConfig, NextConfig
 from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
 from condattn.corpus.models import Stored, codebook_model, model_for
-from condattn.corpus.source import Source
+from condattn.corpus.source import Notices, Source
 from condattn.data.targets import CLASSES, LABELS, TARGETS
 from condattn.files.coding_tools import SHEET
 from condattn.files.lexicon_layout import LexiconFormat
@@ -34,6 +36,7 @@ class Pick(NamedTuple):
     row: int
     text: str
     others: list[str]
+    suggestion: str = ""  # the model's answer, for an uncertain row
 
 
 def pick_rows(
@@ -132,16 +135,30 @@ def _most_uncertain(
             raise UserError(
                 f"A model of ratings cannot tell which rows it is unsure of. Set {mention('pick')} to random."
             )
+        answers = dict(zip(block.numbers, predicted.labels, strict=True))
         for pick in _picks(block, np.where(predicted.has_words, closeness, np.inf).tolist()):
             if pick.key < np.inf and (key := identity(pick.text)) not in known:
-                pool.setdefault(key, pick)
+                pool.setdefault(key, pick._replace(suggestion=target.written(target.cell(answers[pick.row]))))
         pool = dict(heapq.nsmallest(size, pool.items(), key=lambda item: item[1]))
     return list(pool.values())
 
 
-def write_sheet(path: Path, source: Source, picks: list[Pick], how: str) -> None:
+def classes_known(
+    labels: LabelFiles, options: LabelledFormat, model: ModelConfig, lexicon: LexiconFormat
+) -> tuple[str, ...]:
+    """For a sheet's drop-down. There are none for several labels or a rating."""
+    codebook = codebook_in(model, lexicon)
+    target = TARGETS[LABELS if labels.task not in (None, CLASSES) else CLASSES](codebook.names if codebook else ())
+    if model.model:
+        target = Stored.named(model.model).target
+    with suppress(UserError):  # nothing may be labelled yet
+        target = read_labels(Notices(Watcher()), data_files(labels, options), codebook=codebook).target
+    return target.names if target.TASK == CLASSES else ()
+
+
+def write_sheet(path: Path, source: Source, picks: list[Pick], how: str, classes: tuple[str, ...]) -> None:
     """Without the model's guess, which would sway whoever fills it."""
-    with writing_sheet(path) as append:
+    with writing_sheet(path, {"label": classes}) as append:
         append(beside(SHEET, source.stream.other_columns))
         for pick in picks:
             append([pick.row, pick.text, None, how, *pick.others])

@@ -2,11 +2,14 @@
 
 import datetime
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import combinations, groupby, pairwise
 
 import numpy as np
 import scipy
+from sklearn.metrics import f1_score
 
 import condattn
 from condattn.core import escaping, file_names
@@ -15,15 +18,20 @@ from condattn.core.mentions import mention
 from condattn.core.settings import flags_of
 from condattn.core.wording import counted, listed
 from condattn.corpus import ppi
+from condattn.corpus.agreement import measure_agreement
 from condattn.corpus.codebooks import codebook_in
-from condattn.corpus.config import Grouping, LabelFiles, LabelledFormat, ModelConfig
-from condattn.corpus.findings import FEW_ROWS, GroupDifference, Share, ShareFindings, share_type
+from condattn.corpus.config import Grouping, LabelFiles, LabelledFormat, ModelConfig, RegressConfig, ReportConfig
+from condattn.corpus.findings import FEW_ROWS, CoderAgreement, GroupDifference, Share, ShareFindings, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
 from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
 from condattn.corpus.linear import FOLDS
-from condattn.corpus.models import CorpusModel, CrossFitted, model_for
+from condattn.corpus.models import CorpusModel, CrossFitted, Predicted, model_for
+from condattn.corpus.regression import Regressing, columns_in
 from condattn.corpus.source import Source
+from condattn.data.codebook import Code, Codebook
+from condattn.data.targets import RATING
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.text_stream import Block
 
 _MOST_FOR_ALL_PAIRS = 12
 _SUSPICIOUS = 0.001  # the p-value at which a sample is said not to look random
@@ -47,14 +55,20 @@ def measure_shares(
     grouping: Grouping,
     model: ModelConfig,
     lexicon: LexiconFormat,
+    report: ReportConfig,
+    regression: RegressConfig | None = None,
 ) -> ShareFindings:
+    """A regression is fitted to the same predictions, so the corpus is predicted once for both."""
     groups = Groups(source, grouping)
-    labelled = read_labels(source, data_files(labels, options), groups.columns, codebook_in(model, lexicon))
+    columns = [*groups.columns, *(columns_in(source, regression) if regression else ())]
+    codebook = codebook_in(model, lexicon)
+    labelled = read_labels(source, data_files(labels, options), columns, codebook)
     if not len(sample := np.flatnonzero(labelled.is_random)):
         raise UserError("Every labelled row was picked as uncertain, and shares need a random sample. Add one.")
     groups.survey(labelled)
+    regressing = Regressing(source, regression, labelled) if regression else None
     fitted = model_for(source, labelled, model, lexicon)
-    tallies, copies = _tally(source, groups, labelled, fitted)
+    tallies, copies = _tally(source, groups, labelled, _predictions(source, fitted, regressing))
     members, inside = _place(source, groups, labelled, copies, set(tallies))
 
     def estimate(tally: _Tally, rows: list[int], overall: ppi.Estimate | None = None) -> ppi.Estimate:
@@ -72,7 +86,8 @@ def measure_shares(
         shares += _shares(group, found, tallies[group], labelled, members[group])
     _check_sample(source, fitted.unseen.values[sample], total, tallies, members)
     pairs, compared = _pairs({group: tallies[group].predictions.rows for group in estimates if members[group]})
-    flags = (flag for each in (source.file, labels, options, grouping, model, lexicon) for flag in flags_of(each))
+    settings = (source.file, labels, options, grouping, model, lexicon)
+    regressed = regressing.findings(fitted.unseen, _command("regress", *settings, regression)) if regressing else None
     return ShareFindings(
         corpus=source.name,
         task=labelled.target.TASK,
@@ -90,20 +105,61 @@ def measure_shares(
         compared=compared,
         warnings=list(source.warnings),
         notes=list(source.notes),
-        command=file_names.in_command(escaping.shell(["condattn", "corpus", "shares", *flags, "--out=shares"])),
+        command=_command("shares", *settings),
         date=datetime.date.today().isoformat(),
         version=condattn.__version__,
+        score=_score(labelled, fitted.unseen, sample),
+        parts=fitted.parts,
+        codebook=_codes_to_show(codebook),
+        sampling=report.sampling or "",
+        agreement=_agreement(labelled),
+        regression=regressed,
     )
 
 
+def _command(task: str, *settings: object) -> str:
+    flags = (flag for each in settings for flag in flags_of(each))
+    return file_names.in_command(escaping.shell(["condattn", "corpus", task, *flags, f"--out={task}"]))
+
+
+def _score(labelled: LabelledSample, unseen: Predicted, sample: np.ndarray) -> float | None:
+    truth = labelled.labels[sample]
+    answers = unseen.labels[sample]
+    if labelled.target.TASK != RATING:
+        return float(f1_score(truth, answers, average="macro", zero_division=np.nan))
+    return float(np.corrcoef(truth, answers)[0, 1]) if np.ptp(truth) and np.ptp(answers) else None
+
+
+def _codes_to_show(codebook: Codebook | None) -> list[Code]:
+    """A lexicon has too many entries to list, and they may be licensed."""
+    if codebook is None:
+        return []
+    return [replace(code, keywords=()) if codebook.is_lexicon else code for code in codebook.codes]
+
+
+def _agreement(labelled: LabelledSample) -> CoderAgreement | None:
+    with suppress(UserError):  # there is one coder, or no two labels differ
+        return measure_agreement(labelled.judgements, labelled.target)
+    return None
+
+
+def _predictions(
+    source: Source, fitted: CorpusModel, regressing: Regressing | None
+) -> Iterator[tuple[Block, Predicted]]:
+    for block, predicted in source.map(fitted.model, "Predicting", fitted.is_slow):
+        if regressing:
+            regressing.add(block, predicted)
+        yield block, predicted
+
+
 def _tally(
-    source: Source, groups: Groups, labelled: LabelledSample, fitted: CorpusModel
+    source: Source, groups: Groups, labelled: LabelledSample, predictions: Iterable[tuple[Block, Predicted]]
 ) -> tuple[dict[Group, _Tally], dict[bytes, Counter[Group]]]:
     """Also gives the groups in which each labelled text stands."""
     wordless = 0
     tallies: dict[Group, _Tally] = {}
     copies = {identity(text): Counter[Group]() for text in labelled.texts}
-    for block, predicted in source.map(fitted.model, "Predicting", fitted.is_slow):
+    for block, predicted in predictions:
         rows: dict[Group, list[int]] = defaultdict(list)
         for row, group in enumerate(groups.of_block(block)):
             if not predicted.has_words[row]:

@@ -28,17 +28,13 @@ _BLOCKS_A_WORKER = 16
 _CHARACTERS_FOR_A_GUESS = 500
 
 
-class Source:
-    def __init__(self, file: CorpusFile, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None):
-        self.file = file
+class Notices:
+    """Each is passed on once, and kept for the report."""
+
+    def __init__(self, watcher: Watcher) -> None:
         self.watcher = watcher
-        self._jobs = jobs
-        self._scheduler = scheduler
-        self.stream = TextStream(file.path, file.text_column, file)
-        self.name = self.stream.path.name
         self.notes: list[str] = []
         self.warnings: list[str] = []
-        self.note(*self.stream.notes)
 
     def note(self, *notes: str) -> None:
         for note in (each for each in notes if each not in self.notes):
@@ -49,6 +45,17 @@ class Source:
         for warning in (each for each in warnings if each not in self.warnings):
             self.warnings.append(warning)
             self.watcher.warn(warning)
+
+
+class Source(Notices):
+    def __init__(self, file: CorpusFile, watcher: Watcher, jobs: int | None = None, scheduler: str | None = None):
+        super().__init__(watcher)
+        self.file = file
+        self._jobs = jobs
+        self._scheduler = scheduler
+        self.stream = TextStream(file.path, file.text_column, file)
+        self.name = self.stream.path.name
+        self.note(*self.stream.notes)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -1,4 +1,4 @@
-"""The five things that are asked of a corpus, from settings by their names.
+"""The things that are asked of a corpus, from settings by their names.
 
 The command line, `Corpus`, the page and a job all come through here.
 """
@@ -13,9 +13,9 @@ from condattn.core.progress import Watcher
 from condattn.core.settings import built, declared
 from condattn.corpus import config
 from condattn.corpus.concordance import Hit, find_hits, word_list
-from condattn.corpus.findings import ShareFindings
+from condattn.corpus.findings import CoderAgreement, ShareFindings
 from condattn.corpus.scores import Scoring
-from condattn.corpus.source import Source
+from condattn.corpus.source import Notices, Source
 from condattn.data.records import Lexicon
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.sheets import check_sheet_name
@@ -23,6 +23,7 @@ from condattn.files.typed_entries import typed_entry
 from condattn.resources import library
 
 if TYPE_CHECKING:  # these bring scikit-learn and Matplotlib, which scoring and finding do without
+    from condattn.corpus.agreement import Dispute
     from condattn.corpus.growing import Candidate
     from condattn.corpus.selection import Pick
 
@@ -52,10 +53,22 @@ def find(source: Source, values: Settings) -> Iterator[Hit]:
 
 
 def shares(source: Source, values: Settings, out: Path | None) -> ShareFindings:
+    _refuse_strays("shares", values)
+    return _measure(source, values, None, out)
+
+
+def regress(source: Source, values: Settings, out: Path | None) -> ShareFindings:
+    """The shares, with their `regression`."""
+    _refuse_strays("regress", values)
+    return _measure(source, values, built(config.RegressConfig, values), out)
+
+
+def _measure(
+    source: Source, values: Settings, regression: config.RegressConfig | None, out: Path | None
+) -> ShareFindings:
     from condattn.corpus.report import check_folder, write_report
     from condattn.corpus.shares import measure_shares
 
-    _refuse_strays("shares", values)
     if out:
         check_folder(out)
     found = measure_shares(
@@ -65,30 +78,46 @@ def shares(source: Source, values: Settings, out: Path | None) -> ShareFindings:
         built(config.Grouping, values),
         built(config.ModelConfig, values),
         built(LexiconFormat, values),
+        built(config.ReportConfig, values),
+        regression,
     )
     if out:
         write_report(out, found)
     return found
 
 
+def agreement(source: Notices, values: Settings, out: Path | None) -> tuple[CoderAgreement, list["Dispute"]]:
+    """It needs no corpus. `out` is a sheet of the rows in dispute."""
+    from condattn.corpus.agreement import disputes_in, measure_agreement, write_disputes
+    from condattn.corpus.labelled import data_files, read_labels
+
+    _refuse_strays("agreement", values)
+    if out:
+        check_sheet_name(out)
+    if not (files := data_files(built(config.LabelFiles, values), built(config.LabelledFormat, values))):
+        raise UserError(f"Give the coders' labels with {mention('data')}.")
+    labelled = read_labels(source, files, of_coders=True)
+    found = measure_agreement(labelled.judgements, labelled.target)
+    disputes = disputes_in(labelled.judgements)
+    if out:
+        write_disputes(out, disputes, labelled.target)
+    return found, disputes
+
+
 def next_rows(source: Source, values: Settings, out: Path | None) -> list["Pick"]:
-    from condattn.corpus.selection import pick_rows, write_sheet
+    from condattn.corpus.selection import classes_known, pick_rows, write_sheet
 
     _refuse_strays("next", values)
     wanted = built(config.NextConfig, values)
     if out:
         check_sheet_name(out)
-    picks = pick_rows(
-        source,
-        wanted,
-        built(config.LabelFiles, values),
-        built(config.LabelledFormat, values),
-        built(config.ModelConfig, values),
-        built(LexiconFormat, values),
-        out=out,
-    )
+    labels = built(config.LabelFiles, values)
+    options = built(config.LabelledFormat, values)
+    model = built(config.ModelConfig, values)
+    lexicon = built(LexiconFormat, values)
+    picks = pick_rows(source, wanted, labels, options, model, lexicon, out=out)
     if out:
-        write_sheet(out, source, picks, wanted.pick)
+        write_sheet(out, source, picks, wanted.pick, classes_known(labels, options, model, lexicon))
     return picks
 
 

@@ -2,13 +2,14 @@
 
 Readers give a `LabelEntry` for each label that a file holds. `tabulate` works out which entries are about the same
 row. The table then gives each row one value: `means` for shares, and `verdicts` for a model to learn from.
+A decision on a row takes the place of its coders' labels in both, and they stay in the table.
 """
 
 import math
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean, median_low
 from typing import NamedTuple
@@ -32,6 +33,7 @@ class LabelEntry(NamedTuple):
     file: str
     number: int  # as that file counts its rows
     cells: Mapping[str, str]  # of further columns that were asked for
+    is_decision: bool = False  # between the row's coders
 
     @property
     def place(self) -> str:
@@ -47,6 +49,7 @@ class Judgement(NamedTuple):
 @dataclass(frozen=True)
 class JudgementTable:
     entries: list[list[LabelEntry]]  # for each row, what its coders wrote
+    decisions: dict[int, Cell] = field(default_factory=dict)  # by row
 
     @property
     def judgements(self) -> list[Judgement]:
@@ -65,6 +68,10 @@ class JudgementTable:
         return [[entry.label for entry in entries] for entries in self.entries]
 
     @property
+    def _counting(self) -> list[list[Cell]]:
+        return [[self.decisions[row]] if row in self.decisions else own for row, own in enumerate(self.labels)]
+
+    @property
     def coded_by_several(self) -> int:
         return sum(len(labels) > 1 for labels in self.labels)
 
@@ -81,12 +88,12 @@ class JudgementTable:
 
     def means(self, target: Target) -> np.ndarray:
         """[rows, names]: the share of a row's coders who gave each label, or their mean rating."""
-        matrices = (target.matrix(np.array(list(map(target.label, labels)))) for labels in self.labels)
+        matrices = (target.matrix(np.array(list(map(target.label, labels)))) for labels in self._counting)
         return np.array([matrix.mean(axis=0) for matrix in matrices])
 
     def verdicts(self) -> list[list[Cell]]:
         """For each row, the one label that stands for its coders', or else the classes that are tied."""
-        return list(map(_verdict, self.labels))
+        return list(map(_verdict, self._counting))
 
 
 def _verdict(labels: list[Cell]) -> list[Cell]:
@@ -106,7 +113,7 @@ def is_repeated(file: Sequence[LabelEntry], earlier: Sequence[LabelEntry]) -> bo
     """Whether two files say just the same, in whatever order."""
 
     def content(entries: Sequence[LabelEntry]) -> Counter[object]:
-        return Counter((text_identity(each.text), each.row_id, each.coder, each.label) for each in entries)
+        return Counter((text_identity(e.text), e.row_id, e.coder, e.label, e.is_decision) for e in entries)
 
     return len(file) == len(earlier) and content(file) == content(earlier)
 
@@ -121,7 +128,7 @@ def tabulate(files: Sequence[Sequence[LabelEntry]], copies: Mapping[bytes, int] 
     rows_of: dict[bytes, list[int]] = defaultdict(list)
     row_by_id: dict[tuple[bytes, str], int] = {}
     earlier: list[list[bytes]] = []
-    for file in _with_first_texts(files):
+    for file in _with_first_texts([[entry for entry in each if not entry.is_decision] for each in files]):
         texts = [text_identity(entry.text) for entry in file]
         shares_ids = any((text, entry.row_id) in row_by_id for text, entry in zip(texts, file, strict=True))
         # A new batch's copies of a text come after those that are known. Another coder's start again from the first.
@@ -145,7 +152,31 @@ def tabulate(files: Sequence[Sequence[LabelEntry]], copies: Mapping[bytes, int] 
             if not (entry.coder and any((e.coder, e.label) == (entry.coder, entry.label) for e in entries[row])):
                 entries[row].append(entry)
         earlier.append(texts)
-    return JudgementTable(entries)
+    decisions = [entry for file in files for entry in file if entry.is_decision]
+    return _with_decisions(entries, decisions, rows_of, row_by_id)
+
+
+def _with_decisions(
+    entries: list[list[LabelEntry]],
+    decisions: list[LabelEntry],
+    rows_of: Mapping[bytes, list[int]],
+    row_by_id: Mapping[tuple[bytes, str], int],
+) -> JudgementTable:
+    """Without an id, a file's decisions on a text go to its disputed copies in turn. A later file's come instead."""
+    decided = {}
+    seen = Counter[tuple[str, bytes]]()
+    for entry in decisions:
+        text = text_identity(entry.text)
+        row = row_by_id.get((text, entry.row_id))
+        if row is None and (rows := rows_of.get(text)):
+            disputed = [each for each in rows if len({own.label for own in entries[each]}) > 1] or rows
+            row = disputed[seen[entry.file, text] % len(disputed)]
+        seen[entry.file, text] += 1
+        if row is None:
+            entries.append([entry])  # no coder's label is there to replace
+        else:
+            decided[row] = entry.label
+    return JudgementTable(entries, decided)
 
 
 def _with_first_texts(files: Sequence[Sequence[LabelEntry]]) -> Iterator[Sequence[LabelEntry]]:

@@ -16,6 +16,7 @@ from condattn.files.grid import PREAMBLE_ROWS, Grid
 from condattn.files.in_memory import InMemory
 from condattn.files.lexicon_file import read_lexicon
 from condattn.files.lexicon_layout import LexiconFormat
+from condattn.files.sheets import unescaped_text
 from condattn.files.table import Table, read_grid, table_of
 
 COLUMNS = CLASS, KEYWORDS, DESCRIPTION = ("class", "keywords", "description")
@@ -95,7 +96,7 @@ def _codebook_of(table: Table) -> Codebook:
 
     codes: dict[str, Code] = {}
     for row in table.whole_rows():
-        cells = {role: "" if column is None else row.cell(column) for role, column in columns.items()}
+        cells = {role: "" if column is None else unescaped_text(row.cell(column)) for role, column in columns.items()}
         name = " ".join(cells[CLASS].split())
         if not name:
             raise UserError(f"Row {row.number} of {table.path.name} has no class. Name its class, or delete the row.")

@@ -19,6 +19,7 @@ from condattn.files.json_lines import as_text
 from condattn.files.table import Table
 
 SHEET = ("row", "text", "label", "picked")  # the first columns of a sheet of ours
+DISPUTED = "disputed"  # in `picked`, where the label is a decision between coders
 _SHORT_ANSWER = re.compile(r'\[?\{\s*"')
 _PRODIGY_ANSWERS = {"accept", "reject", "ignore"}
 

@@ -29,6 +29,7 @@ _COUNT = re.compile(
     r"|[a-z](Count|Freq)|^(n|num)[A-Z_]"
 )
 _CODER = re.compile(r"(coder|annotator|rater|labell?er|worker)(id|name)?|completedby")
+_CODERS_LABELS = re.compile(r"(label)?(coder|annotator|rater|labell?er)(\d+|[a-z])(label)?")
 _ROW_ID = re.compile(rf"(row|item|doc|task|unit|case|status|{'|'.join(TEXT)})?id|documentname")
 _PREDICTED = re.compile(r"predict|(?<![a-z])(preds?|model|guess)(?![a-z])", re.IGNORECASE)
 
@@ -63,6 +64,10 @@ def names_a_count(name: str) -> bool:
 def names_a_coder(name: str) -> bool:
     """`coder_1` does not, since it holds that coder's labels. Of the session ids, only Prodigy's is a coder's."""
     return name == "_session_id" or bool(_CODER.fullmatch(_squeezed(name)))
+
+
+def names_a_coders_labels(name: str) -> bool:
+    return bool(_CODERS_LABELS.fullmatch(_squeezed(name))) and not names_a_coder(name)
 
 
 def names_a_row_id(name: str) -> bool:

@@ -275,17 +275,19 @@ def read_entries(table: Table, file: DataFile, further: Mapping[str, int], known
 
     row_id = coding_tools.id_column(table, rows, text, coder)
     is_sheet = coding_tools.is_sheet(table)
+    picked = table.find("picked") if is_sheet else None
     wanted = {**further, **splits}
     name = table.path.name
     entries = [
         LabelEntry(
             text=unescaped_text(row.cell(text)) if is_sheet else row.cell(text),
-            label=label,
+            label=unescaped_text(label) if is_sheet and isinstance(label, str) else label,
             row_id="" if row_id is None else row.cell(row_id).removesuffix(".0"),
             coder="" if coder is None else folded(row.cell(coder)),
             file=name,
             number=row.number,
             cells={key: row.cell(column) for key, column in wanted.items()},
+            is_decision=picked is not None and folded(row.cell(picked)) == coding_tools.DISPUTED,
         )
         for row, label in zip(rows, read.cells.values(), strict=True)
     ]

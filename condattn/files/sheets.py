@@ -3,7 +3,7 @@
 import csv
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,8 +39,10 @@ def unescaped_text(cell: str) -> str:
 
 
 @contextmanager
-def writing_sheet(path: Path) -> Iterator[Append]:
-    with atomic(path) as draft, (_workbook if path.suffix.lower() == ".xlsx" else _csv)(draft) as append:
+def writing_sheet(path: Path, options: Mapping[str, Sequence[str]] | None = None) -> Iterator[Append]:
+    """In a workbook, a column with `options` gets a drop-down of them."""
+    is_workbook = path.suffix.lower() == ".xlsx"
+    with atomic(path) as draft, _workbook(draft, options or {}) if is_workbook else _csv(draft) as append:
         yield append
 
 
@@ -59,10 +61,12 @@ def _csv(path: Path) -> Iterator[Append]:
 
 
 @contextmanager
-def _workbook(path: Path) -> Iterator[Append]:
+def _workbook(path: Path, options: Mapping[str, Sequence[str]]) -> Iterator[Append]:
     """A cell says that it is a text, so the text needs no escape."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
@@ -79,8 +83,22 @@ def _workbook(path: Path) -> Iterator[Append]:
         cell.data_type = "s"
         return cell
 
+    def add_drop_down(column: str, values: Sequence[str]) -> None:
+        """The values stand on a hidden sheet, since a list in the rule itself holds no comma and 255 characters."""
+        hidden = book.create_sheet(f"options{column}")
+        hidden.sheet_state = "hidden"
+        for value in values:
+            hidden.append([cell_of(value)])
+        rule = DataValidation("list", f"{hidden.title}!$A$1:$A${len(values)}", allow_blank=True, errorStyle="warning")
+        rule.showErrorMessage = True
+        rule.add(f"{column}2:{column}{_WORKBOOK_ROWS}")
+        sheet.data_validations.append(rule)
+
     def append(cells: Sequence[object]) -> None:
         nonlocal rows
+        for position, name in enumerate(cells, 1) if not rows else ():
+            if values := options.get(str(name)):
+                add_drop_down(get_column_letter(position), values)
         if (rows := rows + 1) > _WORKBOOK_ROWS:
             raise UserError(f"A workbook holds {_WORKBOOK_ROWS:,} rows, and there are more. Use CSV.")
         sheet.append(list(map(cell_of, cells)))

@@ -18,7 +18,7 @@ from condattn.ui.messages import CONTROLS, in_page_words
 
 # No page sets these, or leaves them in a state that a message is about.
 NO_CONTROL = {"captions", "control", "dataset", "max-rows", "out", "phrases", "pictures", "scheduler", "variant", "yes"}
-NO_CONTROL |= {"input"}
+NO_CONTROL |= {"input", "coder-column", "outcome", "on", "reference"}
 ROWS = [["text", "label"], ["a fine day", "good"], ["a dull day", "bad"]]
 
 

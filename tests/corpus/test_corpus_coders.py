@@ -101,5 +101,5 @@ def test_with_several_labels_an_uncertain_text_is_near_a_fitted_threshold(source
     )
     monkeypatch.setattr(models, "find_checkpoint", lambda name: tmp_path)
     monkeypatch.setattr(models, "_load", lambda folder, version: predictor)
-    (pick,) = _most_uncertain(source, None, ModelConfig("mine"), LexiconFormat(), 1)
+    (pick,) = _most_uncertain(source, None, None, ModelConfig("mine"), LexiconFormat(), 1)
     assert pick.text == TEXTS[7]
