@@ -280,6 +280,8 @@ class _Fitting:
             for report in training.epochs():
                 curves.append(report)
                 watcher.epoch(report)
+            if isinstance(texts, Tunable):
+                texts.learner.eval()  # which validation does, if there is any
             model.adopt(calibration_of(model))
         return model, curves
 

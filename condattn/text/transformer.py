@@ -70,7 +70,7 @@ class PretrainedEncoder(Embedder):
         return model.to(self.device).eval().requires_grad_(False)
 
     def embed(self, texts: Sequence[Tokenized], corpus: TokenizedTexts) -> np.ndarray:
-        return self.states(texts)
+        return self.states(texts) if texts else np.zeros((0, self.dimensions), np.float16)
 
     def embed_dataset(
         self, texts: Sequence[str], reading: Splitting, corpus: TokenizedTexts, bf16: bool, progress: Progress

@@ -203,7 +203,7 @@ class Tunable(Encoded):
         corpus = cached_corpus(texts, reading)
         encoder = learner.encoder
         offsets = np.zeros(len(texts) + 1, np.int64)
-        if encoder.frozen_layers:
+        if encoder.frozen_layers and texts:
             windows = encoder.windows(list(map(reading.tokens, texts)))
             offsets[1:] = np.bincount(windows.texts, list(map(len, windows.ids)), len(texts)).cumsum()
         key = [encoder.fingerprint, "below", encoder.frozen_layers]

@@ -106,6 +106,16 @@ def test_a_users_own_texts_are_encoded_once_and_leave_no_file(encoder, home):
     assert os.name == "nt" or not [file for file in home.rglob("*") if file.is_file()]
 
 
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_a_codebook_lets_an_encoder_learn_from_few_rows_or_none(bert, files, fine_tune):
+    codebook = {"negative": "bad, awful", "positive": "good, great"}
+    settings = TINY | {"codebook": codebook, "encoder": bert, "fine_tune": fine_tune, "epochs": 1}
+    classifier = condattn.LexiconClassifier(files["lexicons"], **settings)
+    texts = ["a bad film", "a good film", "an awful plot", "a great plot"]
+    classifier.fit(texts, ["negative", "positive"] * 2 if fine_tune else None)
+    assert list(classifier.predict(["so good", "so bad"])) == ["positive", "negative"]
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_variant_predicts_live_as_it_scored_from_the_cache(bert, files, tmp_path, variant):
     model = condattn.load(condattn.train(**files, **TINY, encoder=bert, variant=variant, out=tmp_path / "m").checkpoint)
