@@ -10,9 +10,12 @@ choice = form.ask()
 if choice is None:
     st.stop()
 
-comparison = form.comparison_of(choice)
+growing = form.comparison_of(choice)
+comparison = growing.so_far
+is_whole = len(comparison.examples) == len(growing.rows)
 names = short_names(choice.predictors)
-view.show_counts(comparison)
+view.show_counts(comparison, is_whole)
+verdict = st.container()
 texts, classes, words, trust = memory.tabs(
     ["Texts", comparison.target.SCORES_TITLE, "Words", "Can attention be believed?"],
     "examples_tab",
@@ -20,6 +23,11 @@ texts, classes, words, trust = memory.tabs(
 with texts:
     if texts.open:
         view.show_texts(choice, comparison, names)
+with verdict:
+    if not is_whole:  # the first texts can be looked at meanwhile
+        view.read_the_rest(growing)
+        st.rerun()
+    view.show_verdict(comparison)
 with classes:
     if classes.open:
         view.show_classes(comparison, names)

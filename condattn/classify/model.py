@@ -143,7 +143,7 @@ class Classifier(BaseClassifier):
     def from_words(self, vectors: Tensor, words: Tensor, lexicon: Tensor, lengths: Tensor) -> Packed:
         """`packed` for `vectors[words]`, which saves an LSTM much of its work. Dropout hits a word wherever it is."""
         padding = Padding(lengths)
-        joined = self._joining(lexicon)
+        joined = self.joining(lexicon)
         vectors = self._perturbed(self.standardised(vectors))
         in_fp32 = vectors.is_cpu and not torch.is_autocast_enabled("cpu")
         if isinstance(self.encoder, Recurrent) and in_fp32 and (self.training or len(lengths) >= _MANY_TEXTS):
@@ -166,10 +166,10 @@ class Classifier(BaseClassifier):
         return vectors
 
     def _states(self, vectors: Tensor, lexicon: Tensor, padding: Padding) -> Tensor:
-        states = self.encoder(self._perturbed(vectors), self._joining(lexicon), padding)
+        states = self.encoder(self._perturbed(vectors), self.joining(lexicon), padding)
         return self._drop(states, self.dropout)  # [N, H]
 
-    def _joining(self, lexicon: Tensor) -> Tensor | None:
+    def joining(self, lexicon: Tensor) -> Tensor | None:
         return self.shape.input_gain * lexicon if self.variant.joins_embedding else None
 
     def _perturbed(self, vectors: Tensor) -> Tensor:
@@ -180,11 +180,19 @@ class Classifier(BaseClassifier):
             vectors = vectors * torch.rand(len(vectors), 1, device=vectors.device).ge_(self.word_dropout)
         return vectors
 
+    def from_pooled(self, pooled: Tensor, vectors: Tensor, lexicon: Tensor, counts: Tensor) -> Tensor:
+        """Logits for texts that are already pooled. They share N tokens, and `counts` [B, N] says which each has."""
+        logits = self._network_logits(pooled)
+        if self.shape.variant != GUIDED:
+            return logits
+        direct = counts @ self._votes(lexicon) / counts.sum(dim=1, keepdim=True).sqrt() + self.direct_bias
+        if self._believes:
+            of_texts = counts @ (self._vector_weights(vectors, lexicon) * vectors)
+            direct = direct + nn.functional.normalize(of_texts, eps=1e-6) @ self.direct_vector_weights
+        return self.blend[0] * logits + self.blend[1] * direct
+
     def _logits(self, pooled: Tensor, of_texts: Tensor | None, lexicon: Tensor, padding: Padding) -> Tensor:
-        if self.shape.heads:  # each label reads what its own attention has pooled
-            logits = (pooled * self.output.weight).sum(dim=-1) + self.output.bias
-        else:
-            logits = self.output(pooled)  # [B, classes]
+        logits = self._network_logits(pooled)
         # The network trains alone, so that the two make different mistakes.
         if self.shape.variant == GUIDED and not self.training:
             direct = self._direct(lexicon, padding)
@@ -193,10 +201,18 @@ class Classifier(BaseClassifier):
             logits = self.blend[0] * logits + self.blend[1] * direct
         return logits
 
+    def _network_logits(self, pooled: Tensor) -> Tensor:
+        if self.shape.heads:  # each label reads what its own attention has pooled
+            return (pooled * self.output.weight).sum(dim=-1) + self.output.bias
+        return self.output(pooled)  # [B, classes]
+
     def _direct(self, lexicon: Tensor, padding: Padding) -> Tensor:
+        votes = padding.pad(self._votes(lexicon)).sum(dim=1)
+        return votes / padding.lengths.clamp(min=1).sqrt().unsqueeze(1) + self.direct_bias
+
+    def _votes(self, lexicon: Tensor) -> Tensor:
         if_above, if_below = self.direct_weights.chunk(2)
-        votes = lexicon.relu() @ if_above + lexicon.neg().relu_() @ if_below  # [N, classes]
-        return padding.pad(votes).sum(dim=1) / padding.lengths.clamp(min=1).sqrt().unsqueeze(1) + self.direct_bias
+        return lexicon.relu() @ if_above + lexicon.neg().relu_() @ if_below  # [N, classes]
 
     @property
     def _believes(self) -> bool:
@@ -207,11 +223,14 @@ class Classifier(BaseClassifier):
         if not self._believes:
             return None
         vectors = self._unstandardised(vectors)
-        weights = 1 + (lexicon.abs() * self.emphasis).amax(dim=1, keepdim=True)  # more for words close to a class
-        weights = weights / vectors.norm(dim=1, keepdim=True).clamp(min=1e-6)
+        weights = self._vector_weights(vectors, lexicon)
         lengths = padding.pad(weights * vectors).sum(dim=1).norm(dim=1, keepdim=True).clamp(min=1e-6)  # [B, 1]
         shares: Tensor = weights / lengths[padding.texts()]
         return shares
+
+    def _vector_weights(self, vectors: Tensor, lexicon: Tensor) -> Tensor:
+        weights = 1 + (lexicon.abs() * self.emphasis).amax(dim=1, keepdim=True)  # more for words close to a class
+        return weights / vectors.norm(dim=1, keepdim=True).clamp(min=1e-6)
 
     def _text_vectors(
         self, vectors: Tensor, lexicon: Tensor, padding: Padding, shares: Tensor | None = None

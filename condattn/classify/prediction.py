@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from condattn.data.targets import Cell, Target
+from condattn.data.targets import CLASSES, Cell, Target
 from condattn.drawing.markup import figure_html
 from condattn.drawing.panel import Panel
 
@@ -71,6 +71,13 @@ class Prediction:
         answer = panel_of(self, "").subtitle
         why = self.why_not_the_likeliest
         return f"{answer} ({why})" if why else answer
+
+    def with_the_likeliest(self) -> "Prediction":
+        """With the likeliest class as its answer, and as each member's. Labels and ratings stay as they are."""
+        if self.target.TASK != CLASSES or self.answer is None:
+            return self
+        members = tuple(each._replace(answer=max(each.values, key=each.values.__getitem__)) for each in self.members)
+        return replace(self, answer=self.likeliest, focus=self.likeliest, members=members)
 
     def about(self, focus: str | None) -> "Prediction":
         """With another label's attention."""

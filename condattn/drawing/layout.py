@@ -100,7 +100,8 @@ class Canvas:
         """A long text goes on in further bands, each with the rows' names."""
         blocks = heatmap.blocks()
         tokens = [self._cut(token, TOKEN) for token in heatmap.tokens]
-        left = MARGIN + 8 + max(self._width(self._cut(name, SUBTITLE), SUBTITLE) for each in blocks for name, _ in each)
+        names = [self._cut(name, SUBTITLE) for block in blocks for name, _ in block]
+        left = MARGIN + 8 + max((self._width(name, SUBTITLE) for name in names), default=0)
         bands: list[list[tuple[int, float, float]]] = [[]]  # each column's token, left edge and width
         x = left
         for position, token in enumerate(tokens):

@@ -118,16 +118,27 @@ class TokenLexicon:
             openers.setdefault(first, set(PASSED_OVER)).add(second)
         return None if self._has_open_phrases else openers
 
+    @cached_property
+    def _phrase_words(self) -> set[str]:
+        return {word for key in self.rows if " " in key for word in key.split(" ")}
+
+    def may_be_in_a_phrase(self, word: str) -> bool:
+        return not self._phrase_words.isdisjoint(self._forms_of(word))
+
+    def _forms_of(self, word: str) -> list[str]:
+        """The ways in which a phrase's key may spell it."""
+        if not self._has_open_phrases:
+            return [word]
+        forms = [word, *(stem + ANY_ENDING for stem in _beginnings(word)), *self._globs_of(word)]
+        return forms + [f"({form})" for form in forms]
+
     def _at(self, words: Sequence[str], start: int) -> Iterator[tuple[tuple[int, ...], str]]:
         """Every phrase that starts at this token: the positions that it marks, and its key in `rows`."""
         openings = [""]
         positions: tuple[int, ...] = ()
         for position in range(start, len(words)):
             word = words[position]
-            forms = [word]
-            if self._has_open_phrases:
-                forms += [*(stem + ANY_ENDING for stem in _beginnings(word)), *self._globs_of(word)]
-                forms += [f"({form})" for form in forms]
+            forms = self._forms_of(word)
             longer = [key for opening in openings for form in forms if (key := f"{opening}{form} ") in self._openings]
             passed_over = word in PASSED_OVER and position > start
             positions += () if passed_over else (position,)
@@ -136,6 +147,14 @@ class TokenLexicon:
             openings = longer + openings if passed_over else longer
             if not openings:
                 return
+
+
+def is_plain(word: str, lexicons: Sequence[TokenLexicon], negation: Negation) -> bool:
+    """Whether it is in no phrase or idiom wherever it stands, and uses up a negator's reach or ends it."""
+    if word in PASSED_OVER or word in _QUOTES or word in negation.negators:
+        return False
+    is_in_an_idiom = any(word in idiom for idiom in negation.idioms)
+    return not is_in_an_idiom and not any(lexicon.may_be_in_a_phrase(word) for lexicon in lexicons)
 
 
 def is_glob(word: str) -> bool:

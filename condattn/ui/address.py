@@ -7,6 +7,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from condattn.classify.stored import StoredModel
+from condattn.ui.models import TaskModels
+
+LABEL = "label"  # the one that is looked at, where each has its own attention
 _NAMES = ("task", "models", "ids")
 
 
@@ -21,11 +25,25 @@ def follow(*keys: str) -> None:
             state.pop(key, None)
 
 
-def write(**values: Sequence[str]) -> None:
+def linked_models() -> dict[str, str | None]:
+    """Each one's identity by its name. Shipped models need none."""
+    names = st.query_params.get_all("models")
+    identities = st.query_params.get("ids", "").split("-")
+    return dict.fromkeys(names) | dict(zip(names, identities, strict=False))
+
+
+def write(task: TaskModels, models: Sequence[StoredModel], usual: Sequence[str]) -> None:
     """Not where the view came from the address: Back would then lead forward again."""
-    wanted = {name: list(value) for name, value in values.items() if value}
+    names = [model.name for model in models]
+    are_shipped = all(model.origin == "shipped" for model in models)
+    wanted = {} if task.is_first else {"task": [task.name]}
+    if names != list(usual) or not are_shipped:
+        wanted["models"] = names
+    if not are_shipped:
+        wanted["ids"] = ["-".join(model.identity for model in models)]
     if wanted != _read() and not st.session_state["address changed"]:
-        st.query_params.from_dict(wanted)
+        labels = [name for name in st.query_params.get_all(LABEL) if name in models[0].record.labels]
+        st.query_params.from_dict(wanted | {LABEL: labels} if labels else wanted)
         st.session_state["address"] = wanted
 
 

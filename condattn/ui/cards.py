@@ -15,6 +15,7 @@ from condattn.ui.messages import plain
 
 _CLASSES_LISTED = 3
 _LABELS_DRAWN = 3
+_CARD = "border:1px solid #8885;border-radius:.6rem;padding:7px 11px;overflow-wrap:anywhere;line-height:1.3"
 _FAINT = "opacity:.7;font-size:.8rem"
 
 
@@ -25,8 +26,8 @@ def show_cards(titles: Sequence[str], notes: Sequence[str], predictions: Sequenc
     if labels and first.focus not in labels:
         labels[-1] = first.focus or ""
     panels = [panel_of(each.about(label or None), "") for each in predictions for label in labels or [""]]
-    columns = [column for _ in range(0, len(predictions), across) for column in st.columns(across, gap="xsmall")]
-    for column, title, note, prediction in zip(columns, titles, notes, predictions, strict=False):
+    cards = []
+    for title, note, prediction in zip(titles, notes, predictions, strict=True):
         if labels:
             seeds, body = _labels(labels, prediction, shared_scale(panels))
         elif prediction.probabilities:
@@ -35,12 +36,15 @@ def show_cards(titles: Sequence[str], notes: Sequence[str], predictions: Sequenc
             seeds, body = _rating(prediction, shared_scale(panels))
         if prediction.members and seeds:
             note += f" · {seeds}"
-        column.container(border=True, height="stretch").html(
-            '<div class="card" style="overflow-wrap:anywhere;margin:-6px -3px;line-height:1.3">'
-            f'<b style="font-size:.93rem">{escape(title)}</b>'
+        cards.append(
+            f'<div class="card" style="{_CARD}"><b style="font-size:.93rem">{escape(title)}</b>'
             f'<div style="{_FAINT}">{escape(note)}</div>{body}</div>'
         )
-    st.html(legend_html(panels, "Share of attention", any(any(each.unknown) for each in predictions)))
+    # As one element, which Streamlit redraws sooner than columns. On a phone there is room for one card across.
+    columns = f"repeat(auto-fill,minmax(max(200px,100% / {across} - 8px),1fr))"
+    grid = f"display:grid;grid-template-columns:{columns};gap:8px;margin-bottom:6px"
+    legend = legend_html(panels, "Share of attention", any(any(each.unknown) for each in predictions))
+    st.html(f'<div style="{grid}">{"".join(cards)}</div>{legend}')
     if len({each.tokens[: min(len(other.tokens) for other in predictions)] for each in predictions}) > 1:
         st.warning("An older model splits this text into other tokens, so the models' columns do not line up.")
     if longest := max((each for each in predictions if each.tokens_cut), key=lambda e: e.tokens_cut, default=None):
@@ -64,7 +68,7 @@ def _class(prediction: Prediction, scale: float) -> tuple[str, str]:
         + f'<div title="{everything}">{probabilities_html(listed, label)}</div>'
         f'<div style="{_FAINT}">{escape(prediction.why_not_the_likeliest)}</div>'
     )
-    return f"{agreeing} of {len(prediction.members)} seeds", body
+    return f"{agreeing} of {len(prediction.members)} seeds say so", body
 
 
 def _labels(labels: Sequence[str], prediction: Prediction, scale: float) -> tuple[str, str]:
@@ -104,4 +108,4 @@ def _tokens(prediction: Prediction, scale: float) -> str:
 
 
 def show_conclusion(names: Sequence[str], predictions: Sequence[Prediction], adds_lexicon: bool = False) -> None:
-    st.markdown(conclusion(names, predictions, adds_lexicon, lambda text: f"**{plain(text)}**"))
+    st.markdown(conclusion(names, predictions, adds_lexicon, stress=lambda text: f"**{plain(text)}**", escape=plain))

@@ -33,6 +33,12 @@ def colours_of(models: Iterable[str]) -> dict[str, str]:
     return {model: _COLOURS[order.index(model) % len(_COLOURS)] for model in present}
 
 
+def colours_by_variant(names: Sequence[str], records: Sequence[RunRecord]) -> dict[str, str]:
+    """So a model keeps its colour, whatever stands beside it and however much its name then has to say."""
+    variants = [record.config.model_name for record in records]
+    return {name: colours_of([variant])[variant] for name, variant in zip(names, variants, strict=True)}
+
+
 def dot_html(colour: str) -> str:
     return f'<span style="display:inline-block;width:10px;height:10px;border-radius:50%;background:{colour}"></span>'
 
@@ -104,7 +110,7 @@ def learning_curve(names: Sequence[str], by_rows: Sequence[Sequence[RunRecord]],
         .encode(
             along,
             alt.Y("score:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4)),
-            _by_model(colours_of(names)),
+            _by_model(colours_by_variant(names, by_rows[0])),
             tooltip=["model:N", "rows:N", "score:Q"],
         )
     )

@@ -31,6 +31,7 @@ class TaskModels:
     name: str
     own: list[StoredModel]  # trained on its dataset
     comparable: list[StoredModel]  # all with the same classes
+    stored: list[StoredModel]  # those of every task, so that a page lists them once
     is_first: bool
 
     @property
@@ -78,7 +79,8 @@ def all_tasks() -> dict[str, TaskModels]:
         dataset = own[0].record.dataset
         names = chain([dataset], (f"{dataset} ({number})" for number in count(2)))  # for other data of one name
         name = next(each for each in names if each not in tasks)
-        tasks[name] = TaskModels(name, own, [model for model in models if _fits(own[0], model)], not tasks)
+        comparable = [model for model in models if _fits(own[0], model)]
+        tasks[name] = TaskModels(name, own, comparable, stored=models, is_first=not tasks)
     return tasks
 
 
@@ -107,9 +109,11 @@ def pick_task() -> TaskModels:
     return task
 
 
-def followed(identities: Mapping[str, str | None]) -> tuple[list[StoredModel], list[str]]:
+def followed(
+    identities: Mapping[str, str | None], models: Sequence[StoredModel] = ()
+) -> tuple[list[StoredModel], list[str]]:
     """The models that were once known by these names, and what has become of those that no longer are."""
-    models = stored_models()
+    models = models or stored_models()
     found = []
     news = []
     for name, wanted in identities.items():

@@ -8,18 +8,21 @@ from conftest import BAD, GOOD, TINY, write_reviews
 
 import condattn
 from condattn.classify.explain import faithfulness as measures
-from condattn.classify.explain.examples import Comparison, Example, compare_on
+from condattn.classify.explain.examples import Comparison, Example, GrowingComparison, compare_on
 from condattn.classify.explain.gradients import Attribution, Gradients
 from condattn.classify.explain.measures import Measured
 from condattn.classify.explain.movement import moved, word_shifts
 from condattn.classify.explain.panels import panels_of
-from condattn.classify.explain.tokens import explain
+from condattn.classify.explain.removals import logits_without_each
+from condattn.classify.explain.tokens import drops, explain, leave_one_out
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.objectives.base import Answers, Decision
+from condattn.classify.outputs import outputs_of
 from condattn.classify.variants import VARIANTS
 from condattn.data.records import Split
 from condattn.data.targets import Classes
 from condattn.resources import library
+from condattn.text.encoding import encode
 
 TEXT = "the good plot was so dull"
 
@@ -32,6 +35,34 @@ def test_leave_one_out_equals_a_second_prediction(tiny):
     expected = [explanation.prediction.probabilities[label] - each.probabilities[label] for each in shortened]
     assert explanation.leave_one_out == pytest.approx(expected, abs=1e-6)
     assert max(map(abs, expected)) > 1e-3
+
+
+def assert_shared_reading_changes_nothing(model, text):
+    text = model.reading.tokens(text)
+    texts = [text, *(text.skipping({gap}) for gap in range(len(text.tokens)))]
+    expected = outputs_of(model.model, encode(texts, model.embedder, model.features)).logits
+    assert logits_without_each(model, text).numpy() == pytest.approx(expected.numpy(), abs=1e-4)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_shortened_texts_may_share_their_reading(tiny, variant):
+    assert_shared_reading_changes_nothing(condattn.load(tiny(variant)), "good plot , not the dull so good film")
+
+
+@pytest.mark.parametrize("name", ["goemotions-guided-1000", "goemotions-28-guided-300", "emobank-guided-300"])
+def test_a_gap_may_make_or_break_a_phrase_or_a_negation(name):
+    text = (
+        "fed really up , not one bit very good . I can't stand it and do not like FED up cats , never cats dogs birds "
+        'happy , not only great but no " fun " cool stuff'
+    )
+    assert_shared_reading_changes_nothing(WhatIf(hidden_words=("cool",)).applied_to(condattn.load(name)), text)
+
+
+def test_leave_one_out_on_a_long_text(tiny):
+    model = condattn.load(tiny())
+    text = model.reading.tokens(f"{TEXT} " * 10)
+    expected = drops(model, text, [{gap} for gap in range(60)])
+    assert leave_one_out(model, text) == pytest.approx(expected, abs=1e-6) and abs(expected).max() > 1e-5
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -187,6 +218,17 @@ def test_models_that_answer_differently_are_explained_for_one_class(tiny, measur
     second.model.decide_by(Decision(np.ones(2), np.array([0, 1.0])))  # the same model, but it always says "negative"
     panels = panels_of([first, second], "a great film", measure)
     assert panels[0].weights == panels[1].weights and "the colours are for positive" in panels[1].subtitle
+
+
+def test_a_comparison_grows_a_chunk_at_a_time(tiny, monkeypatch):
+    model = condattn.load(tiny())
+    rows = Split(("good film", "dull film", "so good"), (1, 1, 0))
+    whole = compare_on(model, model, rows, {})
+    monkeypatch.setattr("condattn.classify.explain.examples.TEXTS_PER_CHUNK", 2)
+    growing = GrowingComparison(model, model, rows, {})
+    growing.read_more()
+    assert len(growing.so_far.examples) == sum(growing.so_far.counts.values()) == 2 and not growing.is_whole
+    assert growing.read_the_rest().counts == whole.counts and growing.is_whole
 
 
 def test_the_filter_tells_numbers_apart(tiny):

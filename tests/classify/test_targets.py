@@ -235,6 +235,7 @@ def test_every_tab_of_compare_and_examples(task, trained, home):
     for state in ({"measure": "Integrated gradients"}, {"tab": "Why"}, {"tab": "What if", "hidden": ["furious"]}):
         app = show("compare", task="texts", models=["one", "other"], text=f"{BOTH} was awful", **state)
         card = next(each.proto.body for each in app.get("html") if 'class="card"' in each.proto.body)
+        card = card.split('class="card"')[1]
         assert not app.error and (card.count("furious</span>"), 'class="rating"' in card) == (
             (1, True) if task == "rating" else (2, False)
         )

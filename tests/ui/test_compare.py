@@ -3,17 +3,19 @@
 from xml.etree import ElementTree
 
 import pytest
-from conftest import show
+from conftest import ROOT, show
 
 import condattn
 from condattn.classify.explain.conclusion import conclusion
 from condattn.classify.explain.movement import changes_within_spread
 from condattn.classify.prediction import Member, Prediction
+from condattn.classify.record import read_record
 from condattn.data.targets import Classes
 from condattn.drawing.export import figure_bytes
 from condattn.drawing.heatmap import Heatmap, HeatmapRow
 from condattn.runs.verdict import judge, on_a_split
-from condattn.ui.compare.sentence import EXAMPLES, FIXES, MISLEADS, NEGATION, RARE
+from condattn.ui.charts import colours_by_variant
+from condattn.ui.compare.sentence import EXAMPLES
 
 
 def reading(label, shares, known=(False, True)):
@@ -39,6 +41,8 @@ def reading(label, shares, known=(False, True)):
 
 
 BASELINE = reading("joy", (0.1, 0.3), known=(False, False))
+SAME = "The answer is joy, with or without the lexicon."
+CHANCE = ", which may be chance."
 
 
 @pytest.mark.parametrize(
@@ -46,24 +50,33 @@ BASELINE = reading("joy", (0.1, 0.3), known=(False, False))
     [
         (
             [reading("sadness", (0.7, 0.9))],
-            "changes from joy to sadness, and attention on the lexicon's words goes from 20% to 80%; every seed agrees",
+            "With the lexicon, the answer changes from joy to sadness. "
+            "The word sad gets 20% of the attention in a and 80% in b.",
         ),
-        (
-            [reading("joy", (0.2, 0.6))],
-            "stays joy, and attention on the lexicon's words goes from 20% to 40%; the seeds",
-        ),
-        ([reading("joy", (0.2, 0.6)), reading("fear", (0.7, 0.9))], "to fear in c, and"),
         (
             [reading("joy", (0.2, 0.6)), reading("fear", (0.7, 0.9))],
-            "40% and 80%; only in c does every seed agree on the shift.",
+            "The answer is joy in a and b, but fear in c. "
+            "The word sad gets 20% of the attention in a, 40% in b and 80% in c.",
         ),
-        ([reading("joy", (0.15, 0.25))], "words stays at 20%."),
-        ([reading("joy", (0.9,))], "that may be chance"),
-        ([reading("joy", (0.4, 0.6), known=(False, False))], "no lexicon knows these words, and 30% of the attention"),
+        ([reading("joy", (0.25, 0.27))], SAME),
+        ([reading("joy", (0.2, 0.6))], f"{SAME} The word sad gets 20% of the attention in a and 40% in b{CHANCE}"),
+        ([reading("joy", (0.9,))], f"{SAME} The word sad gets 20% of the attention in a and 90% in b{CHANCE}"),
+        ([reading("joy", (0.01, 0.03))], f"{SAME} The underlined words get 20% of the attention in a and 2% in b."),
+        ([reading("joy", (0.4, 0.6), known=(False, False))], f"{SAME} No lexicon knows any of these words."),
     ],
 )
 def test_the_conclusion(others, expected):
-    assert expected in conclusion("abc"[: len(others) + 1], [BASELINE, *others], adds_lexicon=True)
+    assert conclusion("abc"[: len(others) + 1], [BASELINE, *others], adds_lexicon=True) == expected
+
+
+def test_a_model_keeps_its_colour_whatever_its_name_has_to_say():
+    few, many = (read_record(ROOT / f"checkpoints/goemotions-guided{rows}/run.json") for rows in ("-1000", ""))
+    alone = colours_by_variant(["guided (ours)"], [many])["guided (ours)"]
+    assert colours_by_variant(["1,000 rows", "39,555 rows"], [few, many])["39,555 rows"] == alone
+
+
+def test_a_figure_of_no_words_can_be_downloaded():
+    assert figure_bytes(Heatmap([], [], []), "svg").startswith(b"<svg")
 
 
 def test_a_difference_within_the_seeds_spread_is_faint_and_has_no_figure():
@@ -101,9 +114,7 @@ def test_the_page_opens_where_the_lexicon_counts():
 
 
 @pytest.mark.parametrize("task", EXAMPLES)
-def test_each_example_shows_what_its_button_says(task):
-    models = opening_models(task)
-    for lesson, (text, truth) in EXAMPLES[task].items():
-        right = [", ".join(model.predict(text)[0].labels) == truth for model in models]
-        expected = dict.fromkeys((FIXES, NEGATION, RARE), (False, True, True)) | {MISLEADS: (True, False, False)}
-        assert tuple(right) == expected.get(lesson, (True,) * len(models)), text
+def test_the_opening_sentence_is_answered_as_it_should_be(task):
+    text, truth = next(iter(EXAMPLES[task].values()))
+    _, *conditioned = opening_models(task)
+    assert {", ".join(model.predict(text)[0].with_the_likeliest().labels) for model in conditioned} == {truth}

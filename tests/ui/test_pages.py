@@ -19,6 +19,7 @@ from condattn.core import model_store
 from condattn.core.model_store import SHIPPED
 from condattn.jobs.dependants import delete_model
 from condattn.jobs.job import all_jobs
+from condattn.resources.library import load_dataset
 from condattn.text.tokenizer import Tokenizer
 from condattn.ui.compare.sentence import EXAMPLES
 from condattn.ui.messages import plain
@@ -29,7 +30,7 @@ def html_with(app, name):
 
 
 def cards(app):
-    return [element.proto.body for element in app.get("html") if 'class="card"' in element.proto.body]
+    return [card for element in app.get("html") for card in element.proto.body.split('class="card"')[1:]]
 
 
 @pytest.mark.parametrize(("page", "tab"), [(page, tab) for page, (_, tabs) in TABS.items() for tab in tabs])
@@ -262,10 +263,10 @@ def test_an_edit_that_a_phrase_overrides_is_not_shown_as_applied(cli):
     assert not cli(*explaining, "it is good").err
 
 
-def linked(**address):
+def linked(page="compare", **address):
     from streamlit.testing.v1 import AppTest
 
-    app = AppTest.from_file(str(ROOT / "pages/compare.py"), default_timeout=120)
+    app = AppTest.from_file(str(ROOT / f"pages/{page}.py"), default_timeout=120)
     app.query_params.update(address)
     assert not app.run().exception
     return app
@@ -276,6 +277,34 @@ def test_a_link_keeps_its_measure_and_its_models_task():
     assert (app.selectbox(key="task").value, len(cards(app))) == ("sst5", 2)
     assert "Every row is about" in messages(app)
     assert "sst5-guided has other classes than psychexp" in messages(linked(task="psychexp", models=["sst5-guided"]))
+
+
+def test_a_link_keeps_the_label_that_was_looked_at():
+    app = linked(task="goemotions-28", text="I am furious and scared")
+    other = app.pills(key="looked at").options[1]
+    app.pills(key="looked at").set_value(other).run()
+    assert f"Every row is about **{other}**" in messages(linked(**app.query_params))
+
+
+def test_examples_keeps_its_models_in_its_address(no_downloads):
+    app = linked("examples")
+    app.selectbox(key="Second model goemotions").select("goemotions-guided-1000").run()
+    assert linked("examples", **app.query_params).selectbox(key="Second model goemotions").value.endswith("-1000")
+
+
+def test_cleared_models_stay_cleared_until_others_are_chosen():
+    app = show("compare").multiselect(key="models").set_value([]).run().run()
+    assert not app.multiselect(key="models").value and "Choose two or more" in messages(app)
+    assert len(cards(app.multiselect(key="models").select("goemotions-guided").run())) == 1
+
+
+def test_a_cards_headline_is_its_longest_bar():
+    model = condattn.load("goemotions-baseline-1000")
+    texts = load_dataset("starter").test.texts
+    odd = next(each for each in model.predict(texts) if each.label != each.likeliest)
+    app = show("compare", models=["goemotions-baseline-1000"], text=odd.text)
+    assert f'font-weight:600">{odd.likeliest} <' in cards(app)[0]
+    assert f"would answer {odd.label} for baseline" in messages(app)
 
 
 def test_examples_cards_give_the_true_class(no_downloads):

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 from scipy import special
@@ -102,20 +103,43 @@ def check_same_classes(predictors: Sequence[Predictor]) -> None:
             raise UserError(f"The models have different classes: {sets}. Choose models of one task.")
 
 
+class GrowingComparison:
+    """It reads a chunk of the rows at a time, so that a page can show the first while the rest is read."""
+
+    def __init__(self, first: Predictor, second: Predictor, rows: Split, rationales: Mapping[str, str]) -> None:
+        check_same_classes([first, second])
+        self._pair = (first, second)
+        self._lock = Lock()  # visitors share one
+        self.rows = rows
+        self.so_far = Comparison(first.target, [], first.reading.tokenizer, rationales)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.so_far.examples) == len(self.rows)
+
+    def read_the_rest(self, progress: Progress = no_progress) -> Comparison:
+        while not self.is_whole:
+            progress(len(self.so_far.examples) / len(self.rows))
+            self.read_more()
+        return self.so_far
+
+    def read_more(self) -> None:
+        # PyTorch lets go of Python's lock, so the two models overlap.
+        with self._lock, ThreadPoolExecutor(2) as threads:
+            if self.is_whole:
+                return
+            examples = list(self.so_far.examples)
+            chunk = slice(len(examples), len(examples) + TEXTS_PER_CHUNK)
+            tokenizers = [model.reading.tokenizer for model in self._pair]
+            read = {each: list(map(each, self.rows.texts[chunk])) for each in set(tokenizers)}
+            answers = threads.map(predict_tokenized, self._pair, [read[each] for each in tokenizers])
+            for truth, before, after in zip(self.rows.labels[chunk], *answers, strict=True):
+                after = after.about(before.focus)
+                examples.append(Example(self.so_far.target.cell(truth), before, after, moved(before, after)))
+            self.so_far = replace(self.so_far, examples=examples)
+
+
 def compare_on(
     first: Predictor, second: Predictor, rows: Split, rationales: Mapping[str, str], progress: Progress = no_progress
 ) -> Comparison:
-    check_same_classes([first, second])
-    target = first.target
-    examples = []
-    with ThreadPoolExecutor(2) as threads:  # PyTorch lets go of Python's lock, so the two models overlap
-        for start in range(0, len(rows), TEXTS_PER_CHUNK):
-            chunk = slice(start, start + TEXTS_PER_CHUNK)
-            pair = (first, second)
-            read = {each: [*map(each, rows.texts[chunk])] for each in {model.reading.tokenizer for model in pair}}
-            answers = threads.map(predict_tokenized, pair, [read[each.reading.tokenizer] for each in pair])
-            for truth, before, after in zip(rows.labels[chunk], *answers, strict=True):
-                after = after.about(before.focus)
-                examples.append(Example(target.cell(truth), before, after, moved(before, after)))
-            progress(len(examples) / len(rows))
-    return Comparison(target, examples, first.reading.tokenizer, rationales)
+    return GrowingComparison(first, second, rows, rationales).read_the_rest(progress)

@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 
 from condattn.classify.explain.gradients import Gradients, gradients_of
+from condattn.classify.explain.removals import logits_without_each, reads_one_way
+from condattn.classify.objectives.base import Answers
 from condattn.classify.prediction import Prediction
 from condattn.classify.predictor import Predictor, answers_of, predict_tokenized
+from condattn.data.targets import Target
 from condattn.text.features import Evidence
 from condattn.text.matching import Match
 from condattn.text.tokens import Tokenized
+
+_LONG = 50  # tokens. For fewer, it is as quick to read each shortened text whole
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,9 @@ def explain(predictor: Predictor, text: str, gradients: bool = False, label: str
 def leave_one_out(predictor: Predictor, text: Tokenized, label: str | None = None) -> tuple[float, ...]:
     """Positive where a token supports `label`, which by default is the prediction."""
     text = text.first(predictor.reading.max_tokens)
+    if len(text.tokens) >= _LONG and reads_one_way(predictor):
+        answers = predictor.model.answers(predictor.target, logits_without_each(predictor, text))
+        return tuple(_drops_in(answers, predictor.target, label).tolist())
     return tuple(drops(predictor, text, [{position} for position in range(len(text.tokens))], label).tolist())
 
 
@@ -59,8 +67,11 @@ def drops(
 ) -> np.ndarray:
     """How far its probability falls, or a rating as a share of its scale, when each set of tokens is removed."""
     without = text.without if predictor.embedder.is_contextual else text.skipping
-    target = predictor.target
-    answers = answers_of(predictor, [text, *map(without, removals)])
+    return _drops_in(answers_of(predictor, [text, *map(without, removals)]), predictor.target, label)
+
+
+def _drops_in(answers: Answers, target: Target, label: str | None) -> np.ndarray:
+    """From the first answer to each of the others."""
     category = target.categories.index(label) if label else target.focus(*answers)[0]
     support = target.support(answers.values)[:, category]
     return np.asarray(support[0] - support[1:])

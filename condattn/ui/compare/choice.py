@@ -1,16 +1,18 @@
 """Which models Compare shows: a task, a number of training rows, or any others by name."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from condattn.classify.prediction import Prediction, labels_to_show
 from condattn.classify.stored import StoredModel, by_training_rows
 from condattn.ui import address
+from condattn.ui.frame import go_to
 from condattn.ui.memory import kept
 from condattn.ui.messages import plain
 from condattn.ui.models import MOST_MODELS, TaskModels, all_tasks, followed, pick_task
+from condattn.ui.visitors import read_only
 
 
 class ChosenModels(NamedTuple):
@@ -23,11 +25,11 @@ class ChosenModels(NamedTuple):
 def choose() -> ChosenModels:
     address.follow("task", "shown_task", "models", "identities")
     state = st.session_state
-    linked = st.query_params.get_all("models")
+    is_cleared = state.get("models") == []
     if "models" not in state:
-        ids = st.query_params.get("ids", "").split("-")
-        state["models"] = linked
-        state["identities"] = dict(zip(linked, ids, strict=False))
+        linked = address.linked_models()
+        state["models"] = list(linked)
+        state["identities"] = linked
         if linked and "task" not in st.query_params:  # a link may name models alone
             first = followed(_wanted())[0][:1]
             state["task"] = next((task.name for task in all_tasks().values() if first and first[0] in task.own), "")
@@ -35,8 +37,10 @@ def choose() -> ChosenModels:
     if state.setdefault("shown_task", task.name) != task.name:
         state["shown_task"] = task.name
         state["models"] = []
+    elif is_cleared:  # on the way to choosing others
+        return ChosenModels(task, models=[], by_rows={}, news=[])
 
-    models, news = followed(_wanted())
+    models, news = followed(_wanted(), task.stored)
     found = list(dict.fromkeys(model.name for model in models if model in task.comparable))
     news += [f"{model.name} has other classes than {task.name}." for model in models if model.name not in found]
     if news and not found:
@@ -67,18 +71,36 @@ def ask_for_label(predictions: Sequence[Prediction]) -> str | None:
     if predictions[0].by_label is None:
         return None
     names = labels_to_show(predictions)
+    wanted = st.query_params.get(address.LABEL)
+    if wanted not in predictions[0].values:
+        wanted = names[0]
+    st.session_state["looked at"] = wanted
+
+    def put_label_in_address() -> None:
+        st.query_params[address.LABEL] = st.session_state["looked at"]
+
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("Each label has its own attention. Look at", width="content")
-        picked = st.pills(
+        st.pills(
             "Label",
-            names,
+            list(dict.fromkeys([*names, wanted])),
             format_func=plain,
             label_visibility="collapsed",
-            key=f"label {names}",
-            default=names[0],
+            key="looked at",
+            on_change=put_label_in_address,
             required=True,
         )
-    return str(picked)
+    return wanted
+
+
+def offer_to_classify(choice: ChosenModels) -> None:
+    if read_only() or not choice.models:
+        return
+    name = choice.models[-1].name
+    about = plain(f"Opens Measure, where {name} answers for every text of a file.")
+    if st.button("Classify a file", help=about, type="tertiary", icon=":material/upload_file:", size="small"):
+        state: dict[str, Any] = {"measure_tab": "Scores", "score model": name, "measure files False": True}
+        go_to("measure", None, **state)
 
 
 def offer_other_models(task: TaskModels) -> None:
@@ -93,12 +115,5 @@ def offer_other_models(task: TaskModels) -> None:
 
 
 def put_in_address(choice: ChosenModels) -> None:
-    names = [model.name for model in choice.models]
-    are_shipped = all(m.origin == "shipped" for m in choice.models)
-    are_usual = are_shipped and names == choice.task.default_models
-    ids = "-".join(model.identity for model in choice.models)
-    address.write(
-        task=[] if choice.task.is_first else [choice.task.name],
-        models=[] if are_usual else names,
-        ids=[] if are_shipped else [ids],
-    )
+    if choice.models:
+        address.write(choice.task, choice.models, usual=choice.task.default_models)

@@ -1,7 +1,7 @@
 """What lies below the cards on Compare: the heatmap, the evidence and what-ifs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -30,6 +30,7 @@ from condattn.classify.stored import StoredModel
 from condattn.core import paths
 from condattn.core.wording import counted, listed
 from condattn.drawing.export import MEDIA_TYPES, figure_bytes
+from condattn.drawing.heatmap import Heatmap
 from condattn.text.features import Features
 from condattn.ui.cards import show_cards, show_conclusion
 from condattn.ui.compare.heatmap import show_heatmap
@@ -58,10 +59,17 @@ _WHY_STYLE = """<style>
 </style>"""
 
 
-def where_it_moved(
-    models: Sequence[StoredModel], predictors: Sequence[Checkpoint], predictions: Sequence[Prediction]
-) -> None:
-    picture = st.container(gap="xsmall")  # above its controls
+@dataclass
+class HeatmapView:
+    measure: str
+    part: str
+    shown: Heatmap  # a key press changes it without redrawing the buttons that download it
+
+    def figure(self, kind: str) -> bytes:
+        return figure_bytes(self.shown, kind, title_of(self.measure, self.part))
+
+
+def ask_for_measure() -> HeatmapView:
     hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "bind": "query-params"}
     row = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
     measure = row.segmented_control("Measure", MEASURES, default=ATTENTION, **hidden, **kept("measure"))
@@ -70,27 +78,37 @@ def where_it_moved(
         part = st.segmented_control(
             "Path", _PARTS, default=WHOLE, format_func=_PARTS.__getitem__, **hidden, **kept("part")
         )
-    heatmap = heatmap_of(predictors, predictions, measure, part)
-    for model, predictor, prediction in zip(models, predictors, predictions, strict=True):
+    view = HeatmapView(measure, part, Heatmap(tokens=[], models=[], differences=[]))
+    downloads = row.container(horizontal=True, width="content")
+    for kind, media_type in MEDIA_TYPES.items():
+        downloads.download_button(
+            kind.upper(),
+            partial(view.figure, kind),  # drawn only when asked for
+            f"{paths.slug(measure)}.{kind}",
+            media_type,
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    return view
+
+
+def where_it_moved(
+    view: HeatmapView,
+    models: Sequence[StoredModel],
+    predictors: Sequence[Checkpoint],
+    predictions: Sequence[Prediction],
+) -> None:
+    heatmap = heatmap_of(predictors, predictions, view.measure, view.part)
+    for model, predictor, prediction in reversed(list(zip(models, predictors, predictions, strict=True))):
         if predictor.features.has_codebook and may_explain(model.folder):
             heatmap = replace(heatmap, closeness=closeness_rows(predictor, prediction.tokens))
-    with row:
-        downloads = st.container(horizontal=True, width="content")
-        for kind, media_type in MEDIA_TYPES.items():
-            figure = partial(figure_bytes, heatmap, kind, title_of(measure, part))  # drawn only when asked for
-            downloads.download_button(
-                kind.upper(),
-                figure,
-                f"{paths.slug(measure)}.{kind}",
-                media_type,
-                on_click="ignore",
-                icon=":material/download:",
-            )
-    explained = f"Every row is about **{plain(predictions[0].focus)}**. "
-    is_of_one = measure != ATTENTION or predictions[0].by_label is not None
-    with picture:
-        show_heatmap(heatmap)
-        st.caption(explained * is_of_one + f"{_MEASURES[measure]} {heatmap.legend}")
+            break
+    view.shown = heatmap
+    show_heatmap(heatmap)
+    caption = f"{_MEASURES[view.measure]} {heatmap.legend}"
+    if view.measure != ATTENTION or predictions[0].by_label is not None:
+        caption = f"Every row is about **{plain(predictions[0].focus)}**. {caption}"
+    st.caption(caption)
 
 
 def _pick(names: list[str], candidates: list[int], key: str) -> int:
@@ -171,10 +189,10 @@ def what_if(
         st.caption("Change what the lexicons say, and see what the model then does. Only your view changes.")
         return
     (after,) = change.applied_to(predictors[index]).predict([before.text])
-    after = after.about(before.focus)
+    after = after.with_the_likeliest().about(before.focus)
     edited = "".join(f", {edit.word}: {edit.lexicon} {edit.column} = {edit.value:g}" for edit in edits)
     show_cards(["As trained", "What if"], [names[index], names[index] + edited], [before, after])
-    show_conclusion(["As trained", "What if"], [before, after])
+    show_conclusion(["the model as trained", "your what-if"], [before, after])
 
 
 def _ask_for_edit(features: Features, words: list[str]) -> tuple[Edit, ...]:

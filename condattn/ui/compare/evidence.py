@@ -30,7 +30,7 @@ def _curve(names: Sequence[str], rows: int, identities: list[str], _records: lis
 
 
 def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> None:
-    colours = charts.colours_of(names)
+    colours = charts.colours_by_variant(names, records)
     if unscored := [name for name, record in zip(names, records, strict=True) if not record.test]:
         st.caption(plain(f"No score yet for {listed(unscored)}. Train again with some labelled rows to get one."))
     names = [name for name in names if name not in unscored]

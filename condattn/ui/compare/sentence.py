@@ -3,30 +3,23 @@
 import streamlit as st
 
 from condattn.core import limits
-from condattn.ui.compare.choice import offer_other_models
 from condattn.ui.messages import plain
 from condattn.ui.models import TaskModels
 
-FIXES = "The lexicon fixes it"
-NEGATION = "A negation"
-RARE = "A rare word"
-MISLEADS = "The lexicon misleads"
-# Model-written, each with the class that it is meant to have, and picked because the models that a task opens on show
-# these things. A test holds them to it.
+# Model-written, each with the class that it is meant to have. A button names its sentence and promises no outcome,
+# since that goes by the models.
 EXAMPLES = {
     "goemotions": {
-        FIXES: ("I was elated all week", "joy"),
-        NEGATION: ("You are not being funny", "anger"),
-        RARE: ("The concert was exhilarating", "joy"),
-        MISLEADS: ("The Nobel Peace Prize is in October", "neutral"),
+        "A rare word": ("I was elated all week", "joy"),
+        "A negation": ("You are not being funny", "anger"),
+        "A misleading word": ("The Nobel Peace Prize is in October", "neutral"),
     },
     "psychexp": {
-        FIXES: ("When I felt livid", "anger"),
-        NEGATION: ("When my friend was not lucky", "sadness"),
-        RARE: ("I was gleeful after the phone call", "joy"),
-        MISLEADS: ("When I passed my dreaded exam", "joy"),
+        "A rare word": ("When I felt livid", "anger"),
+        "A negation": ("When my friend was not lucky", "sadness"),
+        "A misleading word": ("When I passed my dreaded exam", "joy"),
     },
-    "sst5": {  # with its 120,000 rows, we found no sentence that the lexicon fixes
+    "sst5": {
         "A mixed review": ("The plot is thin, but the acting is warm and moving", "positive"),
         "A bad review": ("A dull, lifeless sequel", "very negative"),
         "Not about a film": ("This blender is a superb little machine", "positive"),
@@ -44,22 +37,26 @@ EXAMPLES = {
 }
 
 
-def ask(task: TaskModels) -> str:
+def opening_of(task: TaskModels) -> str:
+    """It takes the place of the last task's, but what the visitor typed stays."""
     state = st.session_state
-    examples = EXAMPLES.get(task.dataset, {})
-    opening, _ = next(iter((examples or EXAMPLES["goemotions"]).values()))
-    if state.get("text") == state.setdefault("opening text", opening) != opening:  # what the visitor typed stays
+    opening, _ = next(iter(EXAMPLES.get(task.dataset, EXAMPLES["goemotions"]).values()))
+    if state.get("text") == state.setdefault("opening text", opening) != opening:
         state["text"] = opening
     state["opening text"] = opening
+    return opening
+
+
+def ask(opening: str) -> str:
     text = st.text_input(
-        "Type a sentence", opening, key="text", bind="query-params", live="20ms", placeholder="Type a sentence"
+        "Type a sentence", opening, key="text", bind="query-params", live="0ms", placeholder="Type a sentence"
     )
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        for lesson, (example, truth) in examples.items():
-            about = plain(f"“{example}”, which should be {truth}")
-            st.button(lesson, help=about, on_click=state.update, kwargs={"text": example}, size="small")
-        st.space("stretch")
-        offer_other_models(task)
     if len(text) > limits.TEXT_CHARACTERS:
         st.warning(f"Only the first {limits.TEXT_CHARACTERS:,} characters are read.")
     return text[: limits.TEXT_CHARACTERS]
+
+
+def offer_examples(task: TaskModels) -> None:
+    for kind, (example, truth) in EXAMPLES.get(task.dataset, {}).items():
+        about = plain(f"“{example}”, which should be {truth}")
+        st.button(kind, help=about, on_click=st.session_state.update, kwargs={"text": example}, size="small")

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from condattn.classify.checkpoint import Checkpoint
-from condattn.classify.explain.examples import Comparison, compare_on
+from condattn.classify.explain.examples import GrowingComparison
 from condattn.classify.explain.unseen import training_data, unseen_rows
 from condattn.classify.record import RunRecord
 from condattn.classify.stored import StoredModel
@@ -15,7 +15,6 @@ from condattn.files.dataset_file import DataFile
 from condattn.resources import library
 from condattn.resources.datasets import EMOTIONS
 from condattn.ui import address
-from condattn.ui.frame import progress_bar
 from condattn.ui.memory import kept
 from condattn.ui.messages import warn
 from condattn.ui.models import TaskModels, cache_key, followed, loaded, pick_task
@@ -25,6 +24,8 @@ from condattn.ui.visitors import may_share, read_only
 
 _STARTER = "starter (a model-written demo)"
 _UPLOAD = "A file of yours"
+_FIRST = "First model"
+_SECOND = "Second model"
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,12 @@ def ask() -> ChosenExamples | None:
     address.follow("task")
     with task_column:
         task = pick_task()
-    address.write(task=[] if task.is_first else [task.name])
-    first = _pick_model(first_column, "First model", task, task.default_models[0])
-    second = _pick_model(second_column, "Second model", task, task.default_models[-1])
+    usual = [task.default_models[0], task.default_models[-1]]
+    if st.session_state["address changed"]:
+        _take_from_address(task, usual)
+    first = _pick_model(first_column, _FIRST, task, usual[0])
+    second = _pick_model(second_column, _SECOND, task, usual[1])
+    address.write(task, task.named([first, second]), usual)
     models = loaded(task.named([first, second]))
     if len(models) < 2:
         return None
@@ -85,12 +89,19 @@ def ask() -> ChosenExamples | None:
     return ChosenExamples(task, [model for model, _ in models], [predictor for _, predictor in models], source)
 
 
+def _take_from_address(task: TaskModels, usual: list[str]) -> None:
+    names = st.query_params.get_all("models") or usual
+    for label, name in zip((_FIRST, _SECOND), names, strict=False):
+        st.session_state[f"{label} {task.name}"] = name
+        st.session_state[f"{label} {task.name} identity"] = address.linked_models()
+
+
 def _pick_model(place: DeltaGenerator, label: str, task: TaskModels, default: str) -> str:
     state = st.session_state
     key = f"{label} {task.name}"
     name = state.get(key, default)
     identities = {model.name: model.identity for model in task.comparable}
-    models, news = followed({name: state.get(f"{key} identity", {}).get(name)})
+    models, news = followed({name: state.get(f"{key} identity", {}).get(name)}, task.stored)
     state[key] = models[0].name if models and models[0].name in identities else default
     if not models:
         news.append(f"This is {default} instead.")
@@ -105,15 +116,17 @@ def _is_here(record: RunRecord, version: int) -> bool:
     return training_data(record) is not None
 
 
-def comparison_of(choice: ChosenExamples) -> Comparison:
+def comparison_of(choice: ChosenExamples) -> GrowingComparison:
+    """With its first rows read, at least."""
     comparison, warnings = _comparison(choice.key, choice)
     warn(warnings)
     return comparison
 
 
-@st.cache_resource(max_entries=3, show_spinner=False)
-def _comparison(key: str, _choice: ChosenExamples) -> tuple[Comparison, list[str]]:
+@st.cache_resource(max_entries=3, show_spinner="Both models are reading the texts…")
+def _comparison(key: str, _choice: ChosenExamples) -> tuple[GrowingComparison, list[str]]:
     first, second = _choice.predictors
-    with progress_bar("Both models are reading the texts") as progress:
-        rows, warnings, rationales = unseen_rows(_choice.source, [model.record for model in _choice.models])
-        return compare_on(first, second, rows, rationales, progress), warnings
+    rows, warnings, rationales = unseen_rows(_choice.source, [model.record for model in _choice.models])
+    comparison = GrowingComparison(first, second, rows, rationales)
+    comparison.read_more()
+    return comparison, warnings

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from condattn.classify.explain import faithfulness
-from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison
+from condattn.classify.explain.examples import BROKEN, FIXED, OUTCOMES, Comparison, GrowingComparison
 from condattn.classify.explain.movement import mean_moved, moved_between_seeds
 from condattn.classify.scores import ClassScores
 from condattn.core.wording import counted
@@ -36,13 +36,21 @@ _FIGURES = {
 }
 
 
-def show_counts(comparison: Comparison) -> None:
+def show_counts(comparison: Comparison, is_whole: bool) -> None:
+    row = st.container(horizontal=True)  # on a phone, columns would stack one a line
+    for outcome, count in comparison.counts.items():
+        label = f"{outcome.capitalize()}{' by the second' if outcome in (FIXED, BROKEN) else ''}"
+        row.metric(label, f"{count:,}" if is_whole else f"{count:,} so far", width=168)
+
+
+def read_the_rest(growing: GrowingComparison) -> None:
+    with progress_bar(f"Both models are still reading the {len(growing.rows):,} texts") as progress:
+        growing.read_the_rest(progress)
+
+
+def show_verdict(comparison: Comparison) -> None:
     counts = comparison.counts
     p = comparison.mcnemar_p
-    row = st.container(horizontal=True)  # on a phone, columns would stack one a line
-    for outcome, count in counts.items():
-        label = f"{outcome.capitalize()}{' by the second' if outcome in (FIXED, BROKEN) else ''}"
-        row.metric(label, f"{count:,}", width=168)
     direction = "fixes more than it breaks" if counts[FIXED] > counts[BROKEN] else "breaks more than it fixes"
     answer = f"**The second model {direction}**" if p < ALPHA else "**No clear difference** between fixed and broken"
     st.markdown(f"{answer} (McNemar's test, p = {p:.2g}). That holds for these two models: other seeds may differ.")
@@ -82,11 +90,11 @@ def show_texts(choice: ChosenExamples, comparison: Comparison, names: list[str])
         column_config={"text": st.column_config.TextColumn(width=520), "attention moved": bars},
         on_select="rerun",
         selection_mode="single-cell",
-        key=key,
+        key=f"{key} {len(comparison.examples)}",  # further texts change the order
     ).selection.cells
     if cells:
-        picked[key] = cells[0][0]
-    example = listed[picked.get(key, 0)]
+        picked[key] = listed[cells[0][0]]
+    example = picked.get(key, listed[0])
     answers = [example.first, example.second]
     wrong = f"✗ the true {target.NOUN} is {target.written(example.truth)}"
     notes = [
