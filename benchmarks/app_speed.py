@@ -1,9 +1,11 @@
 """How quickly the app answers, and how much memory it holds. Needs Chromium, and goemotions for the Examples page.
 
-python -m benchmarks.app_speed
+python -m benchmarks.app_speed         `explain`, a key press and Examples, in under two minutes
+python -m benchmarks.app_speed crowd   also while a job trains, and with eight browsers
 """
 
 import os
+import sys
 import tempfile
 import time
 from statistics import median
@@ -45,8 +47,8 @@ def time_prediction() -> None:
     long = " ".join(" ".join(load_dataset("goemotions").train.texts[:200]).split()[:1000])
     model.predict([long])
     started = time.perf_counter()
-    explain(model, long)
-    print(f"Explaining 1,000 words takes {time.perf_counter() - started:.1f} s")
+    tokens = explain(model, long).prediction.tokens
+    print(f"`explain` on {len(tokens)} tokens, five seeds: {time.perf_counter() - started:.1f} s", flush=True)
 
 
 def timed_fill(page: Page, label: str, value: str, awaited: tuple[str, int, str]) -> float:
@@ -73,9 +75,14 @@ def time_examples(page: Page) -> None:
         page.get_by_role("link", name="Compare").click()
         page.locator(".js-plotly-plot").wait_for()
         page.wait_for_timeout(1000)
-        page.evaluate(STOPWATCH, ("p", 1, "4,968 texts"))
+        page.evaluate(STOPWATCH, ("p", 1, "by how far attention moved"))
+        page.evaluate("() => { window.first = window.elapsed }")
+        page.evaluate(STOPWATCH, ("p", 1, "McNemar"))
         page.get_by_role("link", name="Examples").click()
-        print(f"Examples opens on 4,968 rows, the {turn} time, in {page.evaluate('window.elapsed') / 1000:.1f} s")
+        first, whole = (page.evaluate(f"window.{name}") / 1000 for name in ("first", "elapsed"))
+        print(
+            f"Examples, the {turn} time: its first texts in {first:.1f} s, and all 4,968 in {whole:.1f} s", flush=True
+        )
         page.wait_for_timeout(2000)
     words = ("love", "sorry", "people", "thanks", "game", "never")
     report("Filtering by a word", [timed_fill(page, "With the word", w, ("p", 1, f"with “{w}”")) for w in words])
@@ -98,6 +105,19 @@ def megabytes(server: Server) -> int:
     return int(server.process.memory_info().rss >> 20)
 
 
+def time_under_load(browser: Browser, server: Server) -> None:
+    endless = {"kind": "classifier", "config": {"dataset": "starter", "epochs": 9999, "patience_steps": 999_999}}
+    job = start("load", [endless] * (os.cpu_count() or 1), 1, "macro_f1")
+    try:
+        page = open_compare(browser, server)
+        time_typing(page, "From the last key to the heatmap, while a job trains on every core")
+        page.close()
+        crowd(browser, server)
+        assert job.state() == "running"
+    finally:
+        job.cancel()
+
+
 def main() -> None:
     time_prediction()
     with serving() as server, chromium() as browser:
@@ -107,15 +127,8 @@ def main() -> None:
         time_examples(page)
         print(f"The app holds {megabytes(server)} MB")
         page.close()
-        endless = {"kind": "classifier", "config": {"dataset": "starter", "epochs": 9999, "patience_steps": 999_999}}
-        job = start("load", [endless] * (os.cpu_count() or 1), 1, "macro_f1")
-        try:
-            time_typing(page := open_compare(browser, server), "The same, while a job trains on every core")
-            page.close()
-            crowd(browser, server)
-            assert job.state() == "running"
-        finally:
-            job.cancel()
+        if sys.argv[1:] == ["crowd"]:
+            time_under_load(browser, server)
 
 
 if __name__ == "__main__":

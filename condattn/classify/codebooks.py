@@ -36,9 +36,11 @@ def given_codebook(recipe: Recipe) -> Codebook | None:
 
 
 def codebook_named(value: str, options: LexiconFormat | None) -> Codebook:
-    """The one in a file, or the lexicon of that name."""
+    """The one in a file, or the lexicon or included codebook of that name."""
     if library.is_named("lexicon", value):
         return Codebook.of_lexicon(library.load_lexicon(value))
+    if included := library.included_codebook(value):
+        return read_codebook(included)
     return read_codebook(value, options)
 
 

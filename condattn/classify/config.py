@@ -196,6 +196,7 @@ class Config(Recipe):
     data: DataFile | None = None
     arm: str = setting(MAIN, "main, shuffled, or 'without LEXICON': repeats an experiment's run.")
     max_rows: int | None = setting(None, "Learn from a random sample of so many training rows.", "N", least=10)
+    balanced_sample: bool = setting(False, "With --max-rows: take as many rows of each class.")
     phrases: bool = setting(False, "For sst5: learn from its labelled phrases too.")
     unlabelled: str | None = setting(None, "Texts to learn from with a codebook, beside few labels or none.", "FILE")
     unlabelled_format: UnlabelledFormat | None = None
@@ -210,6 +211,8 @@ class Config(Recipe):
                 f"Give either a dataset's name ({mention('dataset')} starter) or a file ({mention('data')} FILE)."
                 f" With no labels, give {mention('codebook')} FILE and {mention('unlabelled')} FILE."
             )
+        if self.balanced_sample and not self.max_rows:
+            raise UserError(f"A balanced sample needs a size. Give {mention('max-rows')}.")
         if self.phrases and self.dataset != "sst5":
             raise UserError(
                 f"Only sst5 has labelled phrases. Leave out {mention('phrases')}, or give {mention('dataset')} sst5."

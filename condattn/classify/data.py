@@ -29,8 +29,8 @@ from condattn.core.mentions import mention
 from condattn.core.progress import Progress, Watcher, no_progress
 from condattn.core.storage import fingerprint
 from condattn.data.records import Dataset, Lexicon, Split
-from condattn.data.splitting import sample_of
-from condattn.data.targets import Classes, Labels
+from condattn.data.splitting import balanced_sample_of, sample_of
+from condattn.data.targets import CLASSES, Classes, Labels
 from condattn.files.text_file import UnlabelledFormat, read_texts
 from condattn.resources import library
 from condattn.resources.catalogue import Kind
@@ -227,12 +227,15 @@ def dataset_of(config: Config) -> Dataset:
     dataset = library.with_phrases(dataset) if config.phrases else dataset
     if not config.max_rows or config.max_rows >= len(dataset.train):
         return dataset
+    if config.balanced_sample and dataset.target.TASK != CLASSES:
+        raise UserError("A sample can be balanced only where each text has one class. Take a random sample instead.")
+    sample = balanced_sample_of if config.balanced_sample else sample_of
     # Thousands of validation rows would teach the model more than its few training rows do.
-    train = sample_of(dataset.train, config.max_rows)
+    train = sample(dataset.train, config.max_rows)
     held = max(config.max_rows // 8, _LEAST_VALIDATION_ROWS)
     if len(set(train.labels)) < 2 and not codebook:
         raise UserError(f"These {len(train):,} rows are all labelled alike. Raise {mention('max-rows')}.")
-    return replace(dataset, train=train, validation=sample_of(dataset.validation, held))
+    return replace(dataset, train=train, validation=sample(dataset.validation, held))
 
 
 def with_absolute_paths(config: Config) -> Config:

@@ -63,7 +63,9 @@ def by_training_rows(chosen: list[StoredModel], models: list[StoredModel]) -> di
         config = model.record.config
         sources = model.record.fingerprints
         names = ("source", "model_name", "encoder", "fine_tune", "members", "seed", "revision")
-        return model.origin, sources["embedder"], sources["lexicons"], *(getattr(config, name) for name in names)
+        # The shipped models of a variant are one series, though that with the fewest rows has a codebook.
+        lexicons = None if model.origin == "shipped" else (sources["lexicons"], config.balanced_sample)
+        return model.origin, sources["embedder"], lexicons, *(getattr(config, name) for name in names)
 
     if len({model.record.rows["train"] for model in chosen}) != 1 or not all(model.record.test for model in chosen):
         return {}

@@ -15,6 +15,7 @@ EARLIER_SETTINGS: dict[str, Any] = {
     "members": 1,
     "conditioning": None,
     "max_rows": None,
+    "balanced_sample": False,
     "word_dropout": 0.0,
     "lexicon_dropout": 0.0,
     "lexicon_scale": 1.0,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from condattn.data.records import Split
-from condattn.data.targets import Target
+from condattn.data.targets import Label, Target
 
 
 def text_identity(text: str) -> bytes:
@@ -46,6 +46,18 @@ def hold_out(split: Split, share: float, target: Target | None = None) -> tuple[
 def sample_of(split: Split, size: int) -> Split:
     """Random rows. A larger sample holds a smaller one."""
     return Split.of(sorted(zip(split.texts, split.labels, strict=True), key=lambda row: _shuffling(row[0]))[:size])
+
+
+def balanced_sample_of(split: Split, size: int) -> Split:
+    """Random rows, taken from each class in turn until it has no more. A larger sample holds a smaller one."""
+    shuffled = sample_of(split, len(split))
+    taken: Counter[Label] = Counter()
+    turns = []
+    for label in shuffled.labels:
+        turns.append(taken[label])
+        taken[label] += 1
+    rows = sorted(range(len(split)), key=turns.__getitem__)[:size]
+    return Split.of((shuffled.texts[row], shuffled.labels[row]) for row in rows)
 
 
 def _shuffling(text: str) -> bytes:

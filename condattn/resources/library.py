@@ -173,6 +173,11 @@ def load_lexicon(value: str, options: LexiconFormat | None = None) -> Lexicon:
     return corrected(replace(lexicon, shareable=not is_restricted(lexicon) and (not named or named.shareable)))
 
 
+def included_codebook(name: str) -> Path | None:
+    folder = paths.package_file("condattn", "resources/codebooks")
+    return next((file for file in folder.glob("*.csv") if file.stem == name), None)
+
+
 def load_vectors(value: str, progress: Progress = no_progress) -> VectorTable:
     place = _locate("vectors", value)
     return open_vectors(place / "vectors") if is_named("vectors", value) else vectors_at(place, progress)

@@ -21,6 +21,7 @@ def private_lexicons(folder: Path) -> list[str]:
     settings = record.get("config") or record.get("recipe") or {}
     given = settings.get("lexicons") or re.findall(r"--lexicon=(\S+)", record.get("command", ""))
     public = {name for name in given if library.is_public("lexicon", name)}
-    if settings.get("codebook") == NAMES:  # it holds nothing but the classes' names, which any prediction shows
+    codebook = settings.get("codebook") or ""
+    if codebook == NAMES or library.included_codebook(codebook):  # any prediction shows the classes' names
         public.add(read_json(folder / CONFIG).get("codebook"))
     return [name for name in record.get("lexicons", ()) if name not in public]

@@ -141,6 +141,13 @@ def test_labels_overrule_a_wrong_codebook(unlabelled_model):
     assert (belief.logits(texts).argmax(axis=1) == wrong).all()
 
 
+def test_a_balanced_sample_with_the_included_codebook(cli):
+    prepared = prepare(Config("starter", max_rows=21, balanced_sample=True, codebook="seven-emotions", **SMALL))
+    assert np.bincount(prepared.dataset.train.labels).tolist() == [3] * 7
+    assert prepared.features.evidence(["died"])[0]["codebook"].row["sadness"] == 1
+    assert cli("train", "--dataset=starter", "--balanced-sample").refused("--max-rows")
+
+
 def test_several_labels_need_none_either():
     recipe = Recipe(variant="guided", codebook=as_codebook(KEYWORDS), **SMALL)
     model = fit([], [], recipe, target=Labels(()), unlabelled=ALL_TEXTS)

@@ -5,11 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from condattn.data.records import Split
-from condattn.data.splitting import hold_out
+from condattn.data.splitting import balanced_sample_of, hold_out
 
 
 def pairs(split):
     return list(zip(split.texts, split.labels, strict=True))
+
+
+def test_a_balanced_sample_takes_as_many_of_each_class_while_they_last():
+    rows = Split.of((f"text {i}", (i >= 80) + (i >= 96)) for i in range(100))
+    small, large = (balanced_sample_of(rows, size) for size in (9, 24))
+    assert Counter(small.labels) == {0: 3, 1: 3, 2: 3} and Counter(large.labels) == {0: 10, 1: 10, 2: 4}
+    assert set(pairs(small)) < set(pairs(large)) < set(pairs(rows))
 
 
 def test_every_class_gives_its_share():

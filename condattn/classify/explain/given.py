@@ -27,7 +27,8 @@ def _names_by(descriptions: Sequence[str], names: Sequence[str]) -> dict[str, st
 
 def _labelled(model: Checkpoint) -> str:
     rows = model.record.rows["train"]
-    return counted(rows, "labelled text") if rows else "no labelled text"
+    texts = counted(rows, "labelled text") if rows else "no labelled text"
+    return f"{texts}, balanced by class" if model.record.config.balanced_sample else texts
 
 
 def _knowledge(model: Checkpoint) -> str:
@@ -36,7 +37,7 @@ def _knowledge(model: Checkpoint) -> str:
     parts = []
     if model.features.has_codebook:
         lexicons -= 1
-        parts.append("a codebook of keywords for each class" if config.codebook_file else "the classes' names")
+        parts.append("a codebook of keywords" if config.codebook_file else "the classes' names")
     if lexicons:
         parts.insert(0, counted(lexicons, "lexicon"))
     if unlabelled := model.record.rows.get("unlabelled"):
