@@ -9,6 +9,7 @@ from condattn.core.errors import UserError, plain_message
 from condattn.core.hardware import collect_garbage_seldom
 from condattn.core.storage import read_json
 from condattn.corpus import jobs as corpus
+from condattn.corpus.projects import refitting
 from condattn.jobs.job import ORDER
 from condattn.jobs.reporting import JobWatcher
 from condattn.kinds import KINDS
@@ -21,6 +22,8 @@ def execute(order: dict[str, Any], watcher: JobWatcher) -> Path | None:
         studies.execute(order, watcher)
     elif order["kind"] == corpus.CORPUS:
         corpus.execute(order, watcher)
+    elif order["kind"] == refitting.PROJECT:
+        refitting.execute(order, watcher)
     else:
         return KINDS[order["kind"]].execute(order, watcher)
     return None

@@ -1,15 +1,19 @@
 from condattn.ui import memory
 from condattn.ui.frame import heading
 from condattn.ui.library.model_list import show_models
+from condattn.ui.library.project_list import show_projects
 from condattn.ui.resources import show_lookup, show_resources
 
 heading("Library", "What is on this machine, on what terms, and how to get more.")
-models, datasets, lexicons, vectors, lookup = memory.tabs(
-    ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"], "library_tab"
+models, projects, datasets, lexicons, vectors, lookup = memory.tabs(
+    ["Models", "Projects", "Datasets", "Lexicons", "Vectors", "Look up a word"], "library_tab"
 )
 with models:
     if models.open:
         show_models()
+with projects:
+    if projects.open:
+        show_projects()
 with datasets:
     if datasets.open:
         show_resources("dataset")

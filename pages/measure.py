@@ -2,27 +2,36 @@ import streamlit as st
 
 from condattn.ui import memory
 from condattn.ui.frame import heading
-from condattn.ui.measure import growing, hits, labelling, scores, shares
+from condattn.ui.measure import agreement, growing, hits, label_files, labelling, projects, regression, scores, shares
 from condattn.ui.measure.files import choose_files
 from condattn.ui.measure.work import earlier_result, show_other_jobs
 from condattn.ui.messages import reported
+from condattn.ui.visitors import read_only
 
-TABS = {"Shares": shares, "Scores": scores, hits.TAB: hits, "Grow a list": growing, "What to label": labelling}
-SHOW = {"shares": shares.show, "score": scores.show, "find": hits.show, "grow": growing.show, "next": labelling.show}
+OF_PROJECTS = {} if read_only() else {projects.LABEL_TAB: labelling, "Agreement": agreement}
+OF_WORDS = {"Scores": scores, hits.TAB: hits, "Grow a list": growing}
+TABS = {"Shares": shares, **OF_PROJECTS, "Regression": regression, **OF_WORDS}
+SHOW = {"shares": shares, "regress": regression, "score": scores, "find": hits, "grow": growing, "next": label_files}
 
 top = st.container(horizontal=True, vertical_alignment="center")
 with top.container(gap="xsmall"):
     heading("Measure", "How many of your texts say what? Label a few hundred, and get shares that hold for them all.")
+choosers = top.container(horizontal=True, vertical_alignment="center", width="content")
+project = projects.choose_project(choosers)
+projects.offer_new_project(top)
 running = st.container()
-if result := earlier_result(top):
+if projects.is_starting():
+    projects.ask_for_new_project()
+elif result := earlier_result(choosers, project):
     with reported():
-        SHOW[result.request.task](result)
-elif files := choose_files():
-    for tab, part in zip(memory.tabs(list(TABS), "measure_tab"), TABS.values(), strict=True):
+        SHOW[result.request.task].show(result)
+else:
+    files = choose_files(project)
+    projects.restore_choices(files)
+    for tab, part in zip(memory.tabs(list(TABS), "measure_tab", in_address=True), TABS.values(), strict=True):
         with tab, reported():
             if tab.open:
                 part.ask(files)
-else:
-    st.info("Your texts cannot be read yet. **Your texts and labels** says why.")
+    projects.save_choices(files)
 with running:
     show_other_jobs()

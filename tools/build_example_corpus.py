@@ -69,7 +69,7 @@ def main() -> None:
     table = pd.DataFrame(rows, columns=["date", "hotel", "text", "label"])
     table.drop(columns="label").to_csv(example.CORPUS["input"], index=False, lineterminator="\n")
     table.sample(LABELLED, random_state=0).to_csv(example.LABELS["data"][0], index=False, lineterminator="\n")
-    found = tasks.shares(tasks.open_source(example.SHARES, Watcher()), example.SHARES, None)
+    found = tasks.regress(tasks.open_source(example.SHARES, Watcher()), example.SHARES | example.REGRESSION, None)
     write_json(example.FOLDER / SHARES, stored_findings(found), indent=1)
 
 

@@ -107,9 +107,9 @@ def regress(
         [
             each.term,
             each.reference or "",
-            prose.signed(each.estimate),
+            prose.coefficient(each, each.estimate),
             prose.coefficient_interval(each),
-            prose.signed(each.uncorrected),
+            prose.coefficient(each, each.uncorrected),
         ]
         for each in found.coefficients
     )

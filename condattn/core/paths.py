@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 _INSTALLED = (_PACKAGE / "bundle").is_dir()
 # Holds app.py, pages/, checkpoints/ and results/: the clone, or their copy inside the wheel.
 BUNDLE = _PACKAGE / "bundle" if _INSTALLED else _PACKAGE.parent
-_OWN_FOLDERS = ("added", "cache", "experiments", "jobs", "measurements", "reviews", "studies", "uploads")
+_OWN_FOLDERS = ("added", "cache", "experiments", "jobs", "measurements", "projects", "reviews", "studies", "uploads")
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
@@ -53,6 +53,10 @@ def downloads() -> Path:
 
 def uploads() -> Path:
     return home() / "uploads"
+
+
+def projects() -> Path:
+    return home() / "projects"
 
 
 def cache(kind: str) -> Path:

@@ -31,7 +31,10 @@ def codebook_scores(
     if not config.codebook or config.codebook == NO_CODEBOOK:
         return None
     notes: list[str] = []
-    features = with_closeness(lexicons, codebook_in(config, options), Path(config.codebook).name, target, notes)
+    given = codebook_in(config, options)
+    if given and not any(code.keywords or code.description for code in given.codes):
+        given = None  # it says no more than the classes' names, which need not be words
+    features = with_closeness(lexicons, given, Path(config.codebook).name, target, notes)
     source.note(*notes)
     if not features.has_codebook:
         source.warn("The classes' names were not used as a codebook, since they are no English words.")

@@ -86,6 +86,11 @@ class RegressConfig(_Checked):
 
 
 @dataclass(frozen=True)
+class AgreementConfig(_Checked):
+    codebook: str | None = setting(None, "Its classes count, even those that no coder gave.", "FILE")
+
+
+@dataclass(frozen=True)
 class ReportConfig(_Checked):
     sampling: str | None = setting(None, "How the labelled rows were drawn, in your words, for the report.", "TEXT")
 
@@ -131,7 +136,7 @@ SETTINGS: dict[str, tuple[type, ...]] = {
     "find": (FindConfig, LexiconFormat),
     "shares": (LabelFiles, LabelledFormat, Grouping, ModelConfig, LexiconFormat, ReportConfig),
     "regress": (RegressConfig, LabelFiles, LabelledFormat, Grouping, ModelConfig, LexiconFormat, ReportConfig),
-    "agreement": (LabelFiles, LabelledFormat),
+    "agreement": (LabelFiles, LabelledFormat, AgreementConfig),
     "next": (NextConfig, LabelFiles, LabelledFormat, ModelConfig, LexiconFormat),
     "grow": (GrowConfig, LexiconFormat),
 }

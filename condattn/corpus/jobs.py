@@ -2,20 +2,23 @@
 
 import datetime
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from condattn.core import paths
+from condattn.core import file_names, paths
 from condattn.core.checkpoint import check_version
 from condattn.core.errors import UserError
 from condattn.core.progress import Watcher
+from condattn.core.settings import declared
 from condattn.core.storage import atomic, fingerprint, read_json, visible_children, write_json
 from condattn.corpus import tasks
 from condattn.corpus.concordance import Hit
-from condattn.corpus.findings import stored_findings
+from condattn.corpus.config import Grouping, RegressConfig
+from condattn.corpus.findings import ShareFindings, read_findings, stored_findings
+from condattn.corpus.projects.folder import Project, project_of
 from condattn.corpus.source import SMALL_BYTES, Source
 from condattn.files.sheets import writing_sheet
 from condattn.jobs.job import Job, all_jobs, start_once
@@ -24,7 +27,24 @@ CORPUS = "corpus"  # an order's kind
 FORMAT_VERSION = 2
 RESULT = "result.json"
 HITS_KEPT = 200
-_TITLES = {"shares": "Shares", "score": "Scores", "find": "Hits", "next": "Rows to label", "grow": "New words"}
+_INPUTS = {
+    "input": "Texts",
+    "data": "Labels",
+    "codebook": "Codebook",
+    "lexicons": "Lexicons",
+    "lexicon": "Lexicon",
+    "model": "Model",
+    "patterns": "Words",
+    "seeds": "Words",
+}
+_TITLES = {
+    "shares": "Shares",
+    "regress": "Regression",
+    "score": "Scores",
+    "find": "Hits",
+    "next": "Rows to label",
+    "grow": "New words",
+}
 
 
 @dataclass(frozen=True)
@@ -41,9 +61,21 @@ class Request:
         return f"{title}, by {grouping}" if grouping else title
 
     @property
+    def inputs(self) -> dict[str, list[str]]:
+        """Files by their names, under what they are."""
+        given = {title: self.config[name] for name, title in _INPUTS.items() if self.config.get(name)}
+        return {
+            title: list(map(file_names.of, [each] if isinstance(each, str) else each)) for title, each in given.items()
+        }
+
+    @property
+    def project(self) -> Project | None:
+        return project_of(self.config["input"])
+
+    @property
     def folder(self) -> Path:
         """With the version, so that what earlier rules counted is not given as the answer to a new request."""
-        return paths.home() / "measurements" / fingerprint([FORMAT_VERSION, self])
+        return _results_of(self.project) / fingerprint([FORMAT_VERSION, self])
 
     @property
     def order(self) -> dict[str, Any]:
@@ -61,6 +93,10 @@ class Result(NamedTuple):
     warnings: list[str]
     made: str
     sheet: Callable[[], bytes]  # what is in `request.file`
+
+
+def _results_of(project: Project | None) -> Path:
+    return project.results if project else paths.home() / "measurements"
 
 
 def start(request: Request) -> Job:
@@ -100,8 +136,8 @@ def _found(source: Source, request: Request, out: Path) -> Any:
     match request.task:
         case "shares":
             return stored_findings(tasks.shares(source, request.config, None))
-        case "next":
-            return [{"row": each.row, "text": each.text} for each in tasks.next_rows(source, request.config, out)]
+        case "regress":
+            return stored_findings(tasks.regress(source, request.config, None))
         case "grow":
             return [each._asdict() for each in tasks.grow(source, request.config, None)]
         case "score":
@@ -145,10 +181,44 @@ def _add_totals(columns: list[dict[str, Any]]) -> None:
             driver["total"] = driver["hits"] * driver["value"]
 
 
-def kept_results() -> dict[Path, Result]:
+def kept_results(project: Project | None = None) -> dict[Path, Result]:
     """The newest first, without those that cannot be read."""
     found = {}
-    for folder in visible_children(paths.home() / "measurements"):
+    for folder in visible_children(_results_of(project)):
         with suppress(UserError):
             found[folder] = read_result(folder)
-    return dict(sorted(found.items(), key=lambda item: item[1].made, reverse=True))
+    return dict(sorted(found.items(), key=lambda item: (item[1].made, item[0].stat().st_mtime), reverse=True))
+
+
+def _apart_from(config: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in config.items() if name not in names}
+
+
+def with_earlier_labels(request: Request) -> Result | None:
+    """A project's latest answer to the same question."""
+    changing = ("data", "codebook", "sampling")
+    asked = (request.task, _apart_from(request.config, changing))
+    results = kept_results(request.project).values() if request.project else ()
+    return next(
+        (each for each in results if (each.request.task, _apart_from(each.request.config, changing)) == asked), None
+    )
+
+
+def for_report(result: Result) -> ShareFindings:
+    """Shares get the project's latest regression, and a regression its latest shares, if their inputs are the same."""
+    request = result.request
+    found = read_findings(result.found)
+    questions = [*declared(Grouping), *declared(RegressConfig)]
+    for other in kept_results(request.project).values() if request.project else ():
+        is_alike = _apart_from(other.request.config, questions) == _apart_from(request.config, questions)
+        if is_alike and {request.task, other.request.task} == {"shares", "regress"}:
+            both = {request.task: found, other.request.task: read_findings(other.found)}
+            shares = both["shares"]
+            regressed = both["regress"]
+            return replace(
+                shares,
+                regression=regressed.regression,
+                warnings=list(dict.fromkeys(shares.warnings + regressed.warnings)),
+                notes=list(dict.fromkeys(shares.notes + regressed.notes)),
+            )
+    return found

@@ -87,7 +87,7 @@ def read_labels(
             f"Shares need a random sample of the texts with your labels. Give it with {mention('data')}, or first "
             f"make a sheet to fill, by setting {mention('pick')} to random when you ask what to label next."
         )
-    opened = [_opened(file, by_cells=of_coders and len(files) == 1) for file in files]
+    opened = [_opened(file, is_expected=of_coders and len(files) == 1) for file in files]
     read = _read_alike(source, opened, columns, codebook)
     task = read[0].task
     by_file = _with_one_spelling(source, task, [each.entries for each in read])
@@ -116,14 +116,13 @@ def read_labels(
     )
 
 
-def _opened(file: LabelsFile, by_cells: bool) -> tuple[Table, DataFile]:
+def _opened(file: LabelsFile, is_expected: bool) -> tuple[Table, DataFile]:
     """With a row for each coder's label, and with the settings that then read it."""
     table = open_table(file)
     if is_sheet(table) and not all(map(table.find_all, file.coder_columns)):
         return table, file
     coders = coder_columns.columns_named(table, file.coder_columns)
-    if not (coders or file.label_column):
-        coders = coder_columns.guess_coders(table, by_cells)
+    coders = coders or coder_columns.guess_coders(table, file.label_column, is_expected)
     if len(coders) > 1:
         return coder_columns.with_a_row_for_each(table, coders), replace(file, label_column=coder_columns.LABEL)
     return coder_columns.with_coder_in(table, coders[0]) if coders else table, file

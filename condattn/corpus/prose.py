@@ -50,8 +50,12 @@ def points(gap: GroupDifference, whole: Share) -> str:
 
 
 def worth(share: Share) -> str:
-    """Rounded, since it is an estimate itself."""
-    return f"{float(f'{share.worth:.2g}'):,.0f}"
+    return roughly(share.worth)
+
+
+def roughly(count: float) -> str:
+    """To two digits, for one that is an estimate itself."""
+    return f"{float(f'{count:.2g}'):,.0f}"
 
 
 def grouping(found: ShareFindings) -> str:
@@ -128,11 +132,11 @@ def answer(found: ShareFindings, whole: Share) -> list[str]:
     return list(filter(None, [about_groups(found, whole.label), about_model]))
 
 
-def signed(value: float | None) -> str:
-    """With two decimals, or with two digits where a column's unit makes its coefficient small."""
+def coefficient(each: Coefficient, value: float | None) -> str:
+    """With two decimals, or more where a column's unit makes the interval narrower than those would show."""
     if value is None:
         return "–"
-    decimals = min(max(2, 1 - math.floor(math.log10(abs(value) or 1))), 10)
+    decimals = min(max(2, 1 - math.floor(math.log10(each.high - each.low or 1))), 10)
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
@@ -169,11 +173,11 @@ def coefficient_unit(found: RegressionFindings) -> str:
 
 
 def coefficient_interval(each: Coefficient) -> str:
-    return f"{signed(each.low)} to {signed(each.high)}"
+    return f"{coefficient(each, each.low)} to {coefficient(each, each.high)}"
 
 
 def odds_ratio(each: Coefficient) -> str:
-    return signed(math.exp(each.estimate)) if abs(each.estimate) < 15 else "–"
+    return coefficient(each, math.exp(each.estimate)) if abs(each.estimate) < 15 else "–"
 
 
 def regression_headline(found: RegressionFindings) -> str:
@@ -184,7 +188,7 @@ def regression_headline(found: RegressionFindings) -> str:
     best = max(clear, key=lambda each: abs(each.estimate) / (each.high - each.low + 1e-12))
     up, down = ("likelier", "less likely") if found.is_logistic else ("higher", "lower")
     where = f"for “{best.term}” than for “{best.reference}”" if best.reference else f"with each unit of “{best.term}”"
-    size = f"{signed(best.estimate)} {'in log odds' if found.is_logistic else 'points'}"
+    size = f"{coefficient(best, best.estimate)} {'in log odds' if found.is_logistic else 'points'}"
     claim = (
         f"{what} is {up if best.estimate > 0 else down} {where}: {size} (95% interval: {coefficient_interval(best)})."
     )

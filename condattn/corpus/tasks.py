@@ -17,6 +17,7 @@ from condattn.corpus.findings import CoderAgreement, ShareFindings
 from condattn.corpus.scores import Scoring
 from condattn.corpus.source import Notices, Source
 from condattn.data.records import Lexicon
+from condattn.files.codebook_file import read_codebook
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.sheets import check_sheet_name
 from condattn.files.typed_entries import typed_entry
@@ -96,7 +97,8 @@ def agreement(source: Notices, values: Settings, out: Path | None) -> tuple[Code
         check_sheet_name(out)
     if not (files := data_files(built(config.LabelFiles, values), built(config.LabelledFormat, values))):
         raise UserError(f"Give the coders' labels with {mention('data')}.")
-    labelled = read_labels(source, files, of_coders=True)
+    file = built(config.AgreementConfig, values).codebook
+    labelled = read_labels(source, files, codebook=read_codebook(file) if file else None, of_coders=True)
     found = measure_agreement(labelled.judgements, labelled.target)
     disputes = disputes_in(labelled.judgements)
     if out:

@@ -16,6 +16,7 @@ from condattn.files.table import Table
 
 LABEL = "label"
 _CODER = "coder"
+_AGREED = ("gold", "truth", "final", "consensus", "decision", "majority", "adjudicated")
 
 
 def columns_named(table: Table, settings: Sequence[str]) -> list[int]:
@@ -24,23 +25,36 @@ def columns_named(table: Table, settings: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(column for columns in found for column in columns))
 
 
-def guess_coders(table: Table, by_cells: bool) -> list[int]:
-    """Columns such as `coder_1` and `coder_2` or, `by_cells`, columns that have the same few values."""
+def guess_coders(table: Table, label_column: str | None, is_expected: bool) -> list[int]:
+    """Columns such as `coder_1` and `coder_2`, unless there is one for the label that counts.
+
+    `is_expected`: the table is known to hold several coders. Then any columns with the same few values will do.
+    """
     if is_sheet(table) or coder_column(table) is not None:
+        return []
+    if label_column:
+        columns = table.find_all(label_column) if is_expected else []
+        return columns if len(columns) > 1 else []
+    if not is_expected and any(
+        column_names.suggests(name, (*column_names.LABEL, *_AGREED)) and not column_names.names_a_coders_labels(name)
+        for name in table.names
+    ):
         return []
     values = {at: set(map(class_identity, cells)) for at, cells in table.columns.items()}
     named = [at for at in values if column_names.names_a_coders_labels(table.names[at])]
-    few = [
-        at
-        for at in values
-        if len(values[at]) <= limits.CLASSES and not column_names.names_predictions(table.names[at])
-        if by_cells and not is_ticks(table.columns[at]) and not column_names.names_an_index(table.names[at])
-    ]
+    few = [at for at in values if is_expected and len(values[at]) <= limits.CLASSES and _may_be_a_coders(table, at)]
     for candidates in (named, few):
         pairs = combinations(candidates, 2)
         if alike := [(a, b) for a, b in pairs if 3 * len(values[a] & values[b]) >= len(values[a] | values[b])]:
             return sorted({column for pair in alike for column in pair})
     return []
+
+
+def _may_be_a_coders(table: Table, column: int) -> bool:
+    """Ticks are more likely to be a column for each label."""
+    name = table.names[column]
+    is_derived = column_names.names_predictions(name) or any(word in folded(name) for word in _AGREED)
+    return not (is_derived or column_names.names_an_index(name) or is_ticks(table.columns[column]))
 
 
 def with_coder_in(table: Table, column: int) -> Table:

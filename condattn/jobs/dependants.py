@@ -144,6 +144,8 @@ def _everything() -> list[Dependant]:
         found.append(stored("experiment", each.name, each, "plan.json", "runs/*.json"))
     found += [stored("study", each.name, each, "study.json") for each in visible_children(home / "studies")]
     found += [stored("result", each.name, each, "result.json") for each in visible_children(home / "measurements")]
+    for each in visible_children(paths.projects()):
+        found.append(stored("project", each.name, each, "project.json", "results/*/result.json"))
     for own in added.all_added().values():
         uploads = {("uploads", upload) for upload in added.uploads_of(own.name)}
         found.append(Dependant(own.kind, own.name, added.folder_of(own.name).resolve(), uploads))

@@ -60,6 +60,10 @@ CONTROLS = {
     "date-format": "Date format",
     "model": "Model",
     "pick": "Pick",
+    "outcome": "Outcome",
+    "on": "Explained by",
+    "reference": "Against",
+    "coder-column": "Coder column",
     "column": "Columns",
 }
 

@@ -29,7 +29,7 @@ from condattn.ui.visitors import read_only
 TABLE_TYPES = ["csv", "tsv", "txt", "text", "xlsx", "jsonl", "ndjson", "json", "gz"]
 LEXICON_TYPES = ["txt", "csv", "tsv", "xlsx", "dic", "dicx", "yml", "yaml", "cat", "gz"]
 _NO_SPLIT = "(split it for me)"
-_TASKS = {CLASSES: "one class", LABELS: "several labels", RATING: "a rating"}
+TASKS = {CLASSES: "one class", LABELS: "several labels", RATING: "a rating"}
 _WILDCARDS = {"guess": None, "is a wildcard": True, "is as typed": False}
 _GONE = "The upload {} was deleted with what was made from it. Upload it again."
 _PREVIEW: dict[str, Any] = {"hide_index": True, "height": 180}
@@ -174,9 +174,9 @@ def upload_labelled(key: str, for_training: bool = True, with_rationales: bool =
     try:
         rows = cached(read_labelled, file)
     finally:
-        guess = f"{_TASKS[rows.target.TASK]} (a guess)" if rows else "Guess"
+        guess = f"{TASKS[rows.target.TASK]} (a guess)" if rows else "Guess"
         st.selectbox(
-            "Each text has", _TASKS, None, _TASKS.__getitem__, placeholder=guess, width=260, **kept(f"{key} task")
+            "Each text has", TASKS, None, TASKS.__getitem__, placeholder=guess, width=260, **kept(f"{key} task")
         )
         if not rows:
             st.dataframe(pd.DataFrame(list(columns.sample), columns=names), **_PREVIEW)

@@ -12,13 +12,16 @@ from condattn.classify.jobs import start_plan
 from condattn.cli.output import emit_json
 from condattn.core.errors import UserError, plain_message
 from condattn.core.mentions import download_command, mention, with_flags
+from condattn.corpus.projects.folder import create_project
+from condattn.corpus.projects.ledger import GivenLabel
+from condattn.data.codebook import Code
 from condattn.files.dataset_file import NO_SPLIT, DataFile, read_labelled
 from condattn.resources.library import load_dataset
 from condattn.ui.messages import CONTROLS, in_page_words
 
 # No page sets these, or leaves them in a state that a message is about.
 NO_CONTROL = {"captions", "control", "dataset", "max-rows", "out", "phrases", "pictures", "scheduler", "variant", "yes"}
-NO_CONTROL |= {"input", "coder-column", "outcome", "on", "reference"}
+NO_CONTROL |= {"input"}
 ROWS = [["text", "label"], ["a fine day", "good"], ["a dull day", "bad"]]
 
 
@@ -78,7 +81,10 @@ def test_every_label_is_a_controls(files, save, tmp_path):
     table = save([[*row, "author", "why"] for row in ROWS])
     train = {"train data": "Your own file", "train file stored": table, "train list stored": files["lexicons"]}
     train |= {f"train file {table} more": True, "more_settings": True, "encoder": "a/transformer"}
-    own_corpus = {"measure texts stored": table, "measure sheets stored": [table]}
+    project = create_project("mine", {"input": table, "text_column": "text"}, [Code("good"), Code("bad")])
+    project.ledger.add([GivenLabel(project.take("ann")[0], "random", "ann", "good")])
+    project.remember({"every": "day", "find": "A lexicon", "lexicons": ["empath"]})
+    own_corpus = {"measure project": "mine", "measure coder": "ann", "measure sheets": True}
     workbook = tmp_path / "unread.xlsx"
     workbook.touch()
     pages = [
@@ -86,14 +92,8 @@ def test_every_label_is_a_controls(files, save, tmp_path):
         show("train", **train, **{f"train file {table} test stored": table}),
         show("study", study_tab="Start a new study", **{"study file stored": table}),
         show("questions", questions_tab="Train your own", **{"qa data": "Your own file", "qa file stored": workbook}),
-        show("measure", **own_corpus, **{f"every {table}": "day"}),
-        show("measure", measure_tab="What to label"),
-        show(
-            "measure",
-            measure_tab="Words in context",
-            **{"measure find": "A lexicon", "measure lexicons": ["empath"]},
-            **own_corpus,
-        ),
+        *(show("measure", measure_tab=tab, **own_corpus) for tab in ("Shares", "Regression", "Words in context")),
+        show("measure", measure_tab="Label", **own_corpus, **{"measure labels 0 stored": table}),
         show("translate", translate_tab="Translate a lexicon"),
         show("translate", translate_tab="Align your own"),
     ]

@@ -57,6 +57,8 @@ def test_every_layout_gives_the_same_figures(cli, save):
         [files[0], "--data", files[1]],
         [save(long.to_csv(index=False), "long.csv"), "--coder-column=who"],
         [save(frame.assign(other=frame.ann).to_csv(index=False), "wide.csv"), "--coder-column=ann,bob"],
+        [save(frame.to_csv(index=False), "listed.csv"), "--label-column=ann,bob"],
+        [save(frame.assign(final_label=frame.ann).to_csv(index=False), "guessed.csv")],
         [save(wide(codes, ("Coder 1", "Coder 2")).to_csv(index=False), "named.csv")],
     ):
         found = cli("corpus", "agreement", "--json", "--data", *flags).json
@@ -65,6 +67,13 @@ def test_every_layout_gives_the_same_figures(cli, save):
         assert found["kappa"] == pytest.approx(cohen_kappa_score(*codes))
     assert condattn.Corpus(frame).agreement(long, coder_column="who").alpha[0] == pytest.approx(found["alpha"])
     assert cli("corpus", "agreement", "--data", files[0]).refused("two coders", "--coder-column")
+
+
+def test_for_shares_a_column_of_final_labels_comes_before_the_coders_own(save):
+    frame = wide(coded(2), ("coder_1", "coder_2"))
+    for table, shared in ((frame, 40), (frame.assign(label=frame.coder_1), 0)):
+        files = data_files(LabelFiles([save(table.to_csv(index=False))]), LabelledFormat())
+        assert read_labels(Notices(Watcher()), files).judgements.coded_by_several == shared
 
 
 def test_a_few_rows_without_a_dispute_do_not_show_perfect_agreement(save):

@@ -54,6 +54,7 @@ def served_home(served, monkeypatch):
         job.cancel()
     for made in ("jobs", "checkpoints", "experiments", "studies", "measurements", "uploads", "added", "reviews"):
         shutil.rmtree(served[1] / made, ignore_errors=True)
+    shutil.rmtree(served[1] / "projects", ignore_errors=True)
 
 
 @pytest.fixture

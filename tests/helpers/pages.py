@@ -2,12 +2,12 @@
 
 TABS = {
     "compare": ("tab", ["Where it moved", "Why", "What if"]),
-    "measure": ("measure_tab", ["Shares", "Scores", "Words in context", "Grow a list", "What to label"]),
+    "measure": ("measure_tab", ["Shares", "Regression", "Scores", "Words in context", "Grow a list"]),
     "study": ("study_tab", ["Findings", "Start a new study"]),
     "train": ("unused", [""]),
     "results": ("results_tab", ["Classifiers", "Questions", "Captions"]),
     "examples": ("examples_tab", ["Texts", "Classes", "Words", "Can attention be believed?"]),
-    "library": ("library_tab", ["Models", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
+    "library": ("library_tab", ["Models", "Projects", "Datasets", "Lexicons", "Vectors", "Look up a word"]),
     "translate": ("translate_tab", ["Look up a word", "Translate a lexicon", "Align your own"]),
     "questions": ("questions_tab", ["Ask", "Train your own"]),
     "captions": ("captions_tab", ["Describe", "Train your own"]),

@@ -239,8 +239,9 @@ def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, 
         expect(page.get_by_text("Deleted gift")).to_be_visible()
 
         press(page, "Measure", "link")
-        page.get_by_text("Use your own").click()
+        press(page, "Use your own texts")
         send(page, "one text a line", tmp_path / "texts.txt")
+        press(page, "Start the project")
         press(page, "Scores", "tab")
         choose(page, "Model$", "goemotions-baseline")
         press(page, "CSV", "radio")

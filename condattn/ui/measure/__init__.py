@@ -1,5 +1,5 @@
 """The Measure page.
 
-Start with `files`, which asks what is measured, and `work`, which gets a result. Most other modules draw one thing that
-can be asked.
+Start with `projects` and `files`, which say what is measured, and `work`, which gets a result. Most other modules draw
+one tab, or one part of `labelling`.
 """

@@ -1,4 +1,4 @@
-"""Shares with their intervals, and the entries that drive a column."""
+"""Shares and coefficients with their intervals, and the entries that drive a column."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,7 +7,8 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from condattn.corpus.findings import Share
+from condattn.corpus.findings import RegressionFindings, Share
+from condattn.corpus.prose import coefficient_legend, coefficient_unit
 from condattn.corpus.prose import legend as legend_of
 
 CLICK = "click"
@@ -53,6 +54,34 @@ def shares_chart(shares: Sequence[Share], title: str) -> Any:
         layer("counted", counted).mark_point(size=80, filled=True, opacity=1).encode(shapes),
     )
     return chart.properties(height=330 if over_time else max(330, 110 + 22 * len(table)))
+
+
+def coefficients_chart(found: RegressionFindings) -> Any:
+    """Without the intercept, which is on another scale."""
+    table = pd.DataFrame(map(asdict, found.coefficients[1:])).astype({"uncorrected": float})
+    colours = coefficient_legend()
+    corrected, uncorrected = colours
+    titles = {"estimate": "coefficient", "low": "from", "high": "to", "uncorrected": "uncorrected"}
+    base = alt.Chart(table).encode(
+        alt.Y("term:N", title=None, sort=list(table.term), axis=alt.Axis(labelLimit=220, labelFlush=False)),
+        tooltip=["term:N", *(alt.Tooltip(f"{name}:Q", title=shown, format=".3~g") for name, shown in titles.items())],
+    )
+
+    def layer(field: str, name: str) -> Any:
+        legend = alt.Legend(orient="top", title=None, labelLimit=300)
+        return base.transform_calculate(what=repr(name)).encode(
+            alt.X(f"{field}:Q", title=coefficient_unit(found), axis=alt.Axis(tickCount=6, grid=True)),
+            alt.Color("what:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=legend),
+        )
+
+    shapes = alt.Shape("what:N", scale=alt.Scale(domain=list(colours), range=["circle", "diamond"]), title=None)
+    chart = alt.layer(
+        alt.Chart(pd.DataFrame({"zero": [0]})).mark_rule(color="#8a8f98", strokeDash=[4, 3]).encode(alt.X("zero:Q")),
+        layer("low", corrected).mark_rule(strokeWidth=3).encode(alt.X2("high:Q")),
+        layer("estimate", corrected).mark_point(size=110, filled=True, opacity=1).encode(shapes),
+        layer("uncorrected", uncorrected).mark_point(size=80, filled=True, opacity=1).encode(shapes),
+    )
+    return chart.properties(height=max(260, 110 + 26 * len(table)))
 
 
 def drivers_chart(drivers: Sequence[dict[str, Any]]) -> Any:

@@ -13,7 +13,7 @@ from condattn.corpus.jobs import Request, Result
 from condattn.data.records import Lexicon
 from condattn.files.sheets import written
 from condattn.files.typed_entries import TypedEntry, typed_entry
-from condattn.ui.measure.files import Files, Settings
+from condattn.ui.measure.files import Files, Settings, scope_of
 from condattn.ui.measure.hits import ask_for_words, split
 from condattn.ui.measure.work import offer, result_of
 from condattn.ui.memory import kept
@@ -28,7 +28,7 @@ def ask(files: Files) -> None:
     with side:
         about = "Three to ten words that mean much the same."
         example = "rude, unhelpful, careless" if files.is_example else ""
-        words, chosen, versions = ask_for_words("measure grow", "Start from", example, about)
+        words, chosen, versions = ask_for_words(files, "grow", "Start from", example, about)
     with main:
         if not words and not chosen:
             st.info("Type a few words, or choose a lexicon, to get the words of these texts that belong with them.")
@@ -52,18 +52,38 @@ def show(result: Result) -> None:
     lexicon: Lexicon = cached(_lexicon, result.request.config, result.request.versions)
     warn(result.warnings)
     st.markdown("**These words lie closest to yours. Tick those that belong, as the texts use them.**")
+    scope = scope_of(result.request.project)
+    # By lexicon, and not by seeds, so that ticks outlast a change of those.
+    key = f"{scope} ticked {lexicon.name if result.request.config.get('lexicon') else 'words'}"
+    earlier = st.session_state.setdefault(key, [])
+    suggested = {(each["word"], each["column"]): each for each in result.found}
+    # A ticked word that has become a seed is in the list already.
+    others = [each for each in earlier if (each["word"], each["column"]) not in suggested]
+    others = [each for each in others if each["word"] not in lexicon.words and each["column"] in lexicon.columns]
+    was_ticked = {(each["word"], each["column"]) for each in earlier}
+
+    def toggle(found: dict[str, Any]) -> None:
+        now = st.session_state[key]
+        rest = [each for each in now if (each["word"], each["column"]) != (found["word"], found["column"])]
+        st.session_state[key] = rest if len(rest) < len(now) else [*rest, found]
+
     ticked = []
     with st.container(height=370, gap="xsmall"):
-        for each in (Candidate(**found) for found in result.found):
+        for found in (*suggested.values(), *others):
+            each = Candidate(**found)
             value = f" · {plain(each.column)} {each.value:g}".replace(" · listed 1", "")
             label = f"**{plain(each.word)}** :gray[· {counted(each.count, 'time')}{value}]"
             tick, examples = st.columns([1, 2.4], vertical_alignment="center")
-            if tick.checkbox(label, wrap=True, **kept(f"grow {lexicon.name} {each.column} {each.word}")):
+            box = f"grow {key} {each.column} {each.word}"
+            st.session_state[box] = (each.word, each.column) in was_ticked
+            if tick.checkbox(label, wrap=True, key=box, on_change=toggle, args=(found,)):
                 ticked.append(each)
             examples.caption("  \n".join(map(plain, each.examples[:2])))
+    if others:
+        st.caption(f"The list ends with {counted(len(others), 'word')} that you ticked before.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "If the list has scores or several columns: rebook=-2, rebook:anger or rebook:valence=-2."
-        typed = st.text_input("Words of your own, with commas between", help=about, **kept("grow own"))
+        typed = st.text_input("Words of your own, with commas between", help=about, **kept(f"{scope} grow own"))
         new: list[Candidate | TypedEntry] = [*ticked, *(typed_entry(each, [lexicon]) for each in split(typed))]
         name = f"{paths.slug(lexicon.name)}-grown.xlsx"
         content = partial(written, name, partial(write_lexicon, lexicon=grown(lexicon, new)))

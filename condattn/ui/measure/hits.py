@@ -5,12 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from condattn.core.settings import built
+from condattn.core.settings import built, declared
 from condattn.core.wording import counted
+from condattn.corpus.config import CorpusFile
 from condattn.corpus.jobs import Request, Result
 from condattn.files.lexicon_layout import LexiconFormat
 from condattn.resources import library
-from condattn.ui.measure.files import Files, Settings, ask_for_word_lists
+from condattn.ui.measure.files import Files, Settings, ask_for_word_lists, scope_of
 from condattn.ui.measure.work import offer, result_of
 from condattn.ui.memory import kept
 from condattn.ui.messages import warn
@@ -27,23 +28,33 @@ _STYLE = (
 )
 
 
-def state_for(word: str) -> dict[str, Any]:
-    return {"measure_tab": TAB, "measure find": WORDS, "measure find words": word, "measure earlier": None}
+def state_for(word: str, scope: str = "measure") -> dict[str, Any]:
+    return {"measure_tab": TAB, f"{scope} find": WORDS, f"{scope} find words": word, "measure earlier": None}
 
 
-def look_for(word: str) -> None:
-    st.session_state.update(state_for(word))
+def look_for(word: str, request: Request) -> None:
+    """In the texts that the request was about."""
+    state = st.session_state
+    if state.get("measure earlier"):
+        state.pop("measure study", None)
+        state.pop("measure other", None)
+        if not request.project:
+            state["measure other"] = {
+                name: value for name, value in request.config.items() if name in declared(CorpusFile)
+            }
+    state.update(state_for(word, scope_of(request.project)))
 
 
-def ask_for_words(key: str, label: str, usual: str, about: str) -> tuple[list[str], Settings, list[Any]]:
+def ask_for_words(files: Files, name: str, label: str, usual: str, about: str) -> tuple[list[str], Settings, list[Any]]:
     """Typed words, or else the settings of lexicons and their versions."""
+    key = files.key(name)
     st.session_state.setdefault(key, WORDS)
     if st.segmented_control(label, [WORDS, LEXICON], required=True, **kept(key)) == WORDS:
         st.session_state.setdefault(f"{key} words", usual)
         typed = st.text_input("Words, with commas between", max_chars=500, **kept(f"{key} words"))
         st.caption(about)
         return split(typed), {}, []
-    lexicons, versions = ask_for_word_lists()
+    lexicons, versions = ask_for_word_lists(files)
     if len(names := cached(_columns, lexicons, versions)) > 1:
         lexicons["columns"] = st.multiselect("Columns", names, placeholder="All", **kept(f"{key} {names[:3]}"))
     return [], lexicons if lexicons["lexicons"] else {}, versions
@@ -63,7 +74,7 @@ def ask(files: Files) -> None:
     with side:
         about = "A * stands for any letters, as in delay*. A phrase is found as a whole, and US only in capitals."
         usual = "friendly, clean" if files.is_example else ""
-        words, lexicons, versions = ask_for_words("measure find", "Find", usual, about)
+        words, lexicons, versions = ask_for_words(files, "find", "Find", usual, about)
     with main:
         if not words and not lexicons:
             st.info("Type a word, or choose a lexicon, to see each place where it is used.")

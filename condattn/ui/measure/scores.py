@@ -16,7 +16,7 @@ from condattn.ui.messages import page_message, plain, warn
 def ask(files: Files) -> None:
     side, main = st.columns([2, 3], gap="large")
     with side:
-        lexicons, versions = ask_for_word_lists()
+        lexicons, versions = ask_for_word_lists(files)
         model, version = ask_for_model("score model", "None", "Its prediction for each text stands beside the scores.")
         file = ask_for_file("scores")
     with main:
@@ -52,7 +52,7 @@ def show(result: Result) -> None:
 
     def clicked() -> None:
         for point in st.session_state["measure bars"].selection[CLICK]:
-            look_for(point["entry"])
+            look_for(point["entry"], result.request)
 
     st.altair_chart(drivers_chart(drivers), key="measure bars", on_select=clicked)
     for note in result.notes:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from condattn.corpus import jobs
 from condattn.corpus.jobs import Request, Result
+from condattn.corpus.projects.folder import Project
 from condattn.jobs.dependants import consequences_of_deleting, delete_for_good
 from condattn.jobs.job import Job
 from condattn.ui.memory import kept
@@ -21,7 +22,7 @@ DOWNLOAD: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:"}
 
 def result_of(request: Request, button: str, is_quick: bool) -> Result | None:
     if is_quick or read_only():
-        return _at_once(repr(request), request)
+        return _at_once(repr((request, request.project and request.project.record.seed)), request)
     job = jobs.job_of(request)
     if request.folder.exists():
         if job and job.state() == "done":
@@ -66,12 +67,13 @@ def show_other_jobs() -> None:
             _follow(job)
 
 
-def earlier_result(place: Any) -> Result | None:
+def earlier_result(place: Any, project: Project | None) -> Result | None:
     """What jobs have made stays until it is deleted."""
-    if read_only() or not (results := {folder.name: (folder, each) for folder, each in jobs.kept_results().items()}):
+    made = {} if read_only() else jobs.kept_results(project)
+    if not (results := {folder.name: (folder, each) for folder, each in made.items()}):
         return None
     titles = {name: f"{result.request.title}, {result.made}" for name, (_, result) in results.items()}
-    looks: dict[str, Any] = {"placeholder": "Open an earlier result", "label_visibility": "collapsed", "width": 300}
+    looks: dict[str, Any] = {"placeholder": "Open an earlier result", "label_visibility": "collapsed", "width": 210}
     if not (name := place.selectbox("Earlier results", titles, None, titles.get, **looks, **kept("measure earlier"))):
         return None
     folder, result = results[name]
@@ -80,6 +82,7 @@ def earlier_result(place: Any) -> Result | None:
         st.button("Back to measuring", on_click=st.session_state.update, args=({"measure earlier": None},))
         if st.button("Delete…", type="tertiary"):
             confirm_deletion(titles[name], partial(delete_for_good, folder), consequences_of_deleting(folder))
+    st.caption(plain(" · ".join(f"{what}: {', '.join(names)}" for what, names in result.request.inputs.items())))
     return result
 
 

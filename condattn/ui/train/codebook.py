@@ -3,22 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from condattn.data.codebook import NAMES, Codebook
 from condattn.data.targets import Target
 from condattn.files.codebook_file import (
-    COLUMNS,
-    DESCRIPTION,
-    KEYWORDS,
     codebook_lines,
     read_codebook,
-    written_keywords,
 )
 from condattn.files.frames import as_codebook
 from condattn.files.text_file import UnlabelledFormat, read_texts
 from condattn.jobs.dependants import keep_upload
+from condattn.ui.codebook_table import edited_codebook
 from condattn.ui.memory import expander, kept
 from condattn.ui.messages import page_message
 from condattn.ui.uploads import LEXICON_TYPES, TABLE_TYPES, ask_how_to_read, cached, upload
@@ -71,7 +67,7 @@ def _ask(target: Target | None) -> CodebookChoice:
     start = cached(read_codebook, file) if file else Codebook(())
     further = [] if start.is_lexicon and classes else start.beyond(classes)
     with table:
-        rows = _edited(start.for_classes([*classes, *further]), f"{_KEY} {classes} {file}")
+        rows = edited_codebook(start.for_classes([*classes, *further]), f"{_KEY} {classes} {file}")
         st.caption("Type a few keywords for each class, with commas between them. Words close to them count too.")
         for note in start.notes:
             st.caption(page_message(note))
@@ -79,22 +75,3 @@ def _ask(target: Target | None) -> CodebookChoice:
     if given and given.codes == Codebook.of_names(classes).codes:
         given = None
     return CodebookChoice(given, True, str(unlabelled) if unlabelled else None, options)
-
-
-def _edited(start: Codebook, key: str) -> pd.DataFrame:
-    """The filled rows. An editor forgets its edits on another page, so it then starts again from the latest table."""
-    state = st.session_state
-    if key not in state:
-        rows = [[code.name, written_keywords(code.keywords), code.description] for code in start.codes]
-        first = pd.DataFrame(rows or [["", "", ""], ["", "", ""]], columns=list(COLUMNS), dtype=str)
-        state[f"{key} start"] = state.get(f"{key} latest", first)
-    columns = {
-        KEYWORDS: st.column_config.TextColumn(
-            width="medium", help="Words, phrases and wildcards: late, on hold, wait*"
-        ),
-        DESCRIPTION: st.column_config.TextColumn(width="medium", help="A sentence, if you like."),
-    }
-    table = st.data_editor(state[f"{key} start"], hide_index=True, num_rows="dynamic", column_config=columns, key=key)
-    table = table.fillna("").reset_index(drop=True)
-    state[f"{key} latest"] = table
-    return table[(table != "").any(axis=1)]
