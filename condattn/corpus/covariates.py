@@ -72,8 +72,8 @@ def covariate_of(source: Source, name: str, cells: Counter[str], reference: str 
     spellings, mergers = merge_spellings(cell for cell in cells.elements() if cell in known)
     source.note(*mergers)
     sizes = Counter[str]()
-    for cell, value in spellings.items():
-        sizes[value] += cells[cell]
+    for cell, spelled in spellings.items():
+        sizes[spelled] += cells[cell]
     if len(sizes) < 2:
         raise _constant(source, name)
     if len(sizes) > MOST_TERMS:

@@ -174,7 +174,7 @@ def stored_findings(found: ShareFindings) -> dict[str, Any]:
 def read_findings(stored: dict[str, Any]) -> ShareFindings:
     check_version(Path(SHARES), stored["format_version"], FORMAT_VERSION)
     found = from_plain(ShareFindings, stored)
-    shares = from_plain(list[share_type(found.task)], stored["shares"])  # type: ignore[misc]
+    shares = [from_plain(share_type(found.task), each) for each in stored["shares"]]
     if stored["format_version"] == 1:  # which kept the model's uncorrected figure for a group with no labelled row
         shares = [each if each.labelled else replace(each, share=None) for each in shares]
     return replace(found, shares=shares)

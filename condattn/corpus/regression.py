@@ -64,7 +64,9 @@ class Regressing:
         placed = copies.place(sample.tolist())
         self._labelled_numbers = [number for number, _ in placed.values()]
         own = {
-            name: [placed[row][1][name] if row in placed else labelled.cells[name][row] or "" for row in sample]
+            name: [
+                placed[row][1][name] if row in placed else labelled.cells[name][row] or "" for row in sample.tolist()
+            ]
             for name in cells
         }
         inputs = self._inputs(own)

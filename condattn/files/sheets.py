@@ -46,7 +46,7 @@ def writing_sheet(path: Path, options: Mapping[str, Sequence[str]] | None = None
         yield append
 
 
-def written(name: str, write: Callable[[Path], None]) -> bytes:
+def written(name: str, write: Callable[[Path], object]) -> bytes:
     """What would be in a file of this name, for a download."""
     with tempfile.TemporaryDirectory() as folder:
         write(Path(folder, name))

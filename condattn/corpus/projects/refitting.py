@@ -80,7 +80,8 @@ def execute(order: dict[str, Any], watcher: Watcher) -> None:
 def history(project: Project) -> list[list[Share]]:
     """The shares of the whole corpus after each refit, the oldest first."""
     with suppress(OSError, ValueError):  # the next refit starts it again
-        return from_plain(list[list[share_type(project.record.task)]], read_json(project.folder / _HISTORY))  # type: ignore[misc]
+        kind = share_type(project.record.task)
+        return [[from_plain(kind, each) for each in shares] for shares in read_json(project.folder / _HISTORY)]
     return []
 
 

@@ -138,7 +138,7 @@ def bring_in(project: Project, values: Mapping[str, Any], coder: str) -> tuple[i
         if at in placed:
             number, cells = placed[at]
         else:
-            number = outside.pop(text_identity(text), None) or next(unused)
+            number = outside.pop(text_identity(text), 0) or next(unused)
             cells = {name: cell for name, column in labelled.cells.items() if (cell := column[at]) is not None}
         rows.append(CorpusRow(number, text, dict(cells)))
 

@@ -1,6 +1,7 @@
 """The Library's projects: open and delete."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -24,7 +25,7 @@ def show_projects() -> None:
     if not (projects := all_projects()):
         st.info("A project keeps a corpus with its codebook, labels and results. Start one in **Measure**.")
         return
-    rows = {}
+    rows: dict[str, dict[str, Any]] = {}
     for name, project in projects.items():
         try:
             record = project.record

@@ -1,7 +1,7 @@
 """How well a project's coders agree, and deciding the rows on which they do not."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
@@ -44,7 +44,7 @@ def ask(files: Files) -> None:
     if not project.ledger.shared_rows():
         figures.info("No row has two coders' labels yet. Go on under **Label**, or raise the share below.")
         return
-    values = {name: files.labels[name] for name in ("data", "task", "codebook") if name in files.labels}
+    values: Settings = {name: files.labels[name] for name in ("data", "task", "codebook") if name in files.labels}
     with figures, reported():
         found, disputes = cached(_agreement, values)
         _show(found)
@@ -110,7 +110,7 @@ def _ask_for_decision(project: Project, row: CorpusRow, decided: Cell | None) ->
     with st.container(horizontal=True, vertical_alignment="center"):
         if task == CLASSES:
             for name in names:
-                look = "primary" if name == decided else "secondary"
+                look: Any = "primary" if name == decided else "secondary"
                 st.button(plain(name), key=f"{key} {name}", type=look, on_click=decide, args=(name,))
         elif task == RATING:
             typed = st.number_input(
@@ -118,6 +118,6 @@ def _ask_for_decision(project: Project, row: CorpusRow, decided: Cell | None) ->
             )
             st.button("Decide", key=f"{key} save", disabled=typed is None, on_click=lambda: decide(float(state[key])))
         else:
-            looks = {"format_func": plain, "label_visibility": "collapsed"}
+            looks: dict[str, Any] = {"format_func": plain, "label_visibility": "collapsed"}
             st.pills("Labels", names, selection_mode="multi", default=list(decided or ()), key=key, **looks)
             st.button("Decide", key=f"{key} save", on_click=lambda: decide(tuple(state[key])))

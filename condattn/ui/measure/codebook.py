@@ -36,7 +36,7 @@ def edit_codebook(project: Project) -> None:
         f"codebook {record.seed} {fingerprint([record.codebook, record.task])}"  # so that it starts from what is saved
     )
     task = st.segmented_control(
-        "Each text has", TASKS, default=record.task, format_func=TASKS.get, required=True, key=f"{key} task"
+        "Each text has", TASKS, default=record.task, format_func=TASKS.__getitem__, required=True, key=f"{key} task"
     )
     codebook = Codebook(())
     if task != RATING:

@@ -51,7 +51,7 @@ def ask_for_labels(project: Project) -> None:
         about = "For rows that do not name their coder. A coder's new label of a row replaces their earlier one."
         coder = st.text_input("Whose labels", max_chars=40, placeholder=path.stem, help=about, key=f"{key} coder")
         if not project.codebook.codes and not project.ledger.labelled_rows():
-            task = st.selectbox("Each text has", TASKS, None, TASKS.get, placeholder="Guess", key=f"{key} task")
+            task = st.selectbox("Each text has", TASKS, None, TASKS.__getitem__, placeholder="Guess", key=f"{key} task")
             values["task"] = task
         wanted = st.button("Add the labels", type="primary")
     if wanted:

@@ -85,8 +85,8 @@ def _ask_for_labels(project: Project) -> None:
         picked = RANDOM
         if project.record.task != RATING:
             picked = st.segmented_control(
-                "Pick", _PICKS, default=RANDOM, format_func=_PICKS.get, required=True, label_visibility="collapsed",
-                **kept("measure pick"),
+                "Pick", _PICKS, default=RANDOM, format_func=_PICKS.__getitem__, required=True,
+                label_visibility="collapsed", **kept("measure pick"),
             )  # fmt: skip
     _label(project, coder, picked)
 
