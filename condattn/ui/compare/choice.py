@@ -99,7 +99,7 @@ def offer_to_classify(choice: ChosenModels) -> None:
     name = choice.models[-1].name
     about = plain(f"Opens Measure, where {name} answers for every text of a file.")
     if st.button("Classify a file", help=about, type="tertiary", icon=":material/upload_file:", size="small"):
-        state: dict[str, Any] = {"measure_tab": "Scores", "score model": name, "measure files False": True}
+        state: dict[str, Any] = {"measure_tab": "Scores", "score model": name, "measure new": True}
         go_to("measure", None, **state)
 
 

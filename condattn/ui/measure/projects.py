@@ -21,7 +21,8 @@ _OPEN = "measure project"
 _IS_NEW = "measure new"
 _EXAMPLE = "Example: hotel reviews"  # no project's name has a colon
 _UPLOADS = "list stored"
-_NOT_CHOICES = ("list", "held", "remove", "open", "kept", "saved")  # how the keys of uploaders and buttons end
+# How the keys end of uploaders, buttons, and what one visit keeps for itself.
+_NOT_CHOICES = ("list", "held", "remove", "open", "kept", "saved", "identities")
 
 
 def open_project(name: str | None, **state: Any) -> None:
