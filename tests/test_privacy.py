@@ -84,7 +84,9 @@ def comparing(tab, model="own-list", **state):
     return {"task": "reviews", "models": ["plain", model], "text": SENTENCE, "tab": tab, **state}
 
 
+OWN_EXPERIMENT = {"experiments": ["reviews"]}
 VIEWS = [
+    ("results", OWN_EXPERIMENT),
     *((page, {key: tab}) for page, (key, tabs) in TABS.items() for tab in tabs),
     *(("compare", comparing(tab)) for tab in TABS["compare"][1]),
     *(("examples", {"task": task}) for task in ("reviews", "starter")),
@@ -107,7 +109,7 @@ def test_no_read_only_page_holds_a_secret(page, state, sent, no_downloads, few_t
 @pytest.mark.parametrize(
     ("page", "state", "secret"),
     [
-        ("results", {}, "quenby"),
+        ("results", OWN_EXPERIMENT, "quenby"),
         ("examples", {"task": "reviews"}, NAME),
         ("library", LOOKING_UP, ENTRY),
         ("compare", comparing("Why"), COLUMN),
@@ -124,7 +126,7 @@ def test_share_models_shows_a_lexicon_and_still_no_path(sent, no_downloads, monk
     monkeypatch.setenv("CONDATTN_SHARE_MODELS", "1")
     assert SCORE in sent("compare", **comparing("Why"))
     assert secrets_in(sent("library", **LOOKING_UP)) == {ENTRY, COLUMN}
-    assert "--data=reviews.csv" in (results := sent("results")) and not secrets_in(results)
+    assert "--data=reviews.csv" in (results := sent("results", **OWN_EXPERIMENT)) and not secrets_in(results)
     assert not show("library", **{"picked model": "own-vectors"}).get("download_button")  # it holds words of the rows
 
 

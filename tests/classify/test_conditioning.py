@@ -203,7 +203,7 @@ def test_it_joins_an_experiment_beside_the_built_in_variants(files, home, cli):
     assert names == {"baseline": None, "gate": None, "own": "Additive"}
     assert condattn.load(out / "checkpoints" / "reviews-own-seed0", conditioning=Additive).predict(TEXTS)
     assert [cell["variant"] for cell in cli("results", out, "--json").json] == ["baseline", "gate", "own"]
-    show("results")
+    show("results", experiments=["mine"])
 
     with pytest.raises(ValueError, match="was Additive and is now Unusual"):
         experiment(conditioning=Unusual)
