@@ -78,8 +78,11 @@ class _Estimator(BaseEstimator):
         check_consistent_length(texts, cells)
         names = ("lexicons", "variant", "encoder", "vectors", "hidden_size", "learning_rate", "epochs", "fine_tune")
         own = {name: getattr(self, name) for name in names} | {"seed": _seed(self.random_state)}
-        if not (self.settings or {}).get("preset") or not isinstance(self.codebook, str) or self.codebook != NAMES:
-            own["codebook"] = self.codebook
+        own["codebook"] = self.codebook
+        if (self.settings or {}).get("preset"):  # it holds wherever an argument was left at its default
+            for name, default in (("lexicons", DEFAULT_LEXICONS), ("vectors", Recipe.vectors), ("codebook", NAMES)):
+                if isinstance(own[name], type(default)) and own[name] == default:
+                    del own[name]
         config = Config.of(as_settings(None, own | (self.settings or {})) | {"dataset": IN_MEMORY})
         if not (target.varies or config.codebook_file):
             raise UserError(f"The labels hold one {target.NOUN} or none, and a model needs two. Give rows of another.")

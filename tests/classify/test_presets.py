@@ -42,6 +42,11 @@ def test_it_says_how_to_get_all_that_is_missing(cli, no_downloads):
     assert cli("train", "--dataset=starter", "--preset=papers").refused("preset", "paper")
 
 
+def test_an_estimator_takes_its_vectors_and_lexicons_too(no_downloads):
+    with pytest.raises(ValueError, match=r"spacy-lg.*emolex"):
+        condattn.LexiconClassifier(settings={"preset": "paper"}).fit(["good", "bad"], [1, 0])
+
+
 def test_random_vectors_tell_words_apart_and_know_no_meanings():
     vectors = included_vectors("random-256").matrix(["good", "great", "good"]).astype(float)
     good, great, again = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
