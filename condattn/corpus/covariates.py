@@ -107,6 +107,9 @@ def _number_column(source: Source, name: str, numbers: dict[str, float], cells: 
             f"{name}={values.min():.0f}."
         )
     times = [cells[cell] for cell in numbers]
+    largest = max(numbers, key=numbers.__getitem__)
+    if len(numbers) > 4 and values.min() >= 0 and math.isclose(2 * numbers[largest], values @ times, rel_tol=1e-4):
+        raise UserError(f"In the column {name!r} of {source.name}, {largest} is the total of the rest. Delete its row.")
     centre = float(np.average(values, weights=times))
     return NumberColumn(name, centre, float(np.sqrt(np.average(np.square(values - centre), weights=times))))
 

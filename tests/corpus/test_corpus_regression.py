@@ -83,6 +83,7 @@ def test_a_rating_is_regressed_linearly_and_a_gap_leaves_its_row_out(reviews):
         (["a"] * 150, "bad", "the same in every row"),
         (["a"] * 149 + ["b"], "bad", "'x: b' lacks"),
         ([*range(149), "12 or so"], "bad", "has numbers, and also '12 or so'"),
+        ([*range(149), sum(range(149))], "bad", "11026 is the total of the rest"),
         (["1,200", "3,400", "900"] * 50, "bad", "decimals or thousands"),
         ([f"name{row}" for row in range(150)], "bad", "more than 50 different"),
     ],
