@@ -81,7 +81,7 @@ def shares(
 
 @_command("regress")
 def regress(
-    further: Annotated[list[str] | None, Argument(hidden=True, metavar="[COLUMN]...")] = None,  # as in --on A B
+    further: Annotated[list[str] | None, Argument(hidden=True, metavar="COLUMN")] = None,  # as in --on A B
     out: Annotated[Path | None, Option(metavar="DIR", help="A folder for the report, with the shares too.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -121,7 +121,7 @@ def regress(
 @program.command()
 @with_settings(*SETTINGS["agreement"])
 def agreement(
-    further: Annotated[list[str] | None, Argument(hidden=True, metavar="[FILE]...")] = None,  # as in --data A B
+    further: Annotated[list[str] | None, Argument(hidden=True, metavar="FILE")] = None,  # as in --data A B
     out: Annotated[Path | None, Option(metavar="FILE.{csv,xlsx}", help="A sheet of the rows in dispute.")] = None,
     json: Json = False,
     **flags: Any,
