@@ -1,7 +1,9 @@
 """The shipped models on their test sets: attention on sentiment words, and how often a negation turns the answer.
 
-python -m benchmarks.shipped
+python -m benchmarks.shipped [NAME...]
 """
+
+import sys
 
 import numpy as np
 
@@ -42,7 +44,7 @@ def main() -> None:
     sentiment = Features(tuple(match_to_tokens(load_lexicon(name), Tokenizer())[0] for name in ("afinn", "vader")))
     print("| Model | Score | TF-IDF | On sentiment words | Their share | Praise turned | Blame turned |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for name in (name for name in SHIPPED if kind_of(find_checkpoint(name)) == CLASSIFIER):
+    for name in (name for name in sys.argv[1:] or SHIPPED if kind_of(find_checkpoint(name)) == CLASSIFIER):
         model = condattn.load(name)
         if (record := model.record).target.TASK != CLASSES:
             continue

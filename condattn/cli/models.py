@@ -16,6 +16,7 @@ program = typer.Typer(help="Stored models.", no_args_is_help=True)
 @program.command("list")
 def list_models(json: Json = False) -> None:
     """The shipped models, your own, and those that your experiments keep."""
+    from condattn.core.model_store import OPENING
     from condattn.kinds import summaries
 
     models, broken = summaries()
@@ -26,7 +27,11 @@ def list_models(json: Json = False) -> None:
         [model.name, model.origin, its.variant, its.metric, its.score and round(its.score, 3)]
         for model, its in models.items()
     ]
-    return emit_json([dict(zip(header, row, strict=True)) for row in rows]) if json else emit_table(header, rows)
+    if json:
+        entries = [dict(zip(header, row, strict=True)) for row in rows]
+        emit_json([entry | {"opens": entry["name"] in OPENING} for entry in entries])
+    else:
+        emit_table(header, rows)
 
 
 @program.command()

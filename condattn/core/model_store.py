@@ -18,9 +18,12 @@ from condattn.core.storage import fingerprint, read_json, visible_children
 
 _MARK = ".imported"
 _VARIANTS = ("baseline", "gate-emb-conc", "guided")
+# What Compare opens on: the fewest rows at which both conditioned models were sensible on plain sentences.
+OPENING = tuple(f"goemotions-{variant}-420" for variant in _VARIANTS)
 SHIPPED = (
     *(f"{dataset}-{variant}" for dataset in ("goemotions", "sst5", "psychexp") for variant in _VARIANTS),
-    *(f"goemotions-{variant}-{rows}" for rows in (100, 300, 1000) for variant in _VARIANTS),
+    *OPENING,
+    *(f"goemotions-{variant}-1000" for variant in _VARIANTS),
     *(
         f"{dataset}-{variant}{rows}"
         for dataset in ("goemotions-28", "emobank")

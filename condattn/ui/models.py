@@ -13,6 +13,7 @@ from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.table import VariantCell
 from condattn.classify.stored import StoredModel, other_seed, share_a_test_set, stored_models
 from condattn.classify.variants import BASELINE, DEFAULT_VARIANT, GUIDED
+from condattn.core.model_store import OPENING
 from condattn.core.storage import fingerprint
 from condattn.resources.catalogue import CATALOGUE
 from condattn.ui.frame import go_to
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from condattn.classify.checkpoint import Checkpoint
 
 MOST_MODELS = 6
-OPENING_ROWS = 100  # of the shipped models' stops, that with the largest gain on held-out rows
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,12 @@ class TaskModels:
 
         def rank(model: StoredModel) -> tuple[int, bool, int, float]:
             config = model.record.config
-            is_shipped = model.origin == "shipped"
-            place = {OPENING_ROWS: 0, None: 1}.get(config.max_rows, 2) if is_shipped else 3
+            if model.name in OPENING:
+                place = 0
+            elif model.origin == "shipped":
+                place = 2 if config.max_rows else 1
+            else:
+                place = 3
             return place, config.arm != MAIN, config.seed, -model.folder.stat().st_mtime
 
         ranked = sorted(self.own, key=rank)

@@ -168,7 +168,11 @@ def test_export_warns_of_a_lexicon_that_may_not_be_passed_on(files, cli, tmp_pat
 def test_shipped_models_are_small_and_made_with_the_defaults(name):
     record = condattn.load(name).record
     assert size_on_disk(ROOT / "checkpoints" / name) < 4_500_000
-    own = {name: getattr(record.config, name) for name in ("dataset", "variant", "max_rows", "phrases", "precision")}
+    chosen = ["dataset", "variant", "max_rows", "phrases", "precision"]
+    if name in model_store.OPENING:
+        chosen += ["balanced_sample", "lexicons", "codebook", "input_gain"]
+    own = {setting: getattr(record.config, setting) for setting in chosen}
+    assert "/" not in record.command
     rows = record.rows["train"]
     assert record.config.settled(rows) == Config(**own, members=5, language="en").settled(rows)
     assert record.score > 1.5 * record.references[record.target.CONSTANT]

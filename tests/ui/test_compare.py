@@ -1,9 +1,12 @@
 """What Compare concludes and draws."""
 
+from dataclasses import replace
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from conftest import ROOT, show
+from helpers.pages import messages
 
 import condattn
 from condattn.classify.explain.conclusion import conclusion
@@ -13,7 +16,6 @@ from condattn.classify.record import read_record
 from condattn.data.targets import Classes
 from condattn.drawing.export import figure_bytes
 from condattn.drawing.heatmap import Heatmap, HeatmapRow
-from condattn.runs.verdict import judge, on_a_split
 from condattn.ui.charts import colours_by_variant
 from condattn.ui.compare.sentence import EXAMPLES
 
@@ -69,6 +71,21 @@ def test_the_conclusion(others, expected):
     assert conclusion("abc"[: len(others) + 1], [BASELINE, *others], adds_lexicon=True) == expected
 
 
+def test_the_conclusion_tells_of_a_surer_answer_only_beyond_the_seeds_spread():
+    def as_sure_as(*chances):
+        members = (
+            each._replace(values={"joy": chance}) for each, chance in zip(BASELINE.members, chances, strict=True)
+        )
+        return replace(BASELINE, members=tuple(members))
+
+    def said(first, second):
+        return conclusion("ab", [first, second], adds_lexicon=True)
+
+    assert "the lexicon makes it more certain" in said(as_sure_as(0.3, 0.4), as_sure_as(0.6, 0.7))
+    assert "the lexicon makes it less certain" in said(as_sure_as(0.6, 0.7), as_sure_as(0.3, 0.4))
+    assert said(as_sure_as(0.3, 0.6), as_sure_as(0.5, 0.9)).startswith(SAME)
+
+
 def test_a_model_keeps_its_colour_whatever_its_name_has_to_say():
     few, many = (read_record(ROOT / f"checkpoints/goemotions-guided{rows}/run.json") for rows in ("-1000", ""))
     alone = colours_by_variant(["guided (ours)"], [many])["guided (ours)"]
@@ -101,16 +118,18 @@ def opening_models(task):
     return [condattn.load(name) for name in show("compare", task=task).multiselect(key="models").value]
 
 
-def test_the_page_opens_where_the_lexicon_counts():
-    baseline, paper, guided = (model.record for model in opening_models("goemotions"))
-    most = max(member.attention_on_lexicon_words for member in baseline.members)
-    assert min(len(each.members) for each in (baseline, paper, guided)) >= 5
-    assert min(paper.lexicon_words.attention, guided.lexicon_words.attention) > most
-    assert guided.lexicon_words.attention >= 1.5 * baseline.lexicon_words.attention
-    assert judge(on_a_split(guided.sample, baseline.sample))[0].verdict == "better"
-    captions = " ".join(each.value for each in show("compare").caption)
-    is_clear = judge(on_a_split(paper.sample, baseline.sample))[0].is_clear
-    assert ("gate+emb.conc. attends more to the lexicon's words, for no clear gain" in captions) != is_clear
+def test_the_page_opens_on_sensible_models_and_says_what_they_were_given(cli):
+    app = show("compare")
+    names = [each["name"] for each in cli("models", "list", "--json").json if each["opens"]]
+    assert app.multiselect(key="models").value == names
+    assert "Each learned from 420 labelled texts, balanced by class;" in messages(app)
+    assert "gate+emb.conc. and guided (ours) also got 2 lexicons and a codebook" in messages(app)
+    assert any("answer changes" in each.value and "**tears**" in each.value for each in app.markdown)
+
+    sentences = pd.read_csv(ROOT / "benchmarks/plain_sentences/held-out.csv")
+    for name in names[1:]:
+        answers = [each.likeliest for each in condattn.load(name).predict(sentences["text"])]
+        assert (sentences["label"] == answers).mean() >= 0.85
 
 
 @pytest.mark.parametrize("task", EXAMPLES)

@@ -23,7 +23,7 @@ def test_other_data_of_the_same_name_is_another_task(own_model):
     tasks = all_tasks()
     assert [model.name for model in tasks["reviews"].own] == ["again", "mine"]
     assert [model.name for model in tasks["reviews (2)"].own] == ["other"]
-    assert len({model.record.rows["train"] for model in tasks["goemotions"].own}) == 4
+    assert len({model.record.rows["train"] for model in tasks["goemotions"].own}) == 3
 
 
 def test_fewer_training_rows_keep_the_test_set(tiny, files):

@@ -72,7 +72,7 @@ def test_each_model_has_its_own_test_figures():
 
 def test_the_slider_moves_every_model_to_other_rows():
     app = show("compare")
-    assert app.select_slider(key="rows").options == ["100", "300", "1,000", "39,555"]
+    assert app.select_slider(key="rows").options == ["420", "1,000", "39,555"]
     assert app.select_slider(key="rows").set_value(39555).run().multiselect(key="models").value == list(SHIPPED[:3])
     assert app.query_params["models"] == list(SHIPPED[:3])
 

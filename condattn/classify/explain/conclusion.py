@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress, zip_longest
+from statistics import fmean
 
 from condattn.classify.explain.movement import within_spread
 from condattn.classify.prediction import Member, Prediction
 from condattn.core.wording import in_words
+from condattn.data.targets import CLASSES
 
 Mark = Callable[[str], str]
-_LEAST_SHIFT = 0.1  # of all attention. A smaller one is not worth a sentence
+_LEAST_SHIFT = 0.1  # in attention or in a probability. A smaller one is not worth a sentence
 
 
 def conclusion(
@@ -25,6 +27,8 @@ def _on_the_answer(names: Sequence[str], predictions: Sequence[Prediction], adds
     answer = stress(first.label or "")
     either_way = ", with or without the lexicon" if adds_lexicon else ""
     if all(each.label == first.label for each in others):
+        if change := _change_in_sureness(first, others):
+            return f"The answer stays {answer}, but {'the lexicon makes it' if adds_lexicon else 'is'} {change}."
         return f"The answer is {answer}{either_way}."
     if all(_is_as_near_as_seeds(first, each) for each in others):
         return f"The answer stays near {answer}{either_way}."
@@ -36,6 +40,20 @@ def _on_the_answer(names: Sequence[str], predictions: Sequence[Prediction], adds
         by_answer.setdefault(each.label or "", []).append(name)
     of_first, *of_others = (f"{stress(label)} in {in_words(own)}" for label, own in by_answer.items())
     return f"The answer is {of_first}, but {in_words(of_others)}."
+
+
+def _change_in_sureness(first: Prediction, others: Sequence[Prediction]) -> str:
+    """Of a class that all give. Empty unless all the others go one way, and one of them beyond its seeds' spread."""
+    if first.target.TASK != CLASSES or not all(each.members for each in (first, *others)):
+        return ""
+    answer = first.answer
+    of_first, *of_others = ([member.values[answer] for member in each.members] for each in (first, *others))
+    gains = [fmean(seeds) - fmean(of_first) for seeds in of_others]
+    if abs(fmean(gains)) < _LEAST_SHIFT or all(within_spread(of_first, seeds) for seeds in of_others):
+        return ""
+    if min(gains) > 0:
+        return "more certain"
+    return "less certain" if max(gains) < 0 else ""
 
 
 def _is_as_near_as_seeds(first: Prediction, second: Prediction) -> bool:
@@ -60,10 +78,10 @@ def _on_attention(names: Sequence[str], predictions: Sequence[Prediction], stres
         return [_share(each, places) - _share(first, places) for each in others]
 
     word = max(dict.fromkeys(compress(tokens, known)), key=lambda word: sum(shifts(places_of(word))))
-    if max(shifts(places_of(word))) >= _LEAST_SHIFT:
+    if fmean(shifts(places_of(word))) >= _LEAST_SHIFT:
         places = places_of(word)
         subject = f"The word {stress(word)} gets"
-    elif max(map(abs, shifts(known))) >= _LEAST_SHIFT:
+    elif fmean(map(abs, shifts(known))) >= _LEAST_SHIFT:
         places = known
         subject = "The underlined words get"
     else:

@@ -10,12 +10,12 @@ from condattn.core.wording import counted, in_words
 def what_was_given(names: Sequence[str], models: Sequence[Checkpoint]) -> str:
     by_rows = _names_by(list(map(_labelled, models)), names)
     if len(by_rows) == 1:
-        sentences = [f"{'Each' if len(models) > 1 else 'It'} learned from {_labelled(models[0])}."]
+        clauses = [f"{'Each' if len(models) > 1 else 'It'} learned from {_labelled(models[0])}"]
     else:
-        sentences = [f"{own} learned from {rows}." for rows, own in by_rows.items()]
+        clauses = [f"{own} learned from {rows}" for rows, own in by_rows.items()]
     by_knowledge = _names_by(list(map(_knowledge, models)), names)
-    sentences += [f"{own} also got {knowledge}." for knowledge, own in by_knowledge.items() if knowledge]
-    return " ".join(sentences)
+    clauses += [f"{own} also got {knowledge}" for knowledge, own in by_knowledge.items() if knowledge]
+    return "; ".join(clauses) + "."
 
 
 def _names_by(descriptions: Sequence[str], names: Sequence[str]) -> dict[str, str]:

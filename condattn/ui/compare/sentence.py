@@ -7,12 +7,14 @@ from condattn.ui.messages import plain
 from condattn.ui.models import TaskModels
 
 # Model-written, each with the class that it is meant to have. A button names its sentence and promises no outcome,
-# since that goes by the models.
+# since that goes by the models. A task opens on its first, which was picked because the models differ on it or get it
+# right.
 EXAMPLES = {
     "goemotions": {
+        "Mixed signals": ("They laughed at me, and I was in tears", "sadness"),
         "A rare word": ("I was elated all week", "joy"),
-        "A negation": ("You are not being funny", "anger"),
-        "A misleading word": ("The Nobel Peace Prize is in October", "neutral"),
+        "A negation": ("I am not happy at all", "sadness"),
+        "A misleading word": ("The Great Wall is in China", "neutral"),
     },
     "psychexp": {
         "A rare word": ("When I felt livid", "anger"),
