@@ -1,6 +1,6 @@
 """What a codebook is worth with 0 to 1,000 labels, beside what people would use in its place.
 
-    python -m benchmarks.codebook [DRAWS]    # our methods, about ten minutes a draw on one core
+    python -m benchmarks.codebook [DRAWS]    # our methods, about seven minutes a draw on one core
     python -m benchmarks.codebook_peers      # SetFit and bart-large-mnli
 
 Each result is kept in `codebook.csv` as it comes, so both resume. Delete a row to have it made again.
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from benchmarks.codebook_peers import NLI, SETFIT
+from benchmarks.codebook_peers import FROZEN, HASTY_SETFIT, NLI, SETFIT
 from benchmarks.codebook_tasks import TASKS, Classify, Problem, measure, results
 from condattn.classify.config import Recipe
 from condattn.classify.fitting import fit
@@ -95,7 +95,7 @@ def report() -> str:
     rule = "|---" + "|--:" * len(SIZES) + "|"
     sizes = [f"{size:,}" for size in SIZES]
     lines += [row("Macro-F1, by labels", sizes), rule]
-    for method in (COUNTING, NO_LEXICON, PLAIN, SETFIT, CODEBOOK, UNLABELLED, SHUFFLED):
+    for method in (COUNTING, NO_LEXICON, PLAIN, FROZEN, SETFIT, HASTY_SETFIT, CODEBOOK, UNLABELLED, SHUFFLED):
         lines.append(row(method, by_size(method, "score")))
     lines += ["", row("CPU seconds to fit, by labels", sizes), rule]
     for method in (SETFIT, CODEBOOK, UNLABELLED):
@@ -107,6 +107,7 @@ def report() -> str:
         (UNLABELLED, 0, "sample_score", "No labels, on the sample"),
         (UNLABELLED, 0, "score", "No labels"),
         (PLAIN, 50, "score", "50 labels"),
+        (FROZEN, 50, "score", "50 labels"),
         (SETFIT, 50, "score", "50 labels"),
         (CODEBOOK, 50, "score", "50 labels"),
     ):
