@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT
 from markdown_it import MarkdownIt
 
-from benchmarks import alignment, few_rows, tables
+from benchmarks import alignment, codebook, few_rows, tables
 from condattn.cli import parser
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -152,6 +152,10 @@ def test_the_tables_of_results_are_what_the_records_give():
 def test_the_table_on_few_rows_is_what_the_benchmark_stored():
     assert len(few_rows.SCORES.read_text().splitlines()) == 1 + len(few_rows.CELLS) * few_rows.SEEDS
     assert few_rows.report() in text_of("docs/results.md")
+
+
+def test_the_tables_on_codebooks_are_what_the_benchmark_stored():
+    assert codebook.report() in text_of("docs/codebook.md")
 
 
 def test_the_table_of_alignments_is_what_the_records_give():
