@@ -4,7 +4,7 @@ from condattn.ui.library.model_list import show_models
 from condattn.ui.library.project_list import show_projects
 from condattn.ui.resources import show_lookup, show_resources
 
-heading("Library", "What is on this machine, on what terms, and how to get more.")
+heading("Library", "The models, data and word lists on this machine, their terms of use, and how to get more.")
 models, projects, datasets, lexicons, vectors, lookup = memory.tabs(
     ["Models", "Projects", "Datasets", "Lexicons", "Vectors", "Look up a word"], "library_tab"
 )

@@ -15,7 +15,10 @@ SHOW = {"shares": shares, "regress": regression, "score": scores, "find": hits, 
 
 top = st.container(horizontal=True, vertical_alignment="center")
 with top.container(gap="xsmall"):
-    heading("Measure", "How many of your texts say what? Label a few hundred, and get shares that hold for them all.")
+    heading(
+        "Measure",
+        "What share of your texts is in each class? Label a few hundred, and get an estimate for all of them.",
+    )
 choosers = top.container(horizontal=True, vertical_alignment="center", width="content")
 project = projects.choose_project(choosers)
 projects.offer_new_project(top)

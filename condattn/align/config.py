@@ -23,10 +23,14 @@ class AlignConfig(TableFormat):
         IDENTICAL, "The first pairs: words spelled alike, none, or a dictionary.", "identical|unsupervised|FILE"
     )
     test_dictionary: str | None = setting(None, "Pairs of a source and a target word to score on.", "FILE")
-    words: int = setting(100_000, "Keep so many of each side's most frequent.", "N", least=LEAST_WORDS, most=500_000)
-    dimensions: int | None = setting(None, "Keep only those on which the sides agree most.", "N", least=2)
-    patience: int = setting(50, "Steps without a gain that make a stall.", "N", least=1)
-    seed: int = setting(0, "Of the random choices.", least=0, most=2**32 - 1)
+    words: int = setting(
+        100_000, "Keep this many of each language's commonest words.", "N", least=LEAST_WORDS, most=500_000
+    )
+    dimensions: int | None = setting(
+        None, "Keep only this many dimensions: those on which the languages agree most.", "N", least=2
+    )
+    patience: int = setting(50, "The search has stalled after this many steps without a gain.", "N", least=1)
+    seed: int = setting(0, "Fixes the random choices.", least=0, most=2**32 - 1)
 
     def __post_init__(self) -> None:
         settings.check(self)

@@ -31,17 +31,21 @@ class CaptionConfig(CaptionFormat):
     dataset: str | None = setting(None, "The default, unless there are --pictures.", choices=(UCM,))
     pictures: str | None = setting(None, "JPEG, PNG, WebP or TIFF.", "DIR|ZIP")
     captions: str | None = setting(None, "COCO JSON, Flickr8k's file, or a table of file and caption.", "FILE")
-    test_captions: str | None = setting(None, "Of other pictures in the same place. Default: a tenth of all.", "FILE")
-    encoder: str = setting(DINO, "Gives the regions, and is kept frozen. Try microsoft/resnet-50.", "HUB_ID|DIR")
-    decoder: str = setting("rnn", "Writes the words.", choices=tuple(DECODERS))
+    test_captions: str | None = setting(
+        None, "Captions of test pictures, which are in --pictures too. Default: a tenth of all.", "FILE"
+    )
+    encoder: str = setting(DINO, "The frozen network that reads the pictures. Try microsoft/resnet-50.", "HUB_ID|DIR")
+    decoder: str = setting("rnn", "The network that writes the words.", choices=tuple(DECODERS))
     hidden_size: int = setting(128, f"The width of the states, a multiple of {HEADS}.", least=HEADS, most=2048)
-    dropout: float = setting(0.2, "On regions, words and states.", least=0, most=0.9)
+    dropout: float = setting(0.2, "Dropout on regions, words and states.", least=0, most=0.9)
     batch_size: int = setting(16, "Pictures in a step, each with up to five captions.", least=1)
-    learning_rate: float = setting(0.003, "At its highest.", least=0, most=1)
-    epochs: int = setting(12, "At most this many. The best one is kept.", least=1)
-    beam: int = setting(BEAM, "For the test score. 1 is greedy.", least=1, most=WIDEST_BEAM)
-    seed: int = setting(0, "Of the first weights and the batches.", least=0, most=2**32 - 1)
-    device: str = setting("auto", "auto takes the best.", choices=("auto", "cpu", "cuda", "mps"))
+    learning_rate: float = setting(0.003, "The learning rate at its peak.", least=0, most=1)
+    epochs: int = setting(12, "The most epochs to train. The best is kept.", least=1)
+    beam: int = setting(
+        BEAM, "The width of the beam search for the test score. 1 is greedy.", least=1, most=WIDEST_BEAM
+    )
+    seed: int = setting(0, "Fixes the first weights and the batches.", least=0, most=2**32 - 1)
+    device: str = setting("auto", "auto takes a GPU if there is one.", choices=("auto", "cpu", "cuda", "mps"))
 
     def __post_init__(self) -> None:
         settings.check(self)

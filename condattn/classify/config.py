@@ -57,50 +57,75 @@ class Recipe:
 
     variant: str = setting(DEFAULT_VARIANT, VARIANTS_HELP, "V")
     conditioning: str | None = None  # the name of the user's own module
-    seed: int = setting(0, "One seed gives one result.", least=0, most=2**32 - 1)
-    members: int = setting(1, "Make one model of the mean of so many seeds.", "N", name="seeds", least=1, most=20)
-    encoder: str = setting(LSTM, "The last two name a pretrained Transformer.", "lstm|bilstm|conv|HUB_ID|DIR")
-    vectors: str = setting(DEFAULT_VECTORS, "Word vectors, unless for a Transformer.", "NAME|FILE")
-    lexicons: tuple[str, ...] = setting(DEFAULT_LEXICONS, "Repeatable. Replaces afinn, vader, empath.", "NAME|FILE")
+    seed: int = setting(0, "Fixes the random choices, so that a run can be repeated.", least=0, most=2**32 - 1)
+    members: int = setting(
+        1,
+        "Train this many members, each with its own seed, and average them into one model.",
+        "N",
+        name="seeds",
+        least=1,
+        most=20,
+    )
+    encoder: str = setting(
+        LSTM, "What reads the tokens. HUB_ID and DIR name a pretrained Transformer.", "lstm|bilstm|conv|HUB_ID|DIR"
+    )
+    vectors: str = setting(DEFAULT_VECTORS, "The word vectors. A Transformer does not use them.", "NAME|FILE")
+    lexicons: tuple[str, ...] = setting(
+        DEFAULT_LEXICONS, "A word list. Repeatable. Default: afinn, vader and empath.", "NAME|FILE"
+    )
     lexicon_format: LexiconFormat | None = None  # of those that are files, and of a codebook's
     codebook: str | None = setting(
         None,
-        "What the classes mean: a table of class, keywords and description. train's default is names.",
+        "What the classes mean: a table of class, keywords and description. By default, train uses the classes' names.",
         "FILE|names|none",
     )
     language: str | None = setting(None, "The texts' language, such as en, de or zh. Default: a guess.", "CODE")
-    match: str = setting(EXACT, "Whether a word also meets the entries with its stem or lemma.", choices=MATCHES)
+    match: str = setting(EXACT, "Whether a word also matches the entries with its stem or lemma.", choices=MATCHES)
     # docs/method.md says how these were chosen. `settled` fills in those that are left at None.
     revision: int = REVISION
-    noise: float = setting(0.0, "The deviation of noise on the vectors.", least=0, most=10)
-    dropout: float = setting(0.3, "On the states.", least=0, most=0.95)
+    noise: float = setting(0.0, "The standard deviation of the noise that is added to word vectors.", least=0, most=10)
+    dropout: float = setting(0.3, "Dropout on the encoder's states.", least=0, most=0.95)
     hidden_size: int | None = setting(
-        None, "The width of the states. The default goes by the rows.", least=1, most=4096
+        None, "The width of the states. The default depends on the number of rows.", least=1, most=4096
     )
     batch_size: int = setting(32, "Texts in a step.", least=1)
     clip_norm: float = setting(5.0, "The largest norm of a gradient.", least=1e-8)
-    learning_rate: float | None = setting(None, "Adam's. The default goes by the rows.", least=1e-8, most=1)
-    gate_rate: float = setting(10.0, "The gate's learning rate, as a multiple.", least=0.01, most=100)
+    learning_rate: float | None = setting(
+        None, "AdamW's learning rate. The default depends on the number of rows.", least=1e-8, most=1
+    )
+    gate_rate: float = setting(
+        10.0, "The gate's learning rate, as a multiple of --learning-rate.", least=0.01, most=100
+    )
     attention_rate: float | None = setting(
         None,
-        "The rest of attention's rate, as a multiple. The default goes by the rows.",
+        "The same multiple for the rest of attention. The default depends on the number of rows.",
         least=0.01,
         most=100,
     )
-    start_as_baseline: bool = setting(True, "Start from the seed's baseline, with even attention.")
-    weight_decay: float = setting(0.03, "AdamW's.", least=0, most=10)
+    start_as_baseline: bool = setting(True, "Start from the baseline's first weights, with even attention.")
+    weight_decay: float = setting(0.03, "AdamW's weight decay.", least=0, most=10)
     average_weights: bool = setting(True, "Keep a running mean of the weights.")
-    epochs: int | None = setting(None, "At most this many; the best is kept. The default goes by the rows.", least=1)
-    patience_steps: int = setting(100, "Stop after so many without a gain.", least=1)
-    patience: int | None = setting(None, "Stop after so many epochs without a gain, and not by steps.", "N", least=1)
+    epochs: int | None = setting(
+        None, "The most epochs to train. The best is kept. The default depends on the number of rows.", least=1
+    )
+    patience_steps: int = setting(100, "Stop after this many steps without a gain.", least=1)
+    patience: int | None = setting(
+        None, "Stop after this many epochs without a gain. It replaces --patience-steps.", "N", least=1
+    )
     stop_on: str = setting("loss", "What makes an epoch the best.", choices=("metric", "loss"))
-    embedding_dropout: float | None = setting(None, "On the vectors. The default goes by the rows.", least=0, most=0.95)
-    word_dropout: float | None = setting(None, "Of whole vectors. The default goes by the rows.", least=0, most=0.95)
-    lexicon_dropout: float = setting(0.35, "Of whole lexicon rows.", least=0, most=0.95)
-    lexicon_scale: float = setting(10.0, "A one-column lexicon's largest value.", least=1, most=100)
+    embedding_dropout: float | None = setting(
+        None, "Dropout on the word vectors. The default depends on the number of rows.", least=0, most=0.95
+    )
+    word_dropout: float | None = setting(
+        None, "Dropout of whole words. The default depends on the number of rows.", least=0, most=0.95
+    )
+    lexicon_dropout: float = setting(0.35, "Dropout of whole lexicon rows.", least=0, most=0.95)
+    lexicon_scale: float = setting(
+        10.0, "The largest value of a lexicon with one column, after scaling.", least=1, most=100
+    )
     input_gain: float | None = setting(
         None,
-        "Scales a lexicon row where it joins the word vector. The default goes by the rows.",
+        "Scales a lexicon row where it joins the word vector. The default depends on the number of rows.",
         least=0,
         most=10,
     )
@@ -110,18 +135,27 @@ class Recipe:
         None, "Let rare classes count as common ones do. Default: as suits the metric."
     )
     pipeline: int = setting(
-        PIPELINE_VERSION, "The text rules. 1 has no phrases or negation.", least=1, most=PIPELINE_VERSION
+        PIPELINE_VERSION,
+        "The version of the rules for reading texts. Version 1 has no phrases or negation.",
+        least=1,
+        most=PIPELINE_VERSION,
     )
-    max_tokens: int = setting(512, "Longer texts are cut.", least=1, most=4096)
+    max_tokens: int = setting(512, "A longer text is cut to this many tokens.", least=1, most=4096)
     fine_tune: bool = setting(False, "Train the Transformer too.")
     # Left at None, these take the values in TUNING_DEFAULTS.
-    tune: str | None = setting(None, "Its top layers (the default), LoRA adapters, or all of it.", choices=TUNED_PARTS)
-    tuned_layers: int | None = setting(None, "How many from the top. Default: 2, and all for lora.", "N", least=1)
-    encoder_rate: float | None = setting(None, "Its learning rate. The default goes by --tune.", least=1e-8, most=1)
-    tuning_epochs: int | None = setting(None, "The epochs of such a run. Default: 3.", "N", least=1)
+    tune: str | None = setting(
+        None, "What to fine-tune: the top layers (the default), LoRA adapters, or everything.", choices=TUNED_PARTS
+    )
+    tuned_layers: int | None = setting(
+        None, "How many of the top layers to fine-tune. Default: 2, or all for lora.", "N", least=1
+    )
+    encoder_rate: float | None = setting(
+        None, "The Transformer's learning rate. The default depends on --tune.", least=1e-8, most=1
+    )
+    tuning_epochs: int | None = setting(None, "The epochs of a run that fine-tunes. Default: 3.", "N", least=1)
     warm_up: float | None = setting(None, "The share of steps over which rates rise. Default: 0.1.", least=0, most=1)
-    device: str = setting("auto", "auto takes the best.", choices=("auto", "cpu", "cuda", "mps"))
-    precision: str = setting("auto", "auto: bf16 on a CPU that has it.", choices=("auto", "fp32", "bf16"))
+    device: str = setting("auto", "auto takes a GPU if there is one.", choices=("auto", "cpu", "cuda", "mps"))
+    precision: str = setting("auto", "auto takes bf16 on a CPU that has it.", choices=("auto", "fp32", "bf16"))
 
     def __post_init__(self) -> None:
         settings.check(self)
@@ -192,15 +226,15 @@ class Recipe:
 class Config(Recipe):
     """A recipe, and the data of one run."""
 
-    dataset: str | None = setting(None, "See `condattn resources list`.", "NAME")
+    dataset: str | None = setting(None, "A dataset's name, from `condattn resources list`.", "NAME")
     data: DataFile | None = None
-    arm: str = setting(MAIN, "main, shuffled, or 'without LEXICON': repeats an experiment's run.")
-    max_rows: int | None = setting(None, "Learn from a random sample of so many training rows.", "N", least=10)
-    balanced_sample: bool = setting(False, "With --max-rows: take as many rows of each class.")
+    arm: str = setting(MAIN, "To repeat one run of an experiment: main, shuffled (the control), or 'without LEXICON'.")
+    max_rows: int | None = setting(None, "Learn from a random sample of this many training rows.", "N", least=10)
+    balanced_sample: bool = setting(False, "With --max-rows: take the same number of rows from each class.")
     phrases: bool = setting(False, "For sst5: learn from its labelled phrases too.")
-    unlabelled: str | None = setting(None, "Texts to learn from with a codebook, beside few labels or none.", "FILE")
+    unlabelled: str | None = setting(None, "Texts without labels, for a model with a codebook to learn from.", "FILE")
     unlabelled_format: UnlabelledFormat | None = None
-    several_labels: bool = setting(False, "Where no row is labelled: a text may have several of the classes.")
+    several_labels: bool = setting(False, "Let a text have several labels. Needed only when no row is labelled.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

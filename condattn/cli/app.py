@@ -11,7 +11,9 @@ from condattn.core import paths
 
 def app(
     port: Annotated[int | None, Option(min=1, max=65535, help="Default: 8501, or the next free one.")] = None,
-    address: Annotated[str | None, Option(help="Listen here, not on loopback alone. There is no login.")] = None,
+    address: Annotated[
+        str | None, Option(help="Listen on this address, to let other machines in. There is no login.")
+    ] = None,
     host: Annotated[list[str] | None, Option(help="A name that browsers may use for this machine. Repeatable.")] = None,
     read_only: Annotated[bool, Option("--read-only", help="No training, uploads or deletion: for a demo.")] = False,
     share_models: Annotated[

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 program = typer.Typer(
     help="Measure many texts: shares, regression, agreement, scores and words in context.", no_args_is_help=True
 )
-Jobs = Annotated[int | None, Option(min=1, help="Workers. Default: one a core, for a large file.")]
+Jobs = Annotated[int | None, Option(min=1, help="How many workers. Default for a large file: one for each core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the work to a Dask cluster.")]
 Sheet = Annotated[Path, Option(metavar="FILE.{csv,xlsx}", help="The file to write.")]
 _COLUMNS_SHOWN = 15
@@ -49,7 +49,7 @@ def shares(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Each class's share, or the mean rating, with its interval: a model's estimate, corrected by labelled rows.
+    """Estimate each class's share, or the mean rating, from a model's answers and a labelled random sample.
 
     Example: condattn corpus shares --input tweets.csv --data labelled.csv --by airline --out shares
     """
@@ -148,7 +148,7 @@ def agreement(
 
 @_command("score")
 def score(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: Json = False, **flags: Any) -> None:
-    """For each text: its words, and each column of a lexicon as a percentage of them or as a mean value.
+    """Score each text with a lexicon. A category gets a percentage of the words, and a score gets its mean.
 
     Example: condattn corpus score --input tweets.csv --lexicon vader --out scores.xlsx
     """
@@ -206,7 +206,7 @@ def find(
 
 @_command("next")
 def next_rows(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: Json = False, **flags: Any) -> None:
-    """A sheet of rows to label. Once it is filled, give it with --data.
+    """Write a sheet of rows to label. Once it is filled in, give it with --data.
 
     Example: condattn corpus next --input tweets.csv --pick random --rows 600 --out to-label.xlsx
     """
@@ -225,14 +225,14 @@ def next_rows(out: Sheet, jobs: Jobs = None, scheduler: Scheduler = None, json: 
 def grow(
     out: Sheet,
     seeds: Annotated[
-        list[str] | None, Argument(metavar="[WORD]...", help="To start from, in place of a lexicon.")
+        list[str] | None, Argument(metavar="[WORD]...", help="Words to start from, in place of a lexicon.")
     ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """The corpus's own words that belong with yours. They head the lexicon that is written: delete those that do not.
+    """Find words of the corpus that are close to yours, and write a lexicon with them on top for you to check.
 
     Example: condattn corpus grow --input tweets.csv rude unhelpful incompetent --out words.xlsx
     """

@@ -38,7 +38,9 @@ def list_models(json: Json = False) -> None:
 def export(
     checkpoint: options.Checkpoint,
     out: Annotated[Path, typer.Argument(help="The zip to write.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Even if it holds your lexicons, or words of your rows.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Export it even if it holds your lexicons, or words of your rows.")
+    ] = False,
 ) -> None:
     """Pack a model as one zip."""
     from condattn.archive import export_model, export_warning
@@ -58,7 +60,9 @@ def export(
 def import_zip(
     archive: Path,
     name: Annotated[str | None, typer.Option(help="Default: the zip's.")] = None,
-    encoder: Annotated[Path | None, typer.Option(metavar="DIR", help="If it was trained on one in a folder.")] = None,
+    encoder: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where its Transformer is, if it was trained on one in a folder.")
+    ] = None,
 ) -> None:
     """Take in a model that `export` packed."""
     from condattn.archive import import_model

@@ -26,7 +26,7 @@ _GRADIENTS = {
     "by lexicon": "integrated_gradients_lexicon",
     "gradient × input": "gradient_x_input",
 }
-Label = Annotated[str | None, Option(metavar="NAME", help="Of several labels, the one to explain.")]
+Label = Annotated[str | None, Option(metavar="NAME", help="Which label to explain, for a model that gives several.")]
 _MEASURES = ("attention", "leave-one-out", "integrated-gradients", "gradient-x-input")
 
 
@@ -34,12 +34,12 @@ _MEASURES = ("attention", "leave-one-out", "integrated-gradients", "gradient-x-i
 def predict(
     checkpoint: options.Checkpoint,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="One or more texts.")] = None,
-    input: Annotated[Path | None, Option(metavar="FILE", help="A table, or a .txt with one text a line.")] = None,
+    input: Annotated[Path | None, Option(metavar="FILE", help="A table, or a .txt with one text on each line.")] = None,
     text_column: Annotated[str | None, Option(metavar="C", help="The column of texts.")] = None,
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Classify texts. A file gives CSV with a row for each of its rows; --json gives a line a text.
+    """Classify texts. A file gives CSV with a row for each of its rows; --json gives a line for each text.
 
     Example: condattn predict goemotions-gate-emb-conc "What a lovely surprise!"
     """
@@ -164,8 +164,10 @@ def compare(
     text: Annotated[str, Option(help="The text that every model reads.")],
     out: Annotated[Path, Option(metavar="FILE.{svg,png,pdf,html}", help="The figure to write.")],
     measure: Annotated[str, Option(metavar="|".join(_MEASURES), help="What to draw.")] = _MEASURES[0],
-    part: Annotated[str, Option(metavar="total|vector|lexicon", help="Of a gradient measure.")] = "total",
-    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Short for that measure.")] = False,
+    part: Annotated[
+        str, Option(metavar="total|vector|lexicon", help="Which part of a gradient measure to draw.")
+    ] = "total",
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Short for --measure leave-one-out.")] = False,
     label: Label = None,
     json: Json = False,
 ) -> None:

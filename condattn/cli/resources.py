@@ -31,7 +31,7 @@ program = typer.Typer(help="Datasets, lexicons and word vectors.", no_args_is_he
 
 @program.command("list")
 def list_resources(json: Json = False) -> None:
-    """What is here, its terms, and how to get the rest."""
+    """List the datasets, lexicons and vectors, with their terms and how to get them."""
     rows = [
         {name: getattr(resource, name) for name in ("name", "kind", "about", "makers", "terms")}
         | {"here": here, "how_to_get": None if here else with_flags(resource.how_to_get)}
@@ -63,7 +63,9 @@ def _lexicon_format(flags: dict[str, Any]) -> LexiconFormat:
 @program.command()
 @options.with_settings(DataFile, LexiconFormat, without=["data"])
 def add(
-    name: Annotated[str, Argument(help="A name from `condattn resources list` that you fetched, or one of your own.")],
+    name: Annotated[
+        str, Argument(help="A name of your own, or the one that `condattn resources list` gives this file.")
+    ],
     path: str,
     kind: Annotated[Kind | None, Option(help="Guessed if not given.")] = None,
     json: Json = False,
@@ -97,7 +99,10 @@ def remove(name: str, yes: Annotated[bool, Option("--yes", help="Do not ask.")] 
 @program.command()
 @options.with_settings(DataFile, LexiconFormat, without=options.TEST_FILE)
 def inspect(
-    lexicon: Annotated[str | None, Option(metavar="NAME|FILE", help="With data too: its coverage of that.")] = None,
+    lexicon: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="A lexicon to read. With --data too, show how much of the texts it covers."),
+    ] = None,
     vectors: Annotated[Path | None, Option(metavar="FILE", help="fastText, word2vec, GloVe or spaCy.")] = None,
     dataset: Annotated[str | None, Option(metavar="NAME", help="A named dataset, in place of --data.")] = None,
     language: Annotated[str | None, Option(metavar="CODE", help="For coverage. Default: a guess.")] = None,

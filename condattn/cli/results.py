@@ -68,7 +68,9 @@ def show_results(experiments: list["Experiment"], format: str, published: bool =
 def examples(
     first: options.Checkpoint,
     second: options.Checkpoint,
-    dataset: Annotated[str | None, Option(metavar="NAME", help="Its test set. Default: the first model's.")] = None,
+    dataset: Annotated[
+        str | None, Option(metavar="NAME", help="Use this dataset's test set. Default: the first model's.")
+    ] = None,
     outcome: Annotated[list[str] | None, Option(help="Only: fixed, broken, 'both right' or 'both wrong'.")] = None,
     label: Annotated[list[str] | None, Option(help="Only texts of this true class.")] = None,
     word: Annotated[str, Option(help="Only texts with this word.")] = "",

@@ -68,7 +68,8 @@ def experiment(
     context: Context,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to make or to resume.")],
     dataset: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Repeatable. With --preset paper, by default its six.")
+        list[str] | None,
+        Option(metavar="NAME", help="A dataset's name. Repeatable. Default with --preset paper: the paper's six."),
     ] = None,
     variant: Annotated[
         list[str] | None, Option(metavar="V", help=f"{VARIANTS_HELP} Repeatable; by default the paper's six.")
@@ -83,7 +84,9 @@ def experiment(
         ),
     ] = False,
     ablate: Annotated[bool, Option("--ablate", help="Also leave out one lexicon at a time.")] = False,
-    jobs: Annotated[int | None, Option(min=1, help="Runs at once. Default: one a core.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="How many runs to train at once. Default: one for each core.")
+    ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Send the runs to a Dask cluster.")] = None,
     json: Json = False,
     **flags: Any,

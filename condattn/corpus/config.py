@@ -22,10 +22,10 @@ _VECTORS = "Word vectors, by name or from a file."
 
 @dataclass(frozen=True)
 class CorpusFile(TableFormat):
-    path: str = setting(MISSING, "The corpus: a table, or a .txt with one text a line.", "FILE", name="input")
+    path: str = setting(MISSING, "The corpus: a table, or a .txt with one text on each line.", "FILE", name="input")
     text_column: str | None = setting(None, "The column of texts.", "C")
     language: str | None = setting(None, "The texts' language, such as en, de or zh. Default: a guess.", "CODE")
-    match: str = setting(EXACT, "Whether a word also meets the entries with its stem or lemma.", choices=MATCHES)
+    match: str = setting(EXACT, "Whether a word also matches the entries with its stem or lemma.", choices=MATCHES)
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,10 @@ class _Checked:
 @dataclass(frozen=True)
 class LabelFiles(_Checked):
     data: tuple[str, ...] = setting((), "A random sample of the texts, labelled. Repeat it for a filled sheet.", "FILE")
-    label_column: str | None = setting(None, "Its column of labels.", "C")
-    coder_column: tuple[str, ...] = setting((), "The column of coders' names; or A,B if each has a column.", "C")
+    label_column: str | None = setting(None, "The labelled file's column of labels.", "C")
+    coder_column: tuple[str, ...] = setting(
+        (), "The column of coders' names. If each coder has a column, list them: A,B.", "C"
+    )
     labels: str | None = setting(None, "The first file's labels, if in a file of their own.", "FILE")
     task: str | None = setting(None, TASKS_HELP, choices=TARGETS)
 
@@ -53,15 +55,17 @@ class LabelFiles(_Checked):
 @dataclass(frozen=True)
 class ModelConfig(_Checked):
     model: str | None = setting(None, f"{_MODEL} Default: a linear model of the labelled rows.", "M")
-    lexicons: tuple[str, ...] = setting((), "For that linear model. Default for English: vader and afinn.", "L")
-    codebook: str | None = setting(None, "What the classes mean, for that model to start from.", "FILE|names")
+    lexicons: tuple[str, ...] = setting(
+        (), "A word list for the linear model. Default for English: vader and afinn.", "L"
+    )
+    codebook: str | None = setting(None, "What the classes mean, for the linear model to start from.", "FILE|names")
     vectors: str = setting(DEFAULT_VECTORS, _VECTORS, "V")
 
 
 @dataclass(frozen=True)
 class Grouping(_Checked):
-    by: str | None = setting(None, "Shares for each value of this column.", "COLUMN")
-    every: str | None = setting(None, "Shares for each such period.", choices=PERIODS)
+    by: str | None = setting(None, "Give shares for each value of this column.", "COLUMN")
+    every: str | None = setting(None, "Give shares for each day, week, month or year.", choices=PERIODS)
     date_column: str | None = setting(None, "Default: the column of dates, if there is just one.", "C")
     date_order: str | None = setting(None, "Whether 03/04/05 starts with day, month or year.", choices=DATE_ORDERS)
     date_format: str | None = setting(None, "How dates are written, such as dd/mm/yy or %d/%m/%y.", "FORMAT")
@@ -87,7 +91,7 @@ class RegressConfig(_Checked):
 
 @dataclass(frozen=True)
 class AgreementConfig(_Checked):
-    codebook: str | None = setting(None, "Its classes count, even those that no coder gave.", "FILE")
+    codebook: str | None = setting(None, "A codebook. All its classes count, even those that no coder gave.", "FILE")
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,8 @@ _LIST_START = re.compile(r"""\[\s*["'“”‘’]""")
 
 @dataclass(frozen=True, kw_only=True)
 class CaptionFormat(TableFormat):
-    file_column: str | None = setting(None, "In a table: its name, or its number from 1.", "C")
-    caption_column: str | None = setting(None, "Likewise.", "C")
+    file_column: str | None = setting(None, "A table's column of file names, by name or by number from 1.", "C")
+    caption_column: str | None = setting(None, "A table's column of captions.", "C")
 
 
 class Captions(NamedTuple):

@@ -43,10 +43,12 @@ class DataFile(TableFormat):
     split_column: str | None = setting(None, 'A column of train, validation and test; "" for none.', "C")
     test_path: str | None = setting(None, "A separate file of test rows.", "FILE", name="test_data")
     labels_path: str | None = setting(None, "The labels, if in a file of their own.", "FILE", name="labels")
-    test_labels_path: str | None = setting(None, "The same for the test rows.", "FILE", name="test_labels")
+    test_labels_path: str | None = setting(
+        None, "The test rows' labels, if in a file of their own.", "FILE", name="test_labels"
+    )
     test_sheet: str | None = setting(None, "Which sheet of the test file.", "NAME")
-    test_text_column: str | None = setting(None, "If the test file names it otherwise.", "C")
-    test_label_column: str | None = setting(None, "If the test file names it otherwise.", "C")
+    test_text_column: str | None = setting(None, "The test file's column of texts, if it has another name.", "C")
+    test_label_column: str | None = setting(None, "The test file's column of labels, if it has another name.", "C")
     rationale_column: str | None = setting(None, "The words that a person marked as the label's reason.", "C")
     task: str | None = setting(None, TASKS_HELP, choices=TARGETS)
 

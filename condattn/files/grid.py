@@ -20,7 +20,7 @@ class TableFormat:
 
     PREFIX: ClassVar[str] = ""
 
-    encoding: str | None = setting(None, "Needed unless UTF-8, UTF-16 or Windows-1252.", "E")
+    encoding: str | None = setting(None, "The file's encoding, unless it is UTF-8, UTF-16 or Windows-1252.", "E")
     sheet: str | None = setting(None, "Which sheet of a workbook.", "NAME")
     separator: str | None = setting(None, "One character, or tab, comma, semicolon, bar, space or none.", "S")
     header_row: int | None = setting(None, "The row that names the columns, from 1; 0 for none.", "N", least=0)

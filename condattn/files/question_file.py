@@ -31,9 +31,9 @@ _MOST_PLACES = 1_000
 
 @dataclass(frozen=True, kw_only=True)
 class QuestionFormat(TableFormat):
-    passage_column: str | None = setting(None, "In a table: its name, or its number from 1.", "C")
-    question_column: str | None = setting(None, "Likewise.", "C")
-    answer_column: str | None = setting(None, "Likewise.", "C")
+    passage_column: str | None = setting(None, "A table's column of passages, by name or by number from 1.", "C")
+    question_column: str | None = setting(None, "A table's column of questions.", "C")
+    answer_column: str | None = setting(None, "A table's column of answers.", "C")
 
 
 class Question(NamedTuple):

@@ -35,17 +35,17 @@ class QAConfig(QuestionFormat):
     variant: str = setting(
         CONDITIONED, "ready trains nothing: it scores the extractive reader that --encoder names.", choices=VARIANTS
     )
-    encoder: str = setting("lstm", "The last two name a pretrained Transformer, kept frozen.", "lstm|conv|HUB_ID|DIR")
-    vectors: str = setting("wordllama", "Word vectors, unless for a Transformer.", "NAME|FILE")
-    lexicons: tuple[str, ...] = setting((), "Repeatable. A lexicon or gazetteer, for conditioned.", "NAME|FILE")
-    language: str = setting(ENGLISH, "For stems and lexicons.", "CODE")
+    encoder: str = setting("lstm", "HUB_ID and DIR name a pretrained Transformer, kept frozen.", "lstm|conv|HUB_ID|DIR")
+    vectors: str = setting("wordllama", "The word vectors. A Transformer does not use them.", "NAME|FILE")
+    lexicons: tuple[str, ...] = setting((), "A word list for the conditioned reader. Repeatable.", "NAME|FILE")
+    language: str = setting(ENGLISH, "The texts' language, for stems and lexicons.", "CODE")
     hidden_size: int = setting(96, "The width of the states.", least=2, most=2048)
-    dropout: float = setting(0.15, "On vectors and states.", least=0, most=0.9)
+    dropout: float = setting(0.15, "Dropout on vectors and states.", least=0, most=0.9)
     batch_size: int = setting(32, "Questions in a step.", least=1)
-    learning_rate: float = setting(0.004, "At its highest.", least=0, most=1)
-    epochs: int = setting(6, "At most this many. The best one is kept.", least=1)
-    seed: int = setting(0, "Of the first weights and the batches.", least=0, most=2**32 - 1)
-    device: str = setting("auto", "auto takes the best.", choices=("auto", "cpu", "cuda", "mps"))
+    learning_rate: float = setting(0.004, "The learning rate at its peak.", least=0, most=1)
+    epochs: int = setting(6, "The most epochs to train. The best is kept.", least=1)
+    seed: int = setting(0, "Fixes the first weights and the batches.", least=0, most=2**32 - 1)
+    device: str = setting("auto", "auto takes a GPU if there is one.", choices=("auto", "cpu", "cuda", "mps"))
 
     def __post_init__(self) -> None:
         settings.check(self)

@@ -76,10 +76,16 @@ _FINALIST_REPEATS = 2  # on five folds alone, the verdict's interval would be tw
 class StudyConfig:
     base: Config  # the data, the lexicons, the vectors, the seed and the device
     effort: str = setting("quick", "thorough repeats more, and adds larger networks.", choices=tuple(EFFORTS))
-    judge: str = setting(BEST, "The verdict's model. best: the best with the lexicon, and without.", choices=JUDGES)
-    group_column: str | None = setting(None, "Rows that share a value here, such as an author, share a fold.", "C")
+    judge: str = setting(
+        BEST,
+        "Which model the verdict is about. best compares the best with the lexicon and the best without.",
+        choices=JUDGES,
+    )
+    group_column: str | None = setting(
+        None, "Keep rows with the same value in this column, such as an author, in one fold.", "C"
+    )
     sentence_encoder: str | None = setting(None, "Default: one that suits the texts' language.", "HUB_ID|DIR|none")
-    max_rows: int | None = setting(None, "Study a random sample of so many rows.", "N", least=1)
+    max_rows: int | None = setting(None, "Study a random sample of this many rows.", "N", least=1)
     texts: bool = setting(True, "Whether the report may quote your rows, and their uncommon words.")
     fine_tune: bool = setting(False, "In a thorough study, also fine-tune the sentence encoder.")
 

@@ -155,7 +155,7 @@ def upload_labelled(key: str, for_training: bool = True, with_rationales: bool =
     places = pickers.columns(3 if for_training else 2)
     text = _pick(places[0], "Text column", names, columns.text, key)
     if file.task == LABELS or len(columns.labels) > 1:
-        about = "One that lists a text's labels, or a column of 0 and 1 for each label."
+        about = "Choose one column that lists a text's labels, or a column of 0 and 1 for each label."
         chosen = places[1].multiselect("Label column", names, columns.labels, help=about, **kept(f"{key} columns"))
     else:
         chosen = list(filter(None, [_pick(places[1], "Label column", names, next(iter(columns.labels), None), key)]))
@@ -165,7 +165,7 @@ def upload_labelled(key: str, for_training: bool = True, with_rationales: bool =
     )
     file = replace(file, text_column=text, label_column=label, split_column="" if split == _NO_SPLIT else split)
     if (for_training or with_rationales) and (others := [name for name in names if name not in (text, *chosen, split)]):
-        about = "The words that a person marked as the reason for the label. Examples holds attention against them."
+        about = "The words that a person marked as the reason for the label. Examples compares attention with them."
         marked = pickers.selectbox(
             "Rationale column", others, None, help=about, placeholder="None", **kept(f"{key} why")
         )

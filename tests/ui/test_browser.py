@@ -240,7 +240,7 @@ def test_library_import_delete_and_a_file_of_texts(visit, files, tmp_path, cli, 
 
         press(page, "Measure", "link")
         press(page, "Use your own texts")
-        send(page, "one text a line", tmp_path / "texts.txt")
+        send(page, "one text on each line", tmp_path / "texts.txt")
         press(page, "Start the project")
         press(page, "Scores", "tab")
         choose(page, "Model$", "goemotions-baseline")

@@ -40,9 +40,9 @@ from condattn.ui.visitors import may_explain
 
 _MEASURES = {
     ATTENTION: "Each token's share of a model's attention.",
-    LEAVE_ONE_OUT: "How far its probability, or a rating's share of its scale, drops without a token.",
-    INTEGRATED: f"Each token's part in its logit, against {REFERENCE}.",
-    TIMES_INPUT: "The slope of its logit, times each token's input.",
+    LEAVE_ONE_OUT: "How far the answer's probability drops without a token. For a rating, it is a share of the scale.",
+    INTEGRATED: f"Each token's part in the answer's raw score (its logit), against {REFERENCE}.",
+    TIMES_INPUT: "The slope of the answer's raw score (its logit), times each token's input.",
 }
 _PARTS = {WHOLE: "Both paths", VECTOR: "Through the word's vector", LEXICON: "Through its lexicon row"}
 # A table that wraps, where Streamlit's own would cut. On a phone, the lexicons get a line to themselves.
@@ -150,7 +150,9 @@ def why(
         caption += " The gate is the mean opening, from 0 to 1; all words that no lexicon knows get the same."
     evidence = features.evidence(prediction.tokens)
     if any(match.negated for each in evidence for match in each.values()):
-        caption += " A **negated** entry follows a word like “not”: the model gets its values halved and turned round."
+        caption += (
+            " A **negated** entry follows a word like “not”: the model gets its values halved, with the opposite sign."
+        )
     if features.has_codebook:
         caption += " The **codebook** gives a word's closeness to each class, where a keyword has 1."
     table["What the lexicons say"] = list(map(describe, evidence))

@@ -28,11 +28,14 @@ _MOST_ROWS_LISTED = 1000
 _WORDS_LISTED = 15
 SAMPLES = (30, 100, 500)  # a text takes a third of a second for two models of five seeds
 _FIGURES = {
-    "comprehensiveness": ("Comprehensiveness ↑", "The drop in the answer's probability when the top tokens go."),
-    "sufficiency": ("Sufficiency ↓", "The drop when only the top tokens stay."),
-    "kendall_tau": ("Kendall's tau ↑", "Agreement with leave-one-out: 1 is the same order, 0 none."),
-    "average_precision": ("Average precision ↑", "How near the top the words that people marked come."),
-    "token_f1": ("Token F1 ↑", "The share of the marked words among as many top tokens."),
+    "comprehensiveness": (
+        "Comprehensiveness ↑",
+        "How far the answer's probability drops when the top tokens are removed.",
+    ),
+    "sufficiency": ("Sufficiency ↓", "How far the answer's probability drops when only the top tokens are kept."),
+    "kendall_tau": ("Kendall's tau ↑", "Agreement with leave-one-out: 1 is the same order, and 0 is no agreement."),
+    "average_precision": ("Average precision ↑", "How near the top the measure ranks the words that people marked."),
+    "token_f1": ("Token F1 ↑", "If people marked five words, the share of them among the measure's top five."),
 }
 
 

@@ -52,7 +52,7 @@ def show_projects() -> None:
                 labels = (
                     f"the labels of {counted(rows[chosen]['labelled'], 'text')}" if chosen in rows else "its labels"
                 )
-                lost = [f"With it go its copy of the corpus, its results, and {labels}."]
+                lost = [f"This also deletes its copy of the corpus, its results, and {labels}."]
                 project = projects[chosen]
                 confirm_deletion(
                     chosen, partial(delete_project, project), lost + consequences_of_deleting(project.folder)

@@ -34,7 +34,11 @@ def show_precision(files: Files) -> None:
         if history := refitting.history(project):
             st.markdown(f"**95% intervals, from {counted(history[-1][0].labelled, 'random row')}**")
             st.html(_narrowing(history))
-            st.caption("Thin lines show them with fewer labels." if history[1:] else "They narrow as you label.")
+            st.caption(
+                "Thin lines are the earlier intervals, from fewer labels."
+                if history[1:]
+                else "They narrow as you label."
+            )
             _ask_for_width(files, history[-1])
         elif state is None:
             st.caption(f"After {refitting.LABELS_A_REFIT} labels, the first estimates appear here.")

@@ -75,7 +75,9 @@ def ask_for_new_project() -> None:
     left, right = st.columns(2, gap="large")
     corpus = None
     with left, reported():
-        if path := upload("Your texts: a table, or a .txt file with one text a line", TABLE_TYPES, f"{key} texts"):
+        if path := upload(
+            "Your texts: a table, or a .txt file with one text on each line", TABLE_TYPES, f"{key} texts"
+        ):
             reading = given({"input": str(path)} | ask_how_to_read(path, ["text"], key))
             text_column = preview(reading).text_column
             corpus = reading | {"text_column": text_column} | given(ask_for_reading(key))

@@ -48,7 +48,7 @@ def _ticks() -> set[str]:
 
 def show_columns(columns: Sequence[ColumnEffect]) -> None:
     st.caption(
-        "For texts with a word of that column: the class that becomes most clearly commoner, against texts with none. "
+        "For each column, this is the class whose share rises most clearly when a text has one of its words. "
         "The 95% intervals allow for looking at every column and class."
     )
     table = pd.DataFrame(

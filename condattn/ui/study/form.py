@@ -46,7 +46,8 @@ def show_form() -> None:
         )  # fmt: skip
         judge = judge_column.selectbox(
             "The verdict is about", JUDGES, format_func=lambda key: _JUDGES[key], **kept("judge"),
-            help="The best model with the lexicon against the best without it, or one model that you choose now.",
+            help="By default, the verdict compares the best model with the lexicon and the best without it. "
+            "You can choose one model instead.",
         )  # fmt: skip
         about = "Adds the sentence encoder with its top layers trained. That can take an hour for 1,000 rows."
         tuned = effort == "thorough" and st.toggle("Fine-tune", help=about, **kept("study tuned"))

@@ -199,7 +199,7 @@ def _show_changed(disclosure: Disclosure) -> None:
 
 def _show_disputed(disclosure: Disclosure) -> None:
     if not disclosure.findings.disputed:
-        st.info("The models dispute no label with confidence.")
+        st.info("There is no label that all the models are confident is wrong.")
         return
     st.caption(prose.ABOUT_DISPUTED)
     table = pd.DataFrame(

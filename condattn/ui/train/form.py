@@ -240,7 +240,12 @@ def _show_coverage(value: str, format: LexiconFormat | None, dataset: Dataset, r
 def _ask_for_settings(vector_names: list[str]) -> tuple[int, bool, dict[str, Any]]:
     left, right = st.columns(2)
     seeds = left.number_input(
-        "Runs of each variant", 1, 100, 1, help="Two or more make an experiment, for Results.", **kept("runs")
+        "Runs of each variant",
+        1,
+        100,
+        1,
+        help="Two or more runs make an experiment, which Results shows.",
+        **kept("runs"),
     )
     encoders = _ENCODERS | {f"{name} ({size} MB)": name for name, size in SUGGESTED.items()}
     encoder = st.selectbox(
@@ -254,7 +259,8 @@ def _ask_for_settings(vector_names: list[str]) -> tuple[int, bool, dict[str, Any
     tune = None
     if encoder not in OWN_ENCODERS:
         about = (
-            "Top layers take minutes for 1,000 rows. The other two want a GPU. Start a stopped run again to resume it."
+            "Top layers take minutes for 1,000 rows. The other two choices are slow without a GPU. "
+            "To resume a stopped run, start it again."
         )
         tune = _TUNING[st.selectbox("Fine-tune", _TUNING, help=about, **kept("tune"))]
     settings = {

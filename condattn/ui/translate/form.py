@@ -42,7 +42,10 @@ def show_form() -> None:
         "Two sets of the same width, such as fastText's files (fasttext.cc) or spaCy's large models. Add them in the "
         "**Library**, or type where they are on this machine."
     )
-    about = "Words spelled alike suit most languages of one script. Nothing works only for vectors trained alike."
+    about = (
+        "Words spelled alike suit most languages that share a script. "
+        "Starting from nothing works only if both sets of vectors were trained in the same way."
+    )
     how = st.segmented_control(
         "Start from", _STARTS, default=next(iter(_STARTS)), required=True, help=about, **kept("start")
     )
