@@ -1,8 +1,12 @@
 """The manual's commands work, its links lead somewhere, and its tables are what the records give."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -13,10 +17,10 @@ from benchmarks import alignment, codebook, few_rows, tables
 from condattn.cli import parser
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These train, download, serve or go through a whole corpus. Other tests run them, on tiny inputs.
+# These train, download, serve or go through a whole corpus. The tutorial's test runs some, and others run the rest.
 ONLY_PARSED = re.compile(
     r"app|study|revise|(qa |caption )?train|experiment|examples|align|corpus|translate .*--lexicon|resources get"
-    r"|predict hotel-model"
+    r"|(predict|compare) hotel-model"
 )
 
 
@@ -113,6 +117,32 @@ def readers_folder(files, tmp_path, monkeypatch):
 def test_the_quick_commands_run(line, cli, readers_folder, no_downloads):
     result = cli(*COMMANDS[line])
     assert result.status == 0, result.err
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="the tutorial is written for a POSIX shell")
+def test_the_tutorial_runs_as_written_in_an_empty_folder(tmp_path, no_downloads):
+    script = "".join(block.content for block in parts_of(text_of("docs/tutorial.md"), "fence") if block.info == "sh")
+    folder = tmp_path / "empty"
+    folder.mkdir()
+    activated = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    result = subprocess.run(["sh", "-ec", script], cwd=folder, env=activated, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+    assert len(text_of(folder / "classified.csv").splitlines()) == 1 + 2_000
+    assert "rude" in text_of(folder / "heatmap.svg")
+    assert (folder / "to-label.xlsx").is_file()
+    assert "Pine Lodge" in text_of(folder / "shares/report.html")
+    assert "macro-F1" in result.stdout
+    # The tutorial's lesson: counting the answers of a model that had no labels finds too many neutral reviews.
+    share, plain_count = re.search(r"all +neutral +([\d.]+)% .*?% +([\d.]+)%", result.stdout).groups()
+    assert float(plain_count) > 1.5 * float(share)
+
+
+def test_the_readmes_python_runs(capsys):
+    (example,) = (block.content for block in parts_of(text_of("README.md"), "fence") if block.info == "python")
+    exec(example, {})
+    assert "('lovely', 0." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
