@@ -110,7 +110,7 @@ class Recipe:
     )
     patience_steps: int = setting(100, "Stop after this many steps without a gain.", least=1)
     patience: int | None = setting(
-        None, "Stop after this many epochs without a gain. It replaces --patience-steps.", "N", least=1
+        None, "Also wait this many epochs for a gain, and let any epoch be the best.", "N", least=1
     )
     stop_on: str = setting("loss", "What makes an epoch the best.", choices=("metric", "loss"))
     embedding_dropout: float | None = setting(

@@ -44,6 +44,7 @@ _WHERE_THE_PAPER_IS_SILENT = {
     "learning_rate": 0.001,  # Adam's default
     "stop_on": "metric",
     "patience": 5,
+    "patience_steps": 150,  # five epochs of a small dataset end before the gate has learned
     "epochs": 50,
 }
 PRESETS: dict[str, dict[str, Any]] = {PAPER: _STATED_IN_THE_PAPER | _OUR_ADDITIONS_OFF | _WHERE_THE_PAPER_IS_SILENT}

@@ -46,13 +46,10 @@ class ClassifierTraining:
         if self._learner:
             return self._fine_tuning_epochs(self._learner)
         recipe = self.recipe
-        if recipe.patience:
-            patience = recipe.patience
-            least_epochs = 1
-        else:
-            # On few validation rows, an early epoch is often just lucky.
-            least_epochs = math.ceil(recipe.patience_steps / self._steps_an_epoch)
-            patience = max(least_epochs, _LEAST_PATIENCE_EPOCHS)
+        epochs_of_patience_steps = math.ceil(recipe.patience_steps / self._steps_an_epoch)
+        patience = max(epochs_of_patience_steps, recipe.patience or _LEAST_PATIENCE_EPOCHS)
+        # On few validation rows, an early epoch is often just lucky. `patience` asks for plain early stopping.
+        least_epochs = 1 if recipe.patience else epochs_of_patience_steps
         schedule = Schedule(
             epochs=recipe.epochs or 1,
             patience=patience,

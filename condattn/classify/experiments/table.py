@@ -21,7 +21,7 @@ DIFFERENCES_FROM_THE_PAPER = (
     "We have no LIWC, so Empath stands in for it. Our word vectors are not the paper's either: the table with the "
     "paper's settings has spaCy's, and the other has our own.",
     "The paper does not say whether its vectors were frozen, and gives no learning rate and no rule for stopping. With "
-    "its settings we freeze them, use Adam's default rate, and stop after five epochs without a gain.",
+    "its settings we freeze them, use Adam's default rate, and stop once validation no longer improves.",
     "Our defaults have a smaller LSTM, more dropout, averaged weights and calibrated probabilities, and their lexicons "
     "also match phrases and negation.",
     "The paper's Table 1 swaps the word counts of Bing Liu and AFINN, and gives EmoLex 19 columns; the file has 10.",
