@@ -49,7 +49,7 @@ def test_shortened_texts_may_share_their_reading(tiny, variant):
     assert_shared_reading_changes_nothing(condattn.load(tiny(variant)), "good plot , not the dull so good film")
 
 
-@pytest.mark.parametrize("name", ["goemotions-guided-1000", "goemotions-28-guided-300", "emobank-guided-300"])
+@pytest.mark.parametrize("name", ["goemotions-guided-420", "goemotions-28-guided-300", "emobank-guided-300"])
 def test_a_gap_may_make_or_break_a_phrase_or_a_negation(name):
     text = (
         "fed really up , not one bit very good . I can't stand it and do not like FED up cats , never cats dogs birds "

@@ -106,7 +106,7 @@ def _pooled(member: Classifier, inputs: _Inputs) -> Tensor:
     # tanh x = 2σ(2x) − 1, so that one sigmoid covers all four gates.
     doubling = torch.tensor([1, 1, 2, 1]).repeat_interleave(member.shape.hidden_size)
     of_tokens *= doubling
-    recurrent_weight = (recurrent_weight.T * doubling).contiguous()
+    of_states = (recurrent_weight.T * doubling).contiguous()
 
     texts, size = inputs.read.shape
     heads = member.shape.heads or 1
@@ -118,7 +118,7 @@ def _pooled(member: Classifier, inputs: _Inputs) -> Tensor:
         # The last text that is read is still like the whole one, so the next starts as a copy of it.
         count = min(place + inputs.lead + 2, texts)
         read = inputs.read[:count, place]
-        gates = of_tokens.index_select(0, read).addmm_(states[:count], recurrent_weight)
+        gates = of_tokens.index_select(0, read).addmm_(states[:count], of_states)
         admit, forget, candidate, emit = gates.sigmoid_().chunk(4, dim=1)
         at_the_gap = memory[:, place].clone()
         cell = cells[:count].mul_(forget).addcmul_(admit, candidate, value=2).sub_(admit)
