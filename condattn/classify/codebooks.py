@@ -103,7 +103,7 @@ def with_closeness(features: Features, given: Codebook | None, file: str, target
     closeness = closeness_lexicon(codebook, tokenizer)
     if not (closeness.rows or closeness.prefixes):
         if given:
-            raise UserError(f"{file} has no keyword, and its classes' names are no words. Add some keywords.")
+            raise UserError(f"{file} has no keyword, and its classes' names are not words. Add some keywords.")
         return features
 
     if given:

@@ -19,7 +19,7 @@ from condattn.corpus.groups import NO_DATE
 _LEAST_GAIN = 1.05
 _RELIABLE = 0.8
 _TENTATIVE = 0.667
-ABOUT_UNCERTAIN = "Uncertain rows train the model, but are no random sample, so they cannot correct shares."
+ABOUT_UNCERTAIN = "Uncertain rows train the model, but are not a random sample, so they cannot correct shares."
 
 
 def legend(share: Share) -> dict[str, str]:

@@ -41,7 +41,7 @@ class Heatmap:
         if self.differences and not below_zero:
             legend = "In the rows of changes, orange is a gain over the first model and blue a loss."
         if any(any(row.faint) for row in self.differences):
-            legend += " A faint one, without a figure, is within the spread of the seeds."
+            legend += " A faint change, without a figure, is within the spread of the seeds."
         if self.closeness:
             legend += " In the codebook's rows, a keyword has 1, a word close to it less, and a negated one is below 0."
         return legend

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from condattn.core.limits import LEAST_RUNS_FOR_A_VERDICT
 from condattn.core.wording import counted, in_words
 from condattn.runs.record import METRIC_NAMES, Record
 from condattn.runs.verdict import BETTER, TOO_FEW, UNCLEAR, WORSE, Difference, Sample, judge, on_a_split
@@ -88,6 +89,8 @@ class ScoreTable:
         runs = counted(self.runs_a_cell, "run") if self.runs_a_cell else "the runs"
         figures = f"Test scores in percent, as the mean (and standard deviation) of {runs}."
         gaps = [cell.gap for cell in self.cells if cell.gap and cell.gap.verdict != TOO_FEW]
+        if not gaps and all(cell.sample.n >= LEAST_RUNS_FOR_A_VERDICT for cell in self.cells):
+            return figures  # there is nothing to compare
         if not gaps:
             return f"{figures} It takes five runs of each model to tell a real gap from noise."
         if all(gap.weighs_rows for gap in gaps):

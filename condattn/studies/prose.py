@@ -36,7 +36,7 @@ _HEADLINES = {
     ),
 }
 ABOUT_DISPUTED = (
-    "Every model that reads the text, having never seen the row, gives it another answer. The label may be wrong, or "
+    "Every model that reads the text gives it another answer, without having trained on it. The label may be wrong, or "
     "the row hard."
 )
 
@@ -75,7 +75,7 @@ def reason(setup: Setup, verdict: Verdict) -> str:
         f"{points(over_none, '95% interval ')}."
     )
     if verdict.answer == HELPS:
-        return f"{scores} The lexicon also beats a shuffled copy, by {points(over_shuffled)}, so what it knows counts."
+        return f"{scores} The lexicon also beats a shuffled copy, by {points(over_shuffled)}, so its content matters."
     if verdict.answer == HURTS:
         return scores
     if over_none.low > 0:

@@ -22,6 +22,7 @@ from condattn.classify.record import read_record
 from condattn.classify.scores import ClassScores, jackknife_of
 from condattn.data.targets import Classes
 from condattn.runs.formats import entries
+from condattn.runs.table import ScoreTable
 from condattn.runs.verdict import Difference, Sample, judge, lexicon_verdict, on_a_split, over_folds
 
 NAMES = ["a_b 50% & co", "<img src=x>", "=1+1", "![a](b)", "[x]|y #1 $5-$10 \\ ~^{", "1. low"]
@@ -62,6 +63,12 @@ def test_the_published_table_is_put_to_welchs_test():
     assert [cells[key].verdict for key in asked] == ["better", "worse", "no clear difference", ""]
     table = Results.published(published_cells()).table
     assert "Welch" in table.key
+
+
+@pytest.mark.parametrize(("runs", "asks_for_more"), [(4, True), (5, False)])
+def test_a_table_of_one_model_asks_for_five_runs_only_if_it_has_fewer(runs, asks_for_more):
+    baseline = replace(published_cells()[0], sample=Sample(50, 1, runs), gap=None)
+    assert ("It takes five runs" in ScoreTable("one", [baseline]).key) == asks_for_more
 
 
 def sample(truth, runs):

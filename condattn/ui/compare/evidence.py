@@ -61,7 +61,7 @@ def show_test_figures(names: Sequence[str], records: Sequence[RunRecord]) -> Non
             f'<b>{escape(name)}</b><div style="margin-left:14px">{"<br>".join(lines)}</div></div>'
         )
     st.html(f'<div style="{_SMALL}">{"".join(parts)}</div>')
-    by_chance = "A model of few seeds may be a few points off by chance."
+    by_chance = "With so few seeds, a score may be a few points off by chance."
     has_seeds = min(len(record.members) for record in records) >= LEAST_RUNS_FOR_A_VERDICT
     st.caption(" ".join([*remarks, "≈ means no clear difference." if has_seeds else by_chance]))
 
