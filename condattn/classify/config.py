@@ -32,7 +32,10 @@ from condattn.text.corpus import Reading
 from condattn.text.languages import ENGLISH, EXACT, MATCHES, code_of
 from condattn.text.tokenizer import PIPELINE_VERSION, Tokenizer
 
-VARIANTS_HELP = f"From the paper: {', '.join(PAPER_VARIANTS)}. Not from the paper: {', '.join(OTHER_VARIANTS)}."
+VARIANTS_HELP = (
+    f"How the model uses lexicons: {', '.join(PAPER_VARIANTS)} (from the paper); "
+    f"{', '.join(OTHER_VARIANTS)} (not from the paper)."
+)
 DEFAULT_LEXICONS = ("afinn", "vader", "empath")
 IN_MEMORY = "in memory"  # as a dataset's name: the rows that an estimator was fitted on
 # An experiment's arms.

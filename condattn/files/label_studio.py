@@ -45,7 +45,7 @@ def _coder(annotation: dict[str, Any], position: int) -> str:
 
 
 def _answers(annotations: list[dict[str, Any]]) -> dict[str, list[str]]:
-    answers = defaultdict(list)
+    answers: dict[str, list[str]] = defaultdict(list)
     for result in (result for each in annotations for result in each["result"]):
         if isinstance(result, dict) and (answer := _answer(result.get("value"))) is not None:
             answers[str(result.get("from_name", "label"))] += answer

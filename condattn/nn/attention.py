@@ -95,7 +95,7 @@ class ConditionedAttention(nn.Module):
         elif self.conditioning == "gate":
             gate = torch.sigmoid(self.gate(features))
             conditioned = gate * states  # Eq. 4
-        else:
+        else:  # "affine"
             gate, shift = self.scale(features), self.shift(features)  # Eq. 6
             conditioned = gate * states + shift  # Eq. 5
         return self._score(conditioned), gate, shift

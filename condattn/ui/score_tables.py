@@ -26,7 +26,7 @@ def show_table(table: ScoreTable, published: Sequence[Cell] = ()) -> None:
         shown = escape if name.text in table.rows else faint
         rows.append([shown(name.text)])
         for column, entry in zip(table.columns, row, strict=True):
-            text = shown(f"{entry.mark} {entry.text}")
+            text = shown(f"{entry.mark} {entry.text}") if entry.text else faint("not run")
             if not table.runs_a_cell:
                 text += f" {faint(entry.runs)}"
             if paper := papers.get((name.text, column)):

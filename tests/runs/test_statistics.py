@@ -185,6 +185,7 @@ def test_the_sentences_on_vectors_and_rows_follow_the_gains():
     ]
     by_vectors, by_rows, clear = sentences_on(gains)
     assert "+4.0 points with random vectors and -1.0 points with frozen RoBERTa" in by_vectors
+    assert by_vectors.startswith("The less") and sentences_on(gains[::-1])[0].startswith("On average")
     assert "+3.5 points with 100 training rows, and by -0.5 with all" in by_rows
     assert "4 settings, 1 show a clear gain and 1 a clear loss" in clear
 

@@ -215,13 +215,14 @@ def test_examples_filters_on_starter_in_a_fresh_clone(visit):
 
 def test_results_by_a_link(visit):
     with visit("results") as page:
-        expect(page.locator("table.results").first).to_contain_text("published ▼ 60.3 (0.8)")
-        expect(page.get_by_text("When does a lexicon help?")).to_be_visible()
-        page.get_by_text("Our defaults", exact=True).click()
         scores, verdicts = (page.locator("table.results").nth(index) for index in (0, 1))
         expect(scores).to_contain_text("guided (ours), shuffled")
         expect(scores).to_contain_text("published 64.1 (0.5)")
         expect(verdicts).to_contain_text("against the lexicon shuffled")
+        expect(page.get_by_text("When does a lexicon help?")).to_be_visible()
+        page.get_by_text("The paper's settings", exact=True).click()
+        expect(scores).not_to_contain_text("guided")
+        expect(scores).to_contain_text("affine")
         expect(page.get_by_role("link", name="Library")).to_be_visible()
 
 

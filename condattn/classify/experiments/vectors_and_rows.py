@@ -72,6 +72,9 @@ def sentences_on(gains: Sequence[LexiconGain]) -> list[str]:
         for name in dict.fromkeys(gain.vectors for gain in gains)
     }
     means = in_words([f"{mean:+.1f} points with {name}" for name, mean in by_vectors.items()])
+    on_vectors = f"On average, the lexicons change the score by {means}."
+    if list(by_vectors.values()) == sorted(by_vectors.values(), reverse=True):
+        on_vectors = f"The less the word vectors know, the more the lexicons add: on average {means}."
 
     fewest = min(gain.rows for gain in gains)
     most = {gain.dataset: max(other.rows for other in gains if other.dataset == gain.dataset) for gain in gains}
@@ -80,8 +83,8 @@ def sentences_on(gains: Sequence[LexiconGain]) -> list[str]:
 
     verdicts = [gain.gap.verdict for gain in gains]
     return [
-        f"On average, the lexicons change the score by {means}.",
-        f"Over all those vectors, they change it by {with_fewest:+.1f} points with {fewest:,} training rows, and by "
+        on_vectors,
+        f"Over all those vectors, they change the score by {with_fewest:+.1f} points with {fewest:,} training rows, and by "
         f"{with_most:+.1f} with all the rows.",
         f"Of the {len(gains)} settings, {verdicts.count(BETTER)} show a clear gain and "
         f"{verdicts.count(WORSE) or 'none'} a clear loss; chance alone would make about one in twenty look clear.",

@@ -140,7 +140,7 @@ def _pooled(member: Classifier, inputs: _Inputs) -> Tensor:
 def _scores(member: Classifier, states: Tensor, lexicon: Tensor, read: Tensor) -> Tensor:
     """Nearly all texts have the same lexicon row at a place, which is then projected only once."""
     attention = member.attention
-    if attention.conditioning == "concat":
+    if attention.conditioning not in ("none", "gate", "affine", "guided"):  # whose equations broadcast one row
         return attention.scores(states, lexicon[read])[0]
     scores = attention.scores(states, lexicon[read[-1:]])[0]
     if (others := read != read[-1]).any():

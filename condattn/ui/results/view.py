@@ -16,7 +16,7 @@ from condattn.ui.results.lexicon_gains import show_lexicon_gains
 from condattn.ui.score_tables import show_table, show_verdicts
 from condattn.ui.visitors import as_shown
 
-_MAIN_TABLES = {"paper (shipped)": "The paper's settings", "defaults (shipped)": "Our defaults"}
+_MAIN_TABLES = {"defaults (shipped)": "Our defaults", "paper (shipped)": "The paper's settings"}
 _DOWNLOADS = {"csv": ("CSV", "csv"), "markdown": ("Markdown", "md"), "latex": ("LaTeX", "tex")}
 
 
