@@ -84,8 +84,10 @@ def run(
             for name in dataset.splits
         )
         unlabelled = prepared.encoded_unlabelled(features, partial(watcher.stage, "Encoding the unlabelled texts"))
-        watcher.stage("Scoring the simple references")
-        references = reference_scores(whole.dataset, config) if all(whole.dataset.splits.values()) else {}
+        references = {}
+        if all(whole.dataset.splits.values()):
+            watcher.stage("Scoring the simple references")
+            references = reference_scores(whole.dataset, config)
     started = time.perf_counter()
     target = dataset.target
     model, curves = fit_encoded(
