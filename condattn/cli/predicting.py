@@ -83,7 +83,7 @@ def _noting_choices(predictions: Iterable["Prediction"]) -> Iterator["Prediction
         others += bool(prediction.why_not_the_likeliest)
         yield prediction
     if others:
-        tell(f"{counted(others, 'text')} got a rarer class than the likeliest, so that rare classes are not missed.")
+        tell(f"For {counted(others, 'text')}, the label is not the likeliest class, because rare classes are favoured.")
 
 
 def _check_label(target: Target, label: str | None) -> None:

@@ -17,6 +17,8 @@ from condattn.classify.config import Config
 from condattn.classify.experiments import runner
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.experiments.vectors_and_rows import shipped_gains
+from condattn.classify.presets import PAPER, PRESETS
 from condattn.classify.record import read_record
 from condattn.classify.shuffling import shuffled
 from condattn.cli import main
@@ -234,9 +236,11 @@ def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
 
 def test_the_default_table_has_its_runs_and_verdicts_and_no_labels(cli):
     cells = [cell for cell in cli("results", "--json").json if cell["experiment"] == "defaults"]
-    assert len(cells) == 6 * 4 and min(cell["n"] for cell in cells) >= 5
+    whole_rows = [cell for cell in cells if cell["variant"] in ("baseline", "gate+emb.conc.", "guided")]
+    assert len(whole_rows) == 6 * 4 and {cell["n"] for cell in cells} == {10}
     assert all(len(cell["lexicon"]["differences"]) == 2 for cell in cells)
-    assert all(cell["weighs_rows"] and cell["verdict"] != "worse" for cell in cells if cell["variant"] != "baseline")
+    assert all(cell["weighs_rows"] for cell in cells if cell["variant"] != "baseline")
+    assert all(cell["verdict"] != "worse" for cell in whole_rows)
     assert {path.name for path in (ROOT / "results/defaults").iterdir()} == {"experiment.json", "runs"}
 
 
@@ -249,6 +253,19 @@ def test_the_default_table_is_made_with_the_defaults():
             name: getattr(record.config, name) for name in ("dataset", "variant", "arm", "seed", "precision", "device")
         }
         assert record.config.settled(record.rows["train"]) == Config(**own, **same).settled(record.rows["train"])
+
+
+def test_the_papers_table_is_made_with_the_preset():
+    records, problems = Experiment(ROOT / "results/paper").records()
+    assert len({record.config.variant for record in records}) == 6 and not problems
+    for record in records:
+        assert record.config == replace(record.config, **PRESETS[PAPER])
+
+
+def test_every_kind_of_vectors_is_crossed_with_every_number_of_rows():
+    gains = shipped_gains()
+    assert len({(gain.vectors, gain.dataset, gain.rows) for gain in gains}) == 4 * 7
+    assert {gain.gap.runs for gain in gains} == {5}
 
 
 def test_an_experiment_of_format_2_still_opens():

@@ -127,7 +127,7 @@ def _against_the_paper(cells: Sequence[VariantCell]) -> str:
     won = sum(published[each].verdict == BETTER for each in gaps)
     return (
         f"In the paper, {DEFAULT_VARIANT} clearly beat its baseline on {won} of {counted(len(gaps), 'dataset')}. "
-        f"Ours {', and '.join(parts)}."
+        f"Here it {', and '.join(parts)}."
     )
 
 
