@@ -84,8 +84,8 @@ def sentences_on(gains: Sequence[LexiconGain]) -> list[str]:
     verdicts = [gain.gap.verdict for gain in gains]
     return [
         on_vectors,
-        f"Over all those vectors, they change the score by {with_fewest:+.1f} points with {fewest:,} training rows, and by "
-        f"{with_most:+.1f} with all the rows.",
+        f"Over all those vectors, they change the score by {with_fewest:+.1f} points with {fewest:,} training rows, "
+        f"and by {with_most:+.1f} with all the rows.",
         f"Of the {len(gains)} settings, {verdicts.count(BETTER)} show a clear gain and "
         f"{verdicts.count(WORSE) or 'none'} a clear loss; chance alone would make about one in twenty look clear.",
     ]
