@@ -21,6 +21,7 @@ pytest_plugins = ["helpers.browser"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+os.environ["NUMBA_DISABLE_JIT"] = "1"  # ppi-python would take seconds to compile. Numba must have this from its import
 collect_garbage_seldom()
 
 REAL_DATA = os.environ.get("CONDATTN_DATA")

@@ -102,7 +102,7 @@ def test_a_label_that_is_not_the_likeliest_class_is_said_to_be(contrary, cli, tm
     assert "positive is likelier" in cli("predict", contrary, "great").out
     assert "likelier" not in cli("predict", contrary, "awful").out
     (tmp_path / "in.txt").write_text("great\nawful\n")
-    assert "For 1 text the label is not the likeliest" in cli("predict", contrary, "--input", tmp_path / "in.txt").err
+    assert "For 1 text, the label is not the likeliest" in cli("predict", contrary, "--input", tmp_path / "in.txt").err
 
 
 def test_explanations_are_of_the_label(contrary):

@@ -54,8 +54,8 @@ def test_every_explanation_works_on_it(pair):
 def test_compare_says_how_far_its_seeds_differ(files):
     for variant in ("baseline", "guided"):
         condattn.train(**files, **TINY, seeds=2, variant=variant)
-    shown = " ".join(each.value for each in show("compare", task="reviews", text=TEXT).markdown)
-    assert re.search("every seed agrees on that shift|the seeds differ by as much", shown)
+    cards = " ".join(each.proto.body for each in show("compare", task="reviews", text=TEXT).get("html"))
+    assert len(re.findall("[12] of 2 seeds", cards)) == 2
 
 
 def test_fine_tuning_takes_one_seed(cli):

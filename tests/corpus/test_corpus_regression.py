@@ -17,8 +17,7 @@ from condattn.resources.catalogue import CATALOGUE
 
 
 @pytest.mark.parametrize("is_logistic", [True, False])
-def test_the_coefficients_are_ppi_pythons_and_the_intervals_hardly_wider(is_logistic, monkeypatch):
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+def test_the_coefficients_are_ppi_pythons_and_the_intervals_hardly_wider(is_logistic):
     ppi_py = pytest.importorskip("ppi_py", reason="ppi-python, of the dev extra, is not installed")
 
     draw = np.random.default_rng(0)
