@@ -44,8 +44,7 @@ def guess_text(table: Table, taken: Collection[int | None]) -> int | None:
     for column, rank in ranks.items():
         if rank == 0 and column not in taken:
             return column
-    if len(table.names) > 1:
-        free = {column: values for column, values in free.items() if not _is_named_otherwise(table.names[column])}
+    free = {column: values for column, values in free.items() if not _is_named_otherwise(table.names[column])}
     wordless = wordless_columns(table) if len(table.names) > 1 else []
     wordy = [column for column in free if column not in wordless]
     if not all(all(map(is_number, table.columns[column])) for column in wordless):

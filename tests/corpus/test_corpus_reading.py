@@ -167,3 +167,8 @@ def test_dates_that_are_only_written_in_two_ways_stay():
 def test_unclear_dates_are_refused(cells, words):
     with pytest.raises(UserError, match=words):
         periods(cells)
+
+
+def test_a_file_of_ids_alone_is_not_read_as_texts(save):
+    with pytest.raises(ValueError, match="Found no text column"):
+        TextStream(save("id\na1\na2\na3\n"))
