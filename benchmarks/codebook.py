@@ -18,6 +18,7 @@ from benchmarks.codebook_peers import FROZEN, HASTY_SETFIT, NLI, SETFIT
 from benchmarks.codebook_tasks import TASKS, Classify, Problem, measure, results
 from condattn.classify.config import Recipe
 from condattn.classify.fitting import fit
+from condattn.classify.inputs import read_knowledge
 from condattn.classify.predictor import answers_of
 from condattn.classify.variants import BASELINE, GUIDED
 from condattn.data.targets import Classes
@@ -52,7 +53,14 @@ def counting(problem: Problem) -> Classify:
 
 def network(problem: Problem, variant: str, codebook: str | None, unlabelled: Sequence[str] = ()) -> Classify:
     recipe = Recipe(variant=variant, codebook=codebook, seed=problem.seed, language="en", precision="fp32")
-    model = fit(problem.texts, problem.labels, recipe, target=Classes(problem.classes), unlabelled=unlabelled)
+    model = fit(
+        problem.texts,
+        problem.labels,
+        read_knowledge(recipe),
+        recipe,
+        target=Classes(problem.classes),
+        unlabelled=unlabelled,
+    )
 
     def classify(texts: Sequence[str]) -> list[str]:
         return [model.labels[label] for label in answers_of(model, list(map(model.reading.tokenizer, texts))).labels]
@@ -118,7 +126,8 @@ def report() -> str:
 
 def main(draws: int = 1) -> None:
     torch.set_num_threads(1)
-    fit(["a good day", "a bad day"], ["good", "bad"], Recipe(codebook="names", epochs=1))  # loading is not timed
+    brief = Recipe(codebook="names", epochs=1)
+    fit(["a good day", "a bad day"], ["good", "bad"], read_knowledge(brief), brief)  # loading is not timed
     for draw in range(draws):
         for labels in SIZES:
             for method, (fitting, sizes) in METHODS.items():

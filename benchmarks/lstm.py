@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from condattn.classify.config import Config
 from condattn.classify.data import prepare
 from condattn.classify.fitting import fit_encoded
+from condattn.classify.inputs import read_inputs
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import Watcher
 from condattn.nn.padding import Padding
@@ -30,7 +31,7 @@ def main() -> None:
     take_over_process("cpu", "fp32")
     for dataset, epochs in EPOCHS.items():
         config = Config(dataset, epochs=epochs, device="cpu", precision="fp32")
-        data = prepare(config)
+        data = prepare(read_inputs(config))
         train, validation = (data.labelled(name, data.features) for name in ("train", "validation"))
         seconds: dict[str, list[float]] = {"ours": [], "nn.LSTM": []}
         for _ in range(ROUNDS):

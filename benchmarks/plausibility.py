@@ -17,6 +17,7 @@ from condattn.classify.config import Recipe
 from condattn.classify.explain.faithfulness import faithfulness, lexicons_of, sample_of
 from condattn.classify.explain.plausibility import agreement
 from condattn.classify.fitting import fit
+from condattn.classify.inputs import read_knowledge
 from condattn.data.records import Dataset, Split
 from condattn.files.rationales import spans_of
 from condattn.resources.library import load_dataset
@@ -48,11 +49,13 @@ def print_few_rows(dataset: Dataset, texts: list[str]) -> None:
         for seed in range(SEEDS):
             rows = np.random.default_rng(seed).permutation(len(dataset.train))[:FEW_ROWS]
             training = Split.of((dataset.train.texts[row], dataset.train.labels[row]) for row in rows)
+            recipe = Recipe(variant=variant, seed=seed)
+            model = fit(training.texts, training.labels, read_knowledge(recipe), recipe)
             found = (
                 agreement(
                     each.spans, spans_of(dataset.rationales[each.text], each.text), np.argsort(each.attention)[::-1]
                 )
-                for each in fit(training.texts, training.labels, Recipe(variant=variant, seed=seed)).predict(texts)
+                for each in model.predict(texts)
             )
             means.append(fmean(each.average_precision for each in found if each))
         print(f"{variant}, {FEW_ROWS} rows, average precision by seed:", np.round(means, 2))

@@ -8,6 +8,7 @@ import numpy as np
 
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, prepare
+from condattn.classify.inputs import read_inputs
 from condattn.data.records import Split
 
 DATASETS = ("sent17", "goemotions", "sst5", "psychexp")
@@ -35,4 +36,6 @@ def with_rows(prepared: Prepared, train: Split, validation: Split, test: Split) 
     return replace(prepared, dataset=dataset, _encoded={})
 
 
-_loaded = lru_cache(maxsize=16)(prepare)
+@lru_cache(maxsize=16)
+def _loaded(config: Config) -> Prepared:
+    return prepare(read_inputs(config))

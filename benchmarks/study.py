@@ -28,6 +28,7 @@ from condattn.runs.verdict import Sample, judge, lexicon_verdict, on_a_split
 from condattn.studies.audit import Audit
 from condattn.studies.config import COUNTING, FOLDS, SHUFFLED, TF_IDF, WITH, WITHOUT, StudyConfig
 from condattn.studies.evaluator import Evaluator
+from condattn.studies.inputs import read_study_inputs
 from condattn.studies.runner import begin
 from condattn.studies.summary import results_of
 from condattn.studies.verdict import FoldAnswers, choose_models, compare
@@ -53,7 +54,11 @@ def evaluator_for(
 ) -> Evaluator:
     data, words = write_files(folder, rows, lexicon)
     return Evaluator(
-        begin(StudyConfig.of({"data": data, "lexicons": [words], **settings}), folder / "study", Watcher())
+        begin(
+            read_study_inputs(StudyConfig.of({"data": data, "lexicons": [words], **settings})),
+            folder / "study",
+            Watcher(),
+        )
     )
 
 

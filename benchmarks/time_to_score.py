@@ -17,6 +17,7 @@ from benchmarks.usual_recipe import PAPER_SETTINGS, UsualRecipe
 from condattn.classify.config import Config
 from condattn.classify.data import Prepared, prepare
 from condattn.classify.fitting import fit_encoded
+from condattn.classify.inputs import read_inputs
 from condattn.core.hardware import take_over_process
 from condattn.core.progress import EpochReport, Watcher
 
@@ -57,8 +58,8 @@ if __name__ == "__main__":
     for name, (wanted, epochs) in SCORES_AND_EPOCHS.items():
         ours = Config(name, epochs=epochs, device="cpu")
         first = replace(replace(ours, **PAPER_SETTINGS), epochs=epochs)
-        prepared = prepare(ours)
-        usual = UsualRecipe(prepare(first))
+        prepared = prepare(read_inputs(ours))
+        usual = UsualRecipe(prepare(read_inputs(first)))
         seconds = {
             "usual": [usual_seconds(usual.epochs(replace(first, seed=seed)), wanted) for seed in range(SEEDS)],
             "condattn": [our_seconds(replace(ours, seed=seed), prepared, wanted) for seed in range(SEEDS)],

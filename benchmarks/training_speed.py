@@ -24,6 +24,7 @@ from condattn.classify.data import prepare
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.experiments.runner import execute_runs, missing_runs
+from condattn.classify.inputs import read_inputs
 from condattn.classify.references import reference_scores
 from condattn.core.progress import Watcher
 
@@ -32,15 +33,19 @@ EPOCHS_AND_ROUNDS = {"psychexp": (8, 3), "sst5": (2, 2)}
 
 def measure(config: Config, rounds: int, folder: Path) -> None:
     cores = joblib.cpu_count()
-    prepared = prepare(config)
+    prepared = prepare(read_inputs(config))
     experiment = Experiment(folder / "timed")
     usual = UsualRecipe(prepared)
     plan = Plan((config,), (config.variant,), rounds * cores)
     reference_scores(prepared.dataset, config)
     warm_up = replace(plan, bases=(replace(config, dataset="starter", epochs=1),), seeds=cores)
-    list(execute_runs(missing_runs(warm_up, Experiment(folder / "warm-up"), Watcher()), Watcher(), cores))
+    list(
+        execute_runs(
+            missing_runs(warm_up, warm_up.read_inputs(), Experiment(folder / "warm-up"), Watcher()), Watcher(), cores
+        )
+    )
 
-    tasks = missing_runs(plan, experiment, Watcher())
+    tasks = missing_runs(plan, plan.read_inputs(), experiment, Watcher())
     theirs = []
     ours = []
     their_scores = []

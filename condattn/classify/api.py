@@ -23,6 +23,7 @@ from condattn.classify.experiments.plan import Plan
 from condattn.classify.experiments.results import Results
 from condattn.classify.experiments.runner import run_all
 from condattn.classify.in_memory import as_settings
+from condattn.classify.inputs import read_inputs
 from condattn.classify.presets import datasets_for, with_preset
 from condattn.classify.run import Trained, train_and_save
 from condattn.core import paths
@@ -37,7 +38,7 @@ def train(
 ) -> Trained:
     """Trains one model, scores it on the test rows, and saves it."""
     config = Config.for_training(as_settings(dataset, settings))
-    return train_and_save(config, Path(out) if out else None, PythonWatcher(), conditioning)
+    return train_and_save(read_inputs(config), Path(out) if out else None, PythonWatcher(), conditioning)
 
 
 def experiment(
@@ -71,5 +72,5 @@ def experiment(
     own = None if conditioning is None else name_of(conditioning)
     bases = [replace(base, conditioning=own) for base in folder.completed(bases, set(given[0]))]
     plan = Plan(tuple(bases), tuple(variants), seeds, bool(control), bool(ablate))
-    run_all(plan, folder, PythonWatcher(), jobs, scheduler, conditioning)
+    run_all(plan, plan.read_inputs(), folder, PythonWatcher(), jobs, scheduler, conditioning)
     return Results.of(folder.folder, folder.records()[0])

@@ -30,6 +30,10 @@ class Checkpoint(Predictor):
 
     record: RunRecord
 
+    @classmethod
+    def of(cls, trained: Predictor, record: RunRecord) -> "Checkpoint":
+        return cls(trained.model, trained.embedder, trained.features, trained.reading, trained.target, record)
+
     def __repr__(self) -> str:
         return f"<Predictor: {self.record.config.variant} on {self.record.dataset}>"
 

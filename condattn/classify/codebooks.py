@@ -2,46 +2,32 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from condattn.classify.config import Recipe
 from condattn.core import limits
-from condattn.core.errors import UserError, unknown
+from condattn.core.errors import UserError
 from condattn.core.mentions import mention
 from condattn.core.wording import counted, listed
 from condattn.data.codebook import Codebook
 from condattn.data.records import Dataset, Split
 from condattn.data.splitting import text_identity
 from condattn.data.targets import RATING, Target
-from condattn.files.codebook_file import read_codebook
-from condattn.files.dataset_file import DataFile
-from condattn.files.lexicon_layout import LexiconFormat
-from condattn.files.own_data import read_dataset
-from condattn.resources import library
 from condattn.text.closeness import closeness_lexicon, keyword_lexicon
 from condattn.text.entries import notes_on
 from condattn.text.features import Features
 from condattn.text.languages import ENGLISH
 
 # With a codebook and fewer labelled rows than this, none is held out to choose an epoch.
-ROWS_FOR_VALIDATION = 200
+_ROWS_FOR_VALIDATION = 200
 MOST_UNLABELLED = 5000
 _FEW_TEST_ROWS = 40
 NO_ROWS = Split((), ())
 
 
-def given_codebook(recipe: Recipe) -> Codebook | None:
-    return codebook_named(recipe.codebook_file, recipe.lexicon_format) if recipe.codebook_file else None
-
-
-def codebook_named(value: str, options: LexiconFormat | None) -> Codebook:
-    """The one in a file, or the lexicon or included codebook of that name."""
-    if library.is_named("lexicon", value):
-        return Codebook.of_lexicon(library.load_lexicon(value))
-    if included := library.included_codebook(value):
-        return read_codebook(included)
-    return read_codebook(value, options)
+def needs_validation(features: Features, rows: int) -> bool:
+    """Whether some of so many labelled rows are held out to choose an epoch."""
+    return rows >= _ROWS_FOR_VALIDATION or not features.has_codebook
 
 
 def classes_alone(codebook: Codebook) -> tuple[str, ...]:
@@ -70,20 +56,6 @@ def widened(target: Target, codebook: Codebook | None) -> Target:
             "Give the classes the same names in both."
         )
     return target if codebook.is_lexicon else replace(target, names=(*target.names, *further))
-
-
-def dataset_with(source: str | DataFile, codebook: Codebook | None) -> Dataset:
-    """A codebook may add classes to a file's, and lets them have few rows. A named dataset stays as it is."""
-    if codebook and isinstance(source, DataFile):
-        return read_dataset(source, partial(widened, codebook=codebook))
-    dataset = library.load_dataset(source)
-    if strangers := dataset.target.strangers(widened(dataset.target, codebook)):
-        raise unknown(f"class of {dataset.name}", strangers[0], dataset.labels)
-    return dataset
-
-
-def without_rows(unlabelled: str, target: Target) -> Dataset:
-    return Dataset(Path(unlabelled).stem, target, NO_ROWS, NO_ROWS, NO_ROWS)
 
 
 def with_codebook(

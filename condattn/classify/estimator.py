@@ -1,7 +1,6 @@
 """The model as scikit-learn estimators."""
 
 from dataclasses import replace
-from datetime import date
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
@@ -24,10 +23,11 @@ from condattn.classify.conditioning import OwnConditioning
 from condattn.classify.config import DEFAULT_LEXICONS, IN_MEMORY, Config, Recipe
 from condattn.classify.fitting import Fitted, fit
 from condattn.classify.in_memory import as_settings
+from condattn.classify.inputs import read_knowledge
 from condattn.classify.objectives.base import Answers
 from condattn.classify.predictor import answers_of, in_chunks
 from condattn.classify.record import RunRecord
-from condattn.classify.run import trained_parameters, versions_of
+from condattn.classify.recording import record_of
 from condattn.classify.variants import GUIDED
 from condattn.core import model_store
 from condattn.core.errors import UserError
@@ -87,7 +87,7 @@ class _Estimator(BaseEstimator):
         if not (target.varies or config.codebook_file):
             raise UserError(f"The labels hold one {target.NOUN} or none, and a model needs two. Give rows of another.")
         others = [] if unlabelled is None else _texts(unlabelled)
-        fitted = fit(texts, cells, config, PythonWatcher(), self.conditioning, target, others)
+        fitted = fit(texts, cells, read_knowledge(config), config, PythonWatcher(), self.conditioning, target, others)
         # By their names, so that a pickle holds neither their paths nor a second copy of those in memory.
         lexicons = tuple(each.name for each in fitted.features.lexicons if each.name != fitted.features.codebook)
         codebook = config.codebook and Path(config.codebook).name
@@ -102,7 +102,7 @@ class _Estimator(BaseEstimator):
         check_is_fitted(self)
         fitted = self.predictor_
         record = _record(fitted)
-        checkpoint = Checkpoint(fitted.model, fitted.embedder, fitted.features, fitted.reading, fitted.target, record)
+        checkpoint = Checkpoint.of(fitted, record)
         return model_store.keep(
             lambda folder: save_checkpoint(checkpoint, folder, fitted.words),
             model_store.checked_out(Path(out) if out else None),
@@ -176,30 +176,17 @@ class LexiconRegressor(RegressorMixin, _Estimator):
 def _record(fitted: Fitted) -> RunRecord:
     """With no test rows, its score is that of the held-out ones."""
     assert isinstance(fitted.recipe, Config)
-    lexicons = fitted.features.lexicons
-    return RunRecord(
+    record = record_of(
+        fitted,
         config=fitted.recipe,
-        command="",
+        hardware=fitted.hardware,
+        curves=fitted.curves,
         dataset=IN_MEMORY,
-        target=fitted.target,
+        fingerprint=fingerprint([fitted.labels, fitted.training_rows, fitted.words]),
         metric=fitted.target.METRIC,
         rows={"train": fitted.training_rows, "validation": fitted.held_out_rows, "test": 0},
-        lexicons=[lexicon.name for lexicon in lexicons],
-        fingerprints={
-            "dataset": fingerprint([fitted.labels, fitted.training_rows, fitted.words]),
-            "embedder": fitted.embedder.fingerprint,
-            "lexicons": fitted.features.fingerprint if lexicons else "",
-        },
-        versions=versions_of(fitted.reading, fitted.embedder),
-        hardware=fitted.hardware,
-        parameters=trained_parameters(fitted.model, fitted.embedder),
-        curves=fitted.curves,
-        best_epoch=fitted.curves[-1].best_epoch,
-        test=fitted.held_out,
-        references={},
-        seconds=round(sum(report.seconds for report in fitted.curves), 1),
-        date=date.today().isoformat(),
     )
+    return replace(record, test=fitted.held_out)
 
 
 def _seed(random_state: Any) -> int:

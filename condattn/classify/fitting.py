@@ -1,4 +1,4 @@
-"""Fitting a classifier in memory. Nothing here scores a test set or writes a file."""
+"""Fitting a classifier in memory. Nothing here scores a test set, reads a table or writes a file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,16 +9,15 @@ import numpy as np
 from condattn.classify.belief import with_every_class
 from condattn.classify.codebooks import (
     NO_ROWS,
-    ROWS_FOR_VALIDATION,
     classes_alone,
-    given_codebook,
+    needs_validation,
     unlabelled_sample,
     widened,
     with_codebook,
 )
 from condattn.classify.conditioning import OwnConditioning, with_conditioning
 from condattn.classify.config import Recipe
-from condattn.classify.data import features_of, learner_for, load_lexicons
+from condattn.classify.data import features_of, learner_for
 from condattn.classify.ensemble import Ensemble, Model, joined
 from condattn.classify.guidance import counts_of, expected_direct_share, guide
 from condattn.classify.model import Classifier
@@ -45,6 +44,7 @@ from condattn.core.hardware import Hardware, choose_hardware, reproducible
 from condattn.core.mentions import mention
 from condattn.core.progress import EpochReport, Watcher
 from condattn.core.wording import listed
+from condattn.data.knowledge import Knowledge
 from condattn.data.records import Split
 from condattn.data.splitting import hold_out
 from condattn.data.targets import Cell, Classes, Target
@@ -74,6 +74,7 @@ class Fitted(Predictor):
 def fit(
     texts: Sequence[str],
     labels: Sequence[Cell],
+    knowledge: Knowledge,
     recipe: Recipe | None = None,
     watcher: Watcher | None = None,
     conditioning: OwnConditioning = None,
@@ -89,7 +90,7 @@ def fit(
     if target is None:
         labels = list(map(str, labels))
         target = Classes.of(labels)
-    codebook = given_codebook(recipe)
+    codebook = knowledge.codebook
     target = (
         replace(target, names=classes_alone(codebook)) if codebook and not target.names else widened(target, codebook)
     )
@@ -101,11 +102,11 @@ def fit(
     every_text = [*texts, *unlabelled]
     recipe = with_language(recipe, every_text, [])
 
-    # Open the vectors, the lexicons and the codebook.
+    # Open the vectors, and match the lexicons and the codebook to tokens.
     hardware = choose_hardware(recipe.device, recipe.precision)
     embedder = open_embedder(recipe.encoder, recipe.vectors, hardware.device, partial(watcher.stage, "Loading"))
     learner = learner_for(recipe, embedder)
-    lexicons = load_lexicons(recipe, []) if recipe.uses_lexicons else []
+    lexicons = knowledge.lexicons if recipe.uses_lexicons else ()
     features = with_codebook(features_of(lexicons, recipe), recipe, codebook, target, [])
     if unlabelled and (recipe.fine_tune or not features.has_codebook):
         raise UserError("Unlabelled texts teach only a model that has a codebook, and that is not fine-tuned.")
@@ -117,7 +118,7 @@ def fit(
 
     # Hold some rows out.
     rows = Split(tuple(texts), tuple(map(target.label, labels)))
-    train_rows, validation_rows = _split(rows, target, features.has_codebook)
+    train_rows, validation_rows = _split(rows, target) if needs_validation(features, len(rows)) else (rows, NO_ROWS)
     unlabelled = unlabelled_sample(unlabelled, texts) if unlabelled else ()
     taught = taught_rows(len(train_rows), len(unlabelled))
     recipe = recipe.settled(len(train_rows) + taught, validated=bool(validation_rows))
@@ -163,9 +164,7 @@ def fit(
     )
 
 
-def _split(rows: Split, target: Target, has_codebook: bool) -> tuple[Split, Split]:
-    if has_codebook and len(rows) < ROWS_FOR_VALIDATION:
-        return rows, NO_ROWS
+def _split(rows: Split, target: Target) -> tuple[Split, Split]:
     train, validation = hold_out(rows, _VALIDATION_SHARE, target)
     if not validation:
         raise UserError("No class has two different texts, so none can be held out. Give more rows.")

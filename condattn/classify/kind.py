@@ -33,15 +33,16 @@ def execute(order: dict[str, Any], watcher: Watcher) -> Path | None:
     from condattn.classify.experiments.folder import Experiment
     from condattn.classify.experiments.plan import Plan
     from condattn.classify.experiments.runner import run_all
+    from condattn.classify.inputs import read_inputs
     from condattn.classify.run import train_and_save
 
     if "config" in order:
         config = Config.from_json(order["config"])
         take_over_process(config.device, config.precision)
-        return train_and_save(config, None, watcher).checkpoint
+        return train_and_save(read_inputs(config), None, watcher).checkpoint
     plan = Plan.from_json(order["plan"])
     take_over_process(plan.bases[0].device, plan.bases[0].precision)
-    run_all(plan, Experiment(Path(order["folder"])), watcher)
+    run_all(plan, plan.read_inputs(), Experiment(Path(order["folder"])), watcher)
     return None
 
 

@@ -2,19 +2,17 @@
 
 import time
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
-from condattn.classify.codebooks import ROWS_FOR_VALIDATION
+from condattn.classify.codebooks import needs_validation
 from condattn.classify.config import Config
 from condattn.classify.data import learner_for
 from condattn.classify.fitting import fit_encoded
 from condattn.classify.predictor import Predictor
-from condattn.classify.record import RunRecord
-from condattn.classify.run import trained_parameters, versions_of
+from condattn.classify.recording import record_of
 from condattn.classify.text_model import Origin
 from condattn.classify.text_set import LabelledTexts
 from condattn.core.hardware import Hardware
@@ -49,7 +47,7 @@ class Network:
             return Labelled(encoded.take(rows.texts.rows[is_in]), rows.labels[is_in])
 
         is_held = rows.folds(_VALIDATION_FOLDS) == 0
-        if self.features.has_codebook and len(is_held) < ROWS_FOR_VALIDATION:
+        if not needs_validation(self.features, len(is_held)):
             is_held[:] = False
         train = part(~is_held)
         config = self.config.settled(len(train.labels), validated=bool(is_held.any()))
@@ -81,31 +79,23 @@ class NetworkModel(Predictor):
     words: list[str]  # whose vectors a checkpoint keeps
 
     def save(self, folder: Path, origin: Origin) -> None:
-        record = RunRecord(
+        record = record_of(
+            self,
             config=replace(self.config, dataset=None, data=origin.data),
-            command=origin.command,
+            hardware=self.hardware,
+            curves=self.curves,
             dataset=origin.dataset,
-            target=self.target,
+            fingerprint=origin.fingerprint,
             metric=origin.metric,
             rows={"train": origin.rows, "validation": 0, "test": origin.rows},
-            lexicons=[lexicon.name for lexicon in self.features.lexicons],
-            fingerprints={
-                "dataset": origin.fingerprint,
-                "embedder": self.embedder.fingerprint,
-                "lexicons": self.features.fingerprint if self.features.lexicons else "",
-            },
-            versions=versions_of(self.reading, self.embedder),
-            hardware=self.hardware,
-            parameters=trained_parameters(self.model, self.embedder),
-            curves=self.curves,
-            best_epoch=self.curves[-1].best_epoch,
+        )
+        record = replace(
+            record,
+            command=origin.command,
             test=origin.pooled,
-            references={},
             seconds=self.seconds,
             warnings=origin.warnings,
-            date=date.today().isoformat(),
             cross_validated=True,
             fold_mean=origin.fold_mean,
         )
-        checkpoint = Checkpoint(self.model, self.embedder, self.features, self.reading, self.target, record)
-        save_checkpoint(checkpoint, folder, self.words)
+        save_checkpoint(Checkpoint.of(self, record), folder, self.words)

@@ -3,10 +3,8 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import partial
 from html import escape
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,12 +13,15 @@ import numpy as np
 from condattn.classify.checkpoint import Checkpoint, save_checkpoint
 from condattn.classify.conditioning import OwnConditioning, with_conditioning
 from condattn.classify.config import Config
-from condattn.classify.data import Prepared, learner_for, prepare, with_absolute_paths
-from condattn.classify.ensemble import Model, members_of
+from condattn.classify.data import Prepared, learner_for, prepare
+from condattn.classify.ensemble import members_of
 from condattn.classify.fitting import fit_encoded
+from condattn.classify.inputs import Inputs
 from condattn.classify.model import Classifier
 from condattn.classify.outputs import Outputs, outputs_of
-from condattn.classify.record import LexiconWords, MemberRecord, RunRecord
+from condattn.classify.predictor import Predictor
+from condattn.classify.record import LexiconWords, MemberRecord
+from condattn.classify.recording import record_of
 from condattn.classify.references import reference_scores
 from condattn.classify.scores import jackknife_of, scores_of
 from condattn.classify.teaching import taught_rows
@@ -30,11 +31,8 @@ from condattn.core.mentions import with_arguments
 from condattn.core.progress import Watcher
 from condattn.data.targets import Label
 from condattn.nn.weights import round_as_saved
-from condattn.runs.record import software_versions
-from condattn.text.corpus import Reading, TokenizedTexts
-from condattn.text.embedder import Embedder
+from condattn.text.corpus import TokenizedTexts
 from condattn.text.features import Features
-from condattn.text.tuning import TunedEncoder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,8 +67,7 @@ def run(
     """The trained model, and its predictions for the test rows."""
     features = prepared.features_for(config)
     whole = prepared  # as the runs that it may be set against have it
-    if features.has_codebook:
-        prepared = prepared.for_few_rows(config)
+    prepared = prepared.for_few_rows(config, features)
     dataset = prepared.dataset
     hardware = prepared.hardware
     taught = taught_rows(len(dataset.train), len(prepared.unlabelled)) if features.has_codebook else 0
@@ -112,25 +109,25 @@ def run(
         return MemberRecord(scores[dataset.metric], words.attention if words else None)
 
     rows = {name: len(split) for name, split in dataset.splits.items()}
-    record = RunRecord(
+    trained = Predictor(model, embedder, features, config.reading, target)
+    record = record_of(
+        trained,
         config=config,
-        command=config.command,
+        hardware=hardware,
+        curves=curves,
         dataset=dataset.name,
-        target=target,
+        fingerprint=whole.dataset.fingerprint,
         metric=dataset.metric,
         rows=rows | {"unlabelled": len(prepared.unlabelled)} if unlabelled else rows,
-        lexicons=[lexicon.name for lexicon in features.lexicons],
+    )
+    record = replace(
+        record,
+        command=config.command,
+        # Those of what it started from, which the other runs of an experiment share.
         fingerprints=whole.fingerprints | ({} if features.lexicons else {"lexicons": ""}),
-        versions=versions_of(prepared.reading, embedder),
-        hardware=hardware,
-        parameters=trained_parameters(model, embedder),
-        curves=curves,
-        best_epoch=curves[-1].best_epoch,
-        test=None,
         references=references,
         seconds=round(time.perf_counter() - started, 1),
         warnings=prepared.warnings if features.lexicons else prepared.baseline_warnings,
-        date=date.today().isoformat(),
     )
     if dataset.test:
         record = replace(
@@ -141,7 +138,7 @@ def run(
             correct=np.packbits(target.is_right(predicted, test.labels)).tobytes().hex(),
             jackknife=jackknife_of(target, test.labels, predicted, dataset.metric),
         )
-    return Checkpoint(model, embedder, features, config.reading, target, record), predicted.tolist()
+    return Checkpoint.of(trained, record), predicted.tolist()
 
 
 def lexicon_words_of(
@@ -160,21 +157,11 @@ def lexicon_words_of(
     return lambda attention: LexiconWords(names, share(attention), share(np.repeat(1 / lengths, lengths)))
 
 
-def trained_parameters(model: Model, embedder: Embedder) -> int:
-    tuned = embedder.weights.values() if isinstance(embedder, TunedEncoder) else ()
-    return sum(parameter.numel() for parameter in (*model.parameters(), *tuned))
-
-
-def versions_of(reading: Reading, embedder: Embedder) -> dict[str, str]:
-    own = {"pipeline": str(reading.tokenizer.pipeline), "numpy": version("numpy")}
-    return software_versions() | own | embedder.versions()
-
-
-def train_and_save(config: Config, out: Path | None, watcher: Watcher, conditioning: OwnConditioning = None) -> Trained:
+def train_and_save(inputs: Inputs, out: Path | None, watcher: Watcher, conditioning: OwnConditioning = None) -> Trained:
     out = model_store.checked_out(out)
-    config = with_absolute_paths(with_conditioning(config, conditioning))
+    config = with_conditioning(inputs.config, conditioning)
     with watcher.running(config.model_name, config.seed, every_core=config.fine_tune):
-        prepared = prepare(config, partial(watcher.stage, "Loading"))
+        prepared = prepare(inputs, partial(watcher.stage, "Loading"))
         prepared.tell(watcher)
         checkpoint, _ = run(config, prepared, watcher, conditioning)
         name = config.run_name(prepared.dataset.name).removesuffix("-seed0")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from condattn.classify.config import Config
-from condattn.cli.early import check_words
+from condattn.cli.early import check_vectors
 from condattn.cli.options import with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, emit_table
 from condattn.core.errors import UserError
@@ -28,10 +28,11 @@ def study(
 
     Example: condattn study --data reviews.csv --lexicon words.txt --out reviews-study
     """
-    from condattn.studies.rows import read_rows
+    from condattn.studies.inputs import read_study_inputs
 
-    read_rows(config := StudyConfig.of(flags))  # before PyTorch is imported, as in `check_files`
-    check_words(config.base, uses_lexicons=True)
+    config = StudyConfig.of(flags)
+    inputs = read_study_inputs(config)
+    check_vectors(config.base)
     from condattn.cli.watching import ConsoleWatcher
     from condattn.studies import prose
     from condattn.studies.findings import pairs_of
@@ -41,7 +42,8 @@ def study(
     take_over_process(config.base.device, "fp32")
     with bars() as progress:
         watcher = ConsoleWatcher(progress)
-        finish(folder := begin(config, out, watcher), watcher, jobs, scheduler)
+        folder = begin(inputs, out, watcher)
+        finish(folder, watcher, jobs, scheduler)
     result = Study(folder)
     if json:
         return emit_json(result.to_json())

@@ -8,9 +8,9 @@ from typer import Context, Exit, Option
 
 from condattn.classify.config import VARIANTS_HELP, Config
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.inputs import read_inputs
 from condattn.classify.presets import PRESET_HELP, PRESETS, datasets_for, with_preset
-from condattn.classify.variants import BASELINE
-from condattn.cli.early import check_files
+from condattn.cli.early import check_vectors
 from condattn.cli.options import with_settings
 from condattn.cli.output import Json, bars, emit, emit_json, tell
 from condattn.cli.results import show_results
@@ -45,13 +45,14 @@ def train(
     With no labels: condattn train --codebook codebook.csv --unlabelled texts.csv
     """
     config = Config.for_training(_typed(context, flags) | {"preset": preset})
-    check_files(config, config.uses_lexicons)
+    inputs = read_inputs(config)
+    check_vectors(config)
     from condattn.classify.run import train_and_save
     from condattn.cli.watching import ConsoleWatcher
 
     take_over_process(config.device, config.precision)
     with bars() as progress:
-        trained = train_and_save(config, out, ConsoleWatcher(progress))
+        trained = train_and_save(inputs, out, ConsoleWatcher(progress))
     if json:
         return emit_json(asdict(trained))
     emit(f"Saved epoch {trained.best_epoch} as {trained.checkpoint}")
@@ -105,14 +106,15 @@ def experiment(
 
     folder = Experiment(out.expanduser().absolute())
     plan = Plan(folder.completed(bases, set(given)), tuple(variant or ()), seeds, control, ablate)
-    check_files(plan.bases[0], plan.all_variants != [BASELINE])
+    inputs = plan.read_inputs()
+    check_vectors(plan.bases[0])
     from condattn.classify.experiments.runner import execute_runs, missing_runs
     from condattn.cli.watching import ConsoleWatcher
     from condattn.core.progress import Watcher
 
     take_over_process(plan.bases[0].device, plan.bases[0].precision)
     with bars() as progress:
-        runs = missing_runs(plan, folder, ConsoleWatcher(progress))
+        runs = missing_runs(plan, inputs, folder, ConsoleWatcher(progress))
     failures = 0
     tell(f"{counted(len(runs), 'run')} to do.")
     with bars() as progress:

@@ -32,6 +32,6 @@ class ConsoleWatcher(Watcher):
             tell(
                 f"epoch {report.epoch:>2}  loss {report.train_loss:.3f}  "
                 f"validation: loss {report.validation_loss:.3f}, score {100 * report.validation_score:.1f}"
-                f"{'  best' if report.best_epoch == report.epoch else ''}"
+                f"{'  kept' if report.best_epoch == report.epoch else ''}"
             )
         self.stage(f"Training, {seconds_left(self._reports):.0f} s or more left", report.epoch / report.last_epoch)

@@ -4,34 +4,25 @@ import heapq
 from pathlib import Path
 
 from condattn.classify.belief import prior_of
-from condattn.classify.codebooks import MOST_UNLABELLED, codebook_named, with_closeness
+from condattn.classify.codebooks import MOST_UNLABELLED, with_closeness
 from condattn.classify.linear.features import BeliefInputs, CodebookScores
 from condattn.classify.objectives import objective_of
 from condattn.corpus.config import ModelConfig
 from condattn.corpus.linear import whole_texts
 from condattn.corpus.source import Source
-from condattn.data.codebook import NAMES, NO_CODEBOOK, Codebook
+from condattn.data.codebook import NO_CODEBOOK, Codebook
 from condattn.data.splitting import text_identity
 from condattn.data.targets import Target
-from condattn.files.lexicon_layout import LexiconFormat
 from condattn.text.features import Features
 
 
-def codebook_in(config: ModelConfig, options: LexiconFormat) -> Codebook | None:
-    """The one in a file. The classes' names are known only once the labels are read."""
-    if not config.codebook or config.codebook in (NAMES, NO_CODEBOOK):
-        return None
-    return codebook_named(config.codebook, options)
-
-
 def codebook_scores(
-    source: Source, target: Target, lexicons: Features, config: ModelConfig, options: LexiconFormat
+    source: Source, target: Target, lexicons: Features, given: Codebook | None, config: ModelConfig
 ) -> CodebookScores | None:
     """They are learned from a sample of the corpus, and from no label, so all folds can share them."""
     if not config.codebook or config.codebook == NO_CODEBOOK:
         return None
     notes: list[str] = []
-    given = codebook_in(config, options)
     if given and not any(code.keywords or code.description for code in given.codes):
         given = None  # it says no more than the classes' names, which need not be words
     features = with_closeness(lexicons, given, Path(config.codebook).name, target, notes)

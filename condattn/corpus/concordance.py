@@ -13,7 +13,6 @@ from condattn.corpus.config import FindConfig
 from condattn.corpus.scores import column_names, open_dictionary
 from condattn.corpus.source import Source
 from condattn.data.records import Lexicon
-from condattn.files.lexicon_layout import LexiconFormat
 from condattn.text.dictionary import Dictionary, readable
 from condattn.text.entries import match_to_tokens
 
@@ -94,11 +93,11 @@ def search_for(source: Source, patterns: Sequence[str], width: int) -> Search:
     return Search(Dictionary.of([others] if others.words else [], source.tokenizer, cased=True), width, as_typed)
 
 
-def find_hits(source: Source, config: FindConfig, options: LexiconFormat) -> Iterator[Hit]:
-    if bool(word_list(config.patterns).words) == bool(config.lexicons):
+def find_hits(source: Source, lexicons: Sequence[Lexicon], config: FindConfig) -> Iterator[Hit]:
+    if bool(word_list(config.patterns).words) == bool(lexicons):
         raise UserError(f"Give either words to find or {mention('lexicon')}.")
-    if config.lexicons:
-        dictionary = open_dictionary(source, config.lexicons, options, config.columns)
+    if lexicons:
+        dictionary = open_dictionary(source, lexicons, config.columns)
         search = Search(dictionary, config.width, column_names=column_names(dictionary))
     else:
         search = search_for(source, config.patterns, config.width)

@@ -34,6 +34,7 @@ class Groups:
         self._source = source
         self._grouping = grouping
         self.by, self.date = _columns(source, grouping)
+        self.every = grouping.every
         self.columns = [column for column in (self.by, self.date) if column]
         self._values: dict[str, str] = {}  # by identity
         # Apart, since Excel may have changed the dates of one file and not those of the other.
@@ -59,7 +60,7 @@ class Groups:
         names, mergers = merge_spellings(filter(None, values.elements()))
         self._values = {class_identity(typed): name for typed, name in names.items()} | {"": BLANK}
         source.note(*mergers)
-        if self.date and self._grouping.every:
+        if self.date and self.every:
             if not self._dates.places:
                 raise UserError(
                     f"The column {self.date!r} of {source.name} has no dates. Change {mention('date-column')}."
@@ -68,7 +69,7 @@ class Groups:
                 self._labelled_dates.add(own or "", place)
             remarks = dates.read_dates(
                 [self._dates, self._labelled_dates],
-                self._grouping.every,
+                self.every,
                 self._grouping.date_order,
                 self._grouping.date_format,
             )

@@ -28,9 +28,10 @@ from condattn.corpus.labelled import LabelledSample, identity
 from condattn.corpus.linear import fit_folds, mean_values, whole_texts
 from condattn.corpus.source import Source
 from condattn.data.class_names import class_identity
+from condattn.data.knowledge import Knowledge
 from condattn.data.targets import Target
-from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.text_file import read_texts
+from condattn.resources import library
 from condattn.resources.catalogue import CATALOGUE
 from condattn.text.features import Features
 from condattn.text.languages import ENGLISH
@@ -140,7 +141,7 @@ class CorpusModel(NamedTuple):
     parts: ModelParts
 
 
-def model_for(source: Source, labelled: LabelledSample, config: ModelConfig, options: LexiconFormat) -> CorpusModel:
+def model_for(source: Source, labelled: LabelledSample, knowledge: Knowledge, config: ModelConfig) -> CorpusModel:
     """A stored model as it is, if it has these classes. If it has others, its answers are inputs to the linear one."""
     source.watcher.stage("Fitting the model")
     stored = Stored.named(config.model) if config.model else None
@@ -157,21 +158,21 @@ def model_for(source: Source, labelled: LabelledSample, config: ModelConfig, opt
         )
     if stored:
         source.note(f"{stored.folder.name} has other classes than the labels, so its answers feed a linear model.")
-    return _cross_fitted(source, labelled, config, options, stored)
+    return _cross_fitted(source, labelled, knowledge, config, stored)
 
 
 def _cross_fitted(
-    source: Source, labelled: LabelledSample, config: ModelConfig, options: LexiconFormat, stored: Stored | None
+    source: Source, labelled: LabelledSample, knowledge: Knowledge, config: ModelConfig, stored: Stored | None
 ) -> CorpusModel:
     if len(set(map(identity, labelled.texts))) < _LEAST_TEXTS:
         raise UserError(f"A model needs at least {_LEAST_TEXTS} different labelled texts. Label more rows.")
     features: list[Feature] = [TfIdf(), MeanVectors(config.vectors)]
     in_prose = ["TF-IDF of words and characters", "mean word vectors"]
-    lexicons = _lexicons(source, config, options)
+    lexicons = _lexicons(source, knowledge)
     if lexicons.lexicons:
         features.append(LexiconCounts(lexicons))
         in_prose += [f"counts from {lexicon.name}" for lexicon in lexicons.lexicons]
-    if codebook := codebook_scores(source, labelled.target, lexicons, config, options):
+    if codebook := codebook_scores(source, labelled.target, lexicons, knowledge.codebook, config):
         in_prose.append("closeness to the codebook's classes")
     if stored:
         features.append(StoredAnswers(stored))
@@ -190,17 +191,18 @@ def _cross_fitted(
     )
 
 
-def codebook_model(source: Source, target: Target, config: ModelConfig, options: LexiconFormat) -> CrossFitted:
+def codebook_model(source: Source, target: Target, knowledge: Knowledge, config: ModelConfig) -> CrossFitted:
     """Before any row is labelled."""
-    codebook = codebook_scores(source, target, _lexicons(source, config, options), config, options)
+    codebook = codebook_scores(source, target, _lexicons(source, knowledge), knowledge.codebook, config)
     assert codebook is not None
     model = believing(codebook, target, whole_texts([], source.tokenizer).reading)
     return CrossFitted([model], source.tokenizer, unseen={})
 
 
-def _lexicons(source: Source, config: ModelConfig, options: LexiconFormat) -> Features:
-    names = config.lexicons or (FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
-    return Features.of(source.lexicons(names, options), source.tokenizer)
+def _lexicons(source: Source, knowledge: Knowledge) -> Features:
+    lexicons = knowledge.lexicons or library.load_lexicons(FOR_ENGLISH if source.tokenizer.language == ENGLISH else ())
+    source.check(lexicons)
+    return Features.of(lexicons, source.tokenizer)
 
 
 def _has_seen(source: Source, stored: Stored, labelled: LabelledSample) -> bool:

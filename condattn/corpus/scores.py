@@ -16,7 +16,7 @@ from condattn.core.mentions import mention
 from condattn.core.wording import listed
 from condattn.corpus.config import ScoreConfig
 from condattn.corpus.source import Source
-from condattn.files.lexicon_layout import LexiconFormat
+from condattn.data.records import Lexicon
 from condattn.files.sheets import beside, check_sheet_name, writing_sheet
 from condattn.files.text_stream import Block
 from condattn.text.dictionary import (
@@ -47,8 +47,8 @@ class Scored(NamedTuple):
     predicted: "Predicted | None"
 
 
-def open_dictionary(source: Source, names: Sequence[str], options: LexiconFormat, columns: Sequence[str]) -> Dictionary:
-    lexicons = source.lexicons(names, options, columns)
+def open_dictionary(source: Source, lexicons: Sequence[Lexicon], columns: Sequence[str]) -> Dictionary:
+    source.check(lexicons, columns)
     for lexicon in filter(keeps_capitals, lexicons):
         if capitals := [entry for entry in lexicon.words if is_in_capitals(entry) and entry[0].isalpha()]:
             source.note(f"In {lexicon.name}, entries in capitals meet only capitals: {listed(capitals)}.")
@@ -119,12 +119,12 @@ class Counting:
 class Scoring:
     """Goes through the corpus once, and can then sum it up."""
 
-    def __init__(self, source: Source, config: ScoreConfig, options: LexiconFormat) -> None:
-        if not config.lexicons and not config.model:
+    def __init__(self, source: Source, lexicons: Sequence[Lexicon], config: ScoreConfig) -> None:
+        if not lexicons and not config.model:
             raise UserError(
                 f"There is nothing to score with. Give {mention('lexicon')}, or {mention('model')}, or both."
             )
-        dictionary = open_dictionary(source, config.lexicons, options, config.columns)
+        dictionary = open_dictionary(source, lexicons, config.columns)
         model = None
         if config.model:
             from condattn.corpus.models import Stored  # here, so that workers that only count stay small

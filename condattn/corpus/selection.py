@@ -3,7 +3,6 @@
 import heapq
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,17 +12,16 @@ from condattn.classify.codebooks import classes_alone
 from condattn.classify.linear.features import mean_vectors
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
-from condattn.core.progress import Watcher
 from condattn.core.wording import counted
-from condattn.corpus.batches import Drawn, drawn_before
-from condattn.corpus.codebooks import codebook_in
-from condattn.corpus.config import RANDOM, LabelFiles, LabelledFormat, ModelConfig, NextConfig
-from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
+from condattn.corpus.batches import Drawn
+from condattn.corpus.config import ModelConfig, NextConfig
+from condattn.corpus.labelled import LabelledSample, identity
 from condattn.corpus.models import Stored, codebook_model, model_for
-from condattn.corpus.source import Notices, Source
+from condattn.corpus.source import Source
+from condattn.data.codebook import Codebook
+from condattn.data.knowledge import Knowledge
 from condattn.data.targets import CLASSES, LABELS, TARGETS
 from condattn.files.coding_tools import SHEET
-from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.sheets import beside, writing_sheet
 from condattn.files.text_stream import Block
 from condattn.text.corpus import TokenizedTexts
@@ -39,29 +37,30 @@ class Pick(NamedTuple):
     suggestion: str = ""  # the model's answer, for an uncertain row
 
 
-def pick_rows(
+def random_rows(source: Source, drawn: Drawn, config: NextConfig) -> list[Pick]:
+    picks = heapq.nsmallest(config.rows, _at_random(source, drawn, np.random.default_rng(config.seed)))
+    return _checked(source, picks, config)
+
+
+def uncertain_rows(
     source: Source,
-    config: NextConfig,
-    labels: LabelFiles,
-    options: LabelledFormat,
-    model: ModelConfig,
-    lexicon: LexiconFormat,
+    labelled: LabelledSample | None,
+    knowledge: Knowledge,
     *,
-    out: Path | None,
+    config: NextConfig,
+    model: ModelConfig,
+    task: str | None,
 ) -> list[Pick]:
-    """In random order, so that a sheet that is half filled is still a fair part of it. `out` is where it will go."""
-    files = data_files(labels, options)
-    if config.pick == RANDOM:
-        folder = out.parent if out and config.seed is None else None  # a seed draws the same rows wherever they go
-        drawn = drawn_before(source, files, folder)
-        picks = heapq.nsmallest(config.rows, _at_random(source, drawn, np.random.default_rng(config.seed)))
-    else:
-        labelled = read_labels(source, files, codebook=codebook_in(model, lexicon)) if files else None
-        picks = pool = _most_uncertain(source, labelled, labels.task, model, lexicon, POOL * config.rows)
-        if len(pool) > config.rows:
-            seed = config.seed or 0
-            vectors = mean_vectors(TokenizedTexts.of(source.tokenizer(each.text) for each in pool), model.vectors)
-            picks = [pool[at] for at in np.random.default_rng(seed).permutation(varied(vectors, config.rows, seed))]
+    """In random order, so that a sheet that is half filled is still a fair part of them."""
+    pool = _most_uncertain(source, labelled, knowledge, model, task, POOL * config.rows)
+    if len(pool) <= config.rows:
+        return _checked(source, pool, config)
+    seed = config.seed or 0
+    vectors = mean_vectors(TokenizedTexts.of(source.tokenizer(each.text) for each in pool), model.vectors)
+    return [pool[at] for at in np.random.default_rng(seed).permutation(varied(vectors, config.rows, seed))]
+
+
+def _checked(source: Source, picks: list[Pick], config: NextConfig) -> list[Pick]:
     if not picks:
         raise UserError(
             f"{source.name} has no text that is not labelled or in a sheet yet. Check {mention('text-column')}."
@@ -104,9 +103,9 @@ def _at_random(source: Source, drawn: Drawn, draw: np.random.Generator) -> Itera
 def _most_uncertain(
     source: Source,
     labelled: LabelledSample | None,
-    task: str | None,
+    knowledge: Knowledge,
     config: ModelConfig,
-    lexicon: LexiconFormat,
+    task: str | None,
     size: int,
 ) -> list[Pick]:
     known = set(map(identity, labelled.texts)) if labelled else set()
@@ -118,12 +117,12 @@ def _most_uncertain(
         target = stored.target
         blocks = source.map(stored, "Predicting", is_slow=True)
     elif labelled:
-        fitted = model_for(source, labelled, config, lexicon)
+        fitted = model_for(source, labelled, knowledge, config)
         target = labelled.target
         blocks = source.map(fitted.model, "Predicting", fitted.is_slow)
-    elif codebook := codebook_in(config, lexicon):
-        target = TARGETS[LABELS if task == LABELS else CLASSES](classes_alone(codebook))
-        blocks = source.map(codebook_model(source, target, config, lexicon), "Predicting")
+    elif knowledge.codebook:
+        target = TARGETS[LABELS if task == LABELS else CLASSES](classes_alone(knowledge.codebook))
+        blocks = source.map(codebook_model(source, target, knowledge, config), "Predicting")
     else:
         raise UserError(
             f"Uncertain rows need {mention('model')}, {mention('data')} or {mention('codebook')}. "
@@ -144,15 +143,15 @@ def _most_uncertain(
 
 
 def classes_known(
-    labels: LabelFiles, options: LabelledFormat, model: ModelConfig, lexicon: LexiconFormat
+    labelled: LabelledSample | None, codebook: Codebook | None, model: ModelConfig, task: str | None
 ) -> tuple[str, ...]:
     """For a sheet's drop-down. There are none for several labels or a rating."""
-    codebook = codebook_in(model, lexicon)
-    target = TARGETS[LABELS if labels.task not in (None, CLASSES) else CLASSES](codebook.names if codebook else ())
-    if model.model:
+    if labelled:
+        target = labelled.target
+    elif model.model:
         target = Stored.named(model.model).target
-    with suppress(UserError):  # nothing may be labelled yet
-        target = read_labels(Notices(Watcher()), data_files(labels, options), codebook=codebook).target
+    else:
+        target = TARGETS[CLASSES if task in (None, CLASSES) else LABELS](codebook.names if codebook else ())
     return target.names if target.TASK == CLASSES else ()
 
 

@@ -19,18 +19,17 @@ from condattn.core.settings import flags_of
 from condattn.core.wording import counted, listed
 from condattn.corpus import ppi
 from condattn.corpus.agreement import measure_agreement
-from condattn.corpus.codebooks import codebook_in
-from condattn.corpus.config import Grouping, LabelFiles, LabelledFormat, ModelConfig, RegressConfig, ReportConfig
+from condattn.corpus.config import ModelConfig, RegressConfig, ReportConfig
 from condattn.corpus.findings import FEW_ROWS, CoderAgreement, GroupDifference, Share, ShareFindings, share_type
 from condattn.corpus.groups import NO_DATE, Group, Groups, ordered
-from condattn.corpus.labelled import LabelledSample, data_files, identity, read_labels
+from condattn.corpus.labelled import LabelledSample, identity
 from condattn.corpus.linear import FOLDS
 from condattn.corpus.models import CorpusModel, CrossFitted, Predicted, model_for
-from condattn.corpus.regression import Regressing, columns_in
+from condattn.corpus.regression import Regressing
 from condattn.corpus.source import Source
 from condattn.data.codebook import Code, Codebook
+from condattn.data.knowledge import Knowledge
 from condattn.data.targets import RATING
-from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.text_stream import Block
 
 _MOST_FOR_ALL_PAIRS = 12
@@ -50,24 +49,24 @@ class _Tally:
 
 def measure_shares(
     source: Source,
-    labels: LabelFiles,
-    options: LabelledFormat,
-    grouping: Grouping,
+    labelled: LabelledSample,
+    knowledge: Knowledge,
+    *,
+    groups: Groups,
     model: ModelConfig,
-    lexicon: LexiconFormat,
     report: ReportConfig,
-    regression: RegressConfig | None = None,
+    regression: RegressConfig | None,
+    flags: list[str],
 ) -> ShareFindings:
-    """A regression is fitted to the same predictions, so the corpus is predicted once for both."""
-    groups = Groups(source, grouping)
-    columns = [*groups.columns, *(columns_in(source, regression) if regression else ())]
-    codebook = codebook_in(model, lexicon)
-    labelled = read_labels(source, data_files(labels, options), columns, codebook)
+    """A regression is fitted to the same predictions, so the corpus is predicted once for both.
+
+    `flags` are those of the command that would give these shares again.
+    """
     if not len(sample := np.flatnonzero(labelled.is_random)):
         raise UserError("Every labelled row was picked as uncertain, and shares need a random sample. Add one.")
     groups.survey(labelled)
     regressing = Regressing(source, regression, labelled) if regression else None
-    fitted = model_for(source, labelled, model, lexicon)
+    fitted = model_for(source, labelled, knowledge, model)
     tallies, copies = _tally(source, groups, labelled, _predictions(source, fitted, regressing))
     members, inside = _place(source, groups, labelled, copies, set(tallies))
 
@@ -86,14 +85,15 @@ def measure_shares(
         shares += _shares(group, found, tallies[group], labelled, members[group])
     _check_sample(source, fitted.unseen.values[sample], total, tallies, members)
     pairs, compared = _pairs({group: tallies[group].predictions.rows for group in estimates if members[group]})
-    settings = (source.file, labels, options, grouping, model, lexicon)
-    regressed = regressing.findings(fitted.unseen, _command("regress", *settings, regression)) if regressing else None
+    regressed = None
+    if regressing:
+        regressed = regressing.findings(fitted.unseen, _command("regress", [*flags, *flags_of(regression)]))
     return ShareFindings(
         corpus=source.name,
         task=labelled.target.TASK,
         about_right=labelled.target.about_right,
         by=groups.by,
-        every=grouping.every,
+        every=groups.every,
         model=fitted.about,
         folds=FOLDS if isinstance(fitted.model, CrossFitted) else 0,
         accuracy=float(labelled.target.is_right(fitted.unseen.labels, labelled.labels)[sample].mean()),
@@ -105,20 +105,19 @@ def measure_shares(
         compared=compared,
         warnings=list(source.warnings),
         notes=list(source.notes),
-        command=_command("shares", *settings),
+        command=_command("shares", flags),
         date=datetime.date.today().isoformat(),
         version=condattn.__version__,
         score=_score(labelled, fitted.unseen, sample),
         parts=fitted.parts,
-        codebook=_codes_to_show(codebook),
+        codebook=_codes_to_show(knowledge.codebook),
         sampling=report.sampling or "",
         agreement=_agreement(labelled),
         regression=regressed,
     )
 
 
-def _command(task: str, *settings: object) -> str:
-    flags = (flag for each in settings for flag in flags_of(each))
+def _command(task: str, flags: list[str]) -> str:
     return file_names.in_command(escaping.shell(["condattn", "corpus", task, *flags, f"--out={task}"]))
 
 

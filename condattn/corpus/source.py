@@ -15,10 +15,9 @@ from condattn.core.progress import Watcher
 from condattn.core.wording import folded, listed
 from condattn.corpus.config import CorpusFile
 from condattn.data.records import Lexicon
-from condattn.files.lexicon_layout import LexiconFormat
 from condattn.files.text_stream import Block, TextStream
 from condattn.runs.executing import workers
-from condattn.text.entries import noted_lexicons
+from condattn.text.entries import notes_on_files
 from condattn.text.languages import ENGLISH
 from condattn.text.tokenizer import Tokenizer
 
@@ -66,18 +65,15 @@ class Source(Notices):
         self.note(*notes)
         return recipe.reading.tokenizer
 
-    def lexicons(self, names: Sequence[str], options: LexiconFormat, columns: Sequence[str] = ()) -> list[Lexicon]:
-        """Refuses `columns` that none of them has."""
-        notes: list[str] = []
-        lexicons = noted_lexicons(names, options, self.tokenizer, notes)
-        self.note(*notes)
+    def check(self, lexicons: Sequence[Lexicon], columns: Sequence[str] = ()) -> None:
+        """Says how they suit these texts, and refuses `columns` that none of them has."""
+        self.note(*notes_on_files(lexicons, self.tokenizer))
         self.warn(*unsuited_lexicons(lexicons, self.tokenizer.language))
         known = [column for lexicon in lexicons for column in lexicon.columns]
         if strays := [column for column in columns if folded(column) not in map(folded, known)]:
             raise UserError(
                 f"No lexicon has the column {strays[0]!r}. Give {mention('column')} one of: {listed(known, 30)}."
             )
-        return lexicons
 
     def map(self, task: Callable[[list[str]], T], doing: str, is_slow: bool = False) -> Iterator[tuple[Block, T]]:
         """Each block with what the task makes of its texts, in the file's order."""

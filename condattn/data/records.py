@@ -70,6 +70,7 @@ class Lexicon:
     notes: tuple[str, ...] = ()  # what the reader merged or skipped, in sentences
     shareable: bool = True  # False if its file showed it to be licensed
     terms: str = ""  # if its file states them
+    file_name: str = ""  # if it was given as a file, and not by a name
 
 
 @dataclass(frozen=True, eq=False)

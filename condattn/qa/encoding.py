@@ -37,14 +37,14 @@ def knowledge_size(features: Features | None) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Knowledge:
+class TokenKnowledge:
     spellings: np.ndarray  # [words, 2]: one number for the word in any letter case, and one for its stem
     shapes: np.ndarray  # [words, SHAPES]
     lexicon: np.ndarray  # [distinct rows, width]
     lexicon_rows: np.ndarray  # [tokens]
 
     @classmethod
-    def of(cls, texts: Sequence[Tokenized], corpus: TokenizedTexts, features: Features) -> "Knowledge":
+    def of(cls, texts: Sequence[Tokenized], corpus: TokenizedTexts, features: Features) -> "TokenKnowledge":
         language = features.tokenizer.language
         numbers: dict[str, int] = {}
         forms = [(word.lower(), stem_of(word, language)) for word in corpus.words]
@@ -83,7 +83,7 @@ class EncodedPassages:
         else:
             self.vectors = embedder.embed(self.texts, self.corpus)
         self.letters = np.array(list(map(letters_of, self.corpus.words)))
-        self.knowledge = features and Knowledge.of(self.texts, self.corpus, features)
+        self.knowledge = features and TokenKnowledge.of(self.texts, self.corpus, features)
 
     def windows(self, passage: str, question: str) -> list[Window]:
         at, asked = self.positions[passage], self.positions[question]

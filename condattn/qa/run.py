@@ -28,11 +28,12 @@ from condattn.qa.model import BiDAF, ReaderShape
 from condattn.qa.reader import FlowReader, read_encoded
 from condattn.qa.ready import ReadyReader
 from condattn.qa.words import WORDS, tokens_under
+from condattn.resources import library
 from condattn.resources.encoders import find_encoder
 from condattn.runs.record import ScoredRun
 from condattn.runs.verdict import jackknife
 from condattn.text.embedders import open_embedder
-from condattn.text.entries import noted_lexicons
+from condattn.text.entries import notes_on_files
 from condattn.text.features import Features
 from condattn.text.tokenizer import Tokenizer
 
@@ -81,9 +82,9 @@ def fit(config: QAConfig, data: QuestionSet, device: str, watcher: Watcher) -> t
 
 def _features(config: QAConfig, watcher: Watcher) -> Features:
     tokenizer = Tokenizer(language=config.language)
-    notes: list[str] = []
-    features = Features.of(noted_lexicons(config.lexicons, None, tokenizer, notes), tokenizer)
-    for note in notes:
+    lexicons = library.load_lexicons(config.lexicons)
+    features = Features.of(lexicons, tokenizer)
+    for note in notes_on_files(lexicons, tokenizer):
         watcher.note(note)
     return features
 

@@ -1,6 +1,7 @@
-"""From a name or a file to a dataset, a lexicon or vectors, wherever it is kept."""
+"""From a name or a file to a dataset, a lexicon, a codebook or vectors, wherever it is kept."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +11,9 @@ from condattn.core import paths
 from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
 from condattn.core.progress import Progress, no_progress
+from condattn.data.codebook import NAMES, NO_CODEBOOK, Codebook
 from condattn.data.records import Dataset, Lexicon, PublishedTexts, Split, VectorTable
+from condattn.files.codebook_file import read_codebook
 from condattn.files.dataset_file import DataFile
 from condattn.files.in_memory import InMemory, not_kept, was_in_memory
 from condattn.files.lexicon_file import read_lexicon
@@ -163,7 +166,7 @@ def load_lexicon(value: str, options: LexiconFormat | None = None) -> Lexicon:
     named = find("lexicon", value)
     place = value if isinstance(value, InMemory) else _locate("lexicon", value)
     if isinstance(place, InMemory) or not named:
-        lexicon = read_lexicon(place, options)
+        lexicon = replace(read_lexicon(place, options), file_name=Path(value).name)
     elif place.is_file():
         lexicon = replace(read_lexicon(place), name=value)
     elif _is_added(place, value):
@@ -171,6 +174,21 @@ def load_lexicon(value: str, options: LexiconFormat | None = None) -> Lexicon:
     else:
         lexicon = LEXICON_READERS[value](place)
     return corrected(replace(lexicon, shareable=not is_restricted(lexicon) and (not named or named.shareable)))
+
+
+def load_lexicons(values: Iterable[str], options: LexiconFormat | None = None) -> tuple[Lexicon, ...]:
+    return tuple(load_lexicon(value, options) for value in values)
+
+
+def load_codebook(value: str | None, options: LexiconFormat | None = None) -> Codebook | None:
+    """The one in a file, or the lexicon or included codebook of that name. `names` and `none` have nothing to read."""
+    if not value or value in (NAMES, NO_CODEBOOK):
+        return None
+    if is_named("lexicon", value):
+        return Codebook.of_lexicon(load_lexicon(value))
+    if included := included_codebook(value):
+        return read_codebook(included)
+    return read_codebook(value, options)
 
 
 def included_codebook(name: str) -> Path | None:

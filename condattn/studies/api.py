@@ -6,6 +6,7 @@ from typing import Any
 from condattn.classify.in_memory import as_settings
 from condattn.core.progress import PythonWatcher
 from condattn.studies.config import StudyConfig
+from condattn.studies.inputs import read_study_inputs
 from condattn.studies.result import Study
 from condattn.studies.runner import begin, finish
 
@@ -19,6 +20,7 @@ def study(
     **settings: Any,
 ) -> Study:
     """Does this lexicon help, what is it worth, and what is wrong with it? With the same `out`, it resumes."""
-    folder = begin(StudyConfig.of(as_settings(dataset, settings)), Path(out) if out else None, PythonWatcher())
+    inputs = read_study_inputs(StudyConfig.of(as_settings(dataset, settings)))
+    folder = begin(inputs, Path(out) if out else None, PythonWatcher())
     finish(folder, PythonWatcher(), jobs, scheduler)
     return Study(folder)

@@ -56,14 +56,14 @@ class Disclosure:
 def setup_of(study: StudyFolder) -> Setup:
     rows = study.rows
     encoder = study.read("encoder") or {}
-    caveats = list(study.settings["warnings"])
+    caveats = list(study.settings.warnings)
     if "problem" in encoder:
         caveats.append(encoder["problem"])
     if encoder.get("language", ENGLISH) != ENGLISH:  # only a study from before `--language` has one there
         caveats.append("The texts do not look English, but the rules for negation and the default word vectors are.")
     return Setup(
         dataset=rows.name,
-        lexicons=tuple(name for name, _ in study.settings["lexicons"]),
+        lexicons=tuple(name for name, _ in study.settings.lexicons),
         metric=rows.metric,
         target=rows.target,
         rows=len(rows.texts),
@@ -91,7 +91,7 @@ def disclose(study: StudyFolder, texts: bool, private_lexicons: bool = True) -> 
         row: ShownRow(rows.numbers[row], rows.written(rows.labels[row]), rows.texts[row] if texts else None)
         for row in named
     }
-    notes = study.settings["notes"] if texts and private_lexicons else ()
+    notes = study.settings.notes if texts and private_lexicons else ()
     return Disclosure(setup_of(study), found, shown, tuple(notes), texts)
 
 

@@ -1,7 +1,9 @@
 """A study on disk. It has its own copy of the rows and lexicons."""
 
 import json
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -43,6 +45,20 @@ class Task(NamedTuple):
         return f"{name}-shuffled" if self.control else name
 
 
+@dataclass(frozen=True, kw_only=True)
+class StudySettings:
+    """What `study.json` holds, beside its format version and its target."""
+
+    config: StudyConfig
+    dataset: str
+    metric: str
+    notes: list[str]
+    warnings: list[str]
+    lexicons: list[tuple[str, bool]]  # each one's name, and whether it may be passed on
+    fixed: dict[str, Any]  # what must stay the same when the study is resumed
+    public_lexicons: list[str] = field(default_factory=list)  # from format 3
+
+
 class StudyFolder(RunFolder):
     MANIFEST = "study.json"
     RUNS = f"pieces/{FORMAT_VERSION}"  # an earlier format's tasks lack what today's verdict needs, and are made again
@@ -57,23 +73,24 @@ class StudyFolder(RunFolder):
         return self.folder / "rows.jsonl"
 
     @cached_property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> StudySettings:
         if (stored := self.read("study")) is None:
             raise UserError(f"{self.folder} holds no study. Give the folder that `condattn study --out` made.")
-        check_version(self.folder, stored["format_version"], FORMAT_VERSION)
-        return dict(stored)
+        with self._reading("study"):
+            check_version(self.folder, stored["format_version"], FORMAT_VERSION)
+            return from_plain(StudySettings, stored | {"config": StudyConfig.from_json(stored["config"])})
 
-    @cached_property
+    @property
     def config(self) -> StudyConfig:
-        return StudyConfig.from_json(self.settings["config"])
+        return self.settings.config
 
     @cached_property
     def rows(self) -> Rows:
         stored = [json.loads(line) for line in self.rows_file.read_bytes().splitlines()]
-        target = stored_target(self.settings, "classes")
+        target = stored_target(self.read("study"), "classes")
         return Rows(
-            name=self.settings["dataset"],
-            metric=self.settings["metric"],
+            name=self.settings.dataset,
+            metric=self.settings.metric,
             target=target,
             texts=[row["text"] for row in stored],
             labels=np.array([target.label(row["label"]) for row in stored]),
@@ -85,23 +102,28 @@ class StudyFolder(RunFolder):
     def lexicons(self) -> list[Lexicon]:
         return [
             corrected(replace(lexicon_in(self.folder / "lexicons" / str(position), name), shareable=shareable))
-            for position, (name, shareable) in enumerate(self.settings["lexicons"])
+            for position, (name, shareable) in enumerate(self.settings.lexicons)
         ]
 
     @property
     def private_lexicons(self) -> set[str]:
         """The names of the user's own, and of those that may not be passed on."""
-        return {name for name, _ in self.settings["lexicons"]} - set(self.settings.get("public_lexicons", ()))
+        return {name for name, _ in self.settings.lexicons} - set(self.settings.public_lexicons)
 
     def findings(self) -> StudyFindings:
         stored = self.read("findings")
-        try:
+        with self._reading("findings"):
             check_version(self.folder, stored.get("format_version", 1), FORMAT_VERSION)
             return from_plain(StudyFindings, current_findings(stored))
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        try:
+            yield
         except UserError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise self._damaged("findings") from error
+            raise self._damaged(name) from error
 
     def write_findings(self, found: StudyFindings) -> None:
         self.write("findings", {"format_version": FORMAT_VERSION, **to_plain(found)})
@@ -134,21 +156,22 @@ class StudyFolder(RunFolder):
                 draft.write_bytes("".join(json.dumps(row) + "\n" for row in stored).encode())
             for position, lexicon in enumerate(lexicons):
                 store_lexicon(self.folder / "lexicons" / str(position), lexicon)
-        about: dict[str, Any] = {
-            "dataset": rows.name,
-            "metric": rows.metric,
-            **rows.target.to_json("classes"),
-            "notes": notes,
-            "warnings": warnings,
-        }
-        about |= {"lexicons": [(lexicon.name, lexicon.shareable) for lexicon in lexicons], "fixed": fixed}
         published = {each.name for each in library.resources("lexicon") if each.source in ("included", "download")}
-        about["public_lexicons"] = [
-            lexicon.name
-            for given, lexicon in zip(config.base.lexicons, lexicons, strict=False)  # the last may be a codebook
-            if given in published and lexicon.shareable
-        ]
-        self.write("study", {"format_version": FORMAT_VERSION, "config": asdict(config), **about})
+        settings = StudySettings(
+            config=config,
+            dataset=rows.name,
+            metric=rows.metric,
+            notes=notes,
+            warnings=warnings,
+            lexicons=[(lexicon.name, lexicon.shareable) for lexicon in lexicons],
+            fixed=fixed,
+            public_lexicons=[
+                lexicon.name
+                for given, lexicon in zip(config.base.lexicons, lexicons, strict=False)  # the last may be a codebook
+                if given in published and lexicon.shareable
+            ],
+        )
+        self.write("study", {"format_version": FORMAT_VERSION, **to_plain(settings), **rows.target.to_json("classes")})
 
     def read(self, name: object) -> Any:
         try:

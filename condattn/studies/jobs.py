@@ -15,13 +15,14 @@ from condattn.studies.folder import StudyFolder
 
 def start_study(config: StudyConfig) -> StudyFolder:
     """Asking twice gives the same study."""
-    from condattn.studies.runner import begin  # slow to import, and most pages never need it
+    from condattn.studies.inputs import read_study_inputs  # slow to import, and most pages never need them
+    from condattn.studies.runner import begin
 
     request = fingerprint(asdict(config))
     with starting():
         if (same := running_for(request)) and same.study:
             return StudyFolder(paths.home() / "studies" / same.study)
-        study = begin(config, None, Watcher())
+        study = begin(read_study_inputs(config), None, Watcher())
         _start_on(study, request)
         return study
 

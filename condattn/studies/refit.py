@@ -39,7 +39,7 @@ def refit(evaluator: Evaluator, model: ModelScore) -> None:
         metric=rows.metric,
         fold_mean=model.mean,
         pooled=scores_of(rows.target, rows.labels[tested], predicted),
-        warnings=study.settings["warnings"],
+        warnings=study.settings.warnings,
     )
     method = evaluator.method(model.key, _arm_of(model), seed=evaluator.base.seed)
     method.fit(evaluator.labelled).save(folder, origin)

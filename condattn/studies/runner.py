@@ -10,9 +10,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import condattn
-from condattn.classify.codebooks import given_codebook, with_codebook
+from condattn.classify.codebooks import with_codebook
 from condattn.classify.config import Config
-from condattn.classify.data import features_of, load_lexicons, with_absolute_paths
+from condattn.classify.data import features_of
 from condattn.classify.suitability import (
     MULTILINGUAL,
     matches_any,
@@ -27,6 +27,7 @@ from condattn.core.hardware import choose_hardware, take_over_process
 from condattn.core.mentions import mention
 from condattn.core.progress import Watcher
 from condattn.core.storage import fingerprint, from_plain
+from condattn.data.knowledge import Knowledge
 from condattn.data.records import Lexicon
 from condattn.data.targets import Target
 from condattn.resources.catalogue import DEFAULT_VECTORS
@@ -40,13 +41,14 @@ from condattn.studies.config import BEST, ENCODER, NO_ENCODER, StudyConfig
 from condattn.studies.evaluator import Evaluator, training_size
 from condattn.studies.findings import AuditFindings, StudyFindings
 from condattn.studies.folder import StudyFolder, Task
+from condattn.studies.inputs import StudyInputs
 from condattn.studies.refit import checkpoint_name, refit
 from condattn.studies.report import write_report
 from condattn.studies.revision_gains import revision_gains
-from condattn.studies.rows import read_rows
 from condattn.studies.verdict import Results
 from condattn.studies.worth import worth
 from condattn.text.closeness import as_entries
+from condattn.text.entries import notes_on_files
 from condattn.text.languages import ENGLISH
 from condattn.text.vector_choice import word_vectors
 
@@ -55,17 +57,20 @@ _AUDIT = Task("audit", 0, 0)
 _FOR_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFolder:
-    """Reads and checks everything first. Without a folder, it takes a new one among the user's studies."""
-    config = replace(config, base=with_absolute_paths(config.base))
-    rows, notes, warnings = read_rows(config)
+def begin(inputs: StudyInputs, folder: Path | None, watcher: Watcher) -> StudyFolder:
+    """Checks everything first. Without a folder, it takes a new one among the user's studies."""
+    config = inputs.config
+    rows = inputs.rows
+    notes = list(inputs.notes)
+    warnings = list(inputs.warnings)
     folder = folder.expanduser().absolute() if folder else paths.unused(paths.home() / "studies", paths.slug(rows.name))
     if StudyFolder(folder).has("study"):
         config = _as_begun(config, StudyFolder(folder).config)
     config = replace(config, base=with_language(config.base, rows.texts, notes))
-    lexicons = load_lexicons(config.base, notes)
+    lexicons = list(inputs.knowledge.lexicons)
+    notes += notes_on_files(lexicons, config.base.reading.tokenizer)
     if config.base.codebook:
-        lexicons.append(_closeness(config.base, lexicons, rows.target, notes))
+        lexicons.append(_closeness(config.base, inputs.knowledge, rows.target, notes))
     if not lexicons:
         raise UserError(f"A study needs a lexicon. Choose one with {mention('lexicon')}.")
     for lexicon in features_of(lexicons, config.base).lexicons:
@@ -83,9 +88,9 @@ def begin(config: StudyConfig, folder: Path | None, watcher: Watcher) -> StudyFo
     return StudyFolder(folder)
 
 
-def _closeness(base: Config, lexicons: list[Lexicon], target: Target, notes: list[str]) -> Lexicon:
+def _closeness(base: Config, knowledge: Knowledge, target: Target, notes: list[str]) -> Lexicon:
     """A study keeps its codebook as its last lexicon."""
-    features = with_codebook(features_of(lexicons, base), base, given_codebook(base), target, notes)
+    features = with_codebook(features_of(knowledge.lexicons, base), base, knowledge.codebook, target, notes)
     if not features.has_codebook:
         raise UserError(f"The classes' names are no English words. Give {mention('codebook')} a file with keywords.")
     return as_entries(features.lexicons[-1])
@@ -126,7 +131,7 @@ def _choose_encoder(study: StudyFolder, watcher: Watcher) -> None:
 
 
 def _work(study: StudyFolder, watcher: Watcher, jobs: int | None, scheduler: str | None) -> None:
-    run = partial(_run, study.folder, fingerprint(study.settings["fixed"]), watcher.for_workers())
+    run = partial(_run, study.folder, fingerprint(study.settings.fixed), watcher.for_workers())
     set_up = partial(take_over_process, study.config.base.device, "fp32")
 
     def do(stage: str, work: Mapping[Task, Work]) -> None:

@@ -2,16 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from condattn.core.wording import listed
 from condattn.data.records import Lexicon
-from condattn.files.lexicon_layout import LexiconFormat
-from condattn.resources import library
 from condattn.text.matching import ANY_ENDING, TokenLexicon, Values, is_glob
 from condattn.text.tokenizer import PLACEHOLDERS, TAGS, Tokenizer
 
@@ -72,15 +69,9 @@ def notes_on(lexicon: Lexicon, tokenizer: Tokenizer) -> list[str]:
     ]
 
 
-def noted_lexicons(
-    values: Sequence[str], options: LexiconFormat | None, tokenizer: Tokenizer, notes: list[str]
-) -> list[Lexicon]:
-    """By name or from files. What there is to say about a file is added to `notes`."""
-    lexicons = [library.load_lexicon(value, options) for value in values]
-    for value, lexicon in zip(values, lexicons, strict=True):
-        if not library.is_named("lexicon", value):
-            notes += [f"{Path(value).name}: {note}" for note in notes_on(lexicon, tokenizer)]
-    return lexicons
+def notes_on_files(lexicons: Iterable[Lexicon], tokenizer: Tokenizer) -> list[str]:
+    """Those that are known by a name have nothing to report."""
+    return [f"{each.file_name}: {note}" for each in lexicons if each.file_name for note in notes_on(each, tokenizer)]
 
 
 @lru_cache(maxsize=2**16)  # pages and studies match the same lexicons again and again

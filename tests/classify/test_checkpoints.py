@@ -14,6 +14,7 @@ import condattn
 from condattn import archive
 from condattn.classify.config import Config
 from condattn.classify.data import prepare
+from condattn.classify.inputs import read_inputs
 from condattn.classify.record import read_record
 from condattn.core import checkpoint, limits, model_store
 from condattn.core.storage import size_on_disk
@@ -196,7 +197,7 @@ def test_the_shipped_sentiment_models_are_sensible_on_unseen_reviews(name):
 
 def test_added_resources_of_format_1_still_open(home):
     shutil.copytree(FIXTURES / "format-1" / "added", home / "added")
-    found = prepare(Config("reviews", lexicons=("words",), vectors="toy-vectors")).fingerprints
+    found = prepare(read_inputs(Config("reviews", lexicons=("words",), vectors="toy-vectors"))).fingerprints
     assert found.items() >= read_record(FIXTURES / "format-1" / "checkpoint" / "run.json").fingerprints.items()
 
 

@@ -15,11 +15,13 @@ from condattn.classify.explain.gradients import gradients_of
 from condattn.classify.explain.panels import closeness_rows
 from condattn.classify.explain.what_if import Edit, WhatIf
 from condattn.classify.fitting import fit
+from condattn.classify.inputs import read_inputs, read_knowledge
 from condattn.classify.objectives import objective_of
 from condattn.classify.outputs import outputs_of
 from condattn.classify.teaching import fit_belief
 from condattn.core.errors import UserError
 from condattn.data.codebook import Code, Codebook
+from condattn.data.knowledge import Knowledge
 from condattn.data.targets import Classes, Labels
 from condattn.files.codebook_file import codebook_lines, read_codebook
 from condattn.files.frames import as_codebook
@@ -102,7 +104,7 @@ def test_in_another_language_only_the_keywords_match():
 @pytest.fixture(scope="module")
 def unlabelled_model():
     recipe = Recipe(variant="guided", codebook=as_codebook(KEYWORDS), **SMALL)
-    return fit([], [], recipe, unlabelled=ALL_TEXTS)
+    return fit([], [], read_knowledge(recipe), recipe, unlabelled=ALL_TEXTS)
 
 
 def encoded_by(model, texts):
@@ -142,7 +144,9 @@ def test_labels_overrule_a_wrong_codebook(unlabelled_model):
 
 
 def test_a_balanced_sample_with_the_included_codebook(cli):
-    prepared = prepare(Config("starter", max_rows=21, balanced_sample=True, codebook="seven-emotions", **SMALL))
+    prepared = prepare(
+        read_inputs(Config("starter", max_rows=21, balanced_sample=True, codebook="seven-emotions", **SMALL))
+    )
     assert np.bincount(prepared.dataset.train.labels).tolist() == [3] * 7
     assert prepared.features.evidence(["died"])[0]["codebook"].row["sadness"] == 1
     assert cli("train", "--dataset=starter", "--balanced-sample").refused("--max-rows")
@@ -150,7 +154,7 @@ def test_a_balanced_sample_with_the_included_codebook(cli):
 
 def test_several_labels_need_none_either():
     recipe = Recipe(variant="guided", codebook=as_codebook(KEYWORDS), **SMALL)
-    model = fit([], [], recipe, target=Labels(()), unlabelled=ALL_TEXTS)
+    model = fit([], [], read_knowledge(recipe), recipe, target=Labels(()), unlabelled=ALL_TEXTS)
     assert model.predict(["late and no suitcase came, only a bag"])[0].values["food"] < 0.2
     assert set(model.predict(["my bag was late"])[0].labels) == {"delay", "luggage"}
 
@@ -169,20 +173,23 @@ def test_a_class_may_have_one_row_or_none(tmp_path):
 
 def test_names_that_are_no_words_change_nothing():
     labels = ["class_a", "class_b", "0"] * 4
-    plain, named = (fit(ALL_TEXTS, labels, Recipe(codebook=codebook, **SMALL)) for codebook in (None, "names"))
+    recipes = (Recipe(codebook=codebook, **SMALL) for codebook in (None, "names"))
+    plain, named = (fit(ALL_TEXTS, labels, read_knowledge(recipe), recipe) for recipe in recipes)
     assert plain.predict(ALL_TEXTS) == named.predict(ALL_TEXTS)
 
 
 def test_the_baseline_never_sees_it():
     labels = [name for name, texts in TEXTS.items() for _ in texts]
     recipes = (Recipe(variant="baseline", codebook=codebook, **SMALL) for codebook in (None, as_codebook(KEYWORDS)))
-    plain, given = (fit(ALL_TEXTS, labels, recipe) for recipe in recipes)
+    plain, given = (fit(ALL_TEXTS, labels, read_knowledge(recipe), recipe) for recipe in recipes)
     assert plain.predict(ALL_TEXTS) == given.predict(ALL_TEXTS)
 
 
 def test_a_codebook_of_other_classes_is_refused():
     with pytest.raises(UserError, match="same names"):
-        fit(["a", "b"], ["0", "1"], Recipe(codebook=as_codebook(KEYWORDS), **SMALL), target=Classes(("0", "1")))
+        fit(
+            ["a", "b"], ["0", "1"], Knowledge(codebook=read_codebook(as_codebook(KEYWORDS))), target=Classes(("0", "1"))
+        )
 
 
 def test_only_one_model_takes_the_names_by_default():
@@ -231,7 +238,7 @@ def test_the_heatmap_has_the_closest_classes_and_a_what_if_edits_them(unlabelled
 
 def test_the_control_shuffles_it_and_an_ablation_leaves_it_out():
     config = Config("starter", codebook="names", lexicons=("afinn",), language="en")
-    prepared = prepare(config)
+    prepared = prepare(read_inputs(config))
     real, shuffled, without = (
         prepared.features_for(replace(config, arm=arm)) for arm in ("main", "shuffled", "without codebook")
     )

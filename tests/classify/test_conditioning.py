@@ -9,10 +9,10 @@ from torch import nn
 
 import condattn
 from condattn.classify.config import Config, Recipe
-from condattn.classify.data import dataset_of
 from condattn.classify.experiments.folder import Experiment
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.fitting import fit
+from condattn.classify.inputs import read_inputs, read_knowledge
 from condattn.classify.scores import ClassScores
 
 TEXTS = ["a lovely story", "the cast was dull"]
@@ -73,7 +73,7 @@ class Chained(Additive):
 def fitted_on(files, conditioning, **settings):
     rows = pd.read_csv(files["data"])
     recipe = Recipe(lexicons=files["lexicons"], vectors=files["vectors"], **TINY, **settings)
-    return fit(list(rows.text), list(rows.label), recipe, conditioning=conditioning)
+    return fit(list(rows.text), list(rows.label), read_knowledge(recipe), recipe, conditioning=conditioning)
 
 
 def predictions_of(fitted):
@@ -116,7 +116,7 @@ def test_a_trained_model_opens_with_its_class(files, conditioning, settings, var
     )
     assert (loaded.record.config.variant, loaded.record.config.conditioning) == (variant, own.__name__)
     assert sum(type(module) is own for module in loaded.model.modules()) == settings.get("seeds", 1)
-    test = dataset_of(loaded.record.config).test
+    test = read_inputs(loaded.record.config).dataset.test
     predicted = [loaded.labels.index(each.label) for each in loaded.predict(test.texts)]
     assert ClassScores.of(test.labels, predicted, 2) == loaded.record.test
 

@@ -12,6 +12,7 @@ import condattn
 from condattn.classify.data import prepare
 from condattn.classify.explain.what_if import WhatIf
 from condattn.classify.guidance import counts_of, fit_regression
+from condattn.classify.inputs import read_inputs
 from condattn.classify.objectives import objective_of
 from condattn.classify.outputs import outputs_of
 from condattn.classify.variants import VARIANTS
@@ -68,7 +69,7 @@ def test_the_other_encoders_solve_it_too(cue_task, encoder):
 
 def training_rows(folder):
     config = condattn.load(folder).record.config
-    prepared = prepare(config)
+    prepared = prepare(read_inputs(config))
     return prepared.labelled("train", prepared.features)
 
 

@@ -8,8 +8,8 @@ from conftest import TINY, flags_for, show
 
 import condattn
 from condattn.classify.config import Config
-from condattn.classify.data import dataset_of
 from condattn.classify.explain.tokens import explain
+from condattn.classify.inputs import read_inputs
 from condattn.classify.scores import ClassScores
 
 TEXT = "the plot was not good , so very awful"
@@ -32,7 +32,7 @@ def test_its_members_are_the_single_seeds_and_it_says_their_mean(pair, tiny, cli
 
 def test_it_scores_as_saved_and_repeats_by_its_command(pair):
     model = condattn.load(pair)
-    test = dataset_of(model.record.config).test
+    test = read_inputs(model.record.config).dataset.test
     predicted = [model.labels.index(each.label) for each in model.predict(test.texts)]
     assert ClassScores.of(test.labels, predicted, 2) == model.record.test
     assert "--seeds=2" in model.record.command
@@ -63,11 +63,13 @@ def test_fine_tuning_takes_one_seed(cli):
 
 
 def test_a_sample_is_the_same_for_every_seed_and_lies_within_a_larger_one():
-    whole, small, large = (dataset_of(Config("starter", max_rows=rows, seed=rows or 0)) for rows in (None, 50, 200))
+    whole, small, large = (
+        read_inputs(Config("starter", max_rows=rows, seed=rows or 0)).dataset for rows in (None, 50, 200)
+    )
     assert (len(small.train), len(large.train), small.test) == (50, 200, whole.test)
     assert set(small.train.texts) < set(large.train.texts) < set(whole.train.texts)
     assert len(set(small.train.labels)) == 7
-    assert dataset_of(Config("starter", max_rows=10**6)) == whole
+    assert read_inputs(Config("starter", max_rows=10**6)).dataset == whole
 
 
 def test_a_model_from_a_sample_is_named_for_it(files, cli):

@@ -1,4 +1,6 @@
 import shlex
+import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +13,7 @@ from sklearn import metrics
 import condattn
 from condattn.classify.config import Config, Recipe
 from condattn.classify.fitting import fit
+from condattn.classify.inputs import read_inputs
 from condattn.classify.record import read_record
 from condattn.classify.run import train_and_save
 from condattn.classify.scores import ClassScores
@@ -18,7 +21,9 @@ from condattn.core import hardware
 from condattn.core.errors import UserError
 from condattn.core.hardware import choose_hardware
 from condattn.core.progress import Watcher
+from condattn.data.knowledge import Knowledge
 from condattn.nn.epochs import training_batches
+from condattn.resources.library import load_lexicon
 
 
 def weights_of(folder):
@@ -33,11 +38,16 @@ def test_the_simple_references(tiny):
 
 def test_fitting_in_memory_learns_from_the_lexicon_and_writes_nothing(home):
     texts = [f"it was {word}" for word in "good great superb lovely fine bad awful dull vile poor".split()]  # noqa: SIM905
-    model = fit(texts, [1] * 5 + [0] * 5, Recipe(variant="guided", lexicons=("afinn",), hidden_size=8, epochs=10))
+    model = fit(
+        texts,
+        [1] * 5 + [0] * 5,
+        Knowledge((load_lexicon("afinn"),)),
+        Recipe(variant="guided", hidden_size=8, epochs=10),
+    )
     assert [each.label for each in model.predict(["outstanding", "catastrophic"])] == ["1", "0"]
     assert not list(home.rglob("*"))
     with pytest.raises(UserError, match="two classes"):
-        fit(texts, [1] * 10)
+        fit(texts, [1] * 10, Knowledge())
 
 
 def test_one_seed_gives_one_result_and_the_recorded_command_repeats_it(tiny, cli, tmp_path):
@@ -198,5 +208,17 @@ def test_a_model_is_not_lost_if_its_folder_fails_after_training(files, tmp_path,
                 (tmp_path / "drive").rmdir()
                 (tmp_path / "drive").touch()
 
-    trained = train_and_save(Config.of(files | TINY), tmp_path / "drive/model", Spoiler())
+    trained = train_and_save(read_inputs(Config.of(files | TINY)), tmp_path / "drive/model", Spoiler())
     assert trained.checkpoint.parent == home / "checkpoints" and condattn.load(trained.checkpoint)
+
+
+def test_a_run_needs_no_file_once_its_inputs_are_read(files, tmp_path):
+    data = Path(shutil.copy(files["data"], tmp_path))
+    words = Path(shutil.copy(files["lexicons"][0], tmp_path))
+    codebook = tmp_path / "codebook.csv"
+    codebook.write_text("class,keywords\npositive,great\nnegative,awful\n")
+    inputs = read_inputs(Config.of(files | TINY | {"data": data, "lexicons": [words], "codebook": codebook}))
+    for file in (data, words, codebook):
+        file.unlink()
+    trained = train_and_save(inputs, tmp_path / "model", Watcher())
+    assert read_record(trained.checkpoint / "run.json").lexicons == [words.stem, "codebook"]

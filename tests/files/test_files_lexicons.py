@@ -3,6 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from openpyxl import Workbook
 
 from condattn.core.errors import UserError
@@ -265,7 +266,8 @@ def test_empath_is_not_emolex(tmp_path, save):
     with added.adding("kept", "lexicon", [path], False, marked.terms) as folder:
         added.store_lexicon(folder, marked)
     added.store_lexicon(tmp_path / "lexicons" / "0", marked)
-    (study := StudyFolder(tmp_path)).write("study", {"format_version": 1, "lexicons": [["translated", False]]})
+    stored = StudyFolder(ROOT / "tests/fixtures/study-format-1").read("study")
+    (study := StudyFolder(tmp_path)).write("study", stored | {"lexicons": [["translated", False]]})
     for lexicon in (read_lexicon(path), library.load_lexicon("kept"), *study.lexicons):
         assert (lexicon.shareable, lexicon.terms) == (True, terms)
     assert library.resources("lexicon")[-1].terms == terms

@@ -26,11 +26,12 @@ from condattn.studies.disclosure import disclose
 from condattn.studies.evaluator import Evaluator
 from condattn.studies.findings import CurvePoint, Difference, Suggestion
 from condattn.studies.folder import StudyFolder, Task, shipped_study
+from condattn.studies.inputs import read_study_inputs
 from condattn.studies.report import report_html
 from condattn.studies.result import Study
 from condattn.studies.revision import revised, workbook_bytes
 from condattn.studies.revision_gains import revision_gains
-from condattn.studies.rows import Rows, intraclass_correlation, read_rows
+from condattn.studies.rows import Rows, intraclass_correlation
 from condattn.studies.runner import begin
 from condattn.studies.worth import worth
 from condattn.text.entries import match_to_tokens
@@ -41,7 +42,9 @@ ODD = "<script>alert(1)</script>"
 
 def begun(folder, rows, lexicon, **settings):
     data, words = write_files(folder, rows, lexicon)
-    return begin(StudyConfig.of({"data": data, "lexicons": [words], **settings}), folder / "study", Watcher())
+    return begin(
+        read_study_inputs(StudyConfig.of({"data": data, "lexicons": [words], **settings})), folder / "study", Watcher()
+    )
 
 
 def curve_of(*gains):
@@ -70,7 +73,7 @@ def test_folds_are_stratified_and_never_part_equal_texts_or_a_group(tmp_path):
     frame = pd.DataFrame(MadeUp(0).rows(200), columns=["Aussage", "Urteil"]).assign(author=lambda f: f.index // 4)
     frame.loc[199, ["Aussage", "Urteil"]] = frame.Aussage[1].upper(), frame.Urteil[1]
     frame.to_csv(tmp_path / "rows.csv", index=False)
-    rows, _, _ = read_rows(StudyConfig.of({"data": tmp_path / "rows.csv", "group_column": "author"}))
+    rows = read_study_inputs(StudyConfig.of({"data": tmp_path / "rows.csv", "group_column": "author"})).rows
     frame = frame.assign(fold=pd.Series(rows.folds(0, 0), np.subtract(rows.numbers, 2)))
     assert set(frame.groupby("author").fold.nunique()) == {1} and frame.fold[1] == frame.fold[199]
     assert set(pd.crosstab(frame.fold, frame.Urteil).to_numpy().flat) == {20}
@@ -352,7 +355,10 @@ def test_on_airline_tweets_the_missing_words_say_something(real_data, tmp_path):
     (data,) = (real_data / "airline").glob("*.csv")
     settings = {"data": data, "label_column": "airline_sentiment", "lexicons": ["bing_liu"], "max_rows": 3000}
     missing = {
-        each.word for each in Audit(Evaluator(begin(StudyConfig.of(settings), tmp_path / "s", Watcher()))).missing()
+        each.word
+        for each in Audit(
+            Evaluator(begin(read_study_inputs(StudyConfig.of(settings)), tmp_path / "s", Watcher()))
+        ).missing()
     }
     assert {"cancelled", "on hold"} <= missing and missing.isdisjoint({"and", "one", "because"})
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import condattn
 from condattn.classify.config import Config
 from condattn.classify.data import prepare
+from condattn.classify.inputs import read_inputs
 from condattn.classify.shuffling import shuffled
 from condattn.data.records import Lexicon
 from condattn.resources import library
@@ -145,7 +146,7 @@ def test_an_english_lexicon_on_german_texts_is_warned_of_wherever_it_is_chosen(t
     page = show("train", **{"train data": "Your own file", "train file stored": data})
     lexicons, vectors = (each.value for each in page.warning)
     assert "'empath' look English" in lexicons and "on the Translate page" in lexicons and "for German" in vectors
-    assert prepare(Config("starter")).warnings == []
+    assert prepare(read_inputs(Config("starter"))).warnings == []
 
 
 def test_without_the_extra_chinese_still_trains_and_says_what_is_missing(tmp_path, cli, monkeypatch):

@@ -14,6 +14,7 @@ from condattn.core.progress import Watcher
 from condattn.resources.encoders import find_encoder
 from condattn.resources.pooling import Pooling, read_pooling
 from condattn.studies.config import StudyConfig
+from condattn.studies.inputs import read_study_inputs
 from condattn.studies.runner import _choose_encoder, begin
 from condattn.text.sentences import SentenceEncoder
 from condattn.text.tokenizer import Tokenizer
@@ -104,7 +105,9 @@ def test_what_was_stored_without_a_pooling_keeps_the_mean(described, plain):
 
 def test_a_study_and_its_models_keep_the_pooling(described, files, tmp_path):
     folder = described({"pooling_mode": "cls"}, {"max_seq_length": 8})
-    study = begin(StudyConfig.of(files | {"sentence_encoder": folder}), tmp_path / "study", Watcher())
+    study = begin(
+        read_study_inputs(StudyConfig.of(files | {"sentence_encoder": folder})), tmp_path / "study", Watcher()
+    )
     _choose_encoder(study, Watcher())
     saved = json.loads(json.dumps(SentenceEncoder.from_json(study.read("encoder")).to_json()))
     assert SentenceEncoder.from_json(saved).pooling == Pooling(("cls",), max_length=8)

@@ -19,6 +19,7 @@ from tokenizers import models, pre_tokenizers, trainers
 import condattn
 from condattn.classify.config import Config
 from condattn.classify.explain.tokens import explain
+from condattn.classify.inputs import read_inputs
 from condattn.classify.run import train_and_save
 from condattn.classify.scores import scores_of
 from condattn.classify.variants import VARIANTS
@@ -31,6 +32,7 @@ from condattn.resources import encoders, library
 from condattn.studies.config import StudyConfig
 from condattn.studies.evaluator import Evaluator
 from condattn.studies.folder import Task
+from condattn.studies.inputs import read_study_inputs
 from condattn.studies.runner import begin
 from condattn.text import state_cache
 from condattn.text.corpus import Reading
@@ -273,10 +275,10 @@ def test_an_interrupted_fine_tuning_resumes_to_the_same_weights(bert, files, tmp
                 raise KeyboardInterrupt
 
     config = Config.of(files | TUNING | {"encoder": bert, "variant": "guided"})
-    whole = train_and_save(config, tmp_path / "whole", Watcher()).checkpoint
+    whole = train_and_save(read_inputs(config), tmp_path / "whole", Watcher()).checkpoint
     with pytest.raises(KeyboardInterrupt):
-        train_and_save(config, tmp_path / "resumed", Interrupting("2"))
-    resumed = train_and_save(config, tmp_path / "resumed", watcher := Interrupting(None)).checkpoint
+        train_and_save(read_inputs(config), tmp_path / "resumed", Interrupting("2"))
+    resumed = train_and_save(read_inputs(config), tmp_path / "resumed", watcher := Interrupting(None)).checkpoint
     assert watcher.trained == {"2", "3"} and not any((home / "cache" / "tuning").iterdir())
     for name in ("weights.safetensors", "encoder.safetensors"):
         assert (whole / name).read_bytes() == (resumed / name).read_bytes()
@@ -296,7 +298,7 @@ def test_the_estimator_and_a_study_fine_tune(bert, files, tmp_path):
     assert pickle.loads(pickle.dumps(classifier)).predict_proba(["so good"]) == pytest.approx(probabilities, abs=1e-2)
 
     config = StudyConfig.of(files | {"effort": "thorough", "fine_tune": True, "sentence_encoder": bert})
-    study = begin(config, tmp_path / "s", Watcher())
+    study = begin(read_study_inputs(config), tmp_path / "s", Watcher())
     study.write("encoder", {"name": str(bert), "revision": None})
     assert Task("fine-tuned", 0, 0) in study.tasks()
     assert Evaluator(study).run(Task("fine-tuned", 0, 0))["with"].score > 0.8

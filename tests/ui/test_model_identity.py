@@ -7,6 +7,7 @@ from dataclasses import replace
 from condattn import archive
 from condattn.classify.config import Config
 from condattn.classify.data import prepare
+from condattn.classify.inputs import read_inputs
 from condattn.classify.record import read_record
 from condattn.classify.stored import share_a_test_set
 from condattn.core import model_store
@@ -28,7 +29,7 @@ def test_other_data_of_the_same_name_is_another_task(own_model):
 
 def test_fewer_training_rows_keep_the_test_set(tiny, files):
     whole = read_record(tiny() / "run.json")
-    fewer = replace(whole, fingerprints=prepare(Config.of(files | {"max_rows": 20})).fingerprints)
+    fewer = replace(whole, fingerprints=prepare(read_inputs(Config.of(files | {"max_rows": 20}))).fingerprints)
     assert fewer.fingerprints["dataset"] != whole.fingerprints["dataset"] and share_a_test_set(whole, fewer)
     # Earlier records have no fingerprint of the test rows alone.
     assert share_a_test_set(whole, replace(whole, fingerprints={"dataset": whole.fingerprints["dataset"]}))

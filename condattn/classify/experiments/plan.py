@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from condattn.classify.config import MAIN, SHUFFLED, WITHOUT, Config
+from condattn.classify.inputs import Inputs, read_inputs
 from condattn.classify.variants import (
     ALL_VARIANTS,
     BASELINE,
@@ -67,6 +68,11 @@ class Plan:
         if not self.bases[0].conditioning or variants.intersection(OWN_VARIANTS):
             return variants
         return variants | set(map(own_variant, variants - {BASELINE} or {DEFAULT_VARIANT}))
+
+    def read_inputs(self) -> list[Inputs]:
+        """One for each dataset. The last variant uses lexicons if any does, and so decides whether they are needed."""
+        read = [read_inputs(replace(base, variant=self.all_variants[-1])) for base in self.bases]
+        return list({each.config: each for each in read}.values())
 
     def cells(self, lexicon_names: list[str]) -> list[tuple[str, str]]:
         """Variant and arm."""

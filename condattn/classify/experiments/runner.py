@@ -8,9 +8,10 @@ from functools import lru_cache, partial
 from condattn.classify.checkpoint import save_checkpoint
 from condattn.classify.conditioning import OwnConditioning, module_for
 from condattn.classify.config import REVISION, Config
-from condattn.classify.data import Prepared, prepare, with_absolute_paths
+from condattn.classify.data import Prepared, prepare
 from condattn.classify.experiments.folder import DATASET, EMBEDDER, LEXICONS, OWN_MODULE, Experiment
 from condattn.classify.experiments.plan import Plan
+from condattn.classify.inputs import Inputs, read_inputs
 from condattn.classify.run import run
 from condattn.core import paths
 from condattn.core.errors import UserError
@@ -40,13 +41,11 @@ class PlannedRun:
 
 
 def missing_runs(
-    plan: Plan, experiment: Experiment, watcher: Watcher, conditioning: OwnConditioning = None
+    plan: Plan, inputs: list[Inputs], experiment: Experiment, watcher: Watcher, conditioning: OwnConditioning = None
 ) -> list[PlannedRun]:
-    """Reads every resource first, so that a mistake is found before anything runs or is written."""
-    # The last variant uses lexicons if any does, and so decides whether they are loaded.
-    bases = (replace(with_absolute_paths(base), variant=plan.all_variants[-1]) for base in plan.bases)
-    plan = replace(plan, bases=tuple(dict.fromkeys(bases)))
-    prepared = {base: prepare(base, partial(watcher.stage, "Loading")) for base in plan.bases}
+    """Checks everything first, so that a mistake is found before anything runs or is written."""
+    prepared = {each.config: prepare(each, partial(watcher.stage, "Loading")) for each in inputs}
+    plan = replace(plan, bases=tuple(prepared))
     first = prepared[plan.bases[0]]
     if not all(each.dataset.test for each in prepared.values()):
         raise UserError(f"An experiment needs labelled rows to test on. Give more of them with {mention('data')}.")
@@ -105,7 +104,8 @@ def _train_and_store(planned: PlannedRun, watcher: Watcher) -> None:
 
 @lru_cache(maxsize=8)
 def _prepared(base: Config, fingerprints: tuple[tuple[str, str], ...]) -> Prepared:
-    prepared = prepare(base)
+    """A worker reads the files itself, since to send their rows along with each run would take far more memory."""
+    prepared = prepare(read_inputs(base))
     if changed := [name for name, expected in fingerprints if prepared.fingerprints[name] != expected]:
         raise UserError(f"This worker's {changed[0]} differs from the experiment's. Give it the same files.")
     return prepared
@@ -113,6 +113,7 @@ def _prepared(base: Config, fingerprints: tuple[tuple[str, str], ...]) -> Prepar
 
 def run_all(
     plan: Plan,
+    inputs: list[Inputs],
     experiment: Experiment,
     watcher: Watcher,
     jobs: int | None = None,
@@ -120,7 +121,8 @@ def run_all(
     conditioning: OwnConditioning = None,
 ) -> None:
     """Raises at the end if some run failed."""
-    outcomes = execute_runs(missing_runs(plan, experiment, watcher, conditioning), watcher, jobs, scheduler)
+    runs = missing_runs(plan, inputs, experiment, watcher, conditioning)
+    outcomes = execute_runs(runs, watcher, jobs, scheduler)
     failures = [f"{each.name}: {each.error}" for each in outcomes if each.error]
     if failures:
         raise UserError("\n".join(failures))

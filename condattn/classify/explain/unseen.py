@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from condattn.classify.config import IN_MEMORY
-from condattn.classify.data import dataset_of
+from condattn.classify.inputs import dataset_of
 from condattn.classify.record import RunRecord
 from condattn.core.errors import UserError
 from condattn.core.mentions import mention
@@ -33,7 +33,8 @@ def training_data(record: RunRecord, copy: str | DataFile | None = None) -> Data
     """The dataset as a model was trained on it, if it is still in its place, or if the file `copy` is the same."""
     for config in (record.config, record.config.without_codebook):  # which may be gone, and seldom changes the rows
         with suppress(UserError):
-            if (dataset := dataset_of(config)).fingerprint == record.fingerprints["dataset"]:
+            codebook = library.load_codebook(config.codebook, config.lexicon_format)
+            if (dataset := dataset_of(config, codebook)).fingerprint == record.fingerprints["dataset"]:
                 return dataset
     if not isinstance(copy, DataFile):
         return None

@@ -15,8 +15,6 @@ _SHAPES = ["cross", "square", "circle", "diamond"]
 
 def show_lexicon_gains() -> None:
     gains = _shipped_gains()
-    if not gains:
-        return
     st.subheader("When does a lexicon help?", anchor=False)
     st.markdown(" ".join(sentences_on(gains)))
     datasets = sorted({gain.dataset for gain in gains})

@@ -23,7 +23,7 @@ _DOWNLOADS = {"csv": ("CSV", "csv"), "markdown": ("Markdown", "md"), "latex": ("
 def pick_experiments() -> dict[str, Experiment]:
     own = {experiment.name: experiment for experiment in Experiment.own()}
     known = own | {f"{experiment.name} (shipped)": experiment for experiment in shipped_experiments()}
-    opens_on = [name for name in _MAIN_TABLES if name in known][:1]
+    opens_on = [next(iter(_MAIN_TABLES))]
     warn(choices.for_view("experiments", {name: name for name in known}, "experiment", opens_on))
 
     # The switch is a short way to set the list beside it.

@@ -83,7 +83,7 @@ def show_revision(study: StudyFolder, disclosure: Disclosure, may_download: bool
     with measured:
         if not ticked:
             return
-        st.info(plain(prose.about_revision(_gains(str(study.folder), study.settings["fixed"], ticked))))
+        st.info(plain(prose.about_revision(_gains(str(study.folder), study.settings.fixed, ticked))))
         for lexicon in study.lexicons if may_download else ():
             if any(change.lexicon == lexicon.name for change in ticked):
                 new = revised(lexicon, ticked, study.config.base.reading.tokenizer)

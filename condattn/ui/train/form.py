@@ -5,10 +5,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from condattn.classify.codebooks import classes_alone, dataset_with, without_rows
+from condattn.classify.codebooks import classes_alone
 from condattn.classify.config import DEFAULT_LEXICONS, MAIN, Config, Recipe, model_name
 from condattn.classify.experiments.plan import Plan
 from condattn.classify.explain.coverage import Coverage, coverage
+from condattn.classify.inputs import dataset_with, without_rows
 from condattn.classify.jobs import start_plan
 from condattn.classify.presets import PAPER, PRESETS, with_preset
 from condattn.classify.suitability import matches_any, no_match, unsuited_embedder, unsuited_lexicons, with_language
