@@ -238,6 +238,7 @@ def test_the_default_table_has_its_runs_and_verdicts_and_no_labels(cli):
     cells = [cell for cell in cli("results", "--json").json if cell["experiment"] == "defaults"]
     whole_rows = [cell for cell in cells if cell["variant"] in ("baseline", "gate+emb.conc.", "guided")]
     assert len(whole_rows) == 6 * 4 and {cell["n"] for cell in cells} == {10}
+    assert len([cell for cell in cells if cell["dataset"] != "sent17"]) == 5 * 8
     assert all(len(cell["lexicon"]["differences"]) == 2 for cell in cells)
     assert all(cell["weighs_rows"] for cell in cells if cell["variant"] != "baseline")
     assert all(cell["verdict"] != "worse" for cell in whole_rows)
@@ -257,7 +258,8 @@ def test_the_default_table_is_made_with_the_defaults():
 
 def test_the_papers_table_is_made_with_the_preset():
     records, problems = Experiment(ROOT / "results/paper").records()
-    assert len({record.config.variant for record in records}) == 6 and not problems
+    runs = Counter((record.dataset, record.config.variant) for record in records)
+    assert len(runs) == 4 * 6 and set(runs.values()) == {10} and not problems
     for record in records:
         assert record.config == replace(record.config, **PRESETS[PAPER])
 
