@@ -15,6 +15,7 @@ from condattn.jobs.job import all_jobs
 IN_CHROMIUM = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")]
 # Its jobs keep their priority, as in `conftest`.
 STREAMLIT = "from condattn.jobs import job; from streamlit.web import cli; job._NICENESS = 0; cli.main()"
+_EXPANDERS_AT_REST = "() => [...document.querySelectorAll('details')].every(each => !each.getAnimations().length)"
 _SCROLL_AND_SETTLE = """field => new Promise(settled => {
     field.scrollIntoView({block: "center"});
     requestAnimationFrame(() => requestAnimationFrame(settled));
@@ -90,6 +91,7 @@ def choose(page, label, option):
     field = page.get_by_role("combobox", name=re.compile(label))
     # A scroll after the click would shut the list. So the page must have stopped growing, and then scrolling.
     idle(page)
+    page.wait_for_function(_EXPANDERS_AT_REST)
     field.evaluate(_SCROLL_AND_SETTLE)
     field.click()
     page.get_by_role("option", name=option, exact=True).click()
