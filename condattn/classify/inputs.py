@@ -16,7 +16,7 @@ from condattn.core.errors import UserError, unknown
 from condattn.core.mentions import mention
 from condattn.data.codebook import Codebook
 from condattn.data.knowledge import Knowledge
-from condattn.data.records import Dataset, Lexicon
+from condattn.data.records import Dataset
 from condattn.data.splitting import balanced_sample_of, sample_of
 from condattn.data.targets import CLASSES, Classes, Labels, Target
 from condattn.files.dataset_file import DataFile
@@ -41,6 +41,9 @@ class Inputs:
 def read_inputs(config: Config) -> Inputs:
     config = with_absolute_paths(config)
     knowledge = read_knowledge(config)
+    if not config.uses_lexicons:
+        with suppress(UserError):  # a baseline trains without them, and only records its attention on their words
+            knowledge = replace(knowledge, lexicons=library.load_lexicons(config.lexicons, config.lexicon_format))
     dataset = dataset_of(config, knowledge.codebook)
     notes = list(dataset.notes)
     unlabelled = _unlabelled_texts(config, dataset, notes)
@@ -48,12 +51,7 @@ def read_inputs(config: Config) -> Inputs:
 
 
 def read_knowledge(recipe: Recipe) -> Knowledge:
-    lexicons: tuple[Lexicon, ...] = ()
-    if recipe.uses_lexicons:
-        lexicons = library.load_lexicons(recipe.lexicons, recipe.lexicon_format)
-    else:
-        with suppress(UserError):  # a baseline trains without them, and only records its attention on their words
-            lexicons = library.load_lexicons(recipe.lexicons, recipe.lexicon_format)
+    lexicons = library.load_lexicons(recipe.lexicons, recipe.lexicon_format) if recipe.uses_lexicons else ()
     return Knowledge(lexicons, library.load_codebook(recipe.codebook, recipe.lexicon_format))
 
 

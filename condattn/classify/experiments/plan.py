@@ -71,8 +71,7 @@ class Plan:
 
     def read_inputs(self) -> list[Inputs]:
         """One for each dataset. The last variant uses lexicons if any does, and so decides whether they are needed."""
-        read = [read_inputs(replace(base, variant=self.all_variants[-1])) for base in self.bases]
-        return list({each.config: each for each in read}.values())
+        return [read_inputs(replace(base, variant=self.all_variants[-1])) for base in self.bases]
 
     def cells(self, lexicon_names: list[str]) -> list[tuple[str, str]]:
         """Variant and arm."""
