@@ -264,6 +264,12 @@ def test_the_papers_table_is_made_with_the_preset():
         assert record.config == replace(record.config, **PRESETS[PAPER])
 
 
+def test_the_transformer_table_has_ten_runs_of_three_models_on_every_dataset():
+    records, problems = Experiment(ROOT / "results/transformer").records()
+    runs = Counter((record.dataset, record.config.variant, record.config.arm) for record in records)
+    assert len(runs) == 6 * 3 and set(runs.values()) == {10} and not problems
+
+
 def test_every_kind_of_vectors_is_crossed_with_every_number_of_rows():
     gains = shipped_gains()
     assert len({(gain.vectors, gain.dataset, gain.rows) for gain in gains}) == 4 * 7
