@@ -236,12 +236,10 @@ def test_leaving_lexicons_out_shows_which_one_knows(made_up_task, files, cli):
 
 def test_the_default_table_has_its_runs_and_verdicts_and_no_labels(cli):
     cells = [cell for cell in cli("results", "--json").json if cell["experiment"] == "defaults"]
-    whole_rows = [cell for cell in cells if cell["variant"] in ("baseline", "gate+emb.conc.", "guided")]
-    assert len(whole_rows) == 6 * 4 and {cell["n"] for cell in cells} == {10}
-    assert len([cell for cell in cells if cell["dataset"] != "sent17"]) == 5 * 8
+    assert len(cells) == 6 * 8 and {cell["n"] for cell in cells} == {10}
     assert all(len(cell["lexicon"]["differences"]) == 2 for cell in cells)
     assert all(cell["weighs_rows"] for cell in cells if cell["variant"] != "baseline")
-    assert all(cell["verdict"] != "worse" for cell in whole_rows)
+    assert all(cell["verdict"] != "worse" for cell in cells if cell["variant"] in ("gate+emb.conc.", "guided"))
     assert {path.name for path in (ROOT / "results/defaults").iterdir()} == {"experiment.json", "runs"}
 
 
