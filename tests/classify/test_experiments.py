@@ -258,7 +258,7 @@ def test_the_papers_table_is_made_with_the_preset():
     records, problems = Experiment(ROOT / "results/paper").records()
     runs = Counter((record.dataset, record.config.variant) for record in records)
     assert len(runs) == 6 * 6 and not problems
-    assert all(count == (5 if dataset == "sent17" else 10) for (dataset, _), count in runs.items())
+    assert all(count == (8 if dataset == "sent17" else 10) for (dataset, _), count in runs.items())
     for record in records:
         assert record.config == replace(record.config, **PRESETS[PAPER])
 
