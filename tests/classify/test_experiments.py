@@ -257,8 +257,7 @@ def test_the_default_table_is_made_with_the_defaults():
 def test_the_papers_table_is_made_with_the_preset():
     records, problems = Experiment(ROOT / "results/paper").records()
     runs = Counter((record.dataset, record.config.variant) for record in records)
-    assert len(runs) == 6 * 6 and not problems
-    assert all(count == (8 if dataset == "sent17" else 10) for (dataset, _), count in runs.items())
+    assert len(runs) == 6 * 6 and set(runs.values()) == {10} and not problems
     for record in records:
         assert record.config == replace(record.config, **PRESETS[PAPER])
 
